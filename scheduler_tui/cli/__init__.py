@@ -1,0 +1,1 @@
+"""The `scheduler` command: the one place that wires a store and the app to the core."""

@@ -1,0 +1,1 @@
+"""The processing loop: fire, start, watch and recover."""

@@ -1,0 +1,1 @@
+"""Files and text that schedules are read from and written to."""

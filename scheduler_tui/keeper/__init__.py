@@ -1,0 +1,1 @@
+"""The process that parents jobs, and the files through which a loop reads its work."""

@@ -1,0 +1,1 @@
+"""Frozen values, their rules, and what the core asks of a store."""

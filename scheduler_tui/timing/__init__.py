@@ -1,0 +1,1 @@
+"""Times: cron, steps, typed times, words and advice. Pure: it never reads the clock."""

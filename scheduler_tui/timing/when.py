@@ -1,0 +1,33 @@
+"""When a schedule fires."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+WhenKind = Literal["once", "cron", "every"]
+
+
+@dataclass(frozen=True)
+class When:
+    """Instants are aware and in UTC; `zone` is an IANA name."""
+
+    kind: WhenKind
+    zone: str
+    at: datetime | None = None
+    # Empty in a flow's own schedule whose cron is not set yet.
+    cron: tuple[str, ...] = ()
+    every: str | None = None
+    # Steps are counted from `start`, which is itself an occurrence, or else from `anchor`
+    # (the moment of saving), which is not.
+    anchor: datetime | None = None
+    start: datetime | None = None
+    until: datetime | None = None
+    count: int | None = None
+    weekdays: bool = False
+    holidays: str | None = None
+    # The most by which runs are delayed; each schedule's own delay is fixed.
+    jitter: timedelta | None = None
+
+    @property
+    def at_boot(self) -> bool:
+        return "@reboot" in self.cron
