@@ -1,0 +1,14 @@
+"""The keeper's program. It is run by its path and without site-packages, to be small and quick."""
+
+import os
+import sys
+
+if __name__ == "__main__":
+    sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
+    from scheduler_tui.keeper.server import Server
+
+    folder, lock, stops, grace, libraries = sys.argv[1:]
+    for inherited in (lock, stops):
+        os.set_inheritable(int(inherited), False)
+    os.umask(0o022)
+    Server(folder, int(stops), float(grace), libraries).serve()

@@ -1,0 +1,17 @@
+"""What a loop asks its keeper to run."""
+
+from typing import NamedTuple
+
+
+class Job(NamedTuple):
+    attempt: int
+    argv: list[str]  # the first is looked up on the PATH in `env`
+    cwd: str
+    env: dict[str, str]  # complete, but for SCHEDULER_DATA and SCHEDULER_OUTPUT
+    stdin: str | None
+    data: str  # the text of the SCHEDULER_DATA file
+    output: str  # the absolute path at which to keep what the job prints
+    output_limit: int
+    timeout: float | None
+    user: str | None
+    env_file: str | None

@@ -1,0 +1,198 @@
+"""The keeper's one thread: take jobs from the loop, start them, watch them, journal their ends."""
+
+import marshal
+import os
+import select
+import time
+from types import SimpleNamespace
+
+from scheduler_tui.keeper import signals
+from scheduler_tui.keeper.files import JOURNAL, best_effort
+from scheduler_tui.keeper.groups import EndingGroups
+from scheduler_tui.keeper.launcher import CannotStartError
+from scheduler_tui.keeper.processes import process_start
+from scheduler_tui.keeper.recorder import Recorder
+from scheduler_tui.keeper.run import Run, discard_output
+
+_REQUESTS, _WAKES = 0, 1
+_READ_SIZE = 1 << 16
+_RETRY_FULL_DISK = 0.25
+_LONGEST_SLEEP = 86_400.0
+# A filter such as `exec > >(tee log)` prints its last lines just after the shell has exited.
+_LAST_WORDS = 0.1
+
+
+class Server:
+    def __init__(self, folder: str, stops: int, grace: float, libraries: str) -> None:
+        signals.ignore_requests_to_end()
+        os.set_blocking(_WAKES, False)
+        self._folder = folder
+        self._libraries = libraries
+        self._stops = stops
+        self._children = signals.watch_children()
+        self._journal = Recorder(f"{folder}/{JOURNAL}")
+        self._ending = EndingGroups(grace)
+        self._poller = select.poll()
+        for descriptor in (_REQUESTS, stops, self._children):
+            self._poller.register(descriptor, select.POLLIN)
+        self._request_bytes = bytearray()
+        self._stop_bytes = b""
+        self._stop_requests: set[int] = set()  # a request can overtake its job
+        self._queue: list[Run] = []
+        self._by_pid: dict[int, Run] = {}
+        self._by_pipe: dict[int, Run] = {}
+        self._deadlines: dict[Run, float] = {}  # its timeout or, after its exit, its last words
+        self._loop_gone = False
+        self._closed = False
+        self._disk_full = False
+        self._has_news = False
+
+    def serve(self) -> None:
+        while True:
+            ready = self._poller.poll(self._patience())
+            now = time.monotonic()
+            for descriptor, _ in ready:
+                if descriptor == _REQUESTS:
+                    self._take_requests()
+                elif descriptor == self._stops:
+                    self._take_stops(now)
+                elif descriptor == self._children:
+                    self._reap(now)
+                else:
+                    self._take_output(descriptor)
+            self._meet_deadlines(now)
+            # One start a pass, so that a burst delays no exit, stop or timeout.
+            self._disk_full = bool(self._queue) and not self._start_next()
+            if self._loop_gone and not self._queue and not self._closed:
+                self._journal.record("closed")
+                self._closed = True
+            if not self._journal.flush():
+                self._disk_full = True
+            elif self._closed and not (self._by_pid or self._by_pipe or self._ending):
+                return
+            elif self._has_news:
+                self._has_news = False
+                with best_effort:
+                    os.write(_WAKES, b".")
+
+    def _patience(self) -> float | None:
+        """Milliseconds until something is due; None if only an event can bring work."""
+        if self._queue and not self._disk_full:
+            return 0
+        now = time.monotonic()
+        due = list(self._deadlines.values())
+        if self._ending:
+            due.append(self._ending.next_look(now))
+        if self._disk_full:
+            due.append(now + _RETRY_FULL_DISK)
+        return 1000 * min(max(min(due) - now, 0), _LONGEST_SLEEP) if due else None
+
+    def _take_requests(self) -> None:
+        received = os.read(_REQUESTS, _READ_SIZE)
+        if not received:
+            self._poller.unregister(_REQUESTS)
+            self._loop_gone = True
+        pending = self._request_bytes
+        pending += received
+        while len(pending) >= (end := 4 + int.from_bytes(pending[:4])):
+            job = SimpleNamespace(**marshal.loads(pending[4:end]))
+            del pending[:end]
+            # It has a Job's fields; importing that class would bring in `typing`.
+            self._queue.append(Run(job, self._folder))  # type: ignore[arg-type]
+        self._stop_queued()
+
+    def _take_stops(self, now: float) -> None:
+        received = self._stop_bytes + os.read(self._stops, _READ_SIZE)
+        *lines, self._stop_bytes = received.split(b"\n")
+        self._stop_requests.update(int(line) for line in lines if line.isdigit() and len(line) < 20)
+        self._stop_queued()
+        for run in self._by_pid.values():
+            if run.attempt in self._stop_requests and not (run.stopped or run.timed_out):
+                run.stopped = True
+                self._deadlines.pop(run, None)
+                self._ending.end(run.pid, now)
+
+    def _stop_queued(self) -> None:
+        if self._stop_requests:
+            for run in [run for run in self._queue if run.attempt in self._stop_requests]:
+                self._queue.remove(run)
+                run.stopped = True
+                self._finish(run)
+
+    def _start_next(self) -> bool:
+        """Start or fail the first job in the queue. False if it must wait for room on the disk."""
+        run = self._queue[0]
+        try:
+            if not run.prepared:
+                if not (self._journal.flush() and run.prepare()):
+                    return False
+                self._journal.record("start", attempt=run.attempt)
+            # No process without its `start` in the file: a later loop would run the job again.
+            if not self._journal.flush():
+                return False
+            self._spawn(run)
+        except CannotStartError as error:
+            self._finish(run, str(error))
+        del self._queue[0]
+        return True
+
+    def _spawn(self, run: Run) -> None:
+        at = time.time()
+        run.spawn(self._libraries)
+        start = None
+        with best_effort:
+            start = process_start(run.pid)
+        self._journal.record("process", at, attempt=run.attempt, pid=run.pid, process_start=start)
+        assert run.pipe is not None
+        self._by_pid[run.pid] = self._by_pipe[run.pipe] = run
+        self._poller.register(run.pipe, select.POLLIN)
+        if run.timeout is not None:
+            self._deadlines[run] = time.monotonic() + run.timeout
+
+    def _take_output(self, pipe: int) -> None:
+        run = self._by_pipe[pipe]
+        if printed := os.read(pipe, _READ_SIZE):
+            run.capture.write(printed)
+            return
+        self._stop_reading(pipe)
+        if run.status is not None:
+            self._finish(run)
+
+    def _stop_reading(self, pipe: int) -> None:
+        self._poller.unregister(pipe)
+        self._by_pipe.pop(pipe).close_pipe()
+
+    def _reap(self, now: float) -> None:
+        os.read(self._children, 4096)
+        while True:
+            try:
+                pid, status = os.waitpid(-1, os.WNOHANG)
+            except ChildProcessError:
+                return
+            if not pid:
+                return
+            if run := self._by_pid.pop(pid, None):
+                run.status, run.exited_at = status, time.time()
+                if run.pipe is None:
+                    self._finish(run)
+                else:
+                    self._deadlines[run] = now + _LAST_WORDS
+
+    def _meet_deadlines(self, now: float) -> None:
+        for run in [run for run, deadline in self._deadlines.items() if deadline <= now]:
+            del self._deadlines[run]
+            if run.status is None:
+                run.timed_out = True
+                self._ending.end(run.pid, now)
+            else:
+                assert run.pipe is not None
+                discard_output(run.pipe)
+                self._stop_reading(run.pipe)
+                self._finish(run)
+        self._ending.advance(now)
+
+    def _finish(self, run: Run, start_error: str | None = None) -> None:
+        self._deadlines.pop(run, None)
+        self._stop_requests.discard(run.attempt)
+        self._journal.record("exit", run.exited_at, **run.finish(start_error))
+        self._has_news = True
