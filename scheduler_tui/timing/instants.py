@@ -1,0 +1,14 @@
+"""Instants as text."""
+
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+
+def format_instant(instant: datetime) -> str:
+    """`2027-03-28T01:00:00Z`, with a fraction only where there is one."""
+    return instant.astimezone(UTC).isoformat().removesuffix("+00:00") + "Z"
+
+
+def format_local(instant: datetime, zone: str) -> str:
+    """`2027-03-28T03:00:00+02:00`."""
+    return instant.astimezone(ZoneInfo(zone)).isoformat()

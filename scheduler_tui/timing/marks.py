@@ -1,0 +1,152 @@
+"""What a preview says of occurrences: how clock changes affect them, and how many there are."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta, timezone
+from itertools import takewhile
+from typing import Literal
+
+from scheduler_tui.timing.cron import days_in_month, parse_crons
+from scheduler_tui.timing.days import add_months
+from scheduler_tui.timing.occurrences import (
+    count_between,
+    last_between,
+    next_occurrence,
+    occurrences,
+)
+from scheduler_tui.timing.phrases import time_words
+from scheduler_tui.timing.steps import parse_step
+from scheduler_tui.timing.wall import (
+    ClockChange,
+    change_between,
+    changes_in,
+    offset_at,
+    readings,
+    start_of_day,
+    wall_time,
+)
+from scheduler_tui.timing.when import When
+
+_JUST = timedelta(microseconds=1)
+# Long enough to reach the 29 February before.
+_LOOK_BACK = timedelta(days=9 * 366)
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    at: datetime
+    clock_change: Literal["gap", "repeat", "shift"] | None = None
+    note: str = ""
+
+
+def marked(when: When, after: datetime, display_zone: str) -> Iterator[Occurrence]:
+    previous = _previous(when, after)
+    for at in occurrences(when, after):
+        yield _moved(when, at) or _shifted(when, previous, at, display_zone) or Occurrence(at)
+        previous = at
+
+
+def next_clock_change(when: When, after: datetime, display_zone: str) -> Occurrence | None:
+    """The next occurrence that has a mark, within a year or two of the next run."""
+    first = next(marked(when, after, display_zone), None)
+    if first is None or first.clock_change:
+        return first
+    found = [next_moved(when, after)]
+    for change in _changes(first.at, when.zone, display_zone):
+        if change.at > first.at:
+            crossing = next(marked(when, change.at - _JUST, display_zone), None)
+            if crossing and crossing.clock_change:
+                found.append(crossing)
+                break
+    return min(filter(None, found), key=lambda occurrence: occurrence.at, default=None)
+
+
+def next_moved(when: When, after: datetime) -> Occurrence | None:
+    """The next occurrence at a fixed time that the clocks skip or repeat."""
+    first = next_occurrence(when, after)
+    if first is None or not _has_fixed_times(when):
+        return None
+    for change in _changes(first, when.zone):
+        opens = change.at - max(change.before - change.after, timedelta())
+        if change.at > after:
+            near = occurrences(when, max(after, opens - _JUST))
+            for at in takewhile(change.at.__ge__, near):
+                if moved := _moved(when, at):
+                    return moved
+    return None
+
+
+def runs_per_month(when: When, after: datetime) -> float:
+    """The average over a year, or all the runs that are left if those are fewer."""
+    first = next_occurrence(when, after)
+    if first is None or when.kind == "once":
+        return 0.0
+    endless = replace(when, until=None)
+    month = add_months(wall_time(first, when.zone).date().replace(day=1), 1)
+    rate = 0.0
+    # What does not run in every year is averaged over longer.
+    for months in (12, 48, 1200):
+        start, end = (start_of_day(add_months(month, n), when.zone) - _JUST for n in (0, months))
+        if rate := count_between(endless, start, end) / months:
+            break
+    if when.until is not None and when.until - first < timedelta(days=366):
+        rate = min(rate, count_between(when, after, when.until))
+    return float(min(rate, when.count or rate))
+
+
+def _previous(when: When, after: datetime) -> datetime | None:
+    earlier = last_between(when, after - _LOOK_BACK, after, 1)
+    return earlier[0] if earlier else None
+
+
+def _changes(since: datetime, *zones: str) -> list[ClockChange]:
+    years = range(since.year, since.year + 3)
+    changes = {change for zone in zones for year in years for change in changes_in(year, zone)}
+    return sorted(changes, key=lambda change: change.at)
+
+
+def _has_fixed_times(when: When) -> bool:
+    if when.every is not None:
+        return not parse_step(when.every).elapsed
+    return any(cron.fixed for cron in parse_crons(when.cron))
+
+
+def _fixed_times(when: When, day: date) -> list[time]:
+    origin = when.start or when.anchor
+    if when.every is not None and origin is not None:
+        named = parse_step(when.every).time_of_day
+        return [wall_time(origin, when.zone).time() if named is None else named]
+    return sorted(
+        clock
+        for cron in parse_crons(when.cron)
+        if cron.fixed and day in days_in_month(cron.dates, day.year, day.month, when.holidays)
+        for clock in cron.times()
+    )
+
+
+def _moved(when: When, at: datetime) -> Occurrence | None:
+    if not _has_fixed_times(when):
+        return None
+    wall = wall_time(at, when.zone)
+    shown = time_words(wall.time())
+    if offset_at(at - _JUST, when.zone) < offset_at(at, when.zone):
+        change = change_between(at - _JUST, at, when.zone)
+        for day in sorted({(at + change.before).date(), wall.date()}):
+            for clock in _fixed_times(when, day):
+                if change.covers(datetime.combine(day, clock)):
+                    note = f"clocks change: {time_words(clock)} does not exist, moved to {shown}"
+                    return Occurrence(at, "gap", note)
+    first, second = readings(wall, when.zone)
+    if at == first < second and wall.time() in _fixed_times(when, wall.date()):
+        return Occurrence(at, "repeat", f"clocks change: {shown} occurs twice, runs the first time")
+    return None
+
+
+def _shifted(
+    when: When, previous: datetime | None, at: datetime, display_zone: str
+) -> Occurrence | None:
+    for zone in (when.zone, display_zone):
+        if previous and (old := offset_at(previous, zone)) != (new := offset_at(at, zone)):
+            note = f"clocks change: {zone} is now {timezone(new)}, was {timezone(old)}"
+            return Occurrence(at, "shift", note)
+    return None
