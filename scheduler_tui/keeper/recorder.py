@@ -16,7 +16,7 @@ def _to_json(value: object) -> str:
 
 
 class Recorder:
-    """What a full disk refuses is kept, and later written from the very byte at which it stopped."""
+    """What a full disk refuses is kept, and later written from the byte at which it stopped."""
 
     def __init__(self, path: str) -> None:
         self._file = os.open(path, os.O_WRONLY | os.O_APPEND)

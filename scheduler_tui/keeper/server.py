@@ -33,7 +33,8 @@ class Server:
         self._journal = Recorder(f"{folder}/{JOURNAL}")
         self._ending = EndingGroups(grace)
         self._poller = select.poll()
-        for descriptor in (_REQUESTS, stops, self._children):
+        # Exits first: a job that has just ended by itself was not stopped.
+        for descriptor in (self._children, _REQUESTS, stops):
             self._poller.register(descriptor, select.POLLIN)
         self._request_bytes = bytearray()
         self._stop_bytes = b""

@@ -1,0 +1,104 @@
+"""A full disk and too many open files, brought about by lowering a running keeper's limits."""
+
+import errno
+import os
+import resource
+import sys
+import time
+
+import pytest
+
+from scheduler_tui.keeper import exchange
+from scheduler_tui.keeper.output import read_output
+from scheduler_tui.keeper.run import Run
+from tests.support.keeper import eventually, shell_job
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+
+
+def limit_files(rig, size):
+    resource.prlimit(rig.keeper.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+def leave_journal_room(rig, room):
+    limit_files(rig, (rig.home / "journal").stat().st_size + room)
+
+
+@pytest.mark.parametrize("room", [0, 10])
+def test_a_job_waits_until_its_start_can_be_journalled(rig, room):
+    rig.run("true")
+    leave_journal_room(rig, room)
+    first, second = rig.launch("echo 1 >> ran"), rig.launch("echo 2 >> ran")
+    rig.keeper.close()
+    time.sleep(0.5)
+    assert not (rig.folder / "ran").exists()
+    assert first not in rig.look().starts
+    assert not rig.journal.closed
+    limit_files(rig, resource.RLIM_INFINITY)
+    assert (rig.exited(first).exit_code, rig.exited(second).exit_code) == (0, 0)
+    assert sorted((rig.folder / "ran").read_text().split()) == ["1", "2"]
+
+
+def test_a_job_that_waits_for_room_can_be_stopped(rig):
+    rig.run("true")
+    leave_journal_room(rig, 10)
+    attempt = rig.launch("touch ran")
+    eventually((rig.home / f"{attempt}.data.json").exists)
+    rig.journal.request_stop(attempt)
+    eventually(lambda: not (rig.home / f"{attempt}.data.json").exists())
+    limit_files(rig, resource.RLIM_INFINITY)
+    assert rig.exited(attempt).stopped
+    assert rig.run("test ! -e ran").exit_code == 0
+
+
+def test_an_exit_is_kept_until_it_can_be_written(rig):
+    attempt = rig.launch("until [ -e go ]; do sleep 0.02; done; exit 6")
+    rig.started(attempt)
+    leave_journal_room(rig, 10)
+    rig.keeper.close()
+    (rig.folder / "go").touch()
+    eventually(lambda: not (rig.home / f"{attempt}.data.json").exists())
+    assert rig.journal.keeper_alive()
+    assert not rig.look().exits
+    limit_files(rig, resource.RLIM_INFINITY)
+    assert rig.exited(attempt).exit_code == 6
+
+
+def test_output_with_no_room_is_dropped_and_the_job_goes_on(rig):
+    rig.run("true")
+    limit_files(rig, 100_000)
+    ended = rig.run("seq 500000")
+    everything = "".join(f"{n}\n" for n in range(1, 500_001)).encode()
+    assert (ended.exit_code, ended.output_bytes) == (0, len(everything))
+    path = rig.folder / "output" / str(ended.attempt)
+    assert read_output(path).data == everything[:100_000]
+    tail = read_output(path, 100_000)
+    assert (tail.data, tail.end) == (everything[tail.start :], len(everything))
+
+
+def test_a_full_disk_delays_a_jobs_files_instead_of_failing_it(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    run = Run(shell_job(tmp_path, 1, "true"), str(tmp_path))
+    with monkeypatch.context() as patch:
+        patch.setattr(exchange, "write_at", full)
+        assert not run.prepare()
+    assert os.listdir(tmp_path) == []
+    assert run.prepare()
+
+
+def test_too_many_open_files_fails_only_the_jobs_that_do_not_fit(rig):
+    rig.run("true")
+    descriptors = f"/proc/{rig.keeper.pid}/fd"
+    before = len(os.listdir(descriptors))
+    resource.prlimit(rig.keeper.pid, resource.RLIMIT_NOFILE, (24, 24))
+    attempts = [rig.launch("exec sleep 300", stdin="x") for _ in range(30)]
+    assert "Too many open files" in rig.exited(attempts[-1]).start_error
+    for attempt in attempts:
+        rig.journal.request_stop(attempt)
+    ends = [rig.exited(attempt) for attempt in attempts]
+    assert ends[0].stopped
+    assert all(end.stopped or "Too many open files" in end.start_error for end in ends)
+    assert rig.output_of("echo fine") == "fine\n"
+    assert len(os.listdir(descriptors)) == before
