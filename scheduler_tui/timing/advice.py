@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 
 from scheduler_tui.timing.cron import Cron, parse_crons
 from scheduler_tui.timing.cron_fields import HOUR, MINUTE, MONTH, FieldKind
+from scheduler_tui.timing.cron_words import day_words
 from scheduler_tui.timing.days import is_holiday, last_day_of
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.marks import next_moved
@@ -59,8 +60,8 @@ def _both_day_fields(cron: Cron) -> Iterator[str]:
         meant = _with(cron, day="*", weekday=f"{number}#{place}")
         fix = f"For the {POSITIONS[place]} {WEEKDAYS[number - 1]} of the month, use '{meant}'."
     yield (
-        f"Both day fields are set, so it runs on day {day.text} of the month "
-        f"and also on every weekday {weekday.text}. {fix}"
+        f"Both day fields are set, and either one is enough: it runs on "
+        f"{day_words(cron.dates) or 'every day'}. {fix}"
     )
 
 
@@ -71,12 +72,12 @@ def _uneven_steps(cron: Cron) -> Iterator[str]:
     if (step := _open_step(cron.dates.day.text)) > 1:
         yield (
             f"{cron.dates.day.text} starts again each month, so runs are not always {step} days "
-            f"apart. For an even interval, use every {step}d."
+            f"apart. For an even interval, use --every {step}d."
         )
     if (step := _open_step(cron.dates.weekday.text)) not in (1, 7):
         yield (
             f"{cron.dates.weekday.text} starts again each week, so runs are not always {step} "
-            f"days apart. For an even interval, use every {step}d."
+            f"days apart. For an even interval, use --every {step}d."
         )
 
 
@@ -91,7 +92,7 @@ def _uneven_step(kind: FieldKind, text: str, period: str, spelling: str) -> Iter
     if size % step:
         yield (
             f"{text} does not divide the {size} {kind.name}s evenly: it starts again each "
-            f"{period}. For an even interval, use every {spelling.format(step)}."
+            f"{period}. For an even interval, use --every {spelling.format(step)}."
         )
 
 
@@ -121,31 +122,29 @@ def _short_months(cron: Cron) -> Iterator[str]:
 def _dropped_monthly_runs(when: When, now: datetime) -> Iterator[str]:
     if not (when.weekdays or when.holidays):
         return
-    unfiltered = replace(when, weekdays=False, holidays=None)
-    for cron in parse_crons(when.cron):
-        day, weekday = cron.dates.day, cron.dates.weekday
-        if weekday.values and (len(day.values) > 4 or weekday.text != "*"):
-            continue
-        # One run a day is enough to learn which days are dropped.
-        daily = (_with(cron, minute=str(min(cron.minute.values)), hour=str(min(cron.hour.values))),)
-        fix = "For the last business day of the month, use LW."
-        if day.last_day:
-            fix = f"For the last business day, use LW: '{_with(cron, day='LW')}'."
-        if not day.last_business_day:
-            yield from _dropped(
-                replace(when, cron=daily), replace(unfiltered, cron=daily), now, fix
-            )
+    fix = "To keep it, remove that filter; a cron's LW is the last business day of the month."
     if when.every is not None and parse_step(when.every).average > _MONTHLY:
-        fix = "For the last business day of the month, use a cron with LW."
-        yield from _dropped(when, unfiltered, now, fix)
+        yield from _first_dropped(when, now, fix)
+    for cron in filter(_is_monthly, parse_crons(when.cron)):
+        use_lw = f"For the last business day, use LW: '{_with(cron, day='LW')}'."
+        # One run a day is enough to learn which days are dropped.
+        once_a_day = replace(when, cron=(_with(cron, minute="0", hour="12"),))
+        yield from _first_dropped(once_a_day, now, use_lw if cron.dates.day.last_day else fix)
 
 
-def _dropped(when: When, unfiltered: When, now: datetime, fix: str) -> Iterator[str]:
+def _is_monthly(cron: Cron) -> bool:
+    day, weekday = cron.dates.day, cron.dates.weekday
+    return not weekday.values or (weekday.text == "*" and len(day.values) <= 4)
+
+
+def _first_dropped(when: When, now: datetime, fix: str) -> Iterator[str]:
+    unfiltered = replace(when, weekdays=False, holidays=None)
+    business_days = any(cron.dates.day.last_business_day for cron in parse_crons(when.cron))
     for at in islice(occurrences(unfiltered, now), 24):
         day = wall_time(at, when.zone).date()
         if when.weekdays and day.weekday() > 4:
             cause = f"Weekdays only drops the run on {WEEKDAYS[day.weekday()]} {date_words(day)}"
-        elif is_holiday(day, when.holidays):
+        elif is_holiday(day, when.holidays) and not business_days:
             cause = f"A holiday drops the run on {date_words(day)}"
         else:
             continue

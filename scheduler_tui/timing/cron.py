@@ -64,14 +64,18 @@ class Cron:
 
 def clean_cron(text: str) -> str:
     """The expression with its spacing tidied. Refuses one that is invalid or never fires."""
-    if len(text) > MAX_LENGTH:
-        raise BadInput(f"is too long. Use {MAX_LENGTH} characters or fewer.", field="cron")
+    check_size(text, "cron")
     text = " ".join(text.split())
     if text.startswith("@"):
         text = text.lower()
     if text != AT_BOOT:
         _check_fires(parse_cron(text).dates)
     return text
+
+
+def check_size(text: str, field: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise BadInput(f"is too long. Use {MAX_LENGTH} characters or fewer.", field=field)
 
 
 @lru_cache(maxsize=2048)
@@ -126,7 +130,7 @@ def _parse(text: str) -> Cron:
         raise BadInput(f"{quoted(text)} is not a known macro. Use {macros}.", field="cron")
     fields = MACROS.get(text, text).split()
     if len(fields) != 5:
-        extra = " Seconds and years have no field." if len(fields) in (6, 7) else ""
+        extra = " Leave out seconds, the year and the command." if len(fields) > 5 else ""
         raise BadInput(
             f"needs 5 fields (minute, hour, day of month, month, weekday), "
             f"and {quoted(text)} has {len(fields)}.{extra}",

@@ -50,7 +50,9 @@ def parse_field(kind: FieldKind, text: str) -> Field:
     for term in terms:
         if kind is DAY and term in ("L", "LW"):
             continue
-        if kind is WEEKDAY and (match := re.fullmatch(r"(\w+)(?:#([1-5])|L)", term)):
+        if kind is WEEKDAY and (
+            match := re.fullmatch(r"([0-9]+|[A-Z]{3}|[A-Z]+DAY)(?:#([1-5])|L)", term)
+        ):
             placed.add((_value(kind, match[1]) % 7, int(match[2] or -1)))
         else:
             values.update(_values(kind, term))
@@ -60,7 +62,7 @@ def parse_field(kind: FieldKind, text: str) -> Field:
 
 
 def _values(kind: FieldKind, term: str) -> list[int]:
-    match = re.fullmatch(r"(?:\*|(\w+)(?:-(\w+))?)(?:/([0-9]+))?", term)
+    match = re.fullmatch(r"(?:\*|(\w+)(?:-(\w+))?)(?:/([0-9]{1,9}))?", term)
     if not match:
         raise _unreadable(kind, term)
     first, last, step = match[1], match[2], int(match[3] or 1)
@@ -89,7 +91,7 @@ def _wrapped(kind: FieldKind, low: int, high: int) -> list[int]:
 
 
 def _value(kind: FieldKind, text: str) -> int:
-    if text.isascii() and text.isdigit():
+    if re.fullmatch("[0-9]{1,9}", text):
         if not kind.low <= int(text) <= kind.high:
             raise BadInput(
                 f"the {kind.name} {quoted(text)} is out of range. Use {kind.low} to {kind.high}.",

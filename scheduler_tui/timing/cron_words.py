@@ -30,10 +30,9 @@ def cron_words(texts: tuple[str, ...]) -> str:
         if _is_list_of_times(cron):
             times_by_days.setdefault(_leading_days(cron.dates), set()).update(cron.times())
         else:
-            days, months = _days(cron.dates), _months(cron.dates)
-            parts.append(
-                _rhythm(cron) + (f" on {days}" if days else f" in {months}" * bool(months))
-            )
+            days, months = day_words(cron.dates), _months(cron.dates)
+            limit = f" on {days}" if days else f" in {months}" if months else ""
+            parts.append(_rhythm(cron) + limit)
     for days, times in times_by_days.items():
         parts.append(f"{days} at {listed(map(time_words, sorted(times)))}")
     return "; ".join(dict.fromkeys(parts))
@@ -77,7 +76,7 @@ def _rhythm(cron: Cron) -> str:
 
 def _leading_days(dates: Dates) -> str:
     """The days as a sentence starts with them."""
-    days, months = _days(dates), _months(dates)
+    days, months = day_words(dates), _months(dates)
     if not days:
         return f"daily in {months}" if months else "daily"
     if days.startswith("the ") and days[4].isdigit():
@@ -86,7 +85,7 @@ def _leading_days(dates: Dates) -> str:
     return f"yearly on {days}" if days[0].isdigit() else days.removeprefix("the ")
 
 
-def _days(dates: Dates) -> str:
+def day_words(dates: Dates) -> str:
     """The days as they follow "on", or nothing if all of them match."""
     all_month, all_week = len(dates.day.values) == 31, _all_week(dates.weekday)
     if (all_month and all_week) or (dates.either_day and (all_month or all_week)):

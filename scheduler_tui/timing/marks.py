@@ -15,7 +15,7 @@ from scheduler_tui.timing.occurrences import (
     occurrences,
 )
 from scheduler_tui.timing.phrases import time_words
-from scheduler_tui.timing.steps import parse_step
+from scheduler_tui.timing.steps import Step, parse_step
 from scheduler_tui.timing.wall import (
     ClockChange,
     change_between,
@@ -81,17 +81,22 @@ def runs_per_month(when: When, after: datetime) -> float:
     first = next_occurrence(when, after)
     if first is None or when.kind == "once":
         return 0.0
-    endless = replace(when, until=None)
-    month = add_months(wall_time(first, when.zone).date().replace(day=1), 1)
-    rate = 0.0
-    # What does not run in every year is averaged over longer.
-    for months in (12, 48, 1200):
-        start, end = (start_of_day(add_months(month, n), when.zone) - _JUST for n in (0, months))
-        if rate := count_between(endless, start, end) / months:
-            break
+    rate = _monthly_rate(replace(when, until=None), first)
     if when.until is not None and when.until - first < timedelta(days=366):
         rate = min(rate, count_between(when, after, when.until))
     return float(min(rate, when.count or rate))
+
+
+def _monthly_rate(when: When, first: datetime) -> float:
+    if when.every is not None and not (when.weekdays or when.holidays):
+        return Step(months=1).average / parse_step(when.every).average
+    month = add_months(wall_time(first, when.zone).date().replace(day=1), 1)
+    # What does not run in every year is averaged over longer.
+    for months in (12, 48, 1200):
+        start, end = (start_of_day(add_months(month, n), when.zone) - _JUST for n in (0, months))
+        if count := count_between(when, start, end):
+            return count / months
+    return 0.0
 
 
 def _previous(when: When, after: datetime) -> datetime | None:
@@ -145,8 +150,10 @@ def _moved(when: When, at: datetime) -> Occurrence | None:
 def _shifted(
     when: When, previous: datetime | None, at: datetime, display_zone: str
 ) -> Occurrence | None:
+    if previous is None:
+        return None
     for zone in (when.zone, display_zone):
-        if previous and (old := offset_at(previous, zone)) != (new := offset_at(at, zone)):
+        if (old := offset_at(previous, zone)) != (new := offset_at(at, zone)):
             note = f"clocks change: {zone} is now {timezone(new)}, was {timezone(old)}"
             return Occurrence(at, "shift", note)
     return None

@@ -38,7 +38,7 @@ def last_between(when: When, after: datetime, through: datetime, limit: int) -> 
         for base, offsets in reversed(list(stretches(when, low, high))):
             if len(newest) < limit:
                 newest += (base + offset for offset in reversed(offsets[len(newest) - limit :]))
-        high, width = low, width * 4
+        high, width = low, width * 2
     return [from_ticks(ticks) for ticks in reversed(newest)]
 
 

@@ -6,14 +6,13 @@ from datetime import datetime, time, timedelta
 from typing import Literal
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.timing.cron import AT_BOOT, Cron, parse_crons
+from scheduler_tui.timing.cron import AT_BOOT, Cron, check_size, parse_crons
 from scheduler_tui.timing.days import ONE_DAY, next_weekday
 from scheduler_tui.timing.phrases import WEEKDAYS, find_name, quoted, spans
-from scheduler_tui.timing.wall import fixed_instant, read_time_of_day, wall_time
+from scheduler_tui.timing.wall import AFTERNOON, MORNING, fixed_instant, read_time_of_day, wall_time
 
 PresetKind = Literal["minutes", "hourly", "daily", "weekly", "monthly"]
 LAST_DAY = -1
-MORNING, AFTERNOON = time(9), time(14)
 _WEEKDAY_GROUPS = {"weekday": "mon-fri", "weekend": "sat-sun"}
 
 
@@ -91,7 +90,7 @@ def once_presets(now: datetime, zone: str) -> list[tuple[str, datetime]]:
 def parse_times(text: str, field: str = "time") -> tuple[time, ...]:
     """`09:00,17:30` or `9am and 5:30 pm`."""
     times = set()
-    for item in _items(re.sub(r"(?i)(?<=\d) (?=[ap]\.?m)", "", text)):
+    for item in _items(text, field):
         clock = read_time_of_day(f"{item}:00" if item.isdigit() else item)
         if clock is None or clock.second:
             raise BadInput(
@@ -106,7 +105,7 @@ def parse_times(text: str, field: str = "time") -> tuple[time, ...]:
 def parse_weekdays(text: str) -> tuple[int, ...]:
     """`MON,WED`, `mon-fri`, `Monday` or `weekends`, with Monday as 0."""
     days: set[int] = set()
-    for item in _items(text):
+    for item in _items(text, "weekly"):
         names = _WEEKDAY_GROUPS.get(item.removesuffix("s"), item).split("-", 1)
         first, last = (
             find_name(name.removesuffix("s"), WEEKDAYS) for name in (names[0], names[-1])
@@ -123,7 +122,7 @@ def parse_weekdays(text: str) -> tuple[int, ...]:
 def parse_month_days(text: str) -> tuple[int, ...]:
     """`1`, `1st,15th`, `1-5`, `L` or `last`."""
     days: set[int] = set()
-    items = _items(text)
+    items = _items(text, "monthly")
     for item in items:
         if item in ("l", "last"):
             continue
@@ -139,10 +138,11 @@ def parse_month_days(text: str) -> tuple[int, ...]:
     return (*sorted(days), *([LAST_DAY] if {"l", "last"} & set(items) else []))
 
 
-def _items(text: str) -> list[str]:
+def _items(text: str, field: str) -> list[str]:
+    check_size(text, field)
     words = text.lower().replace(",", " ").replace(";", " ").replace("–", "-").split()
     joined = re.sub(r" ?- ?| to ", "-", " ".join(word for word in words if word != "and"))
-    return joined.split() or [""]
+    return re.sub(r" (?=[ap]\.?m)", "", joined).split() or [""]
 
 
 def _date_fields(preset: Preset) -> str:

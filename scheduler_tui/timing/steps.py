@@ -125,7 +125,7 @@ def read_step(text: str, field: str) -> Step | None:
 
 
 def _named(text: str) -> Step | None:
-    if match := re.fullmatch(r"(?:the )?(\w+) (\w+) of (?:next|the|each|every) month", text):
+    if match := re.fullmatch(r"(?:the )?(\w+) (\w+) of next month", text):
         weekday = find_name(match[2], WEEKDAYS)
         if match[1] in _PLACES and (weekday is not None or match[2] == "day"):
             return Step(months=1, weekday=weekday, place=_PLACES[match[1]])

@@ -7,13 +7,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
-from zoneinfo import ZoneInfo
 
 from scheduler_tui.timing.cron import Cron, days_in_month, parse_crons
 from scheduler_tui.timing.cron_fields import Field
 from scheduler_tui.timing.days import LAST_YEAR, LONGEST_WAIT_YEARS, ONE_DAY, is_holiday
 from scheduler_tui.timing.steps import Step, parse_step
-from scheduler_tui.timing.wall import change_between, start_of_day
+from scheduler_tui.timing.wall import change_between, start_of_day, zone_rules
 from scheduler_tui.timing.when import When
 
 # A base, and the increasing offsets from it at which the schedule fires.
@@ -80,7 +79,7 @@ def _count_to(offsets: Sequence[int], limit: int) -> int:
 
 
 def _cron_days(when: When, after: int) -> Iterator[_Day]:
-    zone = ZoneInfo(when.zone)
+    zone = zone_rules(when.zone)
     for day, crons in _matching_days(when, from_ticks(after).astimezone(zone).date()):
         offset = zone.utcoffset(datetime.combine(day, _MIDNIGHT)) or timedelta()
         if offset == zone.utcoffset(datetime.combine(day, _LAST_MOMENT)):
@@ -174,7 +173,7 @@ def _step_days(when: When, after: int) -> Iterator[_Day]:
 
 def _split_by_day(grid: range, zone: str) -> Iterator[_Day]:
     while grid:
-        day = from_ticks(grid[0]).astimezone(ZoneInfo(zone)).date()
+        day = from_ticks(grid[0]).astimezone(zone_rules(zone)).date()
         count = max(1, _count_to(grid, to_ticks(start_of_day(day + ONE_DAY, zone)) - 1))
         yield day, 0, grid[:count]
         grid = grid[count:]
@@ -186,5 +185,5 @@ def _calendar_days(
     # Months and weekends make steps uneven, but never by so much that the estimate overshoots.
     count = max(first, (from_ticks(after) - origin) // step.average - 2)
     while (at := step.after(origin, zone, count)).year < LAST_YEAR:
-        yield at.astimezone(ZoneInfo(zone)).date(), to_ticks(at), (0,)
+        yield at.astimezone(zone_rules(zone)).date(), to_ticks(at), (0,)
         count += 1

@@ -2,7 +2,6 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone
-from zoneinfo import ZoneInfo
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.timing.days import ONE_DAY
@@ -18,6 +17,7 @@ from scheduler_tui.timing.wall import (
     readings,
     start_of_day,
     wall_time,
+    zone_rules,
 )
 from scheduler_tui.timing.words import moment_words
 from scheduler_tui.timing.zones import find_zone
@@ -31,6 +31,7 @@ _ISO = r"\d{4}(-?\d\d-?\d\d|-?w\d\d-?\d)(t\d| \d\d:\d\d:\d\d[.,])[\d:.,]* ?(z|[+
 _OFFSET = r"(?:utc|gmt)? ?([+-])(\d\d?)(?::?([0-5]\d))?"
 _ZONE = rf"{_OFFSET}|[a-z_]+/[a-z_/+\d-]+|z|utc?|[a-z]{{1,3}}[a-z]t|msk"
 _CLOCK = rf"(?<![\w:.+-])(?P<clock>{TIME_OF_DAY})(?: ?(?P<zone>{_ZONE}))?(?![\w:.])"
+# These look like a zone's abbreviation in "9am sat" or "9am next monday".
 _DATE_WORDS = ("sat", "oct", "sept", "next", "last", "first")
 
 
@@ -106,8 +107,8 @@ def _iso(text: str, zone: str, field: str) -> datetime | None:
 def _spoken(
     text: str, zone: str, now: datetime, field: str, prefer_past: bool, whole_day: bool
 ) -> datetime:
+    text = re.sub(r"(?<=\d)t(?=\d)", " ", text)
     match = re.search(_CLOCK, text)
-    # "9am sat" and "9am next monday" end like a zone's abbreviation, but go on to the date.
     label = match["zone"] if match and match["zone"] not in _DATE_WORDS else None
     if match:
         text = f"{text[: match.start()]} {text[match.end('zone' if label else 'clock') :]}"
@@ -116,7 +117,7 @@ def _spoken(
     if label and "/" in label:
         zone, label = _named_zone(label, field), None
     offset = _fixed_offset(label) if label else None
-    days = read_dates(text, now.astimezone(offset or ZoneInfo(zone)).date(), field)
+    days = read_dates(text, now.astimezone(offset or zone_rules(zone)).date(), field)
     if not match:
         starts = [start_of_day(day + ONE_DAY if whole_day else day, zone) for day in days]
         return starts[_nearest(starts, now, prefer_past)]
@@ -153,7 +154,7 @@ def _fixed_offset(label: str) -> timezone | None:
 def _abbreviated(wall: datetime, label: str, zone: str, field: str) -> datetime:
     """Abbreviations are not unique in the world, but they are within one zone."""
     for instant in readings(wall, zone):
-        local = instant.astimezone(ZoneInfo(zone))
+        local = instant.astimezone(zone_rules(zone))
         if local.tzname() == label.upper() and wall_time(instant, zone) == wall:
             return instant
     raise BadInput(

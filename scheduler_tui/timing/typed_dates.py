@@ -8,7 +8,7 @@ from scheduler_tui.timing.days import last_day_of, next_weekday
 from scheduler_tui.timing.phrases import MONTHS, WEEKDAYS, date_words, find_name, quoted
 from scheduler_tui.timing.steps import read_step
 
-_DAYS_AWAY = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
+_DAYS_AWAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
 def read_dates(text: str, today: date, field: str) -> list[date]:
@@ -61,6 +61,12 @@ def _in_numbers(text: str, field: str) -> list[date]:
         return [date.fromisoformat(text.upper())]
     if match := re.fullmatch(r"(\d{4})([-/.])(\d\d?)\2(\d\d?)", text):
         return [date(int(match[1]), int(match[3]), int(match[4]))]
+    if re.fullmatch(r"\d\d?([-/.]\d\d?){1,2}", text):
+        raise BadInput(
+            f"{quoted(text)} is ambiguous: day, month and year could stand in any order. "
+            "Write the full year first, as in 2027-03-05.",
+            field=field,
+        )
     match = re.fullmatch(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})", text)
     if not match:
         return []

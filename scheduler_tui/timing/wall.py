@@ -4,12 +4,14 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
-TIME_OF_DAY = r"noon|midday|midnight|\d\d?(?:[:.]\d\d){0,2} ?[ap]\.?m\.?|\d\d?:\d\d(?::\d\d)?"
-_NAMED_TIMES = {"noon": time(12), "midday": time(12), "midnight": time(0)}
+MORNING, AFTERNOON = time(9), time(14)
+_NAMED_TIMES = {"morning": MORNING, "noon": time(12), "afternoon": AFTERNOON, "midnight": time(0)}
+_TWELVE_HOUR = r"\d\d?(?:[:.]\d\d){0,2} ?[ap]\.?m\b\.?"
+TIME_OF_DAY = "|".join([*_NAMED_TIMES, _TWELVE_HOUR, r"\d\d?:\d\d(?::\d\d)?"])
 
 
 @dataclass(frozen=True)
@@ -43,17 +45,23 @@ def read_time_of_day(text: str) -> time | None:
     return time(hour, minute, second) if hour < 24 and minute < 60 and second < 60 else None
 
 
+@cache
+def zone_rules(zone: str) -> ZoneInfo:
+    """`ZoneInfo` itself keeps only eight zones, and reads any other from disk again."""
+    return ZoneInfo(zone)
+
+
 def wall_time(instant: datetime, zone: str) -> datetime:
-    return instant.astimezone(ZoneInfo(zone)).replace(tzinfo=None)
+    return instant.astimezone(zone_rules(zone)).replace(tzinfo=None)
 
 
 def offset_at(instant: datetime, zone: str) -> timedelta:
-    return instant.astimezone(ZoneInfo(zone)).utcoffset() or timedelta()
+    return instant.astimezone(zone_rules(zone)).utcoffset() or timedelta()
 
 
 def readings(wall: datetime, zone: str) -> tuple[datetime, datetime]:
     """A wall time by the offsets before and after a change; the same if none touches it."""
-    local = wall.replace(tzinfo=ZoneInfo(zone), fold=0)
+    local = wall.replace(tzinfo=zone_rules(zone), fold=0)
     return local.astimezone(UTC), local.replace(fold=1).astimezone(UTC)
 
 

@@ -1,5 +1,6 @@
 """Names of time zones."""
 
+import os
 import warnings
 from functools import cache
 from pathlib import Path
@@ -23,17 +24,25 @@ def find_zone(name: str) -> str:
 
 
 def machine_zone() -> str:
-    import tzlocal
-
     try:
-        with warnings.catch_warnings(action="ignore"):
-            name = find_zone(tzlocal.get_localzone_name() or "")
+        name = find_zone(_configured_zone())
     except (LookupError, ValueError, OSError, BadInput):
         raise BadInput(
             "this machine's time zone has no IANA name. Give one, such as --zone Europe/Rome.",
             field="zone",
         ) from None
     return "UTC" if name == "Etc/UTC" else name
+
+
+def _configured_zone() -> str:
+    # tzlocal passes over a TZ such as `CET-1CEST` and names the system's zone, which may differ.
+    variable = os.environ.get("TZ", "").removeprefix(":")
+    if variable and not variable.startswith("/"):
+        return variable
+    import tzlocal
+
+    with warnings.catch_warnings(action="ignore"):
+        return tzlocal.get_localzone_name() or ""
 
 
 @cache
