@@ -79,7 +79,7 @@ def _values(kind: FieldKind, term: str) -> list[int]:
 
 def _wrapped(kind: FieldKind, low: int, high: int) -> list[int]:
     """A range such as `22-2`, in order from its start."""
-    # Importing croniter takes longer than a whole command, so plain ranges do without it.
+    # Imported here so that the many commands which meet no such range start sooner.
     from croniter import croniter
 
     fields = [f"{low}-{high}" if other is kind else "*" for other in FIELD_KINDS]
