@@ -34,3 +34,7 @@ class StoreUnavailable(SchedulerError):
 
 class StoreTooNew(StoreUnavailable):
     """A later version of the program has migrated the store."""
+
+
+class StoreBusy(StoreUnavailable):
+    """Another process holds the write lock."""

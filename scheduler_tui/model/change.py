@@ -1,0 +1,42 @@
+"""Who altered something, when and why, with its fields before and after."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from scheduler_tui.model.fields import Fields, to_fields
+from scheduler_tui.model.schedule import Schedule
+
+
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    id: int = 0
+    schedule_id: int | None = None
+    # The schedule's name at the time, or what else was changed: a flow, an environment, a person.
+    subject: str
+    action: str
+    actor: str
+    at: datetime
+    before: Fields | None = None
+    after: Fields | None = None
+    change_ref: str | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangeFilter:
+    """Listings are newest first."""
+
+    schedule_id: int | None = None
+    actor: str | None = None
+    # Found in the subject, action, actor, reference or reason.
+    search: str | None = None
+
+
+def snapshot(schedule: Schedule) -> Fields:
+    """What history keeps of a schedule: its fields, and what else people decide."""
+    fields = to_fields(schedule.spec) | {"owner": schedule.owner}
+    if schedule.off:
+        fields["off"] = True
+    if schedule.skips:
+        fields["skips"] = sorted(schedule.skips)
+    return fields

@@ -1,0 +1,46 @@
+"""Something that an operator may want to hear of."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+EventKind = Literal[
+    "succeeded",
+    "failed",
+    "timed_out",
+    "lost",
+    "missed",
+    "back_to_normal",
+    "recovered",
+    "overdue",
+    "stopped",
+    "held",
+    "clock_changed",
+    "loop_started",
+    "loop_stopped",
+    "host_silent",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    id: int = 0
+    kind: EventKind
+    at: datetime
+    message: str
+    schedule_id: int | None = None
+    # The schedule's name at the time.
+    subject: str | None = None
+    run_id: int | None = None
+    # Failures in a row: up to this one, or before this success.
+    streak: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventFilter:
+    """Listings are newest first."""
+
+    schedule_id: int | None = None
+    kinds: tuple[EventKind, ...] = ()
+    after_id: int | None = None
+    search: str | None = None

@@ -1,0 +1,117 @@
+"""A spec as flat JSON fields, named like the flags of `add`.
+
+The store, history, exports and the form all use this one shape. `spec_input` reads the
+same fields as people type them.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import fields as dataclass_fields
+from datetime import datetime, timedelta
+from typing import Any
+
+from scheduler_tui.model.spec import JobSettings, Policy, Spec
+from scheduler_tui.timing.durations import format_duration, parse_duration
+from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.when import When, WhenKind
+
+Fields = dict[str, Any]
+
+MASK = "***"
+INSTANT_FIELDS = frozenset({"at", "anchor", "start", "until", "data_expires"})
+DURATION_FIELDS = frozenset({"jitter", "max_late", "timeout", "retry_delay", "expect"})
+
+_BLANK = Spec("", When("cron", ""))
+_STRUCTURE = {"when", "policy", "job", "fault", "kind"}
+_PARTS = {"spec": _BLANK, "when": _BLANK.when, "policy": _BLANK.policy, "job": _BLANK.job}
+_DEFAULTS = {
+    part: {
+        each.name: getattr(blank, each.name)
+        for each in dataclass_fields(blank)  # type: ignore[arg-type]
+        if each.name not in _STRUCTURE
+    }
+    for part, blank in _PARTS.items()
+}
+_PART_OF = {name: part for part, defaults in _DEFAULTS.items() for name in defaults}
+FIELD_NAMES = tuple(_PART_OF)
+
+
+def to_fields(spec: Spec) -> Fields:
+    """The fields that differ from their defaults."""
+    fields: Fields = {}
+    for part, value in zip(_DEFAULTS, (spec, spec.when, spec.policy, spec.job), strict=True):
+        for name, default in _DEFAULTS[part].items():
+            setting = getattr(value, name)
+            if setting != default:
+                fields[name] = plain_value(setting)
+    return fields
+
+
+def from_fields(fields: Mapping[str, Any]) -> Spec:
+    """The inverse of `to_fields`. It checks nothing, and passes over other keys."""
+    parts: dict[str, Fields] = {part: {} for part in _DEFAULTS}
+    for name, value in fields.items():
+        if name in INSTANT_FIELDS:
+            value = datetime.fromisoformat(value)
+        elif name in DURATION_FIELDS:
+            value = parse_duration(value, name)
+        elif name == "cron":
+            value = tuple(value)
+        if name in _PART_OF:
+            parts[_PART_OF[name]][name] = value
+    kind: WhenKind = "once" if "at" in fields else "every" if "every" in fields else "cron"
+    return Spec(
+        **parts["spec"],
+        when=When(kind, **parts["when"]),
+        policy=Policy(**parts["policy"]),
+        job=JobSettings(**parts["job"]),
+    )
+
+
+def default_field(name: str) -> Any:
+    return plain_value(_DEFAULTS[_PART_OF[name]][name]) if name in _PART_OF else None
+
+
+def plain_value(value: object) -> Any:
+    if isinstance(value, datetime):
+        return format_instant(value)
+    if isinstance(value, timedelta):
+        return format_duration(value)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def differences(
+    before: Mapping[str, Any] | None, after: Mapping[str, Any] | None
+) -> list[tuple[str, Any, Any]]:
+    """(field, old, new) for each that differs, masked. A changed secret still shows as a row."""
+    old, new = before or {}, after or {}
+    shown_old, shown_new = masked(old), masked(new)
+    return [
+        (
+            name,
+            shown_old.get(name, default_field(name) if before else None),
+            shown_new.get(name, default_field(name) if after else None),
+        )
+        for name in {**old, **new}
+        if old.get(name) != new.get(name)
+    ]
+
+
+def masked(fields: Mapping[str, Any]) -> Fields:
+    """Hides variables' values and URLs' credentials."""
+    return {
+        name: dict.fromkeys(value, MASK) if name == "var" else _mask_within(value)
+        for name, value in fields.items()
+    }
+
+
+def mask_credentials(text: str) -> str:
+    return re.sub(r"(?<=://)[^/\s]+@", MASK + "@", text) if "://" in text else text
+
+
+def _mask_within(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _mask_within(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_mask_within(item) for item in value]
+    return mask_credentials(value) if isinstance(value, str) else value

@@ -1,0 +1,24 @@
+"""A host is a name under which one loop at a time runs."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+LoopMode = Literal["daemon", "app", "tick"]
+
+HEARTBEAT = timedelta(seconds=30)
+SILENT_AFTER = 3 * HEARTBEAT
+
+
+@dataclass(frozen=True, kw_only=True)
+class Host:
+    id: int = 0
+    name: str
+    labels: tuple[str, ...] = ()
+    boot_id: str
+    # Its latest loop.
+    mode: LoopMode
+    pid: int
+    started_at: datetime
+    seen_at: datetime
+    stopped_at: datetime | None = None

@@ -1,0 +1,23 @@
+"""The fixed limits. Those that are settings are in `workspace.settings`."""
+
+from datetime import timedelta
+
+KIB = 1024
+MIB = 1024 * KIB
+
+NAME_LENGTH = 200
+TEXT_BYTES = 64 * KIB
+DATA_BYTES = MIB
+DATA_DEPTH = 32
+FILE_BYTES = 10 * MIB
+CRON_EXPRESSIONS = 100
+RETRIES = 1000
+# The largest id, count or version that both databases hold.
+LARGEST_NUMBER = 2**63 - 1
+
+QUEUE_LENGTH = 1000
+CATCH_UP_RUNS = 1000
+START_FAILURES = 10
+MISSED_AFTER = timedelta(seconds=60)
+CLOCK_CORRECTION = timedelta(hours=3)
+LONGEST_RETRY_DELAY = timedelta(days=1)

@@ -1,0 +1,61 @@
+"""What a person sets on a schedule: what runs, with which data, when, and how."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal
+
+from scheduler_tui.model.data import Data
+from scheduler_tui.timing.when import When
+
+DEFAULT_ENVIRONMENT = "default"
+
+Missed = Literal["latest", "all", "skip"]
+Overlap = Literal["skip", "queue", "allow", "replace"]
+
+
+@dataclass(frozen=True)
+class Policy:
+    missed: Missed = "latest"
+    max_late: timedelta | None = None
+    overlap: Overlap = "skip"
+    pool: str | None = None
+    timeout: timedelta | None = None
+    retries: int = 0
+    retry_delay: timedelta = timedelta(seconds=10)
+    expect: timedelta | None = None
+    log: bool = True
+
+
+@dataclass(frozen=True)
+class JobSettings:
+    """Where and as whom the processes run. No folder means the user's home."""
+
+    cwd: str | None = None
+    shell: str = "/bin/sh"
+    path: str = "/usr/local/bin:/usr/bin:/bin"
+    lang: str | None = None
+    var: dict[str, str] = field(default_factory=dict)
+    env_file: str | None = None
+    stdin: str | None = None
+    user: str | None = None
+    host: str | None = None
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    when: When
+    description: str = ""
+    command: str | None = None
+    flow: str | None = None
+    pin: int | None = None
+    start_step: str | None = None
+    env: str = DEFAULT_ENVIRONMENT
+    data: Data = field(default_factory=dict)
+    data_expires: datetime | None = None
+    channel: str | None = None
+    destructive: bool = False
+    policy: Policy = Policy()
+    job: JobSettings = field(default_factory=JobSettings)
+    # Set when the stored settings could not be read; the rest is then a blank.
+    fault: str | None = None

@@ -1,0 +1,36 @@
+"""A schedule's status. The store holds only facts; this is the one place that reads them."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal
+
+from scheduler_tui.model import limits
+from scheduler_tui.model.pause import FOREVER, Pause, pause_at
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.timing.instants import format_instant
+
+Status = Literal["deleted", "finished", "off", "held", "stopped", "paused", "retrying", "active"]
+
+
+def status_of(
+    schedule: Schedule, pauses: Iterable[Pause], awaits_retry: bool, now: datetime
+) -> tuple[Status, str | None]:
+    """The status and the reason for it. `pauses` are those that apply to this schedule."""
+    if schedule.deleted_at:
+        return "deleted", None
+    if schedule.finished_at:
+        return "finished", "its end is reached" if schedule.kind == "repeat" else None
+    if schedule.off:
+        return "off", None
+    if held := schedule.held or schedule.spec.fault:
+        return "held", held
+    if schedule.stopped:
+        return "stopped", f"{limits.START_FAILURES} runs in a row could not start"
+    if pause := pause_at(pauses, now):
+        until = "" if pause.ends_at == FOREVER else f" until {format_instant(pause.ends_at)}"
+        return "paused", pause.words + until
+    if schedule.start_failures:
+        return "retrying", "its last run could not start"
+    if awaits_retry:
+        return "retrying", "a run awaits another attempt"
+    return "active", None

@@ -1,0 +1,150 @@
+"""What the core asks of a store.
+
+Write transactions exclude each other, on every database, so what one reads stays true until
+it commits. A store belongs to the thread that opened it.
+"""
+
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Protocol, TypeVar
+
+from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.event import Event, EventFilter
+from scheduler_tui.model.host import Host
+from scheduler_tui.model.pause import Pause
+from scheduler_tui.model.run import Attempt, Run, RunFilter
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.slot import Pool
+from scheduler_tui.model.team import Environment, Person
+
+Value = TypeVar("Value")
+Filter = TypeVar("Filter", contravariant=True)
+
+
+@dataclass(frozen=True)
+class StoreInfo:
+    uuid: str
+    version: int
+    # Why no loop may work on this store: it is a copy, or has moved.
+    sealed: str | None
+
+
+class Rows(Protocol[Value]):
+    def add(self, value: Value) -> Value:
+        """Returns the value with its id, which is never reused."""
+
+    def get(self, id: int) -> Value | None: ...
+    def update(self, value: Value, /, **changes: Any) -> Value: ...
+    def remove(self, value: Value) -> None: ...
+
+
+class NamedRows(Rows[Value], Protocol[Value]):
+    def named(self, name: str) -> Value | None: ...
+    def all(self) -> list[Value]: ...
+
+
+class ListedRows(Rows[Value], Protocol[Value, Filter]):
+    def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Value]: ...
+    def each(self, where: Filter) -> Iterator[Value]:
+        """As `find`, holding only a few values at a time."""
+
+    def ids(self, where: Filter) -> list[int]: ...
+    def count(self, where: Filter) -> int: ...
+
+
+class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
+    def named(self, name: str) -> Schedule | None:
+        """The one that is neither finished nor deleted, else the newest with that name."""
+
+    def with_uuid(self, uuid: str) -> Schedule | None: ...
+    def names(self, prefix: str = "", limit: int = 1000) -> list[str]: ...
+    def due(self, now: datetime, limit: int) -> list[Schedule]: ...
+    def overdue(self, now: datetime) -> list[Schedule]: ...
+    def at_boot(self) -> list[Schedule]: ...
+    def next_due(self) -> datetime | None:
+        """When `due` or `overdue` will next find something."""
+
+    def unpark(self, now: datetime) -> None: ...
+
+
+class Runs(ListedRows[Run, RunFilter], Protocol):
+    def ready(self, now: datetime, targets: Collection[str], limit: int) -> list[Run]: ...
+    def next_due(self, targets: Collection[str]) -> datetime | None: ...
+    def blocked_on(self, key: str, limit: int | None = None) -> list[Run]:
+        """In order of planned time."""
+
+    def count_blocked(self, key: str) -> int: ...
+    def to_stop(self, host: str) -> list[Run]: ...
+    def stranded(self, host: str) -> list[Run]:
+        """Running on this host or on none, with nothing that would move them on."""
+
+    def retrying_schedules(self) -> set[int]: ...
+    def is_needed(self, run_id: int) -> bool:
+        """Whether a pending reminder or an unfinished run refers to it."""
+
+    def latest_id(self) -> int: ...
+    def unpark(self, now: datetime) -> None: ...
+
+
+class Attempts(Rows[Attempt], Protocol):
+    def of_run(self, run_id: int) -> list[Attempt]:
+        """Oldest first."""
+
+    def open_on(self, host: str) -> list[Attempt]: ...
+
+
+class Slots(Protocol):
+    def holders(self, key: str) -> list[int]: ...
+    def take(self, key: str, size: int, run_id: int) -> bool:
+        """Whether the run now holds one of the key's slots."""
+
+    def release(self, run_id: int, key: str | None = None) -> list[str]:
+        """Gives up one key's slot, or all of the run's; returns the keys."""
+
+
+class Pauses(Rows[Pause], Protocol):
+    def ending_after(self, instant: datetime) -> list[Pause]: ...
+
+
+class Store(Protocol):
+    @property
+    def location(self) -> str:
+        """A path or a URL, without any password."""
+
+    @property
+    def schedules(self) -> Schedules: ...
+    @property
+    def runs(self) -> Runs: ...
+    @property
+    def attempts(self) -> Attempts: ...
+    @property
+    def slots(self) -> Slots: ...
+    @property
+    def pauses(self) -> Pauses: ...
+    @property
+    def changes(self) -> ListedRows[Change, ChangeFilter]: ...
+    @property
+    def events(self) -> ListedRows[Event, EventFilter]: ...
+    @property
+    def hosts(self) -> NamedRows[Host]: ...
+    @property
+    def pools(self) -> NamedRows[Pool]: ...
+    @property
+    def environments(self) -> NamedRows[Environment]: ...
+    @property
+    def people(self) -> NamedRows[Person]: ...
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """An inner one that fails undoes only its own work."""
+
+    def info(self) -> StoreInfo: ...
+    def seal(self, reason: str | None) -> None: ...
+    def generation(self) -> int:
+        """Differs from the last answer if another connection has committed since. Cheap."""
+
+    def wake_fileno(self) -> int | None:
+        """A descriptor that is readable when another host has written; `generation` clears it."""
+
+    def close(self) -> None: ...

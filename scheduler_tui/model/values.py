@@ -1,0 +1,97 @@
+"""Readers for single values as people type them, or as a TOML or JSON file holds them."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, time
+from typing import Any, TypeVar
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model import limits
+
+Choice = TypeVar("Choice", bound=str)
+
+
+def read_text(value: object, field: str, most_bytes: int = limits.TEXT_BYTES) -> str:
+    if isinstance(value, datetime | date | time):
+        value = value.isoformat()
+    elif isinstance(value, int | float) and not isinstance(value, bool):
+        value = str(value)
+    if not isinstance(value, str):
+        raise BadInput(f"must be text, not {_shown(value)}", field=field)
+    try:
+        size = len(value.encode())
+    except UnicodeEncodeError:
+        raise BadInput("is not valid UTF-8; retype it", field=field) from None
+    if size > most_bytes:
+        raise BadInput(f"is over {most_bytes // limits.KIB} KiB; shorten it", field=field)
+    if "\0" in value:
+        raise BadInput("holds a NUL character; remove it", field=field)
+    return value
+
+
+def read_label(value: object, field: str) -> str:
+    """A name on one line, without the space around it."""
+    label = read_text(value, field).strip()
+    if not label:
+        raise BadInput("is empty; give a name", field=field)
+    if len(label) > limits.NAME_LENGTH:
+        raise BadInput(f"is over {limits.NAME_LENGTH} characters; shorten it", field=field)
+    if "\n" in label or "\r" in label:
+        raise BadInput("holds a line break; keep it to one line", field=field)
+    return label
+
+
+def read_number(value: object, field: str, least: int = 0, most: int = 10**9) -> int:
+    try:
+        number = int(read_text(value, field))
+    except ValueError:
+        raise BadInput(f"must be a whole number, not {_shown(value)}", field=field) from None
+    if not least <= number <= most:
+        raise BadInput(f"must be from {least} to {most:,}", field=field)
+    return number
+
+
+def read_switch(value: object, field: str) -> bool:
+    word = str(value).strip().lower()
+    if word in ("true", "yes", "on", "1"):
+        return True
+    if word in ("false", "no", "off", "0"):
+        return False
+    raise BadInput(f"must be true or false, not {_shown(value)}", field=field)
+
+
+def read_choice(value: object, field: str, choices: Sequence[Choice]) -> Choice:
+    word = read_text(value, field).strip().lower().replace("-", "_")
+    for choice in choices:
+        if choice == word:
+            return choice
+    raise BadInput(f"{_shown(value)} is not one of {', '.join(choices)}", field=field)
+
+
+def read_list(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def read_pairs(value: object, field: str) -> dict[str, Any]:
+    """A table as it is, or `KEY=VALUE` texts."""
+    if isinstance(value, dict):
+        return value
+    pairs = {}
+    for item in read_list(value):
+        key, equals, text = read_text(item, field, limits.DATA_BYTES).partition("=")
+        if not equals or not key.strip():
+            raise BadInput("write each as KEY=VALUE", field=field)
+        pairs[key.strip()] = text
+    return pairs
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """`; did you mean …?`, or nothing."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word[: limits.NAME_LENGTH], list(known), n=1)
+    return f"; did you mean {close[0]}?" if close else ""
+
+
+def _shown(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else text[:59] + "…"
