@@ -1,0 +1,54 @@
+"""How each type of field is written to a column and read back."""
+
+import json
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from types import UnionType
+from typing import Any, NamedTuple, get_args, get_origin
+
+from scheduler_tui.errors import SchedulerError
+from scheduler_tui.model.fields import from_fields, to_fields
+from scheduler_tui.model.spec import Spec
+from scheduler_tui.timing.when import When
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Codec(NamedTuple):
+    write: Callable[[Any], Any]
+    read: Callable[[Any], Any]
+
+
+def microseconds(instant: datetime) -> int:
+    return (instant - _EPOCH) // _MICROSECOND
+
+
+def instant(microseconds: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=microseconds)
+
+
+def _read_spec(text: str) -> Spec:
+    # One damaged row must not take every listing and the loop down with it.
+    try:
+        return from_fields(json.loads(text))
+    except (ValueError, TypeError, AttributeError, SchedulerError) as error:
+        return Spec("", When("cron", "UTC"), fault=f"its settings cannot be read ({error})")
+
+
+_CODECS: dict[Any, Codec] = {
+    datetime: Codec(microseconds, instant),
+    timedelta: Codec(lambda span: span // _MICROSECOND, lambda count: count * _MICROSECOND),
+    bool: Codec(int, bool),
+    dict: Codec(_to_json, json.loads),
+    tuple: Codec(_to_json, lambda text: tuple(json.loads(text))),
+    Spec: Codec(lambda spec: _to_json(to_fields(spec)), _read_spec),
+}
+
+
+def codec_for(annotation: Any) -> Codec | None:
+    """None for text and numbers, which are stored as they are."""
+    if isinstance(annotation, UnionType):
+        annotation = get_args(annotation)[0]
+    return _CODECS.get(get_origin(annotation) or annotation)

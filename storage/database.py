@@ -1,0 +1,80 @@
+"""A connection, and the little that differs between databases."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+Row = tuple[Any, ...]
+
+
+class Database(ABC):
+    """Queries are written once, with `?` placeholders. Failures raise `StoreUnavailable`."""
+
+    location: str
+    # The type of an id that the database counts up and never reuses.
+    identity: str
+
+    def __init__(self) -> None:
+        self._depth = 0
+
+    @abstractmethod
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        """Runs any statement, and returns its rows if it has some."""
+
+    @abstractmethod
+    def insert(self, sql: str, parameters: Sequence[Any]) -> int:
+        """Runs an INSERT, and returns the new row's id."""
+
+    @abstractmethod
+    def has_table(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def back_up_before_migration(self, version: int) -> None: ...
+
+    @abstractmethod
+    def generation(self) -> int: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _begin(self) -> None:
+        """Begins a transaction that holds the store's one write lock."""
+
+    @abstractmethod
+    def _commit(self) -> None: ...
+
+    @abstractmethod
+    def _undo(self, *statements: str) -> None:
+        """Runs these unless the failure has already ended the transaction."""
+
+    def wake_fileno(self) -> int | None:
+        return None
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._depth > 0
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        inner = self.in_transaction
+        if inner:
+            self.query("SAVEPOINT part")
+        else:
+            self._begin()
+        self._depth += 1
+        try:
+            yield
+            if inner:
+                self.query("RELEASE SAVEPOINT part")
+            else:
+                self._commit()
+        except BaseException:
+            if inner:
+                self._undo("ROLLBACK TO SAVEPOINT part", "RELEASE SAVEPOINT part")
+            else:
+                self._undo("ROLLBACK")
+            raise
+        finally:
+            self._depth -= 1

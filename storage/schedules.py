@@ -1,0 +1,59 @@
+from datetime import datetime
+
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from storage.codecs import microseconds
+from storage.table import ListedTable, Where
+
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
+    def named(self, name: str) -> Schedule | None:
+        live = self.first("WHERE name = ? AND finished_at IS NULL AND deleted_at IS NULL", name)
+        return live or self.first("WHERE name = ? ORDER BY id DESC", name)
+
+    def with_uuid(self, uuid: str) -> Schedule | None:
+        return self.first("WHERE uuid = ?", uuid)
+
+    def names(self, prefix: str = "", limit: int = 1000) -> list[str]:
+        rows = self.database.query(
+            "SELECT DISTINCT name FROM schedules"
+            " WHERE name >= ? AND name < ? AND deleted_at IS NULL ORDER BY name LIMIT ?",
+            (prefix, prefix + _LAST_CHARACTER, limit),
+        )
+        return [name for (name,) in rows]
+
+    def due(self, now: datetime, limit: int) -> list[Schedule]:
+        return self.select(
+            "WHERE due_at <= ? ORDER BY due_at, id LIMIT ?", microseconds(now), limit
+        )
+
+    def overdue(self, now: datetime) -> list[Schedule]:
+        return self.select("WHERE overdue_at <= ? ORDER BY overdue_at", microseconds(now))
+
+    def at_boot(self) -> list[Schedule]:
+        return self.select("WHERE at_boot = 1 ORDER BY id")
+
+    def next_due(self) -> datetime | None:
+        return min(filter(None, map(self.earliest, ("due_at", "overdue_at"))), default=None)
+
+    def unpark(self, now: datetime) -> None:
+        self.database.query(
+            "UPDATE schedules SET due_at = ? WHERE parked = 1", (microseconds(now),)
+        )
+
+    def _where(self, wanted: ScheduleFilter) -> Where:
+        where = Where()
+        where.among("kind", wanted.kinds or None)
+        where.among("flow", wanted.flows)
+        where.holds("environment = ?", wanted.environment)
+        where.holds("source = ?", wanted.source)
+        where.holds("owner = ?", wanted.owner)
+        where.holds("booked_by = ?", wanted.booked_by)
+        where.is_set("deleted_at", wanted.deleted)
+        where.is_set("finished_at", wanted.finished)
+        where.contains("search", wanted.search)
+        return where
+
+    def _order(self, wanted: ScheduleFilter) -> str:
+        return "id DESC" if wanted.newest_first else "flow, name, id"

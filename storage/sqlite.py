@@ -1,0 +1,135 @@
+"""The SQLite connection: one private file, in WAL mode, synced at each commit."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import sqlite_utils
+
+from scheduler_tui.errors import StoreBusy, StoreUnavailable
+from storage.database import Database, Row
+
+_ADVICE = {
+    "SQLITE_BUSY": "is locked by another process; try again when that has finished",
+    "SQLITE_FULL": "cannot be written: the disk is full; free some room",
+    "SQLITE_NOTADB": "is not a scheduler store; name another file with --store",
+    "SQLITE_CORRUPT": "is damaged; run `scheduler doctor`, and restore a backup",
+    "SQLITE_READONLY": "is read-only; check the permissions of the file and its folder",
+    "SQLITE_CANTOPEN": "cannot be opened; check the permissions of the file and its folder",
+    "SQLITE_IOERR": "cannot be read or written; is the disk full or failing?",
+}
+
+
+class SqliteDatabase(Database):
+    identity = "INTEGER PRIMARY KEY AUTOINCREMENT"
+
+    def __init__(self, path: Path, patience: float) -> None:
+        """`patience` is how many seconds to wait for another process's write lock."""
+        super().__init__()
+        self.path = path
+        self.location = str(path)
+        self._patience = patience
+        try:
+            _create_private(path)
+            connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
+            self._connection = sqlite_utils.Database(connection, execute_plugins=False).conn
+        except OSError as error:
+            raise StoreUnavailable(
+                f"{path} cannot be opened: {error.strerror}", field="store"
+            ) from None
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from None
+        try:
+            self._configure()
+        except StoreUnavailable:
+            self.close()
+            raise
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        try:
+            return self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
+
+    def insert(self, sql: str, parameters: Sequence[Any]) -> int:
+        try:
+            return self._connection.execute(sql, parameters).lastrowid or 0
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
+
+    def has_table(self, name: str) -> bool:
+        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)))
+
+    def back_up_before_migration(self, version: int) -> None:
+        # The caller holds the write lock, and a connection cannot copy itself while it does.
+        target = self.path.with_name(f"{self.path.name}.format-{version}.bak")
+        with closing(SqliteDatabase(self.path, self._patience)) as reader:
+            reader.copy_to(target)
+
+    def copy_to(self, target: Path) -> None:
+        try:
+            _create_private(target)
+            with closing(sqlite3.connect(target)) as copy:
+                self._connection.backup(copy)
+        except (OSError, sqlite3.Error) as error:
+            raise StoreUnavailable(
+                f"cannot be copied to {target}: {error}", field="store"
+            ) from None
+
+    def generation(self) -> int:
+        return int(self.query("PRAGMA data_version")[0][0])
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _configure(self) -> None:
+        # Looked at first, so that somebody else's database is left exactly as it was.
+        tables = {name for (name,) in self.query("SELECT name FROM sqlite_master")}
+        if tables and "scheduler_store" not in tables:
+            raise StoreUnavailable(f"{self.path} {_ADVICE['SQLITE_NOTADB']}", field="store")
+        # A claim that a power cut rolled back would run twice.
+        self.query("PRAGMA synchronous = FULL")
+        self.query("PRAGMA foreign_keys = ON")
+        # Entering WAL mode does not wait for other processes, which may be doing the same.
+        deadline = time.monotonic() + self._patience
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.Error as error:
+                if _code(error) != "SQLITE_BUSY" or time.monotonic() > deadline:
+                    raise self._unavailable(error) from None
+                time.sleep(0.01)
+
+    def _begin(self) -> None:
+        # A deferred transaction that reads first fails at once if another writer got in.
+        self.query("BEGIN IMMEDIATE")
+
+    def _commit(self) -> None:
+        self.query("COMMIT")
+
+    def _undo(self, *statements: str) -> None:
+        if self._connection.in_transaction:
+            for statement in statements:
+                self.query(statement)
+
+    def _unavailable(self, error: sqlite3.Error) -> StoreUnavailable:
+        advice = _ADVICE.get(_code(error), f"failed: {error}")
+        kind = StoreBusy if _code(error) == "SQLITE_BUSY" else StoreUnavailable
+        return kind(f"{self.path} {advice}", field="store")
+
+
+def _code(error: sqlite3.Error) -> str:
+    """The primary result code, without the extended part."""
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+
+
+def _create_private(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Never open an existing file here: closing it would drop this process's SQLite locks.
+    with suppress(FileExistsError):
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
