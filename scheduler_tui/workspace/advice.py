@@ -1,0 +1,64 @@
+"""Warnings about settings that are valid, but probably not what was meant."""
+
+import os
+import re
+import shlex
+from contextlib import suppress
+
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec import Spec
+from scheduler_tui.timing.advice import advise
+from scheduler_tui.workspace.listing import typical_duration
+from scheduler_tui.workspace.workspace import Workspace
+
+_SHELL_WORDS = frozenset(
+    re.findall(
+        r"\S+",
+        ". : alias case cd command echo eval exec exit export false for function if kill printf"
+        " pwd read set source test time trap true type ulimit umask unset until wait while",
+    )
+)
+
+
+def advice_for(ws: Workspace, spec: Spec, schedule: Schedule | None = None) -> list[str]:
+    typical = typical_duration(ws, schedule.id) if schedule else None
+    return [*advise(spec.when, ws.now(), typical), *job_advice(spec)]
+
+
+def job_advice(spec: Spec) -> list[str]:
+    """What on this machine would keep the job from starting."""
+    job = spec.job
+    if job.host:
+        return []
+    advice = []
+    if job.cwd and not os.path.isdir(job.cwd):
+        advice.append(f"The folder {job.cwd} does not exist; make it, or choose another.")
+    if job.env_file and not os.path.exists(job.env_file):
+        advice.append(f"The env file {job.env_file} does not exist; make it before the first run.")
+    if not _is_found(job.shell, spec):
+        advice.append(f"The shell {job.shell} does not exist; give its full path.")
+    program = _first_word(spec.command or "")
+    if program and not _is_found(program, spec):
+        where = "is not a program" if "/" in program else "is not on the job's PATH"
+        advice.append(f"{program} {where}; install it, or give its full path.")
+    return advice
+
+
+def _first_word(command: str) -> str | None:
+    """The program that the command starts with, where that can be told without running it."""
+    words = shlex.shlex(command[:4096], posix=True, punctuation_chars=True)
+    words.whitespace_split = True
+    with suppress(ValueError):
+        for word in words:
+            if word.startswith("PATH="):
+                return None
+            if not re.match(r"\w+=", word):
+                plain = re.fullmatch(r"[\w./+-]+", word) and word not in _SHELL_WORDS
+                return word if plain and words.get_token() not in ("(", "()") else None
+    return None
+
+
+def _is_found(program: str, spec: Spec) -> bool:
+    folders = [""] if "/" in program else spec.job.var.get("PATH", spec.job.path).split(":")
+    paths = (os.path.join(spec.job.cwd or "/", folder, program) for folder in folders)
+    return any(os.path.isfile(path) and os.access(path, os.X_OK) for path in paths)

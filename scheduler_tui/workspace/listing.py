@@ -1,0 +1,86 @@
+"""Schedules as people see them: with their status, their next run and their latest ones."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import islice
+
+from scheduler_tui.model.pause import pauses_of
+from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.status import Status, status_of
+from scheduler_tui.timing.words import describe
+from scheduler_tui.workspace.forecast import next_run
+from scheduler_tui.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Listed:
+    schedule: Schedule
+    status: Status
+    status_reason: str | None
+    when: str
+    next_run: datetime | None
+    # Newest first.
+    recent: list[Run]
+
+
+class Lister:
+    """Reads once what all schedules share, so make a new one for each look at the store."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._now = ws.now()
+        self._pauses = ws.store.pauses.ending_after(self._now)
+        self._retrying = ws.store.runs.retrying_schedules()
+
+    def status(self, schedule: Schedule) -> tuple[Status, str | None]:
+        pauses = pauses_of(self._pauses, schedule.id, schedule.environment)
+        return status_of(schedule, pauses, schedule.id in self._retrying, self._now)
+
+    def listed(self, schedule: Schedule, recent: int = 1) -> Listed:
+        status, reason = self.status(schedule)
+        pauses = pauses_of(self._pauses, schedule.id, schedule.environment)
+        runs = self._ws.store.runs.find(RunFilter(schedule_id=schedule.id), recent)
+        try:
+            when, coming = describe(schedule.spec.when), next_run(schedule, pauses, self._now)
+        except Exception as error:  # A zone that the system has dropped, or a damaged row.
+            return Listed(schedule, "held", unreadable(error), "?", None, runs)
+        return Listed(schedule, status, reason, when, coming, runs)
+
+
+def list_schedules(
+    ws: Workspace,
+    where: ScheduleFilter,
+    status: Status | None = None,
+    limit: int | None = None,
+    recent: int = 1,
+) -> Iterator[Listed]:
+    lister = Lister(ws)
+    schedules: Iterable[Schedule]
+    if status is None and limit is not None:
+        schedules = ws.store.schedules.find(where, limit)
+    else:
+        schedules = islice(with_status(ws, where, status), limit)
+    return (lister.listed(schedule, recent) for schedule in schedules)
+
+
+def with_status(ws: Workspace, where: ScheduleFilter, status: Status | None) -> Iterator[Schedule]:
+    lister = Lister(ws)
+    if status == "deleted":
+        where = replace(where, deleted=True)
+    elif status:
+        where = replace(where, finished=status == "finished")
+    schedules = ws.store.schedules.each(where)
+    return (each for each in schedules if status is None or lister.status(each)[0] == status)
+
+
+def typical_duration(ws: Workspace, schedule_id: int) -> timedelta | None:
+    """The median of its last ten successes."""
+    runs = ws.store.runs.find(RunFilter(schedule_id=schedule_id, states=("succeeded",)), 10)
+    durations = sorted(filter(None, (run.duration(ws.now()) for run in runs)))
+    return durations[len(durations) // 2] if durations else None
+
+
+def unreadable(error: Exception) -> str:
+    return f"its settings cannot be used ({error})"

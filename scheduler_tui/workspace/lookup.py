@@ -1,0 +1,62 @@
+"""Finds what a person named."""
+
+from scheduler_tui.errors import BadInput, NotFound
+from scheduler_tui.model.change import Change
+from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.values import read_text, suggestion
+from scheduler_tui.workspace.workspace import Workspace
+
+# A name, an id or a UUID.
+Ref = str | int
+
+
+def find_schedule(ws: Workspace, ref: Ref) -> Schedule:
+    schedules = ws.store.schedules
+    text = read_text(ref, "schedule").strip()
+    if (id := _as_id(text)) is not None:
+        found = schedules.get(id)
+    else:
+        found = schedules.named(text) or schedules.with_uuid(text.lower())
+    if found is None:
+        hint = suggestion(text, schedules.names()) or "; `scheduler list` shows them"
+        raise NotFound(f"there is no schedule {text[:200]!r}{hint}")
+    return found
+
+
+def find_run(ws: Workspace, ref: Ref) -> Run:
+    if run := ws.store.runs.get(_require_id(ref, "run")):
+        return run
+    raise NotFound(f"there is no run {ref}; `scheduler runs` shows them")
+
+
+def find_change(ws: Workspace, ref: Ref) -> Change:
+    if change := ws.store.changes.get(_require_id(ref, "change")):
+        return change
+    raise NotFound(f"there is no change {ref}; `scheduler history` shows them")
+
+
+def run_or_latest(ws: Workspace, ref: Ref) -> Run:
+    """A number is a run; anything else is a schedule, and means its latest run that started."""
+    if _as_id(str(ref).strip()) is not None:
+        return find_run(ws, ref)
+    schedule = find_schedule(ws, ref)
+    runs = ws.store.runs.each(RunFilter(schedule_id=schedule.id))
+    if run := next((run for run in runs if run.state not in ("skipped", "missed")), None):
+        return run
+    raise NotFound(f"{schedule.name} has not run yet; `scheduler run` starts it now")
+
+
+def schedule_of(ws: Workspace, run: Run) -> Schedule | None:
+    return ws.store.schedules.get(run.schedule_id) if run.schedule_id else None
+
+
+def _as_id(text: str) -> int | None:
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 100 else None
+
+
+def _require_id(ref: Ref, field: str) -> int:
+    id = _as_id(str(ref).strip().removeprefix("#"))
+    if id is None:
+        raise BadInput(f"{str(ref)[:60]!r} is not an id; give its number", field=field)
+    return id

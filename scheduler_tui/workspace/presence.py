@@ -1,0 +1,34 @@
+"""Which loops are running."""
+
+from contextlib import suppress
+
+from scheduler_tui.model.host import SILENT_AFTER, Host
+from scheduler_tui.workspace.workspace import Workspace
+
+
+def running_loops(ws: Workspace) -> list[Host]:
+    return [host for host in ws.store.hosts.all() if is_running(ws, host)]
+
+
+def loop_is_running(ws: Workspace) -> bool:
+    return bool(running_loops(ws))
+
+
+def is_running(ws: Workspace, host: Host) -> bool:
+    """On this machine its lock tells at once; elsewhere its heartbeat has to."""
+    if host.stopped_at:
+        return False
+    folder = ws.spool.host(host.name)
+    with suppress(PermissionError):
+        if folder.path.exists():
+            return folder.loop_lock.is_held()
+    return ws.now() - host.seen_at < SILENT_AFTER
+
+
+def trouble_on(ws: Workspace, host: Host) -> str | None:
+    """What keeps a loop on this machine from working just now."""
+    try:
+        text = ws.spool.host(host.name).trouble.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return None
+    return text or "it cannot write; is the disk full?"

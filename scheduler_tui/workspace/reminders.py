@@ -1,0 +1,71 @@
+"""A reminder is a one-time schedule that a run books, and that takes after that run."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model import limits
+from scheduler_tui.model.run import Run
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.spec_input import Origin, build_spec
+from scheduler_tui.model.when_input import is_blank, read_duration, read_time
+from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.when import When
+from scheduler_tui.workspace.schedules import add_schedule
+from scheduler_tui.workspace.workspace import Workspace
+
+_TIME_FIELDS = ("in", "at", "before", "after")
+
+
+def book_reminder(
+    ws: Workspace, run: Run, typed: Mapping[str, Any], *, off: bool = False
+) -> Schedule:
+    """`typed` holds fields of `add`, with `in`, `at`, or `before` or `after` with `of`."""
+    with ws.writing():
+        spec = reminder_spec(ws, run, typed)
+        # The run acts for its owner, under the approval that its own schedule was given.
+        as_owner = replace(
+            ws,
+            actor=run.owner,
+            change_ref=ws.change_ref or f"run {run.id}",
+            reason=ws.reason or f"booked by {run.name}",
+        )
+        return add_schedule(as_owner, spec, off=off, kind="reminder", booked_by=run.id)
+
+
+def reminder_spec(ws: Workspace, run: Run, typed: Mapping[str, Any]) -> Spec:
+    now = ws.now()
+    number = ws.store.schedules.count(ScheduleFilter(booked_by=run.id, deleted=None)) + 1
+    suffix = f"/reminder-{run.id}-{number}"
+    # A chain of reminders keeps the first run's name, and does not grow.
+    name = run.name.partition("/reminder-")[0][: limits.NAME_LENGTH - len(suffix)] + suffix
+    base = Spec(
+        name,
+        When("once", run.spec.when.zone, at=now),
+        env=run.environment,
+        channel="reminder",
+        job=replace(run.spec.job, stdin=None),
+    )
+    fields = {key: value for key, value in typed.items() if key not in (*_TIME_FIELDS, "of")}
+    spec = build_spec(fields, now, Origin(run.spec.job.cwd or "/"), base)
+    return replace(spec, when=replace(spec.when, at=_reminder_time(typed, spec.when.zone, now)))
+
+
+def _reminder_time(typed: Mapping[str, Any], zone: str, now: datetime) -> datetime:
+    given = [name for name in _TIME_FIELDS if not is_blank(typed.get(name))]
+    if len(given) != 1:
+        raise BadInput(f"give exactly one of {', '.join(_TIME_FIELDS)}", field="when")
+    (rule,) = given
+    if (rule in ("before", "after")) == is_blank(typed.get("of")):
+        raise BadInput("goes with before or after, and they need it", field="of")
+    if rule == "at":
+        return read_time(typed[rule], rule, zone, now)
+    origin = now if rule == "in" else read_time(typed["of"], "of", zone, now)
+    span = read_duration(typed[rule], rule)
+    try:
+        return origin - span if rule == "before" else origin + span
+    except OverflowError:
+        raise BadInput(f"is too far from {format_instant(origin)}", field=rule) from None

@@ -1,0 +1,85 @@
+"""The settings in `config.toml`."""
+
+from dataclasses import dataclass, fields
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model import limits
+from scheduler_tui.model.values import read_number, read_text, suggestion
+from scheduler_tui.timing.zones import find_zone, machine_zone
+
+_MOST = {"max_ahead_days": 36_500, "max_running": 10_000, "output_mib": 10_000, "keep_days": 36_500}
+
+
+@dataclass(frozen=True)
+class Settings:
+    display_zone: str | None = None
+    max_ahead_days: int = 366
+    max_running: int = 64
+    output_mib: int = 10
+    keep_days: int = 90
+
+    @property
+    def max_ahead(self) -> timedelta:
+        return timedelta(days=self.max_ahead_days)
+
+    @property
+    def shown_zone(self) -> str:
+        """The zone that times are shown in. Showing must work where the machine names none."""
+        try:
+            return self.display_zone or machine_zone()
+        except BadInput:
+            return "UTC"
+
+
+def load_settings(path: Path) -> Settings:
+    return Settings(**_read(path))
+
+
+def save_setting(path: Path, name: str, value: object) -> Settings:
+    """A value of None goes back to the default."""
+    import tomli_w
+
+    name = _known(name)
+    values = {key: kept for key, kept in _read(path).items() if key != name}
+    if value is not None:
+        values[name] = _checked(name, value)
+    draft = path.with_suffix(".new")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.write_text(tomli_w.dumps(values), encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}", field="settings") from None
+    return Settings(**values)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if not path.exists():
+            return {}
+        if path.stat().st_size > limits.FILE_BYTES:
+            raise BadInput("is over 10 MiB")
+        import tomllib
+
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return {_known(key): _checked(_known(key), value) for key, value in table.items()}
+    except (OSError, ValueError, RecursionError, BadInput) as error:
+        raise BadInput(f"{path}: {error}", field="settings") from None
+
+
+def _known(key: str) -> str:
+    name = key.strip().lower().replace("-", "_")
+    names = [each.name for each in fields(Settings)]
+    if name not in names:
+        hint = suggestion(name, names) or f"; the settings are {', '.join(names)}"
+        raise BadInput(f"is not a setting{hint}", field=key)
+    return name
+
+
+def _checked(name: str, value: object) -> Any:
+    if name == "display_zone":
+        return find_zone(read_text(value, name))
+    return read_number(value, name, least=1, most=_MOST[name])

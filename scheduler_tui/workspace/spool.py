@@ -1,0 +1,117 @@
+"""The folder beside a store: each host's locks and journals, and jobs' output."""
+
+import fcntl
+import os
+import re
+import socket
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
+
+from scheduler_tui.errors import BadInput, StoreUnavailable
+
+LOOK = b"."
+STOP_DAEMON = b"q"
+
+
+def host_name(given: str | None = None) -> str:
+    """It names a folder, so it is kept plain."""
+    if given is None:
+        return re.sub(r"[^\w.-]", "-", socket.gethostname()).lstrip(".-") or "localhost"
+    if not re.fullmatch(r"\w[\w.-]{0,99}", given, re.ASCII):
+        raise BadInput("use up to 100 letters, digits, dots, dashes and _", field="host")
+    return given
+
+
+class FileLock:
+    """Held until it is released or its process ends, so it never goes stale."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._descriptor: int | None = None
+
+    def acquire(self) -> bool:
+        """Does not wait. Another process's `is_held` can make one try fail."""
+        if self._descriptor is None:
+            self._descriptor = self._lock(os.O_RDWR | os.O_CREAT, fcntl.LOCK_EX)
+        return self._descriptor is not None
+
+    def release(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+    def is_held(self) -> bool:
+        try:
+            descriptor = self._lock(os.O_RDONLY, fcntl.LOCK_SH)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        if descriptor is not None:
+            os.close(descriptor)
+        return descriptor is None
+
+    def _lock(self, mode: int, kind: int) -> int | None:
+        descriptor = os.open(self.path, mode, 0o666)
+        try:
+            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(descriptor)
+            return None
+        return descriptor
+
+
+class HostFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.keepers = path / "keepers"
+        self.bell = path / "bell"
+        self.log = path / "daemon.log"
+        # What keeps the loop from working, for as long as it does.
+        self.trouble = path / "trouble"
+        self.loop_lock = FileLock(path / "loop.lock")
+        # Held by a daemon for all its life: an app that sees it steps back.
+        self.daemon_lock = FileLock(path / "daemon.lock")
+
+    def open_bell(self) -> FileIO:
+        # Open for writing too, so that it never reads as ended when a ringer closes it.
+        return FileIO(os.open(self.bell, os.O_RDWR | os.O_NONBLOCK))
+
+    def ring(self, message: bytes = LOOK) -> None:
+        """Wakes this host's loop, if there is one. Unheard, it looks within a second anyway."""
+        with suppress(OSError):
+            descriptor = os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK)
+            try:
+                os.write(descriptor, message)
+            finally:
+                os.close(descriptor)
+
+
+class Spool:
+    """Only the top folder's mode decides who gets in."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._hosts = path / "hosts"
+        self._output = str(path / "output")
+
+    def host(self, name: str) -> HostFolder:
+        return HostFolder(self._hosts / name)
+
+    def prepare(self, name: str) -> HostFolder:
+        folder = self.host(name)
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.keepers.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                os.mkfifo(folder.bell)
+        except OSError as error:
+            raise StoreUnavailable(f"{folder.path}: {error.strerror}", field="store") from None
+        return folder
+
+    def output_path(self, attempt_id: int) -> str:
+        return f"{self._output}/{attempt_id // 1000}/{attempt_id}"
+
+    def ring_all(self) -> None:
+        with suppress(OSError):
+            for name in os.listdir(self._hosts):
+                self.host(name).ring()

@@ -1,0 +1,81 @@
+"""One person's view of one store. Every function of this package takes it first."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from scheduler_tui.model.store import Store
+from scheduler_tui.model.values import read_text
+from scheduler_tui.workspace.settings import Settings
+from scheduler_tui.workspace.spool import Spool
+
+Clock = Callable[[], datetime]
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass
+class _Writing:
+    now: datetime | None = None
+    afterwards: list[Callable[[], None]] = field(default_factory=list)
+
+
+@dataclass
+class Workspace:
+    """Like its store, it belongs to one thread; `open_another` gives another thread its own."""
+
+    store: Store
+    spool: Spool
+    actor: str
+    settings: Settings
+    settings_path: Path
+    # What a child `scheduler` needs in its environment to reach this same store.
+    reach: dict[str, str]
+    open_another: Callable[[], "Workspace"]
+    clock: Clock = system_clock
+    change_ref: str | None = None
+    reason: str | None = None
+    # A loop's own writes need not wake it.
+    rings_loops: bool = True
+    _writing: _Writing = field(default_factory=_Writing)
+
+    def now(self) -> datetime:
+        """Stands still for the length of a transaction."""
+        return self._writing.now or self.clock()
+
+    def noting(self, change_ref: str | None, reason: str | None) -> "Workspace":
+        """The same workspace, whose changes carry this reference and reason."""
+        return replace(
+            self,
+            change_ref=read_text(change_ref or "", "change_ref").strip() or None,
+            reason=read_text(reason or "", "reason").strip() or None,
+        )
+
+    @contextmanager
+    def writing(self) -> Iterator[datetime]:
+        """One transaction, or a part of the one that is open. Gives the time."""
+        writing = self._writing
+        outer, pending = writing.now, len(writing.afterwards)
+        try:
+            with self.store.transaction():
+                writing.now = outer or self.clock()
+                yield writing.now
+        except BaseException:
+            del writing.afterwards[pending:]
+            raise
+        finally:
+            writing.now = outer
+        if outer is None:
+            if self.rings_loops:
+                self.spool.ring_all()
+            actions, writing.afterwards = writing.afterwards, []
+            for action in actions:
+                action()
+
+    def after_commit(self, action: Callable[[], None]) -> None:
+        """For work on files, which a rollback could not undo."""
+        self._writing.afterwards.append(action)
