@@ -1,0 +1,110 @@
+"""A loop's row in the store: that it is there, since when, and what its clock has done."""
+
+import os
+from datetime import UTC, datetime, timedelta
+
+from scheduler_tui.keeper.processes import boot_id, boot_time
+from scheduler_tui.model import limits
+from scheduler_tui.model.host import HEARTBEAT, Host, LoopMode
+from scheduler_tui.model.schedule import ScheduleFilter, timing_from_now
+from scheduler_tui.timing.durations import brief_duration
+from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.workspace.firing import fire_at_boot
+from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.workspace import Workspace
+
+
+class Attendance:
+    def __init__(self, ws: Workspace, name: str, labels: tuple[str, ...], mode: LoopMode) -> None:
+        self._ws = ws
+        self.name = name
+        self.labels = labels
+        self.mode = mode
+        self.boot_id = boot_id()
+        self._seen_at: datetime | None = None
+        # The reason that goes on the record of whatever was missed.
+        self.why_late = "no loop reached it in time"
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.name, *self.labels)
+
+    def is_due(self, now: datetime) -> bool:
+        return self._seen_at is None or not self._seen_at <= now < self._seen_at + HEARTBEAT
+
+    def sign(self) -> None:
+        """Inside a transaction, before anything fires; call `signed` once that has committed."""
+        ws, now = self._ws, self._ws.now()
+        hosts = ws.store.hosts.all()
+        last_seen = max((host.seen_at for host in hosts), default=None)
+        if last_seen is None:
+            self.why_late = f"no loop ran before {_second(now)}"
+        elif now - last_seen > limits.MISSED_AFTER:
+            self.why_late = f"no loop ran from {_second(last_seen)} to {_second(now)}"
+        elif last_seen - now > limits.CLOCK_CORRECTION:
+            _correct_clock(ws, hosts, last_seen - now)
+            hosts = ws.store.hosts.all()
+        own = next((host for host in hosts if host.name == self.name), None)
+        if own and self._seen_at:
+            # Never backwards: small steps back must add up to a correction.
+            ws.store.hosts.update(own, seen_at=max(now, own.seen_at), stopped_at=None)
+        else:
+            self._arrive(own)
+
+    def signed(self, now: datetime) -> None:
+        self._seen_at = now
+
+    def leave(self) -> None:
+        ws = self._ws
+        if self._seen_at is None:
+            return
+        self._seen_at = None
+        with ws.writing() as now:
+            if own := ws.store.hosts.named(self.name):
+                ws.store.hosts.update(own, seen_at=max(now, own.seen_at), stopped_at=now)
+            if self.mode != "tick":
+                record_event(ws, "loop_stopped", f"the {self.mode}'s loop on {self.name} stopped")
+
+    def _arrive(self, earlier: Host | None) -> None:
+        ws, now = self._ws, self._ws.now()
+        host = Host(
+            name=self.name,
+            labels=self.labels,
+            boot_id=self.boot_id,
+            mode=self.mode,
+            pid=os.getpid(),
+            started_at=now,
+            seen_at=max(now, earlier.seen_at) if earlier else now,
+        )
+        if earlier:
+            ws.store.hosts.update(earlier, **{k: v for k, v in vars(host).items() if k != "id"})
+        else:
+            ws.store.hosts.add(host)
+        if self.mode != "tick":
+            record_event(ws, "loop_started", f"the {self.mode}'s loop on {self.name} started")
+        if earlier is None or earlier.boot_id != self.boot_id:
+            # A schedule made since the machine came up waits for the next boot.
+            booted = now if earlier else datetime.fromtimestamp(boot_time(), UTC)
+            for schedule in ws.store.schedules.at_boot():
+                if schedule.created_at <= booted and schedule.spec.job.host in (
+                    None,
+                    *self.targets,
+                ):
+                    fire_at_boot(ws, schedule, self.name)
+
+
+def _correct_clock(ws: Workspace, hosts: list[Host], back: timedelta) -> None:
+    """The earlier time was wrong, so nothing may wait for it to come round again."""
+    now = ws.now()
+    for host in hosts:
+        ws.store.hosts.update(host, seen_at=min(host.seen_at, now))
+    for schedule in ws.store.schedules.each(ScheduleFilter(kinds=("repeat",), finished=False)):
+        if schedule.next_at is None or schedule.next_at > now:
+            schedule = ws.store.schedules.update(schedule, fired_through=None)
+            ws.store.schedules.update(schedule, **timing_from_now(schedule, now))
+    message = f"the clock was set back by {brief_duration(back)}; schedules go on from the new time"
+    record_event(ws, "clock_changed", message)
+
+
+def _second(instant: datetime) -> str:
+    return format_instant(instant.replace(microsecond=0))

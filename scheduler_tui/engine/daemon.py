@@ -1,0 +1,113 @@
+"""The daemon: running it, starting one that outlives the login, and stopping it."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from scheduler_tui.engine.serving import Server
+from scheduler_tui.errors import Conflict, SchedulerError, StoreBusy, StoreUnavailable
+from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.workspace.presence import is_running
+from scheduler_tui.workspace.spool import STOP_DAEMON, HostFolder
+from scheduler_tui.workspace.workspace import Workspace
+
+_PATIENCE = 60.0
+
+
+def run_daemon(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> None:
+    """Until it is stopped. Raises `StoreTooNew` if a later program migrates the store."""
+
+    def say(words: str) -> None:
+        # A log on a full disk must not end the daemon.
+        with suppress(OSError):
+            stamp = format_instant(ws.now().replace(microsecond=0))
+            os.write(sys.stderr.fileno(), f"{stamp} {words}\n".encode(errors="replace"))
+
+    def check_start() -> None:
+        if server.trouble and not isinstance(server.trouble, StoreBusy):
+            raise StoreUnavailable(f"the daemon cannot start: {server.trouble}")
+        say(f"the daemon is running on {host}, as process {os.getpid()}, for {ws.store.location}")
+
+    folder = _prepared(ws, host)
+    # A probe of the lock can hold it for a moment.
+    if not _eventually(folder.daemon_lock.acquire, 0.5):
+        raise _already_running(host)
+    try:
+        server = Server(ws, host, "daemon", labels, lambda trouble: say(trouble or "working again"))
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            # `nohup` ignores HUP on purpose.
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, lambda number, frame: server.stop())
+        # An app's loop steps back when it sees the daemon's lock.
+        folder.ring()
+        server.serve(check_start)
+        say("the daemon has stopped; running jobs go on")
+    finally:
+        folder.daemon_lock.release()
+
+
+def start_detached(ws: Workspace, host: str, arguments: Sequence[str] = ()) -> int:
+    """Returns its process id once it runs the loop. `arguments` are more flags of `daemon`."""
+    folder = _prepared(ws, host)
+    if folder.daemon_lock.is_held():
+        raise _already_running(host)
+    with folder.log.open("ab") as log:
+        logged = log.tell()
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "scheduler_tui", "daemon", "--host", host, *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            cwd="/",
+            env=os.environ | ws.reach,
+            start_new_session=True,
+        )
+
+    def is_up() -> bool:
+        row = ws.store.hosts.named(host)
+        return row is not None and row.pid == process.pid and is_running(ws, row)
+
+    if _eventually(lambda: process.poll() is not None or is_up(), _PATIENCE) and is_up():
+        return process.pid
+    said = folder.log.read_bytes()[logged:].decode(errors="replace").strip().splitlines()
+    failure = SchedulerError(f"the daemon did not start: {said[-1] if said else 'it said nothing'}")
+    failure.exit_code = max(1, process.returncode or 1)
+    raise failure
+
+
+def stop_daemon(ws: Workspace, host: str) -> bool:
+    """Returns whether there was one. It is asked, not signalled: a process id can be reused."""
+    folder = ws.spool.host(host)
+
+    def has_stopped() -> bool:
+        folder.ring(STOP_DAEMON)
+        return not folder.daemon_lock.is_held()
+
+    if not folder.daemon_lock.is_held():
+        return False
+    if not _eventually(has_stopped, _PATIENCE):
+        raise SchedulerError(f"the daemon on {host} does not answer; see {folder.log}")
+    return True
+
+
+def _prepared(ws: Workspace, host: str) -> HostFolder:
+    if sealed := ws.store.info().sealed:
+        raise Conflict(sealed, field="store")
+    return ws.spool.prepare(host)
+
+
+def _already_running(host: str) -> Conflict:
+    return Conflict(f"a daemon is already running on {host}; `scheduler daemon --stop` ends it")
+
+
+def _eventually(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True

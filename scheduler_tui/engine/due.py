@@ -1,0 +1,56 @@
+"""Fires the schedules that are due, and notices those that are overdue for a success."""
+
+from datetime import datetime
+
+from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.model.pause import pause_at, pauses_of
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.timing.durations import format_duration
+from scheduler_tui.workspace.firing import fire
+from scheduler_tui.workspace.listing import unreadable
+from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.workspace import Workspace
+
+# Keeps a transaction short, so that other writers get their turn in a burst.
+_BATCH = 200
+
+
+def fire_due(ws: Workspace, through: datetime, why_late: str) -> None:
+    due = ws.store.schedules.due(through, _BATCH)
+    if not due:
+        return
+    pauses = ws.store.pauses.ending_after(min(each.next_at or through for each in due))
+    for schedule in due:
+        if schedule.spec.fault:
+            _hold(ws, schedule, schedule.spec.fault)
+            continue
+        try:
+            with ws.writing():
+                fire(ws, schedule, pauses, why_late)
+        except StoreUnavailable:
+            raise
+        except Exception as error:  # One bad schedule must not stop all the others.
+            _hold(ws, schedule, unreadable(error))
+
+
+def report_overdue(ws: Workspace) -> None:
+    """Once for each stretch without a success. Time spent paused is not held against it."""
+    now = ws.now()
+    for schedule in ws.store.schedules.overdue(now):
+        expect, overdue_at = schedule.spec.policy.expect, None
+        if expect and schedule.armed:
+            pauses = ws.store.pauses.ending_after(now - expect)
+            own = pauses_of(pauses, schedule.id, schedule.environment)
+            begun = [pause.ends_at for pause in own if pause.starts_at <= now]
+            if begun:
+                # A pause may end early, so look again before its end.
+                overdue_at = (now if pause_at(own, now) else max(begun)) + expect
+            else:
+                message = f"{schedule.name} has had no success for {format_duration(expect)}"
+                record_event(ws, "overdue", message, schedule)
+        ws.store.schedules.update(schedule, overdue_at=overdue_at)
+
+
+def _hold(ws: Workspace, schedule: Schedule, reason: str) -> None:
+    ws.store.schedules.update(schedule, held=reason, next_at=None, due_at=None, parked=False)
+    record_event(ws, "held", f"{schedule.name} is held: {reason}", schedule)

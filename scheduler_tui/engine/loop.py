@@ -1,0 +1,192 @@
+"""The loop's one step: record what ended, fire what is due, claim it, and hand it to the keeper.
+
+The daemon, the app and `tick` all drive this, holding their host's loop lock.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+
+from scheduler_tui.engine.attendance import Attendance
+from scheduler_tui.engine.due import fire_due, report_overdue
+from scheduler_tui.engine.orphans import Orphans
+from scheduler_tui.engine.recovery import recover_stranded
+from scheduler_tui.engine.starting import Claim, Claimant, claim
+from scheduler_tui.engine.watch import Finding, Watch
+from scheduler_tui.errors import Conflict, StoreUnavailable
+from scheduler_tui.keeper.client import Keeper
+from scheduler_tui.model import limits
+from scheduler_tui.model.host import LoopMode
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.ending import end_run
+from scheduler_tui.workspace.workspace import Workspace
+
+# A journal only grows, so a keeper is retired when its own is this large.
+_JOURNAL_BYTES = 4 * limits.MIB
+
+
+class Loop:
+    def __init__(
+        self, ws: Workspace, host: str, mode: LoopMode, labels: tuple[str, ...] = ()
+    ) -> None:
+        self.ws = replace(ws, rings_loops=False)
+        self.folder = ws.spool.prepare(host)
+        self.attendance = Attendance(self.ws, host, labels, mode)
+        self.keeper: Keeper | None = None
+        # When something is next due, as of the last step.
+        self.next_due: datetime | None = None
+        self._watch: Watch | None = None
+        self._orphans = Orphans()
+        self._generation: int | None = None
+        self._stops: dict[int, str] = {}
+
+    @property
+    def running(self) -> Collection[int]:
+        """The ids of this host's open attempts."""
+        return self._watch.open.keys() if self._watch else ()
+
+    @property
+    def needs_polling(self) -> bool:
+        """Whether there may be news that nothing will wake the loop for."""
+        own = self.keeper.name if self.keeper else None
+        attempts = self._watch.open.values() if self._watch else ()
+        return any(attempt.keeper != own or attempt.pid is None for attempt in attempts)
+
+    def step(
+        self, *, fire_through: datetime | None = None, only: Collection[int] | None = None
+    ) -> None:
+        """Does what is due now. With `only`, it fires nothing and starts just those runs."""
+        try:
+            self._step(fire_through, only)
+        except BaseException:
+            # Whether the commit landed may be unknown. Once the keeper has written `closed`,
+            # a claim that it was never sent is queued again like any other.
+            self.forget()
+            self.let_keeper_go()
+            raise
+
+    def look_again(self) -> None:
+        """For a write through the loop's own connection, which the store does not tell of."""
+        self._generation = None
+
+    def forget(self) -> None:
+        """The next step reads everything afresh, as after another loop has had the lock."""
+        self._watch = self._generation = None
+
+    def close(self) -> None:
+        """Running jobs go on, and the next loop records them."""
+        self.let_keeper_go()
+        self.forget()
+        self.attendance.leave()
+
+    def _step(self, fire_through: datetime | None, only: Collection[int] | None) -> None:
+        ws, fresh = self.ws, self._watch is None
+        watch = self._watch = self._watch or Watch(
+            ws, self.attendance.name, self.attendance.boot_id, self.folder.keepers, self._orphans
+        )
+        if self.keeper:
+            self.keeper.drain()
+        if (generation := ws.store.generation()) != self._generation:
+            self._generation = generation
+            self._look_ahead(watch, fire_through, only)
+        findings = watch.look(self._stops)
+        if self.keeper and not watch.is_usable(self.keeper.name, _JOURNAL_BYTES):
+            self.let_keeper_go()
+        now = ws.now()
+        due = self.next_due is not None and self.next_due <= now
+        # Started ahead of need, so that the first job is not late; a tick has no time to gain.
+        if self.keeper is None and (due or self.attendance.mode != "tick"):
+            self.keeper = Keeper(self.folder.keepers)
+            watch.follow(self.keeper.name)
+        if fresh or findings or due or (only is None and self.attendance.is_due(now)):
+            claims = self._commit(watch, findings, fresh, fire_through, only)
+            if self.keeper:
+                self.keeper.launch([each.job for each in claims])
+            self._look_ahead(watch, fire_through, only)
+        watch.remove_spent_journals()
+
+    def _commit(
+        self,
+        watch: Watch,
+        findings: list[Finding],
+        fresh: bool,
+        fire_through: datetime | None,
+        only: Collection[int] | None,
+    ) -> list[Claim]:
+        ws = self.ws
+        with ws.writing() as now:
+            if sealed := ws.store.info().sealed:
+                raise Conflict(sealed, field="store")
+            # Running one run by hand is no sign that schedules are being looked after.
+            signing = only is None and self.attendance.is_due(now)
+            if signing:
+                self.attendance.sign()
+            for record in findings:
+                record()
+            if fresh:
+                recover_stranded(ws, self.attendance.name)
+            if only is None:
+                fire_due(ws, min(now, fire_through or now), self.attendance.why_late)
+                report_overdue(ws)
+            claims = self._claim_ready(watch, only)
+        if signing:
+            self.attendance.signed(now)
+        return claims
+
+    def _claim_ready(self, watch: Watch, only: Collection[int] | None) -> list[Claim]:
+        ws, now = self.ws, self.ws.now()
+        room = self._room(watch)
+        if self.keeper is None or room <= 0:
+            return []
+        if only is None:
+            ready = ws.store.runs.ready(now, self.attendance.targets, room)
+        else:
+            ready = [run for run in self._chosen(only) if run.due_at and run.due_at <= now][:room]
+        claimant = Claimant(self.attendance.name, self.attendance.boot_id, self.keeper.name)
+        pauses = ws.store.pauses.ending_after(now) if ready else []
+        claims = []
+        for run in ready:
+            try:
+                with ws.writing():
+                    claimed = claim(ws, run, claimant, pauses)
+            except StoreUnavailable:
+                raise
+            except Exception as error:  # One bad run must not stop all the others.
+                end_run(ws, run, "failed", f"could not start: {error}", could_not_start=True)
+                continue
+            if claimed:
+                watch.open[claimed.attempt.id] = claimed.attempt
+                claims.append(claimed)
+        return claims
+
+    def _look_ahead(
+        self, watch: Watch, fire_through: datetime | None, only: Collection[int] | None
+    ) -> None:
+        store = self.ws.store
+        times: list[datetime | None] = []
+        if only is not None:
+            times += [run.due_at for run in self._chosen(only) if self._room(watch) > 0]
+        else:
+            firing = store.schedules.next_due()
+            if firing and (fire_through is None or firing <= fire_through):
+                times.append(firing)
+            if self._room(watch) > 0:
+                times.append(store.runs.next_due(self.attendance.targets))
+        self.next_due = min(filter(None, times), default=None)
+        stopping = store.runs.to_stop(self.attendance.name) if watch.open else []
+        self._stops = {run.executing or 0: run.stop_reason or "" for run in stopping}
+        for attempt_id in self._stops:
+            watch.request_stop(attempt_id)
+
+    def _chosen(self, only: Collection[int]) -> list[Run]:
+        runs = filter(None, map(self.ws.store.runs.get, only))
+        return [run for run in runs if run.target in (None, *self.attendance.targets)]
+
+    def _room(self, watch: Watch) -> int:
+        return self.ws.settings.max_running - len(watch.open)
+
+    def let_keeper_go(self) -> None:
+        """It sees its jobs to their end."""
+        if self.keeper:
+            self.keeper.close()
+            self.keeper = None

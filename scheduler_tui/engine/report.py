@@ -1,0 +1,33 @@
+"""Reads what a job wrote to its `SCHEDULER_OUTPUT` file."""
+
+from dataclasses import dataclass
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model import limits
+from scheduler_tui.model.data import Data, parse_data
+from scheduler_tui.model.run import COUNT_NAMES
+from scheduler_tui.model.values import read_number
+
+_FIELD = "SCHEDULER_OUTPUT"
+
+
+@dataclass(frozen=True)
+class Report:
+    counts: dict[str, int] | None = None
+    state: Data | None = None
+    variables: Data | None = None
+
+
+def read_report(text: str | None) -> Report:
+    if text is None or not text.strip():
+        return Report()
+    written = parse_data(text, _FIELD)
+    for key in ("counts", "state", "set"):
+        if not isinstance(written.get(key, {}), dict):
+            raise BadInput(f"its {key} must be a JSON object", field=_FIELD)
+    counts = {
+        name: read_number(value, f"{_FIELD} counts.{name}", most=limits.LARGEST_NUMBER)
+        for name, value in written.get("counts", {}).items()
+        if name in COUNT_NAMES
+    }
+    return Report(counts or None, written.get("state"), written.get("set"))

@@ -1,0 +1,141 @@
+"""Keeps a loop going, for a daemon or an app: sleeping, waking, and living through trouble."""
+
+import os
+import select
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from datetime import timedelta
+
+from scheduler_tui.engine.loop import Loop
+from scheduler_tui.errors import SchedulerError, StoreTooNew
+from scheduler_tui.keeper.journal import JournalTooNewError
+from scheduler_tui.model.host import LoopMode
+from scheduler_tui.timing.durations import brief_duration
+from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.spool import STOP_DAEMON
+from scheduler_tui.workspace.workspace import Workspace
+
+# The monotonic clock stops in a suspend, so the wall clock is read at least this often.
+_LONGEST_SLEEP = 1.0
+_POLL = 0.1
+_CLOCK_JUMP = timedelta(seconds=30)
+
+# Told what the trouble is when it begins or changes, and None when it is over.
+TroubleListener = Callable[[str | None], None]
+
+
+class Server:
+    """Runs the host's loop whenever it can have the lock, until `stop`."""
+
+    def __init__(
+        self,
+        ws: Workspace,
+        host: str,
+        mode: LoopMode,
+        labels: tuple[str, ...] = (),
+        on_trouble: TroubleListener = lambda trouble: None,
+    ) -> None:
+        self.loop = Loop(ws, host, mode, labels)
+        self.trouble: Exception | None = None
+        self._mode = mode
+        self._on_trouble = on_trouble
+        self._stopping = False
+        self._clocks = (ws.now(), time.monotonic())
+        # Its own, because ringing the host's bell could wake another process's loop instead.
+        self._woken, self._waker = os.pipe()
+
+    def stop(self) -> None:
+        """Safe from a signal handler or another thread."""
+        if not self._stopping:
+            self._stopping = True
+            with suppress(OSError):
+                os.write(self._waker, b".")
+
+    def serve(self, on_ready: Callable[[], None] = lambda: None) -> None:
+        """`on_ready` is called after each first step with the lock. Raises `StoreTooNew`."""
+        lock = self.loop.folder.loop_lock
+        try:
+            while not self._stopping:
+                if self._gives_way() or not lock.acquire():
+                    _sleep([self._woken], _POLL if self._mode == "daemon" else _LONGEST_SLEEP / 2)
+                    continue
+                with closing(self.loop.folder.open_bell()) as bell:
+                    try:
+                        self._lead(bell.fileno(), on_ready)
+                    finally:
+                        with suppress(SchedulerError):
+                            self.loop.close()
+                        self._report(None)
+                        lock.release()
+        finally:
+            self._stopping = True
+            os.close(self._woken)
+            os.close(self._waker)
+
+    def _gives_way(self) -> bool:
+        return self._mode != "daemon" and self.loop.folder.daemon_lock.is_held()
+
+    def _lead(self, bell: int, on_ready: Callable[[], None]) -> None:
+        self.loop.folder.trouble.unlink(missing_ok=True)
+        self._clocks = (self.loop.ws.now(), time.monotonic())
+        self._step()
+        on_ready()
+        while not self._stopping and not self._gives_way():
+            self._rest(bell)
+            if not self._stopping:
+                self._step()
+
+    def _step(self) -> None:
+        try:
+            self._notice_clock_jump()
+            self.loop.step()
+        except StoreTooNew:
+            raise
+        except (SchedulerError, OSError, JournalTooNewError) as error:
+            self._report(error)
+        else:
+            self._report(None)
+
+    def _rest(self, bell: int) -> None:
+        loop = self.loop
+        seconds = _POLL if loop.needs_polling else _LONGEST_SLEEP
+        if loop.next_due and not self.trouble:
+            seconds = min(seconds, (loop.next_due - loop.ws.now()).total_seconds())
+        watched = [bell, self._woken]
+        if not self.trouble:
+            watched += filter(
+                None, (loop.keeper and loop.keeper.fileno(), loop.ws.store.wake_fileno())
+            )
+        if bell in _sleep(watched, seconds):
+            with suppress(BlockingIOError):
+                if STOP_DAEMON in os.read(bell, 1 << 16) and self._mode == "daemon":
+                    self.stop()
+
+    def _notice_clock_jump(self) -> None:
+        """Only to tell of it: to the step, a jump forward is missed time like any other."""
+        ws = self.loop.ws
+        (wall, steady), self._clocks = self._clocks, (ws.now(), time.monotonic())
+        jump = self._clocks[0] - wall - timedelta(seconds=self._clocks[1] - steady)
+        if jump > _CLOCK_JUMP:
+            message = f"the clock went forward by {brief_duration(jump)}, or the machine slept"
+            with ws.writing():
+                record_event(ws, "clock_changed", message)
+
+    def _report(self, error: Exception | None) -> None:
+        earlier, self.trouble = self.trouble, error
+        if str(error) == str(earlier):
+            return
+        trouble = str(error) if error else None
+        # The store may be the trouble, so `status` reads it from a file.
+        with suppress(OSError):
+            if trouble:
+                self.loop.folder.trouble.write_text(trouble, encoding="utf-8")
+            else:
+                self.loop.folder.trouble.unlink(missing_ok=True)
+        self._on_trouble(trouble)
+
+
+def _sleep(descriptors: list[int], seconds: float) -> list[int]:
+    """Returns those that became readable. `select`, unlike `poll`, times to the microsecond."""
+    return select.select(descriptors, [], [], max(0.0, seconds))[0]

@@ -1,0 +1,111 @@
+"""Driving the loop for a while only: `tick`, and waiting for one run where no loop is running.
+
+The lock is taken for each step and given back, so that the waiting holds up no other loop.
+"""
+
+import select
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from datetime import datetime
+
+from scheduler_tui.engine.loop import Loop
+from scheduler_tui.errors import NotFound, SchedulerError
+from scheduler_tui.model.run import BY_PAUSE, Run, RunFilter
+from scheduler_tui.workspace.workspace import Workspace
+
+_POLL = 0.05
+_UNDER_WAY = RunFilter(states=("queued", "running", "retrying"))
+
+
+def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
+    """Processes all that is due now, and returns those runs once they have ended or paused."""
+    store, horizon = ws.store, ws.now()
+    loop = Loop(ws, host, "tick", labels)
+    targets = loop.attendance.targets
+    # One transaction, or another loop could claim a run between the two looks.
+    with ws.writing():
+        earlier = store.runs.latest_id()
+        ours = {run.id for run in store.runs.ready(horizon, targets, 10**9)}
+        ours |= {run.id for run in store.runs.each(RunFilter(states=("queued",)))}
+
+    def is_ours(run: Run) -> bool:
+        # A rule's run, such as B after A, belongs to the tick that ran A.
+        new = run.id > earlier and (run.planned_at <= horizon or run.cause == "event")
+        return new or run.id in ours
+
+    def is_done() -> bool:
+        if store.schedules.due(horizon, 1) or store.runs.ready(horizon, targets, 1):
+            return False
+        return not any(
+            is_ours(run) and run.blocked != BY_PAUSE and run.target in (None, *targets)
+            for run in store.runs.each(_UNDER_WAY)
+        )
+
+    _drive(loop, is_done, fire_through=horizon)
+    new = store.runs.each(RunFilter(after_id=earlier))
+    runs = [*filter(None, map(store.runs.get, ours)), *filter(is_ours, new)]
+    return sorted(runs, key=lambda run: run.id, reverse=True)
+
+
+def wait_for_run(
+    ws: Workspace, host: str, run_id: int, on_poll: Callable[[Run], object] = lambda run: None
+) -> Run:
+    """Until it ends, or `on_poll` returns something true. Fires no schedule."""
+    known = ws.store.hosts.named(host)
+    loop = Loop(ws, host, "tick", known.labels if known else ())
+    needed = {run_id}
+
+    def current() -> Run:
+        if run := ws.store.runs.get(run_id):
+            return run
+        raise NotFound(f"run {run_id} succeeded, and its schedule keeps no log of it")
+
+    def is_done() -> bool:
+        run = current()
+        if run.blocked:
+            # Whatever is ahead of it has to run first.
+            needed.update(ws.store.slots.holders(run.blocked))
+        return bool(on_poll(run)) or run.ended
+
+    _drive(loop, is_done, only=needed)
+    return current()
+
+
+def _drive(
+    loop: Loop,
+    is_done: Callable[[], bool],
+    fire_through: datetime | None = None,
+    only: Collection[int] | None = None,
+) -> None:
+    folder = loop.folder
+
+    def with_lock(action: Callable[[], None]) -> bool:
+        if folder.daemon_lock.is_held() or not folder.loop_lock.acquire():
+            return False
+        try:
+            action()
+        finally:
+            folder.loop_lock.release()
+        return True
+
+    def step() -> None:
+        # Anything that another loop did meanwhile shows as a commit from elsewhere.
+        nonlocal generation
+        if generation != (generation := loop.ws.store.generation()):
+            loop.forget()
+        loop.look_again()
+        loop.step(fire_through=fire_through, only=only)
+
+    generation = loop.ws.store.generation()
+    try:
+        while True:
+            if not with_lock(step):
+                loop.let_keeper_go()
+            if is_done():
+                return
+            if not (loop.next_due and loop.next_due <= loop.ws.now() and loop.keeper):
+                select.select([loop.keeper] if loop.keeper else [], [], [], _POLL)
+    finally:
+        loop.let_keeper_go()
+        with suppress(SchedulerError):
+            with_lock(loop.close)
