@@ -51,7 +51,7 @@ def forecast(
     delay = delay_of(spec)
     own = pauses_of(pauses, schedule.id if schedule else None, spec.env)
     skips = schedule.skips if schedule and schedule.spec.when == spec.when else {}
-    unarmed = schedule and _unarmed(schedule)
+    unarmed = schedule and unarmed_words(schedule)
     left = spec.when.count and spec.when.count - (schedule.executed if schedule else 0)
     for each in marked(spec.when, after - delay, display_zone):
         if left is not None and left <= 0:
@@ -113,7 +113,7 @@ def next_run(schedule: Schedule, pauses: Sequence[Pause], now: datetime) -> date
     return None
 
 
-def _unarmed(schedule: Schedule) -> str | None:
+def unarmed_words(schedule: Schedule) -> str | None:
     return (
         "off"
         if schedule.off
