@@ -3,6 +3,7 @@ from hypothesis import settings
 
 from scheduler_tui.cli.wiring import open_workspace
 from tests.support.bench import Workbench
+from tests.support.cli import Cli
 from tests.support.clock import FakeClock
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -43,3 +44,8 @@ def bench(ws, clock, tmp_path):
     workbench = Workbench(ws, clock, folder)
     yield workbench
     workbench.close()
+
+
+@pytest.fixture
+def cli(store_location, clock):
+    return Cli(store_location, clock)

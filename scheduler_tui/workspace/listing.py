@@ -6,12 +6,14 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from scheduler_tui.model.pause import pauses_of
-from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.status import Status, status_of
 from scheduler_tui.timing.words import describe
 from scheduler_tui.workspace.forecast import next_run
 from scheduler_tui.workspace.workspace import Workspace
+
+_RAN: tuple[RunState, ...] = ("succeeded", "cancelled", *FAILURES)
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Listed:
     next_run: datetime | None
     # Newest first.
     recent: list[Run]
+    # The latest that started: neither one that is queued, nor one skipped or missed.
+    last_run: Run | None = None
 
 
 class Lister:
@@ -42,11 +46,18 @@ class Lister:
         status, reason = self.status(schedule)
         pauses = pauses_of(self._pauses, schedule.id, schedule.environment)
         runs = self._ws.store.runs.find(RunFilter(schedule_id=schedule.id), recent)
+        last = self._last_started(schedule, runs)
         try:
             when, coming = describe(schedule.spec.when), next_run(schedule, pauses, self._now)
         except Exception as error:  # A zone that the system has dropped, or a damaged row.
-            return Listed(schedule, "held", unreadable(error), "?", None, runs)
-        return Listed(schedule, status, reason, when, coming, runs)
+            return Listed(schedule, "held", unreadable(error), "?", None, runs, last)
+        return Listed(schedule, status, reason, when, coming, runs, last)
+
+    def _last_started(self, schedule: Schedule, recent: list[Run]) -> Run | None:
+        if not recent or recent[0].started_at:
+            return recent[0] if recent else None
+        where = RunFilter(schedule_id=schedule.id, states=("running", "waiting", "retrying", *_RAN))
+        return next((run for run in self._ws.store.runs.find(where, 5) if run.started_at), None)
 
 
 def list_schedules(

@@ -42,7 +42,7 @@ def save_setting(path: Path, name: str, value: object) -> Settings:
     """A value of None goes back to the default."""
     import tomli_w
 
-    name = _known(name)
+    name = setting_name(name)
     values = {key: kept for key, kept in _read(path).items() if key != name}
     if value is not None:
         values[name] = _checked(name, value)
@@ -65,12 +65,14 @@ def _read(path: Path) -> dict[str, Any]:
         import tomllib
 
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return {_known(key): _checked(_known(key), value) for key, value in table.items()}
+        return {
+            setting_name(key): _checked(setting_name(key), value) for key, value in table.items()
+        }
     except (OSError, ValueError, RecursionError, BadInput) as error:
         raise BadInput(f"{path}: {error}", field="settings") from None
 
 
-def _known(key: str) -> str:
+def setting_name(key: str) -> str:
     name = key.strip().lower().replace("-", "_")
     names = [each.name for each in fields(Settings)]
     if name not in names:

@@ -1,0 +1,5 @@
+import sys
+
+from scheduler_tui.cli.main import main
+
+sys.exit(main())

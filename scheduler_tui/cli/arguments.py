@@ -1,0 +1,32 @@
+"""Arguments that several commands take."""
+
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.errors import SchedulerError
+
+
+def schedule_names(ctx: typer.Context, incomplete: str) -> list[str]:
+    """For the shell's Tab key, which must stay quiet whatever is wrong."""
+    store = ctx.params.get("flag_store") or ctx.find_root().params.get("store")
+    try:
+        with closing(Call({"store": store})) as call:
+            return [
+                name for name in call.ws.store.schedules.names(incomplete) if name.isprintable()
+            ]
+    except (SchedulerError, OSError, ValueError):
+        return []
+
+
+_REF = typer.Argument(
+    metavar="REF", help="A schedule's name, id or UUID.", autocompletion=schedule_names
+)
+
+Ref = Annotated[str, _REF]
+OptionalRef = Annotated[str | None, _REF]
+Refs = Annotated[list[str], _REF]
+OptionalRefs = Annotated[list[str] | None, _REF]
+RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id.")]

@@ -1,0 +1,143 @@
+"""One use of a command: its shared options, its workspace, and how it reports."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from scheduler_tui.cli import text
+from scheduler_tui.cli.flags import Flag
+from scheduler_tui.cli.tables import Column, Item, print_table
+from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.model.values import read_number
+from scheduler_tui.timing.wall import wall_time
+from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
+
+Record = Mapping[str, Any]
+
+# How many rows a table for people has, unless `--limit` says otherwise.
+PAGE = 50
+
+
+class Call:
+    def __init__(self, values: Mapping[str, Any], clock: Clock = system_clock) -> None:
+        """`values` holds the flags that were given."""
+        self._values = values
+        self.clock = clock
+        self.store: str | None = values.get("store")
+        self.json = bool(values.get("json"))
+        self.csv = bool(values.get("csv"))
+        if self.json and self.csv:
+            raise BadInput("cannot go with --json; give only one of them", field="csv")
+
+    @property
+    def for_people(self) -> bool:
+        return not (self.json or self.csv)
+
+    @cached_property
+    def ws(self) -> Workspace:
+        """Opened at first use. Its changes carry `--change-ref` and `--reason`."""
+        from scheduler_tui.cli.wiring import open_workspace
+
+        ws = open_workspace(self.store, clock=self.clock)
+        return ws.noting(self._values.get("change_ref"), self._values.get("reason"))
+
+    @cached_property
+    def zone(self) -> str:
+        return self.ws.settings.shown_zone
+
+    def close(self) -> None:
+        if ws := vars(self).pop("ws", None):
+            ws.store.close()
+
+    def given(self, flags: Iterable[Flag]) -> dict[str, Any]:
+        return {flag.name: self._values[flag.name] for flag in flags if flag.name in self._values}
+
+    def limit(self, default: int | None = None) -> int | None:
+        """None is no limit."""
+        if "limit" in self._values:
+            return read_number(self._values["limit"], "limit") or None
+        return default or (PAGE if self.for_people else None)
+
+    def time(self, instant: datetime | None, *, seconds: bool = False) -> str:
+        """In the display zone, as `2027-03-05 14:00`, which every TIME option reads back."""
+        if instant is None:
+            return ""
+        return wall_time(instant, self.zone).isoformat(" ", "seconds" if seconds else "minutes")
+
+    def report(self, value: Record | Sequence[Record], words: str | Callable[[], None]) -> None:
+        """Prints `value` for `--json`; otherwise says `words`, or lets them print."""
+        if self.json:
+            print(_json(value, indent=2))
+        elif isinstance(words, str):
+            text.say(words)
+        else:
+            words()
+
+    def listing(
+        self,
+        items: Iterable[Item],
+        record: Callable[[Item], Record],
+        columns: Sequence[Column[Item]],
+        *,
+        empty: str,
+        header: Sequence[str] = (),
+        default_limit: int | None = None,
+    ) -> None:
+        """Takes only as many items as it shows. `header` names the CSV columns of no items."""
+        rest = iter(items)
+        shown = islice(rest, self.limit(default_limit))
+        if self.json:
+            _print_json_list(map(record, shown))
+        elif self.csv:
+            _print_csv(map(record, shown), header)
+        elif rows := list(shown):
+            print_table(rows, columns)
+            if not (default_limit or "limit" in self._values) and any(True for _ in rest):
+                text.note(f"These are the first {len(rows)}; --limit 0 shows all.", "dim")
+        else:
+            text.note(empty)
+
+    def confirm(self, question: str) -> None:
+        """Asks only on a terminal. Call it outside a transaction, which would hold others up."""
+        if self._values.get("yes") or not (sys.stdin.isatty() and sys.stderr.isatty()):
+            return
+        print(f"{text.safe(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise SchedulerError("not confirmed, so nothing was changed")
+
+    def warn_if_no_loop(self) -> None:
+        from scheduler_tui.workspace.presence import loop_is_running
+
+        if not loop_is_running(self.ws):
+            text.warn(
+                "no loop is running, so nothing starts. Start one with"
+                " `scheduler daemon --detach`, or for good with `scheduler service install`."
+            )
+
+
+def _json(value: object, indent: int | None = None) -> str:
+    return json.dumps(value, indent=indent)
+
+
+def _print_json_list(records: Iterable[Record]) -> None:
+    """One record a line, so that a listing of any length takes little memory."""
+    opening = "[\n"
+    for record in records:
+        sys.stdout.write(f"{opening}  {_json(record)}")
+        opening = ",\n"
+    print("[]" if opening == "[\n" else "\n]")
+
+
+def _print_csv(records: Iterable[Record], header: Sequence[str]) -> None:
+    from scheduler_tui.formats.spreadsheet import write_csv
+
+    if sys.stdout.isatty():
+        records = (
+            {name: text.safe(value) if isinstance(value, str) else value for name, value in pairs}
+            for pairs in (record.items() for record in records)
+        )
+    write_csv(records, sys.stdout, header)

@@ -1,0 +1,55 @@
+"""Every command, and the module that holds it. Only the one that is asked for is imported."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    name: str
+    module: str
+    summary: str
+
+
+SECTIONS: dict[str, list[Entry]] = {
+    "Schedules": [
+        Entry("add", "saving", "Schedule a command or a flow, once or on a repeat"),
+        Entry("list", "listing", "List schedules"),
+        Entry("show", "showing", "Show one schedule in full"),
+        Entry("edit", "saving", "Change a schedule"),
+        Entry("duplicate", "saving", "Copy a schedule under a new name"),
+        Entry("on", "switching", "Turn schedules on, or end their pauses"),
+        Entry("off", "switching", "Turn schedules off"),
+        Entry("pause", "pausing", "Pause schedules, or open a maintenance window"),
+        Entry("skip", "pausing", "Skip one coming run"),
+        Entry("delete", "switching", "Delete schedules"),
+        Entry("remind", "saving", "Book a reminder from inside a job"),
+    ],
+    "Looking ahead and back": [
+        Entry("preview", "forecast", "Show the next times of a schedule or a rule"),
+        Entry("upcoming", "forecast", "Show all that will run in the next days"),
+        Entry("history", "history", "Show who changed what"),
+        Entry("restore", "history", "Go back to the settings of an earlier change"),
+        Entry("undo", "history", "Take back your latest change"),
+    ],
+    "Runs": [
+        Entry("run", "running", "Run a schedule now"),
+        Entry("runs", "runs", "List runs"),
+        Entry("logs", "logs", "Print a run's output"),
+        Entry("stop", "running", "Stop a run"),
+        Entry("resume", "running", "Cut a run's wait short"),
+        Entry("retry", "running", "Run a failed run again"),
+        Entry("backfill", "running", "Run past occurrences"),
+    ],
+    "The loop": [
+        Entry("status", "status", "Say whether a loop runs, and what needs attention"),
+        Entry("daemon", "daemon", "Run the loop that starts jobs"),
+        Entry("tick", "tick", "Run all that is due now, then exit"),
+    ],
+    "Files and flows": [],
+    "Teams": [],
+    "Settings and upkeep": [
+        Entry("pool", "pools", "Limit how many runs share something"),
+        Entry("config", "config", "Read and change settings"),
+    ],
+}
+
+CATALOG = {entry.name: entry for entries in SECTIONS.values() for entry in entries}

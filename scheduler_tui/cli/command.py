@@ -1,0 +1,112 @@
+"""Declares commands, and turns them into Typer's when one is asked for."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Annotated, Any, TypeVar
+
+import typer
+from typer.core import TyperCommand
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.catalog import CATALOG
+from scheduler_tui.cli.flags import STORE, Flag
+from scheduler_tui.errors import SchedulerError
+
+Function = TypeVar("Function", bound=Callable[..., int | None])
+
+_FLAG = "flag_"
+
+
+@dataclass(frozen=True)
+class Declared:
+    # As typed: "show", or "pool set".
+    path: str
+    function: Callable[..., int | None]
+    flags: Sequence[Flag]
+    examples: Sequence[str]
+    # What its family does when no subcommand is named.
+    default: bool
+
+    @property
+    def help(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+
+_DECLARED: dict[str, Declared] = {}
+
+
+def command(
+    path: str, *flags: Sequence[Flag], examples: Sequence[str], default: bool = False
+) -> Callable[[Function], Function]:
+    """The function takes a `Call`, then Typer's parameters, and may return an exit code."""
+
+    def declare(function: Function) -> Function:
+        shared = dict.fromkeys(flag for group in (*flags, [STORE]) for flag in group)
+        _DECLARED[path] = Declared(path, function, list(shared), examples, default)
+        return function
+
+    return declare
+
+
+def declared_under(name: str) -> list[Declared]:
+    """The command of that name, or the subcommands of that family."""
+    import_module(f"scheduler_tui.cli.{CATALOG[name].module}")
+    return [each for path, each in _DECLARED.items() if path.split()[0] == name]
+
+
+class Command(TyperCommand):
+    declared: Declared
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        from scheduler_tui.cli.help import write_command_help
+
+        write_command_help(self, formatter)
+
+
+def build(declared: Declared) -> Command:
+    def run(ctx: typer.Context, **values: Any) -> int:
+        given = {flag.name: values.pop(_FLAG + flag.name) for flag in declared.flags}
+        root = ctx.find_root()
+        if given["store"] is None:
+            given["store"] = root.params.get("store")
+        call = Call({name: value for name, value in given.items() if value is not None}, root.obj)
+        try:
+            return declared.function(call, **values) or 0
+        except SchedulerError as error:
+            error.field = error.field and _as_typed(error.field, built)
+            raise
+        finally:
+            call.close()
+
+    _, *own = inspect.signature(declared.function).parameters.values()
+    context = inspect.Parameter("ctx", inspect.Parameter.POSITIONAL_ONLY, annotation=typer.Context)
+    parameters = [context, *own, *map(_parameter, declared.flags)]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.command(declared.path.split()[-1], cls=Command, help=declared.help)(run)
+    built = typer.main.get_command(app)
+    assert isinstance(built, Command)
+    built.declared = declared
+    return built
+
+
+def _parameter(flag: Flag) -> inspect.Parameter:
+    kind: Any = bool if flag.value is None else list[str] if flag.kind == "many" else str
+    option = typer.Option(
+        *flag.spellings, metavar=flag.value, help=flag.help, rich_help_panel=flag.section
+    )
+    return inspect.Parameter(
+        _FLAG + flag.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, option],
+    )
+
+
+def _as_typed(field: str, built: Any) -> str:
+    """The field as its flag, where this command has one."""
+    flag = "--" + field.replace("_", "-")
+    return flag if any(flag in parameter.opts for parameter in built.params) else field

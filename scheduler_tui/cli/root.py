@@ -1,0 +1,107 @@
+"""`scheduler` itself, which finds the command that was named or else opens the app."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from scheduler_tui import __version__
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.catalog import CATALOG
+from scheduler_tui.cli.command import Declared, build, declared_under
+from scheduler_tui.cli.flags import STORE
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model.values import suggestion
+
+_HELP = ["--help", "-h"]
+
+
+class Family(TyperGroup):
+    """A command with subcommands, such as `pool`."""
+
+    def __init__(self, name: str, members: list[Declared]) -> None:
+        super().__init__(name=name, commands=[build(each) for each in members])
+        self._members = members
+        self._default = [each.path.split()[-1] for each in members if each.default]
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        named = args and (args[0] in _HELP or not args[0].startswith("-"))
+        if not (named or ctx.resilient_parsing):
+            args = [*(self._default or ["--help"]), *args]
+        return super().parse_args(ctx, args)
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        from scheduler_tui.cli.help import write_family_help
+
+        write_family_help(self.name or "", self._members, formatter)
+
+
+class Root(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(CATALOG)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in CATALOG:
+            return None
+        members = declared_under(cmd_name)
+        return build(members[0]) if members[0].path == cmd_name else Family(cmd_name, members)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] == "help":
+            args = [*args[1:], "--help"]
+        if not (args[0] in CATALOG or args[0].startswith("-") or ctx.resilient_parsing):
+            hint = suggestion(args[0], CATALOG) or "; `scheduler --help` lists them"
+            raise BadInput(f"there is no command {args[0][:60]!r}{hint}")
+        return super().resolve_command(ctx, args)
+
+    def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
+        """From the catalog, since importing every command would make Tab slow."""
+        from typer._click.shell_completion import CompletionItem
+
+        if incomplete.startswith("-"):
+            return super().shell_complete(ctx, incomplete)
+        entries = [entry for entry in CATALOG.values() if entry.name.startswith(incomplete)]
+        return [CompletionItem(entry.name, help=entry.summary) for entry in entries]
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        from scheduler_tui.cli.help import write_root_help
+
+        write_root_help(self.params, formatter)
+
+
+def build_root() -> Any:
+    app = typer.Typer(
+        cls=Root,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": _HELP},
+    )
+    app.callback(invoke_without_command=True)(_scheduler)
+    return typer.main.get_command(app)
+
+
+def _scheduler(
+    ctx: typer.Context,
+    store: Annotated[str | None, typer.Option(metavar=STORE.value, help=STORE.help)] = None,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        print(f"scheduler {__version__}")
+        raise typer.Exit
+    if ctx.invoked_subcommand is None:
+        _open_app(Call({"store": store}, ctx.obj))
+
+
+def _open_app(call: Call) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise BadInput(
+            "the app needs a terminal (over SSH, use `ssh -t`);"
+            " `scheduler --help` lists the commands, which need none"
+        )
+    from screens.app import run_app
+
+    try:
+        run_app(call.ws)
+    finally:
+        call.close()

@@ -1,0 +1,95 @@
+"""Text on a terminal. Whatever people and jobs wrote is shown, and never obeyed."""
+
+import os
+import re
+import shutil
+import sys
+import textwrap
+from contextlib import suppress
+from typing import TextIO
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
+_STYLE_OF_STATE = {
+    **dict.fromkeys(("active", "succeeded", "ok"), "green"),
+    **dict.fromkeys(("failed", "timed_out", "lost", "stopped", "held"), "red"),
+    **dict.fromkeys(("paused", "retrying", "missed", "overdue"), "yellow"),
+    **dict.fromkeys(("running", "waiting", "queued"), "cyan"),
+    **dict.fromkeys(("off", "finished", "deleted", "skipped", "cancelled"), "dim"),
+}
+
+
+def one_line(text: str) -> str:
+    """Control characters are written out, as `\\n` or `\\x1b`."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def safe(text: str) -> str:
+    """As `one_line`, keeping line ends."""
+    return "\n".join(map(one_line, text.expandtabs(4).split("\n")))
+
+
+def columns(stream: TextIO) -> int | None:
+    """None for a pipe or a file, where nothing is cut or wrapped."""
+    return shutil.get_terminal_size().columns if stream.isatty() else None
+
+
+def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from unicodedata import combining, east_asian_width
+
+    return sum(2 if east_asian_width(c) in "WF" else 0 if combining(c) else 1 for c in text)
+
+
+def shortened(text: str, room: int) -> str:
+    if width(text) <= room:
+        return text
+    text = text[: room - 1]
+    while width(text) > room - 1:
+        text = text[:-1]
+    return text + "…"
+
+
+def wrapped(text: str, room: int | None, indent: str = "") -> list[str]:
+    """`indent` goes before what is carried over. Long words, such as paths, stay whole."""
+    lines = text.split("\n")
+    if room is None:
+        return lines
+    wrapper = textwrap.TextWrapper(
+        max(room, 20), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+    return [part for line in lines for part in wrapper.wrap(line) or [""]]
+
+
+def styled(text: str, style: str | None, stream: TextIO) -> str:
+    colourless = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    if not (style and text and stream.isatty()) or colourless:
+        return text
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
+
+
+def state_style(text: str) -> str | None:
+    """The colour of a cell that starts with a status or a run's state."""
+    return _STYLE_OF_STATE.get(text.partition(" ")[0].rstrip(",:"))
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    """A sentence on standard output."""
+    _write(text, style, sys.stdout)
+
+
+def note(text: str, style: str | None = None) -> None:
+    """A sentence on standard error, which keeps it out of what a script reads."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    _write(text, style, sys.stderr)
+
+
+def warn(text: str) -> None:
+    note(f"Warning: {text}", "yellow")
+
+
+def _write(text: str, style: str | None, stream: TextIO) -> None:
+    for line in wrapped(safe(text), columns(stream), "  "):
+        print(styled(line, style, stream), file=stream)
