@@ -70,6 +70,8 @@ class RunTable(ListedTable[Run, RunFilter]):
         where.holds("parent_run = ?", wanted.parent_run)
         where.holds("COALESCE(missed_until, planned_at) >= ?", wanted.planned_from)
         where.holds("planned_at <= ?", wanted.planned_through)
+        where.holds("finished_at >= ?", wanted.finished_from)
+        where.holds("finished_at <= ?", wanted.finished_through)
         where.holds("id > ?", wanted.after_id)
         where.contains("LOWER(name || ' ' || COALESCE(error, ''))", wanted.search)
         if wanted.in_inbox:

@@ -175,6 +175,37 @@ CREATE TABLE events (
 CREATE INDEX events_schedule ON events (schedule_id, id);
 CREATE INDEX events_kind ON events (kind, id);
 
+CREATE TABLE rules (
+    id {id},
+    kinds TEXT NOT NULL,
+    schedule_id BIGINT REFERENCES schedules (id),
+    after_failures BIGINT,
+    if_output SMALLINT NOT NULL,
+    via TEXT NOT NULL,
+    target TEXT NOT NULL,
+    runs_id BIGINT REFERENCES schedules (id),
+    spec TEXT,
+    owner TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    source TEXT,
+    alerted TEXT NOT NULL
+);
+CREATE INDEX rules_schedule ON rules (schedule_id);
+
+CREATE TABLE deliveries (
+    id {id},
+    rule_id BIGINT NOT NULL REFERENCES rules (id) ON DELETE CASCADE,
+    created_at BIGINT NOT NULL,
+    event TEXT NOT NULL,
+    due_at BIGINT,
+    tries BIGINT NOT NULL,
+    sent_at BIGINT,
+    error TEXT
+);
+CREATE INDEX deliveries_rule ON deliveries (rule_id, id);
+CREATE INDEX deliveries_due ON deliveries (due_at, id) WHERE due_at IS NOT NULL;
+CREATE INDEX deliveries_pending ON deliveries (rule_id) WHERE due_at IS NOT NULL;
+
 CREATE TABLE hosts (
     id {id},
     name TEXT NOT NULL UNIQUE,

@@ -7,6 +7,7 @@ from scheduler_tui.model.change import Change
 from scheduler_tui.model.event import Event
 from scheduler_tui.model.host import Host
 from scheduler_tui.model.pause import Pause
+from scheduler_tui.model.rule import Delivery, Rule
 from scheduler_tui.model.run import Attempt, Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.slot import Pool
@@ -18,6 +19,8 @@ from storage.database import Database
 from storage.events import EventTable
 from storage.migrations import check_version, migrate
 from storage.pauses import PauseTable
+from storage.retention import RetentionQueries
+from storage.rules import DeliveryTable, RuleTable
 from storage.runs import RunTable
 from storage.schedules import ScheduleTable
 from storage.slots import SlotTable
@@ -40,6 +43,9 @@ class SqlStore:
         self.pauses = PauseTable(database, "pauses", Pause)
         self.changes = ChangeTable(database, "changes", Change)
         self.events = EventTable(database, "events", Event)
+        self.rules = RuleTable(database, "rules", Rule)
+        self.deliveries = DeliveryTable(database, "deliveries", Delivery)
+        self.retention = RetentionQueries(database)
         self.hosts = NamedTable(database, "hosts", Host)
         self.pools = NamedTable(database, "pools", Pool)
         self.environments = NamedTable(database, "environments", Environment)

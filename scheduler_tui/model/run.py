@@ -124,6 +124,8 @@ class RunFilter:
     unfinished: bool = False
     planned_from: datetime | None = None
     planned_through: datetime | None = None
+    finished_from: datetime | None = None
+    finished_through: datetime | None = None
     after_id: int | None = None
 
 

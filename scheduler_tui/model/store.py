@@ -8,12 +8,13 @@ from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.event import Event, EventFilter
 from scheduler_tui.model.host import Host
 from scheduler_tui.model.pause import Pause
+from scheduler_tui.model.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.run import Attempt, Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.slot import Pool
@@ -21,6 +22,8 @@ from scheduler_tui.model.team import Environment, Person
 
 Value = TypeVar("Value")
 Filter = TypeVar("Filter", contravariant=True)
+# The tables whose rows are kept for a time only.
+Aging = Literal["runs", "events", "deliveries", "pauses"]
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,33 @@ class Pauses(Rows[Pause], Protocol):
     def ending_after(self, instant: datetime) -> list[Pause]: ...
 
 
+class Rules(Rows[Rule], Protocol):
+    def all(self) -> list[Rule]: ...
+    def hearing(self, schedule_id: int | None) -> list[Rule]:
+        """Those of this schedule, and those of all."""
+
+
+class Deliveries(ListedRows[Delivery, DeliveryFilter], Protocol):
+    def next_due(self) -> datetime | None: ...
+    def first_due(self, now: datetime, but_rules: list[int]) -> Delivery | None: ...
+    def put_off(self, rule_id: int, now: datetime, until: datetime) -> None:
+        """Moves all of the rule's that are due."""
+
+    def latest_tried(self, rule_id: int) -> Delivery | None: ...
+
+
+class Retention(Protocol):
+    def expired(
+        self, table: Aging, after_id: int, size: int, cutoff: datetime, now: datetime, last: int
+    ) -> tuple[list[int], int | None]:
+        """Looks at `size` rows. Gives those that may go, and the id to go on after, if any.
+
+        Runs in the inbox stay, and so do each schedule's `last` ones.
+        """
+
+    def remove(self, table: Aging, ids: list[int]) -> None: ...
+
+
 class Store(Protocol):
     @property
     def location(self) -> str:
@@ -127,6 +157,12 @@ class Store(Protocol):
     def changes(self) -> ListedRows[Change, ChangeFilter]: ...
     @property
     def events(self) -> ListedRows[Event, EventFilter]: ...
+    @property
+    def rules(self) -> Rules: ...
+    @property
+    def deliveries(self) -> Deliveries: ...
+    @property
+    def retention(self) -> Retention: ...
     @property
     def hosts(self) -> NamedRows[Host]: ...
     @property

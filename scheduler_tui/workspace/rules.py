@@ -1,0 +1,140 @@
+"""Adding, removing and listing the rules that send events on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from scheduler_tui.errors import BadInput, NotFound
+from scheduler_tui.model import limits
+from scheduler_tui.model.fields import Fields
+from scheduler_tui.model.rule import RUN_KINDS, Delivery, DeliveryFilter, Rule
+from scheduler_tui.model.rule_input import read_rule
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec_input import Origin
+from scheduler_tui.model.values import read_number
+from scheduler_tui.workspace.access import authorize, authorize_in, require_role
+from scheduler_tui.workspace.lookup import Ref, find_schedule
+from scheduler_tui.workspace.recording import record_change
+from scheduler_tui.workspace.schedules import held_reason, require_not_deleted
+from scheduler_tui.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class ListedRule:
+    rule: Rule
+    # Named like the flags of `notify add`, with secrets masked.
+    fields: Fields
+    pending: int
+    # Why its latest message that was tried has not gone out.
+    error: str | None
+
+
+def draft_rule(
+    ws: Workspace, typed: Mapping[str, Any], origin: Origin, source: str | None = None
+) -> Rule:
+    """`typed` is named like the flags of `notify add`. Writes nothing."""
+
+    def id_of(ref: Ref) -> int:
+        schedule = find_schedule(ws, ref)
+        require_not_deleted(schedule)
+        return schedule.id
+
+    return read_rule(typed, origin, id_of, ws.now(), ws.actor, source)
+
+
+def add_rule(ws: Workspace, draft: Rule) -> Rule:
+    """If a rule that does the same is there already, returns that: nobody wants each alert twice."""
+    if draft.via == "url":
+        from scheduler_tui.workspace.sending import check_url
+
+        check_url(draft.target)
+    with ws.writing():
+        authorize_rule(ws, draft)
+        for rule in ws.store.rules.hearing(draft.schedule_id):
+            if rule.meaning == draft.meaning:
+                return rule
+        if draft.spec and (lacks := held_reason(ws, draft.spec)):
+            raise BadInput(f"it could not run: {lacks}", field=draft.via)
+        _refuse_cycle(ws, draft)
+        rule = ws.store.rules.add(draft)
+        record_change(ws, "add_rule", f"rule {rule.id}", None, rule_fields(ws, rule))
+        return rule
+
+
+def remove_rule(ws: Workspace, ref: Ref) -> Rule:
+    """Its messages that have not gone out go with it."""
+    with ws.writing():
+        rule = find_rule(ws, ref)
+        authorize_rule(ws, rule)
+        record_change(ws, "remove_rule", f"rule {rule.id}", rule_fields(ws, rule), None)
+        ws.store.rules.remove(rule)
+        return rule
+
+
+def find_rule(ws: Workspace, ref: Ref) -> Rule:
+    if rule := ws.store.rules.get(read_number(ref, "rule", most=limits.LARGEST_NUMBER)):
+        return rule
+    raise NotFound(f"there is no rule {ref}; `scheduler notify list` shows them")
+
+
+def list_rules(ws: Workspace) -> list[ListedRule]:
+    return [listed_rule(ws, rule) for rule in ws.store.rules.all()]
+
+
+def listed_rule(ws: Workspace, rule: Rule) -> ListedRule:
+    deliveries = ws.store.deliveries
+    pending = deliveries.count(DeliveryFilter(rule_id=rule.id, pending=True))
+    tried: Delivery | None = deliveries.latest_tried(rule.id)
+    return ListedRule(rule, rule_fields(ws, rule), pending, tried and tried.error)
+
+
+def rule_fields(ws: Workspace, rule: Rule, *, secrets: bool = False) -> Fields:
+    """With `secrets`, what `draft_rule` makes the same rule from."""
+    heard, started = _schedule(ws, rule.schedule_id), _schedule(ws, rule.runs_id)
+    target = rule.target if secrets else rule.shown_target
+    fields = {
+        "on": list(rule.kinds),
+        "schedule": heard and heard.name,
+        "after_failures": rule.after_failures,
+        "if_output": rule.if_output,
+        rule.via: started.name if started else target,
+        "env": rule.spec and rule.spec.env,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def authorize_rule(ws: Workspace, rule: Rule) -> None:
+    """A rule for all schedules carries every environment's output, so it needs them all."""
+    if heard := _schedule(ws, rule.schedule_id):
+        authorize_in(ws, heard.environment)
+    else:
+        require_role(ws, "member")
+    started = _schedule(ws, rule.runs_id)
+    if spec := started.spec if started else rule.spec:
+        authorize(ws, spec)
+
+
+def _schedule(ws: Workspace, id: int | None) -> Schedule | None:
+    return ws.store.schedules.get(id) if id else None
+
+
+def _refuse_cycle(ws: Workspace, new: Rule) -> None:
+    """A rule for all schedules does not hear of the one that it runs."""
+
+    def links(rule: Rule) -> bool:
+        return rule.runs_id is not None and not set(rule.kinds).isdisjoint(RUN_KINDS)
+
+    def hears(rule: Rule, id: int) -> bool:
+        return rule.schedule_id == id or (rule.schedule_id is None and rule.runs_id != id)
+
+    if new.runs_id is None or not links(new):
+        return
+    paths, seen = [[new.runs_id]], {new.runs_id}
+    for path in paths:
+        if hears(new, path[-1]):
+            names = " → ".join(find_schedule(ws, id).name for id in [path[-1], *path])
+            raise BadInput(f"that would run without end ({names}); break the cycle", field="run")
+        for rule in ws.store.rules.hearing(path[-1]):
+            if rule.runs_id and links(rule) and rule.runs_id not in seen:
+                seen.add(rule.runs_id)
+                paths.append([*path, rule.runs_id])

@@ -1,0 +1,47 @@
+"""Finds and removes what is past keeping, a stretch of ids at a time, so that no step is long."""
+
+from datetime import datetime
+
+from scheduler_tui.model.store import Aging
+from storage.codecs import microseconds
+from storage.database import Database
+from storage.table import marks
+
+# For each table: a time that is never after its row was made, and when a row may go.
+_MADE = {"runs": "planned_at", "events": "at", "deliveries": "created_at", "pauses": "starts_at"}
+_EXPIRED = {
+    "runs": "finished_at < ? AND in_inbox = 0 AND (schedule_id IS NULL OR (SELECT later.id"
+    " FROM runs later WHERE later.schedule_id = runs.schedule_id AND later.id > runs.id"
+    " ORDER BY later.id LIMIT 1 OFFSET {newer}) IS NOT NULL)",
+    "events": "at < ?",
+    "deliveries": "created_at < ? AND due_at IS NULL",
+    # A schedule that no loop has reached since still has to know what the pause covered.
+    "pauses": "ends_at < ? AND NOT EXISTS (SELECT 1 FROM schedules WHERE next_at < pauses.ends_at)",
+}
+
+
+class RetentionQueries:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def expired(
+        self, table: Aging, after_id: int, size: int, cutoff: datetime, now: datetime, last: int
+    ) -> tuple[list[int], int | None]:
+        page = self.database.query(
+            f"SELECT id, {_MADE[table]} FROM {table} WHERE id > ? ORDER BY id LIMIT ?",
+            (after_id, size),
+        )
+        if not page:
+            return [], None
+        end, made = page[-1]
+        condition = _EXPIRED[table].format(newer=last - 1)
+        rows = self.database.query(
+            f"SELECT id FROM {table} WHERE id > ? AND id <= ? AND {condition}",
+            (after_id, end, microseconds(cutoff)),
+        )
+        # Ids rise with time, so nothing after a recent row is old. A pause is booked ahead.
+        recent = table != "pauses" and microseconds(cutoff) <= made <= microseconds(now)
+        return [id for (id,) in rows], None if recent or len(page) < size else end
+
+    def remove(self, table: Aging, ids: list[int]) -> None:
+        self.database.query(f"DELETE FROM {table} WHERE id IN ({marks(ids)})", ids)
