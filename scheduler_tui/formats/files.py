@@ -1,0 +1,121 @@
+"""Reads the files that people hand us: their text, TOML or JSON, and their keys."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from scheduler_tui.errors import BadInput, NotFound, SchedulerError
+from scheduler_tui.model import limits
+from scheduler_tui.timing.phrases import quoted
+
+STANDARD_INPUT = "-"
+
+
+def file_label(path: str | Path) -> str:
+    return "standard input" if str(path) == STANDARD_INPUT else str(path)
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """Reads no further than the limit, so an endless file is refused as quickly as any."""
+    label = file_label(path)
+    try:
+        if str(path) == STANDARD_INPUT:
+            content = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+        else:
+            with open(path, "rb") as file:
+                content = file.read(limits.FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise NotFound(f"there is no file {label}; check its path") from None
+    except OSError as error:
+        raise BadInput(f"{label} cannot be read: {error.strerror}") from None
+    if len(content) > limits.FILE_BYTES:
+        raise BadInput(f"{label} is over {limits.FILE_BYTES // limits.MIB} MiB; split it")
+    return content
+
+
+def read_file(path: str | Path) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{file_label(path)}: line {line} is not UTF-8; save it as UTF-8") from None
+
+
+def read_table(path: str | Path) -> dict[str, Any]:
+    text = read_file(path)
+    with located(file_label(path)):
+        return parse_table(text)
+
+
+def parse_table(text: str) -> dict[str, Any]:
+    """JSON if it starts with a brace, as no TOML does. The top keys come back plain."""
+    is_json = text.lstrip().startswith("{")
+    try:
+        if is_json:
+            table = json.loads(text, object_pairs_hook=_without_repeats)
+        else:
+            import tomllib
+
+            table = tomllib.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"at line {error.lineno}, column {error.colno}"
+        raise BadInput(f"is not valid JSON: {error.msg} ({place})") from None
+    except ValueError as error:
+        if text.lstrip().startswith("[") and text.lstrip("[ \t\r\n").startswith("{"):
+            raise BadInput('is a JSON list; put it in an object, as {"key": [...]}') from None
+        raise BadInput(f"is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
+    except RecursionError:
+        raise BadInput("is nested too deeply; flatten it") from None
+    return plain_keys(table)
+
+
+def plain_keys(table: object) -> dict[str, Any]:
+    """One level of a table, with `Max-Late` and `max late` spelt `max_late`."""
+    if not isinstance(table, Mapping):
+        raise BadInput("must be a table of keys and values")
+    return _without_repeats(
+        [("_".join(key.lower().replace("-", " ").split()), value) for key, value in table.items()]
+    )
+
+
+def read_tables(value: object, key: str) -> list[Any]:
+    """The tables of `[[key]]`. A lone `[key]` counts as one."""
+    if value is None or isinstance(value, list):
+        return value or []
+    if isinstance(value, dict):
+        return [value]
+    raise BadInput(f"{key} must be a list of tables, each begun by [[{key}]]")
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Says where in a file an error arose."""
+    try:
+        yield
+    except SchedulerError as error:
+        raise at_place(place, error) from None
+
+
+def at_place(place: str, error: SchedulerError) -> SchedulerError:
+    """The same kind of error, whose field now reads as a key of the file and not as a flag."""
+    kind = next(each for each in type(error).__mro__ if each.__module__ == BadInput.__module__)
+    placed: SchedulerError = kind(f"{place}: {error}")
+    return placed
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        seen = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise _repeated(key)
+            seen.add(key)
+    return table
+
+
+def _repeated(key: str) -> BadInput:
+    return BadInput(f"the key {quoted(key)} is given twice; keep one")
