@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 Row = tuple[Any, ...]
@@ -14,6 +14,8 @@ class Database(ABC):
     location: str
     # The type of an id that the database counts up and never reuses.
     identity: str
+    # Whether other machines can use it too.
+    is_server = False
 
     def __init__(self) -> None:
         self._depth = 0
@@ -27,7 +29,36 @@ class Database(ABC):
         """Runs an INSERT, and returns the new row's id."""
 
     @abstractmethod
-    def has_table(self, name: str) -> bool: ...
+    def tables(self) -> list[str]:
+        """In the order that they were made, so each comes after those that it refers to."""
+
+    @abstractmethod
+    def columns(self, table: str) -> list[str]: ...
+
+    @abstractmethod
+    def batches(self, sql: str, size: int) -> Iterator[list[Row]]:
+        """A query's rows a few at a time, inside a transaction or a snapshot."""
+
+    @abstractmethod
+    def last_id(self, table: str) -> int:
+        """The highest that was ever given out."""
+
+    @abstractmethod
+    def set_last_id(self, table: str, id: int) -> None: ...
+
+    @abstractmethod
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Reads inside it see one moment, and hold up no writer."""
+
+    def after_migration(self) -> None:
+        return None
+
+    @abstractmethod
+    def admit_people(self) -> list[str]:
+        """Gives the people in the store their access to it. Returns warnings."""
+
+    @abstractmethod
+    def knows_person(self, name: str) -> bool: ...
 
     @abstractmethod
     def back_up_before_migration(self, version: int) -> None: ...
@@ -48,6 +79,13 @@ class Database(ABC):
     @abstractmethod
     def _undo(self, *statements: str) -> None:
         """Runs these unless the failure has already ended the transaction."""
+
+    def has_table(self, name: str) -> bool:
+        return name in self.tables()
+
+    def spelled(self, statement: str) -> str:
+        """A statement of the schema, in this database's words."""
+        return statement.replace("{id}", self.identity)
 
     def wake_fileno(self) -> int | None:
         return None

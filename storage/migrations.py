@@ -19,7 +19,7 @@ def migrate(database: Database, scripts: Sequence[str] = SCRIPTS) -> None:
         if 0 < version < len(scripts):
             database.back_up_before_migration(version)
         for script in scripts[version:]:
-            for statement in script.replace("{id}", database.identity).split(";"):
+            for statement in database.spelled(script).split(";"):
                 if statement.strip():
                     database.query(statement)
         if version == 0:
@@ -29,6 +29,7 @@ def migrate(database: Database, scripts: Sequence[str] = SCRIPTS) -> None:
                 "INSERT INTO scheduler_store (uuid, version) VALUES (?, 0)", (str(uuid4()),)
             )
         database.query("UPDATE scheduler_store SET version = ?", (len(scripts),))
+        database.after_migration()
 
 
 def check_version(database: Database, version: int, known: int = len(SCRIPTS)) -> None:

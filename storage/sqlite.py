@@ -3,8 +3,8 @@
 import os
 import sqlite3
 import time
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import sqlite_utils
 
 from scheduler_tui.errors import StoreBusy, StoreUnavailable
 from storage.database import Database, Row
+from storage.unix_users import account_of, shut_out
 
 _ADVICE = {
     "SQLITE_BUSY": "is locked by another process; try again when that has finished",
@@ -61,8 +62,44 @@ class SqliteDatabase(Database):
         except sqlite3.Error as error:
             raise self._unavailable(error) from error
 
-    def has_table(self, name: str) -> bool:
-        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)))
+    def tables(self) -> list[str]:
+        rows = self.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
+        return [name for (name,) in rows if not name.startswith("sqlite_")]
+
+    def columns(self, table: str) -> list[str]:
+        return [name for (name,) in self.query("SELECT name FROM pragma_table_info(?)", (table,))]
+
+    def batches(self, sql: str, size: int) -> Iterator[list[Row]]:
+        try:
+            cursor = self._connection.execute(sql)
+            while rows := cursor.fetchmany(size):
+                yield rows
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
+
+    def last_id(self, table: str) -> int:
+        rows = self.query("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,))
+        return int(rows[0][0]) if rows else 0
+
+    def set_last_id(self, table: str, id: int) -> None:
+        self.query("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
+        self.query("INSERT INTO sqlite_sequence (name, seq) VALUES (?, ?)", (table, id))
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        self.query("BEGIN")
+        try:
+            yield
+        finally:
+            self._undo("ROLLBACK")
+
+    def admit_people(self) -> list[str]:
+        """The file's group lets them in, and only root can add to that."""
+        people = self.query("SELECT name FROM people WHERE active = 1 ORDER BY name")
+        return [warning for (name,) in people if (warning := shut_out(self.path, name))]
+
+    def knows_person(self, name: str) -> bool:
+        return name.isdecimal() or account_of(name) is not None
 
     def back_up_before_migration(self, version: int) -> None:
         # The caller holds the write lock, and a connection cannot copy itself while it does.

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -5,6 +7,7 @@ from scheduler_tui.cli.wiring import open_workspace
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 from tests.support.clock import FakeClock
+from tests.support.postgres import PostgresServer, what_is_missing
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -25,8 +28,39 @@ def clock():
     return FakeClock()
 
 
+def pytest_generate_tests(metafunc):
+    """A test that uses a store runs on both databases, unless its `databases` mark names one."""
+    if "database" in metafunc.fixturenames:
+        folder = metafunc.definition.path.relative_to(metafunc.config.rootpath).parts[:2]
+        draws = "screens" in folder or "snapshots" in folder
+        mark = metafunc.definition.get_closest_marker("databases")
+        usual = ("sqlite",) if draws else ("sqlite", "postgres")
+        metafunc.parametrize("database", mark.args if mark else usual)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "databases(*names): run on only sqlite or only postgres")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if missing := what_is_missing():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(missing)
+    with PostgresServer() as server:
+        yield server
+
+
 @pytest.fixture
-def store_location(home):
+def postgres_url(postgres):
+    url = postgres.new_database()
+    yield url
+    postgres.drop_database(url)
+
+
+@pytest.fixture
+def store_location(database, home, request):
+    if database == "postgres":
+        return request.getfixturevalue("postgres_url")
     return str(home / "scheduler.db")
 
 

@@ -2,13 +2,16 @@
 
 import os
 import pwd
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
+from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.workspace.settings import load_settings
 from scheduler_tui.workspace.spool import Spool
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
-from storage.sqlite import SqliteDatabase
+from storage.postgres_url import is_address, read_url
 from storage.store import SqlStore
 
 _APP = "scheduler-tui"
@@ -17,12 +20,23 @@ COMMAND_PATIENCE = 20.0
 LOOP_PATIENCE = 3.0
 
 
+@dataclass(frozen=True)
+class _Opened:
+    store: SqlStore
+    spool: Path
+    actor: str
+    # How a child process names this store.
+    name_for_children: Callable[[], str]
+    clock: Clock = system_clock
+    skew: Callable[[], float] = lambda: 0.0
+
+
 def open_workspace(
     store: str | None = None,
     home: Path | None = None,
     *,
     patience: float = COMMAND_PATIENCE,
-    clock: Clock = system_clock,
+    clock: Clock | None = None,
 ) -> Workspace:
     """With `home`, the environment has no say in where anything is."""
     if home is None:
@@ -40,19 +54,47 @@ def open_workspace(
         data_folder = platformdirs.user_data_path(_APP)
     settings_path = settings_folder / "config.toml"
     settings = load_settings(settings_path)
-    # Resolved, so that every name of one store leads to the same locks.
-    path = (Path(store).expanduser() if store else data_folder / "scheduler.db").resolve()
-    reach["SCHEDULER_STORE"] = str(path)
+    if store and is_address(store):
+        opened = _open_server(store, data_folder / "postgres", patience)
+    else:
+        # Resolved, so that every name of one store leads to the same locks.
+        path = (Path(store).expanduser() if store else data_folder / "scheduler.db").resolve()
+        store, opened = str(path), _open_file(path, patience)
     return Workspace(
-        store=SqlStore(SqliteDatabase(path, patience)),
-        spool=Spool(path.with_name(path.name + ".d")),
-        actor=_unix_user(),
+        store=opened.store,
+        spool=Spool(opened.spool),
+        actor=opened.actor,
         settings=settings,
         settings_path=settings_path,
-        reach=reach,
-        open_another=partial(open_workspace, str(path), home, patience=LOOP_PATIENCE, clock=clock),
-        clock=clock,
+        find_reach=cache(lambda: reach | {"SCHEDULER_STORE": opened.name_for_children()}),
+        # Not a partial, whose repr would show the password.
+        open_another=lambda: open_workspace(store, home, patience=LOOP_PATIENCE, clock=clock),
+        clock=clock or opened.clock,
+        skew=opened.skew,
     )
+
+
+def _open_file(path: Path, patience: float) -> _Opened:
+    from storage.sqlite import SqliteDatabase
+
+    store = SqlStore(SqliteDatabase(path, patience))
+    return _Opened(store, path.with_name(path.name + ".d"), _unix_user(), partial(str, path))
+
+
+def _open_server(address: str, folder: Path, patience: float) -> _Opened:
+    url = read_url(address)
+    try:
+        from storage.postgres import PostgresDatabase
+    except ImportError:
+        raise StoreUnavailable(
+            "PostgreSQL needs the extra `postgres`; reinstall as 'scheduler-tui[postgres]'",
+            field="store",
+        ) from None
+    database = PostgresDatabase(url, patience, folder)
+    store = SqlStore(database)
+    spool = folder / store.info().uuid
+    name = partial(database.url_for_children, spool)
+    return _Opened(store, spool, database.role, name, database.now, database.skew)
 
 
 def _unix_user() -> str:

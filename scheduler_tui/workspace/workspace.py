@@ -33,15 +33,21 @@ class Workspace:
     actor: str
     settings: Settings
     settings_path: Path
-    # What a child `scheduler` needs in its environment to reach this same store.
-    reach: dict[str, str]
+    find_reach: Callable[[], dict[str, str]]
     open_another: Callable[[], "Workspace"]
     clock: Clock = system_clock
+    # Seconds to add to this machine's time to get the clock's, where that is a server's.
+    skew: Callable[[], float] = lambda: 0.0
     change_ref: str | None = None
     reason: str | None = None
     # A loop's own writes need not wake it.
     rings_loops: bool = True
     _writing: _Writing = field(default_factory=_Writing)
+
+    @property
+    def reach(self) -> dict[str, str]:
+        """What a child `scheduler` needs in its environment to reach this store. No password."""
+        return self.find_reach()
 
     def now(self) -> datetime:
         """Stands still for the length of a transaction."""
