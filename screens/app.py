@@ -1,0 +1,173 @@
+"""The app: it holds the workspace, and keeps whatever is in view up to date."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from datetime import datetime
+from typing import Any, ClassVar, TypeVar
+
+from textual.actions import ActionParseResult
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from scheduler_tui.errors import SchedulerError
+from scheduler_tui.workspace.access import refusal
+from scheduler_tui.workspace.workspace import Workspace
+from screens.home import Home
+from screens.own_loop import OwnLoop
+from screens.page import Framed
+from screens.text import clean
+from screens.theme import TERMINAL
+from screens.widgets.header import Header
+from screens.widgets.row_list import RowList
+
+Result = TypeVar("Result")
+
+_LOOK_EVERY = 0.5
+_LONGEST_TOAST = 400
+
+
+def run_app(ws: Workspace) -> None:
+    # Its own connection gives up on a locked store in seconds, where a command's waits long.
+    own = ws.open_another()
+    with closing(own.store):
+        app = SchedulerApp(own)
+        try:
+            app.run()
+        finally:
+            if app.own_loop:
+                app.own_loop.stop()
+
+
+class SchedulerApp(App[None]):
+    TITLE = "scheduler"
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("q", "quit", "quit", show=False),
+        Binding("ctrl+c", "quit", "quit", show=False, priority=True),
+    ]
+
+    def __init__(self, ws: Workspace, *, run_loop: bool = True) -> None:
+        super().__init__()
+        self.register_theme(TERMINAL)
+        self.theme = TERMINAL.name
+        self.animation_level = "none"
+        self.ws = ws
+        self.zone = ws.settings.shown_zone
+        self.read_only = _is_viewer(ws)
+        self.store_trouble: str | None = None
+        self.own_loop = OwnLoop(ws) if run_loop and not self.read_only else None
+        self.home = Home()
+        self._now = ws.now()
+        self._seen: tuple[int, int] | None = None
+        self._looks = 0
+
+    def get_default_screen(self) -> Screen[Any]:
+        return self.home
+
+    def on_mount(self) -> None:
+        self.set_interval(_LOOK_EVERY, self.look)
+        if self.own_loop:
+            self.call_after_refresh(self.own_loop.start)
+
+    def now(self) -> datetime:
+        """Never fails: on PostgreSQL even the time comes from the store."""
+        with self.reading():
+            self._now = self.ws.now()
+        return self._now
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """If the store fails, the header says so, and what was last read stays in view."""
+        try:
+            yield
+        except SchedulerError as error:
+            self.store_trouble = str(error)
+
+    def look(self) -> None:
+        """Statuses also change with the time, so each new minute counts as a change."""
+        self._looks += 1
+        before = self._seen
+        with self.reading():
+            self._seen = (self.ws.store.generation(), self.ws.now().minute)
+        if self._seen != before or self.store_trouble:
+            self.reload()
+        elif self._looks % 2:
+            self.tick()
+
+    def reload(self) -> None:
+        self.store_trouble = None
+        with self.reading():
+            self._seen = (self.ws.store.generation(), self.ws.now().minute)
+            self.read_only = _is_viewer(self.ws)
+        for screen in self._in_view():
+            with self.reading():
+                screen.reload()
+            for header in screen.query_children(Header):
+                header.reload()
+
+    def tick(self) -> None:
+        for screen in self._in_view():
+            with self.reading():
+                screen.tick()
+            for part in screen.walk_children():
+                if isinstance(part, Header | RowList) and part.size:
+                    part.tick()
+
+    def ask(self, screen: Screen[Result | None], then: Callable[[Result], object]) -> None:
+        """`then` gets the screen's answer, unless the person backed out."""
+
+        def answered(answer: Result | None) -> None:
+            try:
+                if answer is not None:
+                    then(answer)
+            except SchedulerError as error:
+                self.complain(error)
+
+        self.push_screen(screen, answered)
+
+    def complain(self, error: SchedulerError) -> None:
+        self.notify(str(error), severity="error")
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """One at a time, and never as markup."""
+        self.clear_notifications()
+        mark, seconds = {"error": ("✗ ", 8), "warning": ("! ", 6)}.get(severity, ("", 3))
+        words = mark + clean(message, _LONGEST_TOAST)
+        super().notify(words, severity=severity, timeout=timeout or seconds, markup=False)
+
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        try:
+            return await super().run_action(action, default_namespace, namespaces)
+        except SchedulerError as error:
+            self.complain(error)
+            return True
+
+    def _in_view(self) -> Iterator[Framed[Any]]:
+        for screen in reversed(self.screen_stack):
+            if isinstance(screen, Framed) and screen.ready and screen.is_running:
+                yield screen
+            if not screen.is_modal:
+                return
+
+
+def _is_viewer(ws: Workspace) -> bool:
+    if refusal(ws, ws.actor, "member", None) is None:
+        return False
+    return all(refusal(ws, ws.actor, "member", each.name) for each in ws.store.environments.all())

@@ -1,0 +1,38 @@
+"""What every screen and tab has in common: the workspace, and being kept up to date."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.widget import Widget
+
+from scheduler_tui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from screens.app import SchedulerApp
+
+
+class Live(Widget):
+    # Actions that change the store. A viewer is not offered them.
+    CHANGING: ClassVar[Collection[str]] = ()
+
+    if TYPE_CHECKING:
+
+        @property
+        def app(self) -> "SchedulerApp": ...
+
+    @property
+    def ws(self) -> Workspace:
+        return self.app.ws
+
+    @property
+    def zone(self) -> str:
+        return self.app.zone
+
+    def reload(self) -> None:
+        """Reads the store: when it comes into view, and then after each change."""
+
+    def tick(self) -> None:
+        """Once a second while in view, for what changes with the time alone."""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return not (action in self.CHANGING and self.app.read_only)

@@ -1,0 +1,67 @@
+"""Opens screens. Each is imported when it is first wanted, so that the app starts quickly."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
+
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec import Spec
+
+if TYPE_CHECKING:
+    from screens.app import SchedulerApp
+
+
+def open_form(
+    app: "SchedulerApp",
+    mode: Literal["new", "edit", "duplicate"],
+    schedule: Schedule | None = None,
+    spec: Spec | None = None,
+    kind: Literal["once", "repeat"] | None = None,
+    saved: Callable[[Schedule], object] | None = None,
+) -> None:
+    """Without `saved`, the cursor of the main screen goes to what was saved."""
+    from screens.form.screen import ScheduleForm
+
+    app.ask(ScheduleForm(mode, schedule, spec, kind), saved or app.home.reveal)
+
+
+def open_schedule(app: "SchedulerApp", schedule_id: int) -> None:
+    from screens.pages.schedule import SchedulePage
+
+    app.push_screen(SchedulePage(schedule_id))
+
+
+def open_run(app: "SchedulerApp", run_id: int) -> None:
+    from screens.pages.run import RunPage
+
+    app.push_screen(RunPage(run_id))
+
+
+def open_history(app: "SchedulerApp", schedule_id: int | None = None) -> None:
+    from screens.pages.history import HistoryPage
+
+    app.push_screen(HistoryPage(schedule_id))
+
+
+def open_inbox(app: "SchedulerApp") -> None:
+    from screens.pages.inbox import InboxPage
+
+    app.push_screen(InboxPage())
+
+
+def open_events(app: "SchedulerApp") -> None:
+    from screens.pages.events import EventsPage
+
+    app.push_screen(EventsPage())
+
+
+def open_hosts(app: "SchedulerApp") -> None:
+    from screens.pages.hosts import HostsPage
+
+    app.push_screen(HostsPage())
+
+
+def open_why(app: "SchedulerApp", schedule_id: int, at: datetime | None = None) -> None:
+    from screens.pages.why import WhyDialog
+
+    app.push_screen(WhyDialog(schedule_id, at))

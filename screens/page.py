@@ -1,0 +1,78 @@
+"""The two kinds of screen: a page fills the terminal, and a dialog stands over one."""
+
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen, Screen
+
+from screens.live import Live
+from screens.text import line
+from screens.widgets.header import Header
+from screens.widgets.key_bar import KeyBar
+from screens.widgets.lines import Lines
+
+Result = TypeVar("Result")
+
+
+class Framed(Screen[Result | None], Live):
+    """Esc dismisses it with None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "back", "back")]
+    # Whether quitting would lose what was typed here.
+    unsaved = False
+    # Until its widgets are there, it is not asked to reload.
+    ready = False
+
+    def body(self) -> ComposeResult:
+        """Reads nothing from the store: `reload` does that, where a failure is caught."""
+        yield from ()
+
+    def on_screen_resume(self) -> None:
+        self.ready = True
+        self.app.reload()
+
+    def action_back(self) -> None:
+        self.finish(None)
+
+    def finish(self, result: Result | None) -> None:
+        """As `dismiss`, but a second press of the key that closed it does no harm."""
+        if self.app.screen is self:
+            self.dismiss(result)
+
+
+class Page(Framed[Result]):
+    # Whether the app's keys for quitting, undoing and finding work here.
+    EVERYDAY_KEYS: ClassVar[bool] = True
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark,f1", "help", "help", tooltip="these keys")
+    ]
+
+    def __init__(self, title: str = "") -> None:
+        super().__init__()
+        self.heading = Lines(id="heading")
+        self.heading.show(line(f" {title}", "bold"))
+
+    def compose(self) -> ComposeResult:
+        yield Header()
+        yield self.heading
+        yield from self.body()
+        yield KeyBar()
+
+    def action_help(self) -> None:
+        from screens.help import HelpDialog
+
+        self.app.push_screen(HelpDialog(self))
+
+
+class Dialog(Framed[Result], ModalScreen[Result | None]):
+    def __init__(self, title: str = "") -> None:
+        super().__init__()
+        self.box = Vertical(id="dialog")
+        self.box.border_title = line(title)
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield from self.body()
+            yield KeyBar()

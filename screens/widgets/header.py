@@ -1,0 +1,110 @@
+"""The top line: the time, whether anything will fire, and what needs attention."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from rich.text import Text
+
+from scheduler_tui.model.host import Host
+from scheduler_tui.model.pause import Pause
+from scheduler_tui.model.run import RunFilter
+from scheduler_tui.workspace.pausing import windows
+from scheduler_tui.workspace.presence import running_loops, trouble_on
+from scheduler_tui.workspace.workspace import Workspace
+from screens.text import clock_words, line, near_time, one_line
+from screens.theme import BAD, GOOD, KEY, QUIET, WARNING
+from screens.widgets.lines import Lines, spread
+
+
+@dataclass(frozen=True)
+class Situation:
+    loops: list[Host]
+    trouble: str | None
+    inbox: int
+    window: Pause | None
+
+
+def read_situation(ws: Workspace) -> Situation:
+    loops = running_loops(ws)
+    return Situation(
+        loops,
+        next(filter(None, (trouble_on(ws, host) for host in loops)), None),
+        ws.store.runs.count(RunFilter(in_inbox=True)),
+        next(iter(windows(ws)), None),
+    )
+
+
+class Header(Lines):
+    """A second line appears for trouble, or for a maintenance window."""
+
+    _situation = Situation([], None, 0, None)
+
+    def reload(self) -> None:
+        with self.app.reading():
+            self._situation = read_situation(self.ws)
+        now = self.app.now()
+        clocks, state, notice = self._clocks(now), self._state(), self._notice(now)
+        self.set_class(notice is not None, "-noticing")
+
+        def draw(width: int) -> list[Text]:
+            room = width - state.cell_len - 2
+            left = next((each for each in clocks if each.cell_len <= room), clocks[-1])
+            return [spread(left, state, width), notice or Text()]
+
+        self.show_fitted(draw)
+
+    def tick(self) -> None:
+        # A loop that is killed writes nothing, so it has to be looked for.
+        self.reload()
+
+    def _clocks(self, now: datetime) -> list[Text]:
+        """Longest first."""
+        name = Text(f" {self.app.title}  ", KEY)
+        local = Text.assemble((self.zone + " ", QUIET), clock_words(now, self.zone))
+        utc = Text("" if self.zone == "UTC" else f" · {clock_words(now, 'UTC')} UTC", QUIET)
+        return [
+            Text.assemble(*parts) for parts in ((name, local, utc), (name, local), (" ", local))
+        ]
+
+    def _state(self) -> Text:
+        inbox = self._situation.inbox
+        return Text.assemble(
+            ("view only  " if self.app.read_only else "", WARNING),
+            self._loop(),
+            (f"  ✗ inbox {inbox:,} ", BAD) if inbox else ("  inbox 0 ", QUIET),
+        )
+
+    def _loop(self) -> Text:
+        loops, own = self._situation.loops, self.app.own_loop
+        if self.app.store_trouble:
+            return Text("✗ store unavailable", BAD)
+        if self._loop_trouble():
+            return Text("✗ loop in trouble", BAD)
+        if not loops:
+            starting = own is not None and own.starting
+            return Text("◌ loop: starting", QUIET) if starting else Text("○ no loop", f"bold {BAD}")
+        host, where = loops[0], f"on {one_line(loops[0].name, 20)}"
+        if len(loops) > 1:
+            words = f"{len(loops)} hosts"
+        elif own and own.leads(host):
+            words = "this app"
+        else:
+            words = f"{'another app' if host.mode == 'app' else host.mode} {where}"
+        return Text.assemble(("●", GOOD), " loop: ", words)
+
+    def _loop_trouble(self) -> str | None:
+        return self._situation.trouble or (self.app.own_loop and self.app.own_loop.trouble)
+
+    def _notice(self, now: datetime) -> Text | None:
+        if trouble := self.app.store_trouble or self._loop_trouble():
+            # A long path would push the cause off the line.
+            return line(
+                " ✗ " + trouble.replace(f"store: {self.ws.store.location}", "The store"), BAD
+            )
+        if not (window := self._situation.window):
+            return None
+        what = f"nothing fires in {window.environment}" if window.environment else "nothing fires"
+        start = "" if window.covers(now) else f" from {near_time(window.starts_at, now, self.zone)}"
+        end = near_time(window.ends_at, now, self.zone)
+        reason = f" ({window.reason})" if window.reason else ""
+        return line(f" ‖ Maintenance: {what}{start} until {end}{reason}", WARNING)

@@ -1,0 +1,86 @@
+"""The footer, and the keys that work on a screen."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rich.text import Text
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.screen import Screen
+
+from screens.text import key_hint
+from screens.widgets.lines import Lines
+
+_KEY_NAMES = {
+    "escape": "esc",
+    "question_mark": "?",
+    "slash": "/",
+    "pagedown": "pgdn",
+    "pageup": "pgup",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "left_square_bracket": "[",
+    "right_square_bracket": "]",
+    "colon": ":",
+}
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An action that works just now, with all of its keys."""
+
+    node: DOMNode
+    binding: Binding
+    keys: list[str]
+
+    @property
+    def words(self) -> str:
+        return self.binding.tooltip or self.binding.description
+
+
+def offers(screen: Screen[Any]) -> list[Offer]:
+    """Those of the focused widget first, and the app's last."""
+    found: dict[tuple[int, str], Offer] = {}
+    for key, (node, binding, enabled, _) in screen.active_bindings.items():
+        is_textuals = any(
+            isinstance(each, Binding)
+            and each.action == binding.action
+            and key in each.key.split(",")
+            for kind in type(node).__mro__
+            if kind.__module__.startswith("textual.") and not binding.show
+            for each in vars(kind).get("BINDINGS", ())
+        )
+        if enabled and binding.description and not is_textuals:
+            offer = found.setdefault((id(node), binding.action), Offer(node, binding, []))
+            name = binding.key_display or _KEY_NAMES.get(key, key).replace("ctrl+", "^")
+            if name not in offer.keys:
+                offer.keys.append(name)
+    return list(found.values())
+
+
+class KeyBar(Lines):
+    """Shows as many keys as fit, in the order declared, and always the one for help."""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda screen: self.reload())
+        self.reload()
+
+    def reload(self) -> None:
+        shown = [offer for offer in offers(self.screen) if offer.binding.show]
+        shown.sort(key=lambda offer: _PLACES.get(offer.binding.action, 0))
+        hints = [key_hint(offer.keys[0], offer.binding.description) for offer in shown]
+        kept = sum(offer.binding.action in _PLACES for offer in shown)
+        self.show_fitted(lambda width: [_fitting(hints, kept, width)])
+
+
+# These come last, and stay when there is no room for the others.
+_PLACES = {"filter": 1, "back": 2, "help": 3}
+
+
+def _fitting(hints: list[Text], kept: int, width: int) -> Text:
+    hints = list(hints)
+    while len(hints) > kept and sum(hint.cell_len + 2 for hint in hints) - 1 > width:
+        del hints[-kept - 1]
+    return Text.assemble(" ", Text("  ").join(hints))

@@ -1,0 +1,274 @@
+"""A list of any length, which reads and draws only the rows in view."""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
+
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+
+from screens.live import Live
+from screens.text import one_line
+from screens.theme import KEY, QUIET
+from screens.widgets.lines import fitted, strip_of
+from screens.widgets.rows import GAP, Column, Heading, Item, PagedRows, Rows, column_widths
+
+if TYPE_CHECKING:
+    from screens.widgets.filter_box import FilterBox
+
+Cell = str | Text
+# Its gutter, whether the cursor is there, its cells, and its piece of the scroll bar.
+_Line = tuple[str, bool, Sequence[Cell] | Heading, str]
+_GUTTER = 2
+# How far from its old place a paged row is looked for before the store is asked.
+_NEARBY = 60
+
+
+class RowList(Live, Generic[Item], can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j,down", "move(1)", "down", show=False),
+        Binding("k,up", "move(-1)", "up", show=False),
+        Binding("pagedown,ctrl+d", "page(1)", "page down", show=False),
+        Binding("pageup,ctrl+u", "page(-1)", "page up", show=False),
+        Binding("g,home", "first", "first row", show=False),
+        Binding("G,end", "last", "last row", show=False),
+        Binding("enter", "choose", "open", show=False),
+        Binding("space", "mark", "mark rows to act on", show=False),
+        Binding("slash", "filter", "filter"),
+        Binding("escape", "clear", "clear marks, filter", show=False),
+    ]
+
+    class Highlighted(Message):
+        """The cursor has moved to another row."""
+
+    class Chosen(Message):
+        def __init__(self, item: Any) -> None:
+            super().__init__()
+            self.item = item
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        cells: Callable[[Item], Sequence[Cell]],
+        *,
+        key: Callable[[Item], Hashable] = attrgetter("id"),
+        empty: Cell = "Nothing here.",
+        filter_hint: str | None = None,
+        markable: bool = False,
+        id: str | None = None,
+    ) -> None:
+        """A cell that is a `str` is made safe here. With a `filter_hint`, `/` sets `filter`."""
+        super().__init__(id=id)
+        self.columns = columns
+        self.empty = empty
+        self.filter = ""
+        self.index = 0
+        self.marks: dict[Hashable, Item] = {}
+        self.current: Item | None = None
+        self.rows: Rows[Item] = ()
+        self._cells = cells
+        self._key = key
+        self._filter_hint = filter_hint
+        self._filter_box: FilterBox | None = None
+        self._markable = markable
+        self._top = 0
+        self._widths: list[int] = []
+        self._cells_at: dict[int, Sequence[Cell] | Heading] = {}
+        self._lines: list[_Line] = []
+
+    @property
+    def targets(self) -> list[Item]:
+        """What an action applies to: the marked rows, or else the cursor's."""
+        return list(self.marks.values()) or ([] if self.current is None else [self.current])
+
+    def show(self, rows: Rows[Item]) -> None:
+        """The cursor stays with its item, and on its line of the screen if the list is scrolled."""
+        found = None if self.current is None else self._find(rows, self._key(self.current))
+        if found is not None and self._top:
+            self._top += found - self.index
+        self.rows = rows
+        self._cells_at.clear()
+        self._fit()
+        self.go_to(self.index if found is None else found)
+
+    def select(self, key: Hashable) -> bool:
+        index = self._find(self.rows, key)
+        if index is not None:
+            self.go_to(index)
+        return index is not None
+
+    def go_to(self, index: int, direction: int = 1) -> None:
+        """To the nearest item, looking first in `direction`."""
+        count, before = len(self.rows), self.current
+        index = max(0, min(index, count - 1))
+        onward, back = range(index, count), range(min(index, count - 1), -1, -1)
+        with self.app.reading():
+            self.index, self.current = 0, None
+            for place in chain(onward, back) if direction > 0 else chain(back, onward):
+                row = self.rows[place]
+                if row is not None and not isinstance(row, Heading):
+                    self.index, self.current = place, row
+                    break
+        self._redraw()
+        old, new = (None if each is None else self._key(each) for each in (before, self.current))
+        if old != new:
+            self.post_message(self.Highlighted())
+        if (old is None) != (new is None):
+            self.refresh_bindings()
+
+    def tick(self) -> None:
+        self._cells_at.clear()
+        self._redraw()
+
+    def set_filter(self, text: str) -> None:
+        if text != self.filter:
+            self.filter, self.current, self.index, self._top = text, None, 0, 0
+            # Or an action would reach rows that are out of sight.
+            self.marks.clear()
+            self.app.reload()
+
+    def clear_marks(self) -> None:
+        self.marks.clear()
+        self._redraw()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return {
+            "filter": self._filter_hint is not None,
+            "mark": self._markable and not self.app.read_only,
+            "clear": bool(self.marks or self.filter),
+        }.get(action, True)
+
+    def action_move(self, rows: int) -> None:
+        self.go_to(self.index + rows, rows)
+
+    def action_page(self, pages: int) -> None:
+        self._top += pages * self._height
+        self.action_move(pages * self._height)
+
+    def action_first(self) -> None:
+        self.go_to(0)
+
+    def action_last(self) -> None:
+        self.go_to(len(self.rows), -1)
+
+    def action_choose(self) -> None:
+        if self.current is not None:
+            self.post_message(self.Chosen(self.current))
+
+    def action_mark(self) -> None:
+        if self.current is not None and self.marks.pop(self._key(self.current), None) is None:
+            self.marks[self._key(self.current)] = self.current
+        self.action_move(1)
+
+    async def action_filter(self) -> None:
+        from screens.widgets.filter_box import FilterBox
+
+        if self._filter_box is None:
+            self._filter_box = FilterBox(self, self._filter_hint or "")
+            await self.screen.mount(self._filter_box, before=self)
+        self._filter_box.open()
+
+    def action_clear(self) -> None:
+        if self.marks:
+            self.clear_marks()
+        elif self._filter_box:
+            self._filter_box.action_cancel()
+
+    def on_resize(self) -> None:
+        self._fit()
+        self._redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        self.go_to(self._top + event.y - self._titled)
+        if event.chain > 1:
+            self.action_choose()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-1)
+
+    def render_line(self, y: int) -> Strip:
+        width = self.size.width
+        if y >= len(self._lines):
+            return Strip.blank(width, self.rich_style)
+        gutter, is_cursor, cells, bar = self._lines[y]
+        body = cells.text if isinstance(cells, Heading) else self._joined(cells)
+        text = fitted(Text.assemble((gutter, KEY), body), width - 1)
+        if is_cursor:
+            text = Text(text.plain, "reverse" if self.app.no_color else "bright_white on blue")
+        return strip_of(Text.assemble(text, (bar, QUIET)), self, width)
+
+    @property
+    def _titled(self) -> bool:
+        return any(column.title for column in self.columns)
+
+    @property
+    def _height(self) -> int:
+        return max(1, self.size.height - self._titled)
+
+    def _fit(self) -> None:
+        widths = column_widths(self.columns, self.size.width - _GUTTER - 1)
+        if widths != self._widths:
+            self._widths = widths
+            self.refresh()
+
+    def _joined(self, cells: Sequence[Cell]) -> Text:
+        return Text(" " * GAP).join(
+            fitted(one_line(cell) if isinstance(cell, str) else cell, width, column.right)
+            for cell, width, column in zip(cells, self._widths, self.columns, strict=False)
+            if width
+        )
+
+    def _find(self, rows: Rows[Item], key: Hashable) -> int | None:
+        reach = _NEARBY if isinstance(rows, PagedRows) else len(rows) + self.index
+        for distance in range(reach + 1):
+            for place in {self.index + distance, self.index - distance}:
+                row = rows[place] if 0 <= place < len(rows) else None
+                if row is not None and not isinstance(row, Heading) and self._key(row) == key:
+                    return place
+        return rows.locate(key) if isinstance(rows, PagedRows) else None
+
+    def _redraw(self) -> None:
+        if not self.size.height:
+            return
+        before = self._lines
+        with self.app.reading():
+            self._lines = self._visible_lines() if len(self.rows) else self._empty_lines()
+        for y in range(max(len(before), len(self._lines))):
+            if before[y : y + 1] != self._lines[y : y + 1]:
+                self.refresh(Region(0, y, self.size.width, 1))
+
+    def _empty_lines(self) -> list[_Line]:
+        words = "Nothing matches the filter. Esc clears it." if self.filter else self.empty
+        text = Text.assemble("\n", words)
+        lines = text.wrap(self.app.console, max(1, self.size.width - 2 * _GUTTER))
+        return [("  ", False, Heading(each), "") for each in lines]
+
+    def _visible_lines(self) -> list[_Line]:
+        count, height = len(self.rows), self._height
+        # One row above the cursor stays in view, which is often its heading.
+        top = max(min(self._top, self.index - 1, count - height), self.index - height + 1, 0)
+        self._top, known, self._cells_at = top, self._cells_at, {}
+        thumb = round((height - 1) * self.index / (count - 1)) if count > height else -1
+        titles: Sequence[Cell] = [Text(column.title, QUIET) for column in self.columns]
+        lines: list[_Line] = []
+        if self._titled:
+            lines.append(("  ", False, titles, ""))
+        for place in range(top, min(count, top + height)):
+            row = self.rows[place]
+            bar = "" if thumb < 0 else "┃" if place - top == thumb else "│"
+            if row is None or isinstance(row, Heading):
+                lines.append((" ", False, row or (), bar))
+                continue
+            cells = self._cells_at[place] = known.get(place) or self._cells(row)
+            is_cursor = place == self.index
+            mark = "✓" if self._key(row) in self.marks else "›" if is_cursor else " "
+            lines.append((mark + " ", is_cursor, cells, bar))
+        return lines

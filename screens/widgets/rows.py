@@ -1,0 +1,107 @@
+"""What a list shows: its columns, and rows that are read only when they come into view."""
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from rich.text import Text
+
+from scheduler_tui.model.store import ListedRows
+
+Item = TypeVar("Item")
+Shown = TypeVar("Shown", covariant=True)
+Filter = TypeVar("Filter")
+
+GAP = 2
+_PAGE = 50
+_PAGES_KEPT = 40
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    # The least that it is useful at.
+    width: int
+    # Its share of the room left over, until it is `most` wide.
+    grow: int = 0
+    most: int = 1000
+    # When not all fit, the highest goes first. One with 0 always stays.
+    drop: int = 0
+    right: bool = False
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A line across all columns, which the cursor passes over."""
+
+    text: Text
+
+
+class Rows(Protocol[Shown]):
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> Shown | Heading | None:
+        """None for a row that has gone since the rows were counted."""
+
+
+class PagedRows(Generic[Item]):
+    def __init__(
+        self,
+        count: int,
+        fetch: Callable[[int, int], Sequence[Item | Heading]],
+        locate: Callable[[Hashable], int | None] = lambda key: None,
+    ) -> None:
+        """`fetch` takes a limit and an offset. `locate` finds a row that has moved far."""
+        self.locate = locate
+        self._count = count
+        self._fetch = fetch
+        self._pages: dict[int, Sequence[Item | Heading]] = {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: int, /) -> Item | Heading | None:
+        number, place = divmod(index, _PAGE)
+        if number not in self._pages:
+            if len(self._pages) >= _PAGES_KEPT:
+                self._pages.clear()
+            self._pages[number] = self._fetch(_PAGE, number * _PAGE)
+        page = self._pages[number]
+        return page[place] if place < len(page) else None
+
+
+def stored_rows(table: ListedRows[Item, Filter], where: Filter) -> PagedRows[Item]:
+    return PagedRows(
+        table.count(where),
+        lambda limit, offset: table.find(where, limit, offset),
+        lambda key: place_of(key, table.ids(where)),
+    )
+
+
+def place_of(key: Hashable, keys: Sequence[Hashable]) -> int | None:
+    with suppress(ValueError):
+        return keys.index(key)
+    return None
+
+
+def column_widths(columns: Sequence[Column], room: int) -> list[int]:
+    """0 for a column that is dropped."""
+    widths = [column.width for column in columns]
+
+    def spare() -> int:
+        return room + GAP - sum(width + GAP for width in widths if width)
+
+    for index in sorted(range(len(columns)), key=lambda index: -columns[index].drop):
+        if spare() < 0 and columns[index].drop:
+            widths[index] = 0
+    while spare() < 0 and max(widths, default=0) > 1:
+        widths[widths.index(max(widths))] -= 1
+    for _ in range(spare()):
+        growing = [
+            ((widths[index] - column.width) / column.grow, index)
+            for index, column in enumerate(columns)
+            if column.grow and 0 < widths[index] < column.most
+        ]
+        if growing:
+            widths[min(growing)[1]] += 1
+    return widths

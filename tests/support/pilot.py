@@ -1,0 +1,108 @@
+"""Drives the real app by its keys, and compares what it shows with the files in snapshots/."""
+
+import asyncio
+import os
+import re
+import time
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from difflib import unified_diff
+from pathlib import Path
+
+from screens.app import SchedulerApp
+from tests.support.svg import screen_svg, screen_text
+
+SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
+SMALL, LARGE = SIZES = (80, 24), (120, 40)
+HOSTILE = [
+    "[/] [red]x[/red] [/var/log]",
+    "\x1b[31mred\x1b]0;title\x07\x1b[2J\x9b\r\x08",
+    "日本語のバックアップ 🎉",
+    "long " * 2000,
+]
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+
+    @property
+    def text(self):
+        text = screen_text(self.app)
+        assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", text), "a control code is on screen"
+        return text
+
+    @property
+    def toast(self):
+        """The latest message. Toasts come and go with time, so they are not drawn in tests."""
+        return "".join(each.message for each in self.app._notifications)
+
+    def line_with(self, words):
+        found = [line for line in self.text.splitlines() if words in line]
+        assert found, f"{words!r} is not on the screen:\n{self.text}"
+        return found[0]
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.settle()
+
+    async def type(self, text):
+        await self.press(*text)
+
+    async def open(self, screen, callback=None):
+        await self.app.push_screen(screen, callback)
+        await self.settle()
+
+    async def resize(self, size):
+        await self.pilot.resize_terminal(*size)
+        await self.settle()
+
+    async def refresh(self):
+        """After the test has written through the app's own connection, or moved the clock."""
+        self.app.reload()
+        self.app.tick()
+        await self.settle()
+
+    async def settle(self):
+        """Until the screen has stopped changing."""
+        before = None
+        for _ in range(20):
+            await self.pilot.pause()
+            if before == (before := screen_text(self.app)):
+                return
+
+    async def until(self, condition, seconds=60):
+        """`condition` is words to see on the screen, or a function."""
+        holds = condition if callable(condition) else lambda: condition in self.text
+        deadline = time.monotonic() + seconds
+        while not holds():
+            assert time.monotonic() < deadline, f"gave up waiting for {condition}:\n{self.text}"
+            await asyncio.sleep(0.05)
+
+    async def snapshot(self, name):
+        """With UPDATE_SNAPSHOTS=1, writes the file instead."""
+        await self.settle()
+        path = SNAPSHOTS / f"{name}-{self.app.size.width}x{self.app.size.height}.svg"
+        if os.environ.get("UPDATE_SNAPSHOTS"):
+            path.write_text(screen_svg(self.app), encoding="utf-8")
+        kept, deadline = path.read_text(encoding="utf-8"), time.monotonic() + 5
+        # A loaded machine may not have drawn it all yet.
+        while (drawn := screen_svg(self.app)) != kept and time.monotonic() < deadline:
+            await asyncio.sleep(0.1)
+        changes = "\n".join(unified_diff(kept.splitlines(), drawn.splitlines(), n=0, lineterm=""))
+        assert not changes, f"{path.name} differs; UPDATE_SNAPSHOTS=1 accepts:\n{self.text}"
+
+
+@asynccontextmanager
+async def using(ws, size=SMALL, *, zone="Europe/Rome", run_loop=False):
+    ws.settings = replace(ws.settings, display_zone=zone)
+    app = SchedulerApp(ws, run_loop=run_loop)
+    try:
+        async with app.run_test(size=size) as pilot:
+            user = User(pilot)
+            await user.settle()
+            yield user
+    finally:
+        if app.own_loop:
+            app.own_loop.stop()
