@@ -1,0 +1,1 @@
+"""The form for new, edit and duplicate, and its preview."""

@@ -1,0 +1,204 @@
+"""What settings will do: in words, as their next runs, and against the runs now planned."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+from scheduler_tui.model.backlog import INSTANT
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec import Spec
+from scheduler_tui.timing.durations import brief_duration
+from scheduler_tui.timing.marks import Occurrence, next_clock_change, runs_per_month
+from scheduler_tui.timing.phrases import WEEKDAYS, counted, date_words, time_words
+from scheduler_tui.timing.wall import wall_time
+from scheduler_tui.timing.words import describe
+from scheduler_tui.workspace.advice import advice_for
+from scheduler_tui.workspace.forecast import Coming, preview
+from scheduler_tui.workspace.impact import Impact, impact_of, revived
+from scheduler_tui.workspace.workspace import Workspace
+from screens.form.lines import Line, Lines, Look, clipped, width_of, wrapped
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The facts of a preview. All times are shown in `zone`, the schedule's own."""
+
+    now: datetime
+    zone: str
+    words: str
+    coming: tuple[Coming, ...]
+    per_month: float
+    clock_change: Occurrence | None
+    # None where there is no saved schedule to compare with.
+    impact: Impact | None
+
+
+def outlook_of(
+    ws: Workspace, spec: Spec, schedule: Schedule | None = None, off: bool | None = None
+) -> Outlook:
+    now, when = ws.now(), spec.when
+    # A time that has only just passed still runs.
+    after = min(now, when.at - INSTANT) if when.at else now
+    saved = schedule and revived(schedule, off)
+    coming = tuple(islice(preview(ws, spec, after, saved), 5))
+    return Outlook(
+        now=now,
+        zone=when.zone,
+        words=describe(when),
+        coming=coming,
+        per_month=runs_per_month(when, now),
+        clock_change=next_clock_change(when, now, ws.settings.shown_zone) if coming else None,
+        impact=impact_of(ws, schedule, spec, off) if schedule else None,
+    )
+
+
+def preview_lines(
+    outlook: Outlook, advice: Sequence[str], width: int, *, roomy: bool = True
+) -> list[Line]:
+    """A roomy one has five runs in place of three, and space between its parts."""
+    runs = outlook.coming[: 5 if roomy else 3]
+    words = list(wrapped(outlook.words, "strong", width, most=4 if roomy else 2))
+    facts = " · ".join(filter(None, (outlook.zone, _rate(outlook.per_month))))
+    if not roomy and width_of(words[-1]) + len(facts) + 3 <= width:
+        words[-1] = (*words[-1], (f" · {facts}", "faint"))
+    else:
+        words += wrapped(facts, "faint", width)
+    parts = [
+        words,
+        [line for run in runs for line in _run_lines(run, outlook, width)],
+        list(_impact_lines(outlook, width, roomy)),
+        [line for text in advice for line in wrapped(text, "warning", width, "! ", most=6)],
+        list(_clock_change_lines(outlook, runs, width)),
+    ]
+    gap: list[Line] = [()] if roomy else []
+    return [line for part in parts if part for line in (*gap, *part)][len(gap) :]
+
+
+class Preview(Lines):
+    """For other screens: the preview of giving `spec` to `schedule`, as a restore does."""
+
+    DEFAULT_CSS = "Preview { height: auto; }"
+
+    def __init__(
+        self,
+        ws: Workspace,
+        spec: Spec,
+        schedule: Schedule | None = None,
+        off: bool | None = None,
+        *,
+        roomy: bool = False,
+    ) -> None:
+        super().__init__()
+        self._outlook = outlook_of(ws, spec, schedule, off)
+        self._advice = advice_for(ws, spec, schedule)
+        self._roomy = roomy
+
+    def get_content_height(self, container: object, viewport: object, width: int) -> int:
+        self.lines = preview_lines(self._outlook, self._advice, width, roomy=self._roomy)
+        return len(self.lines)
+
+
+def _rate(per_month: float) -> str:
+    if not per_month:
+        return ""
+    if per_month >= 0.95:
+        return f"about {round(per_month):,} run{'s' * (round(per_month) > 1)} a month"
+    if per_month * 12 >= 0.95:
+        return f"about {counted(round(per_month * 12), 'run')} a year"
+    return "under one run a year"
+
+
+def _run_lines(run: Coming, outlook: Outlook, width: int) -> Iterator[Line]:
+    wall, utc = wall_time(run.at, outlook.zone), wall_time(run.at, "UTC")
+    days = (utc.date() - wall.date()).days
+    in_utc = f"{time_words(utc.time())} UTC{f' {days:+}d' if days else ''}"
+    look: Look = "struck" if run.withheld else "plain"
+    times: Line = ((_moment(run.at, outlook, pad=True), look), (f"  {in_utc}  ", "faint"))
+    note = "; ".join(filter(None, (run.withheld, run.note)))
+    if not note:
+        ahead = run.at - outlook.now
+        yield (
+            *times,
+            (f"in {brief_duration(ahead)}" if ahead.total_seconds() >= 1 else "now", "faint"),
+        )
+    elif width_of(times) + len(note) + 2 <= width:
+        yield (*times, (f"◆ {note}", "warning"))
+    elif width >= 70:
+        yield (
+            *times,
+            (
+                clipped(f"◆ {note.removeprefix('clocks change: ')}", width - width_of(times)),
+                "warning",
+            ),
+        )
+    else:
+        yield times
+        yield from wrapped(note, "warning", width, "  ◆ ")
+
+
+def _clock_change_lines(outlook: Outlook, shown: Sequence[Coming], width: int) -> Iterator[Line]:
+    change = outlook.clock_change
+    if change and all(run.planned_at != change.at for run in shown):
+        day = date_words(wall_time(change.at, outlook.zone))
+        note = change.note.removeprefix("clocks change: ")
+        yield from wrapped(f"Clocks change by {day}: {note}", "faint", width, "◆ ")
+
+
+def _impact_lines(outlook: Outlook, width: int, roomy: bool) -> Iterator[Line]:
+    impact = outlook.impact
+    if impact is None:
+        return
+    if not impact or impact.through is None:
+        yield (("No coming run changes.", "faint"),)
+        return
+    if roomy:
+        yield ((f"Changes through {_moment(impact.through, outlook)}", "strong"),)
+    shown = 3
+    kinds: list[tuple[str, Look, int, list[str]]] = [
+        (
+            "+ adds",
+            "good",
+            len(impact.added),
+            [_moment(at, outlook) for at in impact.added[:shown]],
+        ),
+        (
+            "- drops",
+            "error",
+            len(impact.dropped),
+            [_moment(at, outlook) for at in impact.dropped[:shown]],
+        ),
+        (
+            "~ moves",
+            "accent",
+            len(impact.moved),
+            [_move(*move, outlook) for move in impact.moved[:shown]],
+        ),
+    ]
+    for verb, look, count, examples in kinds:
+        if not count:
+            continue
+        if roomy:
+            yield ((f"{verb} {counted(count, 'run')}", look),)
+            yield from (((f"  {example}", "plain"),) for example in examples)
+            yield from [((f"  and {count - shown} more", "faint"),)] * (count > shown)
+            continue
+        last_day = _moment(impact.through, outlook).rsplit(" ", 1)[0]
+        head = f"{verb} {counted(count, 'run')}{f' by {last_day}' * (count > 1)}: "
+        while len(examples) > 1 and len(head + ", ".join(examples)) + 3 > width:
+            examples.pop()
+        yield ((head, look), (", ".join(examples + ["…"] * (count > len(examples))), "plain"))
+
+
+def _move(old: datetime, new: datetime, outlook: Outlook) -> str:
+    before, after = _moment(old, outlook), _moment(new, outlook)
+    day = before.rsplit(" ", 1)[0]
+    return f"{before} → {after.removeprefix(day + ' ')}"
+
+
+def _moment(instant: datetime, outlook: Outlook, pad: bool = False) -> str:
+    """`Sat 27 Mar 02:30`, with the year where it is not this one."""
+    wall = wall_time(instant, outlook.zone)
+    day = date_words(wall).rjust(11 * pad)
+    day = day.removesuffix(f" {wall_time(outlook.now, outlook.zone).year}")
+    return f"{WEEKDAYS[wall.weekday()][:3]} {day} {time_words(wall.time())}"
