@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from scheduler_tui.engine.ping import PING_VARIABLE
 from scheduler_tui.engine.serving import Server
 from scheduler_tui.errors import Conflict, SchedulerError, StoreBusy, StoreUnavailable
 from scheduler_tui.timing.instants import format_instant
@@ -18,7 +19,9 @@ from scheduler_tui.workspace.workspace import Workspace
 _PATIENCE = 60.0
 
 
-def run_daemon(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> None:
+def run_daemon(
+    ws: Workspace, host: str, labels: tuple[str, ...] = (), ping: str | None = None
+) -> None:
     """Until it is stopped. Raises `StoreTooNew` if a later program migrates the store."""
 
     def say(words: str) -> None:
@@ -38,6 +41,7 @@ def run_daemon(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> None:
         raise _already_running(host)
     try:
         server = Server(ws, host, "daemon", labels, lambda trouble: say(trouble or "working again"))
+        server.chores.ping_url, server.chores.on_failure = ping, say
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             # `nohup` ignores HUP on purpose.
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
@@ -45,12 +49,15 @@ def run_daemon(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> None:
         # An app's loop steps back when it sees the daemon's lock.
         folder.ring()
         server.serve(check_start)
+        server.chores.see_messages_off()
         say("the daemon has stopped; running jobs go on")
     finally:
         folder.daemon_lock.release()
 
 
-def start_detached(ws: Workspace, host: str, arguments: Sequence[str] = ()) -> int:
+def start_detached(
+    ws: Workspace, host: str, arguments: Sequence[str] = (), ping: str | None = None
+) -> int:
     """Returns its process id once it runs the loop. `arguments` are more flags of `daemon`."""
     folder = _prepared(ws, host)
     if folder.daemon_lock.is_held():
@@ -63,7 +70,7 @@ def start_detached(ws: Workspace, host: str, arguments: Sequence[str] = ()) -> i
             stdout=log,
             stderr=log,
             cwd="/",
-            env=os.environ | ws.reach,
+            env=os.environ | ws.reach | ({PING_VARIABLE: ping} if ping else {}),
             start_new_session=True,
         )
 

@@ -35,6 +35,8 @@ class Loop:
         self.keeper: Keeper | None = None
         # When something is next due, as of the last step.
         self.next_due: datetime | None = None
+        # Counts up whenever the store may have changed.
+        self.looks = 0
         self._watch: Watch | None = None
         self._orphans = Orphans()
         self._generation: int | None = None
@@ -163,6 +165,7 @@ class Loop:
         self, watch: Watch, fire_through: datetime | None, only: Collection[int] | None
     ) -> None:
         store = self.ws.store
+        self.looks += 1
         times: list[datetime | None] = []
         if only is not None:
             times += [run.due_at for run in self._chosen(only) if self._room(watch) > 0]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import timedelta
 
+from scheduler_tui.engine.chores import Chores
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.errors import SchedulerError, StoreTooNew
 from scheduler_tui.keeper.journal import JournalTooNewError
@@ -37,6 +38,7 @@ class Server:
         on_trouble: TroubleListener = lambda trouble: None,
     ) -> None:
         self.loop = Loop(ws, host, mode, labels)
+        self.chores = Chores(self.loop)
         self.trouble: Exception | None = None
         self._mode = mode
         self._on_trouble = on_trouble
@@ -64,8 +66,8 @@ class Server:
                     try:
                         self._lead(bell.fileno(), on_ready)
                     finally:
-                        with suppress(SchedulerError):
-                            self.loop.close()
+                        with suppress(SchedulerError, OSError):
+                            self.chores.sign_off()
                         self._report(None)
                         lock.release()
         finally:
@@ -96,6 +98,7 @@ class Server:
             self._report(error)
         else:
             self._report(None)
+            self.chores.tend()
 
     def _rest(self, bell: int) -> None:
         loop = self.loop

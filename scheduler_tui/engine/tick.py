@@ -8,9 +8,12 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from datetime import datetime
 
+from scheduler_tui.engine.chores import start_sender
+from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.model.run import BY_PAUSE, Run, RunFilter
+from scheduler_tui.workspace.presence import loop_is_running
 from scheduler_tui.workspace.workspace import Workspace
 
 _POLL = 0.05
@@ -44,6 +47,11 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
     _drive(loop, is_done, fire_through=horizon)
     new = store.runs.each(RunFilter(after_id=earlier))
     runs = [*filter(None, map(store.runs.get, ours)), *filter(is_ours, new)]
+    if store.deliveries.next_due():
+        from scheduler_tui.engine.delivering import send_pending
+
+        send_pending(ws)
+    Housekeeping(loop.ws, loop.folder).do_all()
     return sorted(runs, key=lambda run: run.id, reverse=True)
 
 
@@ -68,6 +76,8 @@ def wait_for_run(
         return bool(on_poll(run)) or run.ended
 
     _drive(loop, is_done, only=needed)
+    if not loop_is_running(ws):
+        start_sender(ws)
     return current()
 
 

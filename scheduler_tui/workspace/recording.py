@@ -49,18 +49,21 @@ def record_event(
     *,
     keep: bool = True,
 ) -> None:
-    """An event that is not kept stays out of the log."""
-    if not keep:
-        return
+    """An event that is not kept stays out of the log, but rules still hear of it."""
     run = about if isinstance(about, Run) else None
-    ws.store.events.add(
-        Event(
-            kind=kind,
-            at=ws.now(),
-            message=mask_credentials(message),
-            schedule_id=run.schedule_id if run else about.id if about else None,
-            subject=about.name if about else None,
-            run_id=run.id if run else None,
-            streak=streak,
-        )
+    event = Event(
+        kind=kind,
+        at=ws.now(),
+        message=mask_credentials(message),
+        schedule_id=run.schedule_id if run else about.id if about else None,
+        subject=about.name if about else None,
+        run_id=run.id if run else None,
+        streak=streak,
     )
+    if keep:
+        ws.store.events.add(event)
+    if rules := ws.store.rules.hearing(event.schedule_id):
+        # Not at the top: a rule starts runs, and runs record events.
+        from scheduler_tui.workspace.alerting import apply_rules
+
+        apply_rules(ws, rules, event, run)

@@ -43,7 +43,7 @@ def draft_rule(
 
 
 def add_rule(ws: Workspace, draft: Rule) -> Rule:
-    """If a rule that does the same is there already, returns that: nobody wants each alert twice."""
+    """If a rule that does the same is there, returns that: nobody wants each alert twice."""
     if draft.via == "url":
         from scheduler_tui.workspace.sending import check_url
 
