@@ -136,7 +136,7 @@ def test_log_off_keeps_failures_and_the_latest_success(bench):
     for _ in range(3):
         bench.settle(minutes=1)
     assert bench.states() == ["failed", "succeeded"]
-    assert len([path for path in bench.ws.spool.path.glob("output/*/*")]) == 2
+    assert len(list(bench.ws.spool.path.glob("output/*/*"))) == 2
     assert [event.kind for event in bench.events("succeeded", "back_to_normal")] == [
         "back_to_normal"
     ]
