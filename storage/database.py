@@ -61,6 +61,9 @@ class Database(ABC):
     def knows_person(self, name: str) -> bool: ...
 
     @abstractmethod
+    def other_writer(self) -> str | None: ...
+
+    @abstractmethod
     def back_up_before_migration(self, version: int) -> None: ...
 
     @abstractmethod

@@ -128,6 +128,9 @@ class PostgresDatabase(Database):
     def knows_person(self, name: str) -> bool:
         return bool(self.query("SELECT 1 FROM pg_roles WHERE rolname::text = ?", (name,)))
 
+    def other_writer(self) -> str | None:
+        return postgres_grants.other_writer(self)
+
     def url_for_children(self, folder: Path) -> str:
         """Works from a bare environment. A password goes into a private file in `folder`."""
         passfile = keep_password(self._url, self.role, folder)

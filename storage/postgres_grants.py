@@ -69,3 +69,13 @@ def apply(database: Database) -> list[str]:
                 " or through another role"
             )
     return warnings
+
+
+def other_writer(database: Database) -> str | None:
+    """Superusers are not counted: every server has them, and nothing holds them."""
+    rows = database.query(
+        "SELECT rolname FROM pg_roles WHERE rolcanlogin AND NOT rolsuper"
+        " AND rolname <> session_user AND has_table_privilege(oid, 'schedules', 'INSERT, UPDATE')"
+        " ORDER BY rolname LIMIT 1"
+    )
+    return f"the role {rows[0][0]} can write to it" if rows else None

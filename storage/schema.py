@@ -8,6 +8,7 @@ CREATE TABLE scheduler_store (
     uuid TEXT NOT NULL,
     version BIGINT NOT NULL,
     sealed TEXT,
+    moved SMALLINT NOT NULL DEFAULT 0,
     generation BIGINT NOT NULL DEFAULT 0
 );
 
@@ -122,6 +123,14 @@ CREATE TABLE attempts (
 CREATE INDEX attempts_run ON attempts (run_id);
 CREATE INDEX attempts_open ON attempts (host) WHERE finished_at IS NULL;
 
+CREATE TABLE output (
+    attempt_id BIGINT NOT NULL REFERENCES attempts (id) ON DELETE CASCADE,
+    starts BIGINT NOT NULL,
+    ends BIGINT NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (attempt_id, ends)
+);
+
 CREATE TABLE slots (
     name TEXT NOT NULL,
     slot BIGINT NOT NULL,
@@ -215,7 +224,10 @@ CREATE TABLE hosts (
     pid BIGINT NOT NULL,
     started_at BIGINT NOT NULL,
     seen_at BIGINT NOT NULL,
-    stopped_at BIGINT
+    stopped_at BIGINT,
+    spool TEXT,
+    silent SMALLINT NOT NULL,
+    retired_at BIGINT
 );
 
 CREATE TABLE environments (

@@ -12,7 +12,7 @@ import sqlite_utils
 
 from scheduler_tui.errors import StoreBusy, StoreUnavailable
 from storage.database import Database, Row
-from storage.unix_users import account_of, shut_out
+from storage.unix_users import account_of, other_writer, require_writable, shut_out
 
 _ADVICE = {
     "SQLITE_BUSY": "is locked by another process; try again when that has finished",
@@ -36,6 +36,7 @@ class SqliteDatabase(Database):
         self._patience = patience
         try:
             _create_private(path)
+            require_writable(path)
             connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
             self._connection = sqlite_utils.Database(connection, execute_plugins=False).conn
         except OSError as error:
@@ -100,6 +101,9 @@ class SqliteDatabase(Database):
 
     def knows_person(self, name: str) -> bool:
         return name.isdecimal() or account_of(name) is not None
+
+    def other_writer(self) -> str | None:
+        return other_writer(self.path)
 
     def back_up_before_migration(self, version: int) -> None:
         # The caller holds the write lock, and a connection cannot copy itself while it does.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from scheduler_tui.errors import Conflict
 from scheduler_tui.model.change import Change
 from scheduler_tui.model.event import Event
 from scheduler_tui.model.host import Host
@@ -18,7 +19,9 @@ from storage.changes import ChangeTable
 from storage.database import Database
 from storage.events import EventTable
 from storage.migrations import check_version, migrate
+from storage.output import OutputTable
 from storage.pauses import PauseTable
+from storage.people import PeopleTable
 from storage.retention import RetentionQueries
 from storage.rules import DeliveryTable, RuleTable
 from storage.runs import RunTable
@@ -36,6 +39,7 @@ class SqlStore:
             raise
         self.database = database
         self.location = database.location
+        self.is_server = database.is_server
         self.schedules = ScheduleTable(database, "schedules", Schedule)
         self.runs = RunTable(database, "runs", Run)
         self.attempts = AttemptTable(database, "attempts", Attempt)
@@ -49,25 +53,26 @@ class SqlStore:
         self.hosts = NamedTable(database, "hosts", Host)
         self.pools = NamedTable(database, "pools", Pool)
         self.environments = NamedTable(database, "environments", Environment)
-        self.people = NamedTable(database, "people", Person)
+        self.people = PeopleTable(database, "people", Person)
+        self.output = OutputTable(database)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         outermost = not self.database.in_transaction
         with self.database.transaction():
-            if outermost:
-                # A later program may have migrated the store since this one opened it.
-                self.info()
+            # `info` also notices that a later program has migrated the store meanwhile.
+            if outermost and (info := self.info()).moved:
+                raise Conflict(info.sealed or "has moved", field="store")
             yield
 
     def info(self) -> StoreInfo:
-        (row,) = self.database.query("SELECT uuid, version, sealed FROM scheduler_store")
-        info = StoreInfo(*row)
+        (row,) = self.database.query("SELECT uuid, version, sealed, moved FROM scheduler_store")
+        info = StoreInfo(row[0], row[1], row[2], bool(row[3]))
         check_version(self.database, info.version)
         return info
 
-    def seal(self, reason: str | None) -> None:
-        self.database.query("UPDATE scheduler_store SET sealed = ?", (reason,))
+    def seal(self, reason: str | None, *, moved: bool = False) -> None:
+        self.database.query("UPDATE scheduler_store SET sealed = ?, moved = ?", (reason, moved))
 
     def generation(self) -> int:
         return self.database.generation()

@@ -13,6 +13,7 @@ from scheduler_tui.workspace.spool import Spool
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
 from storage.postgres_url import is_address, read_url
 from storage.store import SqlStore
+from storage.unix_users import is_shared
 
 _APP = "scheduler-tui"
 # Seconds to wait for another process's write lock. A loop soon says so, and tries again.
@@ -23,7 +24,7 @@ LOOP_PATIENCE = 3.0
 @dataclass(frozen=True)
 class _Opened:
     store: SqlStore
-    spool: Path
+    spool: Spool
     actor: str
     # How a child process names this store.
     name_for_children: Callable[[], str]
@@ -36,7 +37,7 @@ def open_workspace(
     home: Path | None = None,
     *,
     patience: float = COMMAND_PATIENCE,
-    clock: Clock | None = None,
+    clock: Clock = system_clock,
 ) -> Workspace:
     """With `home`, the environment has no say in where anything is."""
     if home is None:
@@ -62,14 +63,14 @@ def open_workspace(
         store, opened = str(path), _open_file(path, patience)
     return Workspace(
         store=opened.store,
-        spool=Spool(opened.spool),
+        spool=opened.spool,
         actor=opened.actor,
         settings=settings,
         settings_path=settings_path,
         find_reach=cache(lambda: reach | {"SCHEDULER_STORE": opened.name_for_children()}),
         # Not a partial, whose repr would show the password.
         open_another=lambda: open_workspace(store, home, patience=LOOP_PATIENCE, clock=clock),
-        clock=clock or opened.clock,
+        clock=opened.clock if clock is system_clock else clock,
         skew=opened.skew,
     )
 
@@ -78,7 +79,8 @@ def _open_file(path: Path, patience: float) -> _Opened:
     from storage.sqlite import SqliteDatabase
 
     store = SqlStore(SqliteDatabase(path, patience))
-    return _Opened(store, path.with_name(path.name + ".d"), _unix_user(), partial(str, path))
+    spool = Spool(path.with_name(path.name + ".d"), shared=is_shared(path))
+    return _Opened(store, spool, _unix_user(), partial(str, path))
 
 
 def _open_server(address: str, folder: Path, patience: float) -> _Opened:
@@ -94,7 +96,7 @@ def _open_server(address: str, folder: Path, patience: float) -> _Opened:
     store = SqlStore(database)
     spool = folder / store.info().uuid
     name = partial(database.url_for_children, spool)
-    return _Opened(store, spool, database.role, name, database.now, database.skew)
+    return _Opened(store, Spool(spool), database.role, name, database.now, database.skew)
 
 
 def _unix_user() -> str:

@@ -22,3 +22,11 @@ class Host:
     started_at: datetime
     seen_at: datetime
     stopped_at: datetime | None = None
+    # Tells apart two machines that use one name: the mark of the folder that holds its journals.
+    spool: str | None = None
+    # Whether its silence has been reported.
+    silent: bool = False
+    retired_at: datetime | None = None
+
+    def is_heard(self, now: datetime) -> bool:
+        return self.stopped_at is None and now - self.seen_at < SILENT_AFTER

@@ -24,6 +24,8 @@ Value = TypeVar("Value")
 Filter = TypeVar("Filter", contravariant=True)
 # The tables whose rows are kept for a time only.
 Aging = Literal["runs", "events", "deliveries", "pauses"]
+# Bytes that a job printed, after the offset at which they start.
+Piece = tuple[int, bytes]
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class StoreInfo:
     version: int
     # Why no loop may work on this store: it is a copy, or has moved.
     sealed: str | None
+    # A store that has moved takes no changes either.
+    moved: bool = False
 
 
 class Rows(Protocol[Value]):
@@ -96,6 +100,32 @@ class Attempts(Rows[Attempt], Protocol):
         """Oldest first."""
 
     def open_on(self, host: str) -> list[Attempt]: ...
+
+
+class Output(Protocol):
+    """Jobs' output, where it has to be readable away from the host that holds the files."""
+
+    def append(self, attempt_id: int, start: int, data: bytes) -> None: ...
+    def end(self, attempt_id: int) -> int: ...
+    def read(self, attempt_id: int, offset: int, limit: int) -> Piece:
+        """About `limit` of the next kept bytes from `offset` on, with no gap in them."""
+
+    def drop(self, attempt_id: int, start: int, end: int) -> None:
+        """Removes the pieces that lie wholly between the two."""
+
+
+class People(NamedRows[Person], Protocol):
+    def look_up(self, name: str) -> tuple[bool, Person | None]:
+        """Whether there is a team at all, and this person in it. One query."""
+
+    def can_log_in(self, name: str) -> bool:
+        """Whether it names a Unix user or a database role, whichever this store goes by."""
+
+    def admit(self) -> list[str]:
+        """Grants what the roles say, where the database can. Returns warnings."""
+
+    def other_writer(self) -> str | None:
+        """Says how somebody other than this user can write to the store, if anybody can."""
 
 
 class Slots(Protocol):
@@ -170,13 +200,18 @@ class Store(Protocol):
     @property
     def environments(self) -> NamedRows[Environment]: ...
     @property
-    def people(self) -> NamedRows[Person]: ...
+    def people(self) -> People: ...
+    @property
+    def output(self) -> Output: ...
+    @property
+    def is_server(self) -> bool:
+        """Whether other machines can use it."""
 
     def transaction(self) -> AbstractContextManager[None]:
         """An inner one that fails undoes only its own work."""
 
     def info(self) -> StoreInfo: ...
-    def seal(self, reason: str | None) -> None: ...
+    def seal(self, reason: str | None, *, moved: bool = False) -> None: ...
     def generation(self) -> int:
         """Differs from the last answer if another connection has committed since. Cheap."""
 

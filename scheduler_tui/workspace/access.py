@@ -9,9 +9,8 @@ from scheduler_tui.workspace.workspace import Workspace
 
 def refusal(ws: Workspace, name: str, role: Role, environment: str | None) -> str | None:
     """Why this person may not act in that role there, if they may not."""
-    people = {person.name: person for person in ws.store.people.all()}
-    person = people.get(name)
-    if not people or (person and person.may(role, environment)):
+    has_team, person = ws.store.people.look_up(name)
+    if not has_team or (person and person.may(role, environment)):
         return None
     if person is None:
         return f"{name} is not in this store's team"
@@ -24,6 +23,27 @@ def refusal(ws: Workspace, name: str, role: Role, environment: str | None) -> st
 def require_role(ws: Workspace, role: Role, environment: str | None = None) -> None:
     if reason := refusal(ws, ws.actor, role, environment):
         raise NotAllowed(f"{reason}; ask an admin")
+
+
+def is_team(ws: Workspace) -> bool:
+    return ws.store.people.look_up(ws.actor)[0]
+
+
+def is_shared(ws: Workspace) -> bool:
+    """Whether other people or machines use the store, so that jobs belong to its daemons."""
+    return ws.store.is_server or is_team(ws)
+
+
+def is_admin(ws: Workspace) -> bool:
+    return refusal(ws, ws.actor, "admin", None) is None
+
+
+def may_change(ws: Workspace, environment: str | None = None) -> bool:
+    """With no `environment`: whether there is any in which this person may."""
+    has_team, person = ws.store.people.look_up(ws.actor)
+    if person is None:
+        return not has_team
+    return person.may("member", environment or next(iter(person.environments), None))
 
 
 def find_environment(ws: Workspace, name: str) -> Environment:

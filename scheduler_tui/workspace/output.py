@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from scheduler_tui.keeper.output import Chunk, read_output, read_tail
+from scheduler_tui.model.limits import MIB
 from scheduler_tui.model.run import Attempt
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -44,8 +45,21 @@ def output_tail(ws: Workspace, run_id: int, size: int = 4096) -> str:
 
 
 def attempt_tail(ws: Workspace, attempt: Attempt, size: int) -> str:
-    return read_tail(ws.spool.output_path(attempt.id), size).decode(errors="replace")
+    tail = read_tail(ws.spool.output_path(attempt.id), size)
+    if not tail:
+        offset = max(0, ws.store.output.end(attempt.id) - size)
+        while (chunk := _stored(ws, attempt, offset)).data:
+            tail = tail + chunk.data if chunk.start == offset else chunk.data
+            offset = chunk.end
+    return tail[-size:].decode(errors="replace")
 
 
 def _chunk(ws: Workspace, attempt: Attempt, offset: int) -> Chunk:
-    return read_output(ws.spool.output_path(attempt.id), offset)
+    """The file is ahead of the store's copy, but only its own host has it."""
+    chunk = read_output(ws.spool.output_path(attempt.id), offset)
+    return chunk if chunk.data else _stored(ws, attempt, offset)
+
+
+def _stored(ws: Workspace, attempt: Attempt, offset: int) -> Chunk:
+    start, data = ws.store.output.read(attempt.id, offset, MIB)
+    return Chunk(data, start, start + len(data))

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from scheduler_tui.model.host import SILENT_AFTER, Host
+from scheduler_tui.model.host import Host
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -20,9 +20,9 @@ def is_running(ws: Workspace, host: Host) -> bool:
         return False
     folder = ws.spool.host(host.name)
     with suppress(PermissionError):
-        if folder.path.exists():
+        if folder.path.exists() and host.spool in (None, folder.mark()):
             return folder.loop_lock.is_held()
-    return ws.now() - host.seen_at < SILENT_AFTER
+    return host.is_heard(ws.now())
 
 
 def trouble_on(ws: Workspace, host: Host) -> str | None:

@@ -9,6 +9,7 @@ from io import FileIO
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, StoreUnavailable
+from scheduler_tui.keeper.files import file_mode, make_folder
 
 LOOK = b"."
 STOP_DAEMON = b"q"
@@ -72,6 +73,28 @@ class HostFolder:
         # Held by a daemon for all its life: an app that sees it steps back.
         self.daemon_lock = FileLock(path / "daemon.lock")
 
+    def mark(self) -> str | None:
+        """Made at random with the folder, to tell it from its namesake on another machine."""
+        try:
+            return os.readlink(self.path / "mark")
+        except FileNotFoundError:
+            return None
+
+    def create(self) -> None:
+        """Whatever the umask, all of it is open to a team's group and otherwise private."""
+        make_folder(str(self.keepers))
+        mode = file_mode(str(self.path))
+        with suppress(FileExistsError):
+            os.mkfifo(self.bell, mode)
+            self.bell.chmod(mode)
+        for path in (self.log, self.loop_lock.path, self.daemon_lock.path):
+            with suppress(FileExistsError):
+                path.touch(mode, exist_ok=False)
+                path.chmod(mode)
+        # A link is made whole in one step, even on a full disk.
+        with suppress(FileExistsError):
+            os.symlink(os.urandom(12).hex(), self.path / "mark")
+
     def open_bell(self) -> FileIO:
         # Open for writing too, so that it never reads as ended when a ringer closes it.
         return FileIO(os.open(self.bell, os.O_RDWR | os.O_NONBLOCK))
@@ -87,9 +110,10 @@ class HostFolder:
 
 
 class Spool:
-    """Only the top folder's mode decides who gets in."""
+    """The top folder's mode decides who gets in: its user, or a shared store's group."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, shared: bool = False) -> None:
+        self._shared = shared
         self.path = path
         self._hosts = path / "hosts"
         self._output = str(path / "output")
@@ -100,10 +124,10 @@ class Spool:
     def prepare(self, name: str) -> HostFolder:
         folder = self.host(name)
         try:
+            if self._shared:
+                make_folder(str(self.path))
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            folder.keepers.mkdir(parents=True, exist_ok=True)
-            with suppress(FileExistsError):
-                os.mkfifo(folder.bell)
+            folder.create()
         except OSError as error:
             raise StoreUnavailable(f"{folder.path}: {error.strerror}", field="store") from None
         return folder
