@@ -42,9 +42,11 @@ def parse_time(
     return _parse(text, zone, now, field, prefer_past=prefer_past, whole_day=False)
 
 
-def parse_end(text: str, zone: str, now: datetime, field: str = "until") -> datetime:
+def parse_end(
+    text: str, zone: str, now: datetime, field: str = "until", *, prefer_past: bool = False
+) -> datetime:
     """An exclusive end, so a bare date is the first instant of the day after."""
-    return _parse(text, zone, now, field, prefer_past=False, whole_day=True)
+    return _parse(text, zone, now, field, prefer_past=prefer_past, whole_day=True)
 
 
 def check_booking(at: datetime, now: datetime, max_ahead: timedelta, field: str = "at") -> None:

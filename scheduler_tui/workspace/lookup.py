@@ -1,5 +1,7 @@
 """Finds what a person named."""
 
+from collections.abc import Iterable
+
 from scheduler_tui.errors import BadInput, NotFound
 from scheduler_tui.model.change import Change
 from scheduler_tui.model.run import Run, RunFilter
@@ -22,6 +24,11 @@ def find_schedule(ws: Workspace, ref: Ref) -> Schedule:
         hint = suggestion(text, schedules.names()) or "; `scheduler list` shows them"
         raise NotFound(f"there is no schedule {text[:200]!r}{hint}")
     return found
+
+
+def find_schedules(ws: Workspace, refs: Iterable[Ref]) -> list[Schedule]:
+    """Each once, however often it was named."""
+    return list({(found := find_schedule(ws, ref)).id: found for ref in refs}.values())
 
 
 def find_run(ws: Workspace, ref: Ref) -> Run:

@@ -53,7 +53,7 @@ def open_window(
         return pause
 
 
-def close_window(ws: Workspace, window_id: int) -> None:
+def close_window(ws: Workspace, window_id: int) -> Pause:
     """Ends a maintenance window early, or calls off one that has not begun."""
     with ws.writing():
         pause = next((each for each in windows(ws) if each.id == window_id), None)
@@ -62,6 +62,7 @@ def close_window(ws: Workspace, window_id: int) -> None:
         _authorize_window(ws, pause.environment)
         end_pause(ws, pause)
         record_change(ws, "unpause", _subject(pause), _fields(pause), None)
+        return pause
 
 
 def windows(ws: Workspace) -> list[Pause]:

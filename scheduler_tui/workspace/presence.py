@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from scheduler_tui.model.host import Host
+from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -23,6 +24,16 @@ def is_running(ws: Workspace, host: Host) -> bool:
         if folder.path.exists() and host.spool in (None, folder.mark()):
             return folder.loop_lock.is_held()
     return host.is_heard(ws.now())
+
+
+def is_unattended(ws: Workspace, run: Run) -> bool:
+    """Whether it executes on this machine, with no loop there to stop it or record its end."""
+    if not (run.executing and run.host):
+        return False
+    folder = ws.spool.host(run.host)
+    with suppress(PermissionError):
+        return folder.path.exists() and not folder.loop_lock.is_held()
+    return False
 
 
 def trouble_on(ws: Workspace, host: Host) -> str | None:
