@@ -7,6 +7,7 @@ import typer
 
 from scheduler_tui.cli.call import Call
 from scheduler_tui.errors import SchedulerError
+from scheduler_tui.model.values import read_label
 
 
 def schedule_names(ctx: typer.Context, incomplete: str) -> list[str]:
@@ -30,3 +31,13 @@ OptionalRef = Annotated[str | None, _REF]
 Refs = Annotated[list[str], _REF]
 OptionalRefs = Annotated[list[str] | None, _REF]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id.")]
+HostName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The loop's host name (default: this machine's).")
+]
+Labels = Annotated[
+    list[str] | None, typer.Option(help="Also take runs aimed at this label. Repeatable.")
+]
+
+
+def read_labels(labels: list[str] | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(read_label(each, "label") for each in labels or ()))

@@ -23,10 +23,16 @@ PAGE = 50
 
 
 class Call:
-    def __init__(self, values: Mapping[str, Any], clock: Clock = system_clock) -> None:
+    def __init__(
+        self,
+        values: Mapping[str, Any],
+        clock: Clock = system_clock,
+        after_dashes: Sequence[str] = (),
+    ) -> None:
         """`values` holds the flags that were given."""
         self._values = values
         self.clock = clock
+        self.after_dashes = after_dashes
         self.store: str | None = values.get("store")
         self.json = bool(values.get("json"))
         self.csv = bool(values.get("csv"))
@@ -81,13 +87,16 @@ class Call:
         self,
         items: Iterable[Item],
         record: Callable[[Item], Record],
-        columns: Sequence[Column[Item]],
+        columns: Sequence[Column[Item]] | Callable[[Item], None],
         *,
         empty: str,
         header: Sequence[str] = (),
         default_limit: int | None = None,
     ) -> None:
-        """Takes only as many items as it shows. `header` names the CSV columns of no items."""
+        """Takes only as many items as it shows. `header` names the CSV columns of no items.
+
+        In place of columns, a function may print each item for people.
+        """
         rest = iter(items)
         shown = islice(rest, self.limit(default_limit))
         if self.json:
@@ -95,7 +104,11 @@ class Call:
         elif self.csv:
             _print_csv(map(record, shown), header)
         elif rows := list(shown):
-            print_table(rows, columns)
+            if callable(columns):
+                for row in rows:
+                    columns(row)
+            else:
+                print_table(rows, columns)
             if not (default_limit or "limit" in self._values) and any(True for _ in rest):
                 text.note(f"These are the first {len(rows)}; --limit 0 shows all.", "dim")
         else:
@@ -113,10 +126,7 @@ class Call:
         from scheduler_tui.workspace.presence import loop_is_running
 
         if not loop_is_running(self.ws):
-            text.warn(
-                "no loop is running, so nothing starts. Start one with"
-                " `scheduler daemon --detach`, or for good with `scheduler service install`."
-            )
+            text.warn("no loop is running; nothing starts until `scheduler daemon --detach`.")
 
 
 def _json(value: object, indent: int | None = None) -> str:

@@ -1,10 +1,11 @@
 """Declares commands, and turns them into Typer's when one is asked for."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 import typer
 from typer.core import TyperCommand
@@ -58,6 +59,11 @@ def declared_under(name: str) -> list[Declared]:
 
 class Command(TyperCommand):
     declared: Declared
+    after_dashes: Sequence[str] = ()
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        self.after_dashes = args[args.index("--") + 1 :] if "--" in args else ()
+        return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         from scheduler_tui.cli.help import write_command_help
@@ -71,10 +77,13 @@ def build(declared: Declared) -> Command:
         root = ctx.find_root()
         if given["store"] is None:
             given["store"] = root.params.get("store")
-        call = Call({name: value for name, value in given.items() if value is not None}, root.obj)
+        given = {name: value for name, value in given.items() if value is not None}
+        call = Call(given, root.obj, built.after_dashes)
         try:
             return declared.function(call, **values) or 0
         except SchedulerError as error:
+            if error.field == "when":
+                error.message = re.sub(r"(?<=one of ).*", _as_flags, error.message)
             error.field = error.field and _as_typed(error.field, built)
             raise
         finally:
@@ -87,8 +96,7 @@ def build(declared: Declared) -> Command:
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.command(declared.path.split()[-1], cls=Command, help=declared.help)(run)
-    built = typer.main.get_command(app)
-    assert isinstance(built, Command)
+    built = cast(Command, typer.main.get_command(app))
     built.declared = declared
     return built
 
@@ -110,3 +118,7 @@ def _as_typed(field: str, built: Any) -> str:
     """The field as its flag, where this command has one."""
     flag = "--" + field.replace("_", "-")
     return flag if any(flag in parameter.opts for parameter in built.params) else field
+
+
+def _as_flags(names: re.Match[str]) -> str:
+    return re.sub(r"\w+", r"--\g<0>", names[0])

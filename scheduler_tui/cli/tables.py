@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Generic, TypeVar
 
 from scheduler_tui.cli import text
@@ -10,6 +11,7 @@ from scheduler_tui.cli import text
 Item = TypeVar("Item")
 
 _GAP = 2
+_MOST_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Column(Generic[Item]):
     least: int | None = None
     # Left out when the terminal has no room for it, the rightmost first.
     optional: bool = False
+    # Carried over to more lines in place of being cut.
+    wraps: bool = False
     # Coloured by the status or state that it starts with.
     state: bool = False
 
@@ -34,15 +38,22 @@ def print_table(items: Iterable[Item], columns: Sequence[Column[Item]]) -> None:
     }
     if room := text.columns(sys.stdout):
         _fit(widths, columns, room)
-    titles = [column.title.upper() for column in columns]
+    titles = [column.title for column in columns]
     for row in (titles, *rows):
-        line = ""
-        for index, size in widths.items():
-            cell = text.shortened(row[index], size)
-            colour = text.state_style(row[index]) if columns[index].state else None
-            line += text.styled(cell, "bold" if row is titles else colour, sys.stdout)
-            line += " " * (size - text.width(cell) + _GAP)
-        print(line.rstrip())
+        parts = [
+            text.wrapped(text.shortened(row[index], size * _MOST_LINES), size)
+            if columns[index].wraps and text.width(row[index]) > size
+            else [row[index]]
+            for index, size in widths.items()
+        ]
+        for cells in zip_longest(*parts, fillvalue=""):
+            line = ""
+            for (index, size), cell in zip(widths.items(), cells, strict=True):
+                colour = text.state_style(row[index]) if columns[index].state else None
+                cell = text.shortened(cell, size)
+                line += text.styled(cell, "bold" if row is titles else colour, sys.stdout)
+                line += " " * (size - text.width(cell) + _GAP)
+            print(line.rstrip())
 
 
 def print_details(pairs: Iterable[tuple[str, object]]) -> None:

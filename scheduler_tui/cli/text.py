@@ -24,9 +24,9 @@ def one_line(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def safe(text: str) -> str:
+def safe(text: str, tab: int = 4) -> str:
     """As `one_line`, keeping line ends."""
-    return "\n".join(map(one_line, text.expandtabs(4).split("\n")))
+    return "\n".join(map(one_line, text.expandtabs(tab).split("\n")))
 
 
 def columns(stream: TextIO) -> int | None:
@@ -57,7 +57,7 @@ def wrapped(text: str, room: int | None, indent: str = "") -> list[str]:
     if room is None:
         return lines
     wrapper = textwrap.TextWrapper(
-        max(room, 20), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        max(room, 8), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
     return [part for line in lines for part in wrapper.wrap(line) or [""]]
 

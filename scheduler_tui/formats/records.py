@@ -24,6 +24,66 @@ Record = dict[str, Any]
 _DEFAULT_SETTINGS = {name: default_field(name) for name in FIELD_NAMES}
 
 
+# The columns of a CSV listing that has no record to take them from.
+SCHEDULE_FIELDS = (
+    *(
+        "id",
+        "uuid",
+        "name",
+        "kind",
+        "status",
+        "status_reason",
+        "environment",
+        "when",
+        "next_run",
+        "last_run",
+        "last_run_id",
+    ),
+    *("last_run_state", "owner", "created_at", "source", "booked_by"),
+    *(name for name in FIELD_NAMES if name not in ("name", "env")),
+)
+RUN_FIELDS = (
+    *(
+        "id",
+        "schedule",
+        "state",
+        "planned_at",
+        "started_at",
+        "finished_at",
+        "exit_code",
+        "signal",
+        "attempt",
+        "host",
+        "pid",
+    ),
+    *(
+        "error",
+        "counts",
+        "missed_count",
+        "missed_until",
+        "parent_run",
+        "wake_at",
+        "schedule_id",
+        "environment",
+    ),
+    *("cause", "by", "flow", "version"),
+)
+OCCURRENCE_FIELDS = ("at", "local", "clock_change", "note", "withheld")
+CHANGE_FIELDS = (
+    "id",
+    "schedule",
+    "action",
+    "by",
+    "at",
+    "before",
+    "after",
+    "change_ref",
+    "reason",
+    "schedule_id",
+)
+WINDOW_FIELDS = ("id", "environment", "from", "until", "catch_up", "by", "reason")
+
+
 def instant(value: datetime | None) -> str | None:
     return format_instant(value) if value else None
 

@@ -127,3 +127,17 @@ def unarmed_words(schedule: Schedule) -> str | None:
 
 def _start(entry: Upcoming) -> datetime:
     return entry.coming.at
+
+
+def soonest(ws: Workspace) -> tuple[datetime, Schedule] | None:
+    """The next run of any schedule, going by those that the loop will look at first."""
+    now = ws.now()
+    pauses = ws.store.pauses.ending_after(now)
+    first: tuple[datetime, Schedule] | None = None
+    for schedule in ws.store.schedules.due(FOREVER, 200):
+        if first and schedule.due_at and schedule.due_at >= first[0]:
+            break
+        at = next_run(schedule, pauses_of(pauses, schedule.id, schedule.environment), now)
+        if at and (first is None or at < first[0]):
+            first = at, schedule
+    return first

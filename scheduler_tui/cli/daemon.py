@@ -1,0 +1,68 @@
+"""`daemon`."""
+
+import os
+import sys
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from scheduler_tui.cli import text
+from scheduler_tui.cli.arguments import HostName, Labels, read_labels
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import REPORT
+from scheduler_tui.engine.daemon import run_daemon, start_detached, stop_daemon
+from scheduler_tui.errors import BadInput, StoreTooNew
+from scheduler_tui.workspace.spool import host_name
+
+
+@command(
+    "daemon",
+    REPORT,
+    examples=[
+        "scheduler daemon --detach",
+        "scheduler daemon --host web-1 --label gpu",
+        "scheduler daemon --stop",
+    ],
+)
+def daemon(
+    call: Call,
+    host: HostName = None,
+    label: Labels = None,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="Run in the background, beyond this login.")
+    ] = False,
+    stop: Annotated[bool, typer.Option("--stop", help="Stop this host's daemon.")] = False,
+) -> None:
+    """Run the loop that starts jobs, in the foreground unless detached.
+
+    Jobs that are running outlive it, and the next loop records how they ended.
+    """
+    if detach and stop:
+        raise BadInput("cannot go with --detach; give only one of them", field="stop")
+    name, labels = host_name(host), read_labels(label)
+    # What another `scheduler daemon` needs to take this one's place.
+    arguments = [f"--label={each}" for each in labels]
+    if stop:
+        stopped = stop_daemon(call.ws, name)
+        words = "has stopped; running jobs go on" if stopped else "was not running"
+        call.report({"host": name, "stopped": stopped}, f"The daemon on {name} {words}.")
+    elif detach:
+        pid, log = start_detached(call.ws, name, arguments), call.ws.spool.host(name).log
+        words = f"The daemon is running on {name}, as process {pid}.\nIts log is {log}"
+        call.report({"host": name, "pid": pid, "log": str(log)}, words)
+    else:
+        with closing((ws := call.ws.open_another()).store):
+            call.close()
+            try:
+                run_daemon(ws, name, labels)
+            except StoreTooNew:
+                _restart(["--host", name, *arguments], ws.reach)
+
+
+def _restart(arguments: list[str], reach: dict[str, str]) -> None:
+    """If the installed program is too old as well, it cannot open the store, and so exits."""
+    text.note("The store has been upgraded; restarting into the installed program.")
+    program = [sys.executable, "-P", "-m", "scheduler_tui", "daemon", *arguments]
+    os.execve(sys.executable, program, os.environ | reach)

@@ -1,0 +1,106 @@
+"""`history`, `restore` and `undo`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from scheduler_tui.cli import text
+from scheduler_tui.cli.arguments import OptionalRef
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.columns import difference_words
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import CHANGE, LISTING
+from scheduler_tui.cli.outcome import report_saved
+from scheduler_tui.formats.records import CHANGE_FIELDS, change_record
+from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.values import read_label, read_text
+from scheduler_tui.workspace import history as past
+from scheduler_tui.workspace.lookup import find_change, find_schedule
+
+# Every new schedule has these, and nobody chose them.
+_INHERITED = ("name:", "path:", "lang:", "owner:", "anchor:")
+
+
+@command("history", LISTING, examples=["scheduler history", "scheduler history backup --json"])
+def history(
+    call: Call,
+    ref: OptionalRef = None,
+    by: Annotated[str | None, typer.Option(metavar="USER", help="Only this person's.")] = None,
+    search: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="In the name, action, person, reference or reason."),
+    ] = None,
+) -> None:
+    """Show who changed what, when and why, newest first."""
+    where = ChangeFilter(
+        schedule_id=None if ref is None else find_schedule(call.ws, ref).id,
+        actor=read_label(by, "by") if by else None,
+        search=search and read_text(search, "search"),
+    )
+    call.listing(
+        call.ws.store.changes.each(where),
+        change_record,
+        lambda change: _print_change(call, change),
+        empty="There are no changes to show.",
+        header=CHANGE_FIELDS,
+    )
+
+
+@command(
+    "restore", CHANGE, examples=["scheduler restore 41", "scheduler restore 41 --as backup-old"]
+)
+def restore(
+    call: Call,
+    change: Annotated[str, typer.Argument(help="A change's id, from `scheduler history`.")],
+    name: Annotated[
+        str | None, typer.Option("--as", metavar="NAME", help="Make a new schedule of it instead.")
+    ] = None,
+) -> None:
+    """Put a schedule's settings back as they were after a change.
+
+    For a deletion, as they were just before it.
+    """
+    ws = call.ws
+    if name is not None:
+        report_saved(call, "Added", past.restore_as(ws, change, name))
+        return
+    with ws.writing():
+        before = ws.store.schedules.get(find_change(ws, change).schedule_id or 0)
+        schedule = past.restore(ws, change)
+    report_saved(call, "Restored", schedule, before)
+
+
+@command("undo", CHANGE, examples=["scheduler undo", "scheduler undo 41"])
+def undo(
+    call: Call,
+    change: Annotated[
+        str | None, typer.Argument(help="A change's id (default: your latest).")
+    ] = None,
+) -> None:
+    """Take back a change to a schedule.
+
+    Undoing is a change too, so a second `undo` puts it back. It is refused if somebody else has
+    changed the schedule since.
+    """
+    ws = call.ws
+    with ws.writing():
+        undone = past.last_own_change(ws) if change is None else find_change(ws, change)
+        before = ws.store.schedules.get(undone.schedule_id or 0)
+        schedule = past.undo(ws, undone)
+    report_saved(call, f"Undid change {undone.id} ({undone.action}) of", schedule, before)
+
+
+def _print_change(call: Call, change: Change) -> None:
+    heading = f"{change.id}  {call.time(change.at)}  {change.action} {change.subject}"
+    text.say(text.one_line(f"{heading}, by {change.actor}"), "bold")
+    lines = difference_words(call, change.before, change.after)
+    if change.schedule_id and not (change.before and change.after):
+        lines = [line for line in lines if not line.startswith(_INHERITED)]
+    elif change.action in ("on", "off"):
+        lines = [line for line in lines if not line.startswith("off:")]
+    notes = {"change-ref": change.change_ref, "reason": change.reason}
+    for line in (*lines, *(f"{name}: {note}" for name, note in notes.items() if note)):
+        room = text.columns(sys.stdout)
+        for part in text.wrapped(text.shortened(text.one_line(line), 400), room and room - 4, "  "):
+            print("    " + part)

@@ -1,0 +1,51 @@
+"""`list`."""
+
+from typing import Annotated, get_args
+
+import typer
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.columns import schedule_columns
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import LISTING
+from scheduler_tui.formats.records import SCHEDULE_FIELDS, schedule_record
+from scheduler_tui.model.schedule import ScheduleFilter, ScheduleKind
+from scheduler_tui.model.status import Status
+from scheduler_tui.model.values import read_choice, read_label, read_text
+from scheduler_tui.workspace.access import find_environment
+from scheduler_tui.workspace.listing import list_schedules
+
+_STATUSES = ", ".join(reversed(get_args(Status)))
+
+
+@command(
+    "list",
+    LISTING,
+    examples=["scheduler list", "scheduler list --kind repeat --status off --search backup --json"],
+)
+def list_command(
+    call: Call,
+    kind: Annotated[str | None, typer.Option(help="Only repeat, once or reminder.")] = None,
+    status: Annotated[str | None, typer.Option(help=f"Only one of: {_STATUSES}.")] = None,
+    search: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="In the name, description, command or flow.")
+    ] = None,
+    env: Annotated[str | None, typer.Option(metavar="NAME", help="Only this environment.")] = None,
+    owner: Annotated[str | None, typer.Option(metavar="USER", help="Only this person's.")] = None,
+) -> None:
+    """List schedules. Deleted ones are shown only by --status deleted."""
+    where = ScheduleFilter(
+        kinds=(read_choice(kind, "kind", get_args(ScheduleKind)),) if kind else (),
+        search=search and read_text(search, "search"),
+        environment=find_environment(call.ws, read_label(env, "env")).name if env else None,
+        owner=read_label(owner, "owner") if owner else None,
+    )
+    wanted = read_choice(status, "status", get_args(Status)) if status else None
+    limit = call.limit()
+    # One more than is shown tells whether there are more.
+    found = list_schedules(call.ws, where, wanted, limit and limit + 1)
+    filtered = wanted or where != ScheduleFilter()
+    empty = "No schedule matches." if filtered else "No schedules yet; `scheduler add` makes one."
+    call.listing(
+        found, schedule_record, schedule_columns(call), empty=empty, header=SCHEDULE_FIELDS
+    )

@@ -1,0 +1,138 @@
+"""`run`, `stop`, `resume`, `retry` and `backfill`."""
+
+from typing import Annotated
+
+import typer
+
+from scheduler_tui.cli import text
+from scheduler_tui.cli.arguments import Ref, RunId
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import CHANGE, CONFIRM
+from scheduler_tui.cli.watching import Watcher, run_words
+from scheduler_tui.formats.records import run_record
+from scheduler_tui.model.run import Run
+from scheduler_tui.timing.phrases import counted
+from scheduler_tui.timing.typed import parse_end, parse_time
+from scheduler_tui.workspace import runs
+from scheduler_tui.workspace.lookup import find_run, find_schedule
+from scheduler_tui.workspace.presence import is_unattended
+from scheduler_tui.workspace.spool import host_name
+
+Wait = Annotated[
+    bool,
+    typer.Option("--wait", "-w", help="Show its output, and exit 1 unless it succeeds."),
+]
+
+
+@command(
+    "run", CHANGE, examples=["scheduler run backup --wait", "scheduler run report --set region=eu"]
+)
+def run_command(
+    call: Call,
+    ref: Ref,
+    values: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Add to this run's data. Repeatable."),
+    ] = None,
+    wait: Wait = False,
+) -> int:
+    """Run a schedule now, even if it is off. Its own times do not move.
+
+    The overlap policy and the pool apply. With --wait it needs no loop.
+    """
+    return report_run(call, runs.run_now(call.ws, ref, values), wait)
+
+
+@command("stop", CHANGE, CONFIRM, examples=["scheduler stop 812"])
+def stop(call: Call, run_id: RunId) -> None:
+    """Stop a run. Its processes get TERM, and KILL 10 seconds later."""
+    ws = call.ws
+    run = find_run(ws, run_id)
+    if not run.ended:
+        call.confirm(f"Stop run {run.id} of {run.name}?")
+    run = runs.stop_run(ws, run.id)
+    if run.host and is_unattended(ws, run):
+        from scheduler_tui.engine.tick import wait_for_run
+
+        run = wait_for_run(ws, run.host, run.id)
+    words = run_words(call, run) if run.ended else f"Run {run.id} of {run.name} is being stopped."
+    call.report(run_record(run), words)
+    if not run.ended:
+        call.warn_if_no_loop()
+
+
+@command("resume", CHANGE, examples=["scheduler resume 812"])
+def resume(call: Call, run_id: RunId, wait: Wait = False) -> int:
+    """Let a run go on now, from a flow's wait or the delay before its next attempt."""
+    run = runs.resume_run(call.ws, run_id)
+    return report_run(call, run, wait, f"Run {run.id} of {run.name} goes on now.")
+
+
+@command("retry", CHANGE, examples=["scheduler retry 812 --wait"])
+def retry(call: Call, run_id: RunId, wait: Wait = False) -> int:
+    """Run a failed or cancelled run again, with its own planned time and data.
+
+    It uses the schedule's settings as they are now. A flow goes on from the step that failed.
+    """
+    return report_run(call, runs.retry_run(call.ws, run_id), wait)
+
+
+@command(
+    "backfill", CHANGE, examples=["scheduler backfill report --from 2027-02-01 --to 2027-02-28"]
+)
+def backfill(
+    call: Call,
+    ref: Ref,
+    start: Annotated[str, typer.Option("--from", metavar="TIME", help="The first time to cover.")],
+    end: Annotated[
+        str,
+        typer.Option(
+            "--to", metavar="TIME", help="Stop before this; a bare date includes its day."
+        ),
+    ],
+) -> None:
+    """Run a repeat's past occurrences, oldest first, each with its own planned time.
+
+    Times are read in the schedule's zone.
+    """
+    ws, now = call.ws, call.ws.now()
+    schedule = find_schedule(ws, ref)
+    zone = schedule.spec.when.zone
+    first = parse_time(start, zone, now, "from", prefer_past=True)
+    made = runs.backfill(ws, schedule.id, first, parse_end(end, zone, now, "to", prefer_past=True))
+    span = f"{call.time(made[0].planned_at)} to {call.time(made[-1].planned_at)}"
+    words = f"Queued {counted(len(made), 'run')} of {schedule.name}, planned from {span}."
+    call.report([run_record(run) for run in reversed(made)], words)
+    call.warn_if_no_loop()
+
+
+def report_run(call: Call, run: Run, wait: bool, words: str | None = None) -> int:
+    """Tells of a run that was just asked for, and gives the command's exit code."""
+    if not wait:
+        call.report(run_record(run), words or run_words(call, run))
+        if not run.ended:
+            call.warn_if_no_loop()
+        return 0
+    run = _wait(call, run)
+    outcome = run_words(call, run)
+    call.report(run_record(run), lambda: text.note(outcome, text.state_style(run.state)))
+    return 0 if run.state == "succeeded" else 1
+
+
+def _wait(call: Call, run: Run) -> Run:
+    from scheduler_tui.engine.tick import wait_for_run
+
+    host, watcher = host_name(), Watcher(call, run)
+    if run.target not in (None, host):
+        text.note(f"It starts when a loop on {run.target} takes it.", "dim")
+    try:
+        if call.json:
+            return wait_for_run(call.ws, host, run.id)
+        run = wait_for_run(call.ws, host, run.id, watcher.follow)
+        watcher.pass_on()
+        watcher.end_line()
+    except KeyboardInterrupt:
+        text.note(f"\nRun {run.id} goes on; `scheduler stop {run.id}` ends it.")
+        raise
+    return run

@@ -1,0 +1,64 @@
+"""Pools limit how many runs execute at once. One that nobody has sized has one slot."""
+
+from dataclasses import dataclass
+
+from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.model.slot import Pool, pool_key
+from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
+from scheduler_tui.model.values import read_label, read_number
+from scheduler_tui.workspace.access import authorize_in
+from scheduler_tui.workspace.recording import record_change
+from scheduler_tui.workspace.slots import hand_over, size_of
+from scheduler_tui.workspace.workspace import Workspace
+
+_MOST_SLOTS = 10_000
+
+
+@dataclass(frozen=True)
+class PoolUse:
+    name: str
+    slots: int
+    in_use: int
+    waiting: int
+    schedules: int
+
+
+def list_pools(ws: Workspace) -> list[PoolUse]:
+    """Those that were sized, and those that a schedule names."""
+    users = _users(ws)
+    names = {pool.name for pool in ws.store.pools.all()} | users.keys()
+    return [_use(ws, name, users.get(name, [])) for name in sorted(names)]
+
+
+def set_pool(ws: Workspace, name: object, slots: object) -> PoolUse:
+    """Shrinking stops no run: those over the new size finish first."""
+    name, slots = read_label(name, "name"), read_number(slots, "slots", 1, _MOST_SLOTS)
+    environments = _users(ws).get(name, [])
+    with ws.writing():
+        for environment in set(environments) or {DEFAULT_ENVIRONMENT}:
+            authorize_in(ws, environment)
+        pool = ws.store.pools.named(name)
+        if pool is None:
+            ws.store.pools.add(Pool(name=name, slots=slots))
+        elif pool.slots != slots:
+            ws.store.pools.update(pool, slots=slots)
+        if pool is None or pool.slots != slots:
+            before = {"slots": pool.slots} if pool else None
+            record_change(ws, "resize", f"pool {name}", before, {"slots": slots})
+            hand_over(ws, pool_key(name))
+        return _use(ws, name, environments)
+
+
+def _users(ws: Workspace) -> dict[str, list[str]]:
+    """For each pool, the environment of each schedule in it."""
+    users: dict[str, list[str]] = {}
+    for schedule in ws.store.schedules.each(ScheduleFilter(finished=False)):
+        if pool := schedule.spec.policy.pool:
+            users.setdefault(pool, []).append(schedule.environment)
+    return users
+
+
+def _use(ws: Workspace, name: str, users: list[str]) -> PoolUse:
+    key = pool_key(name)
+    in_use, waiting = len(ws.store.slots.holders(key)), ws.store.runs.count_blocked(key)
+    return PoolUse(name, size_of(ws, key), in_use, waiting, len(users))
