@@ -238,6 +238,44 @@ CREATE TABLE environments (
 );
 INSERT INTO environments (name, protected, variables) VALUES ('default', 0, '{}');
 
+CREATE TABLE flow_versions (
+    id {id},
+    flow TEXT NOT NULL,
+    number BIGINT NOT NULL,
+    document TEXT NOT NULL,
+    source TEXT NOT NULL,
+    description TEXT NOT NULL,
+    operation TEXT,
+    destructive SMALLINT NOT NULL,
+    message TEXT NOT NULL,
+    author TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    UNIQUE (flow, number)
+);
+
+CREATE TABLE deployments (
+    id {id},
+    flow TEXT NOT NULL,
+    environment TEXT NOT NULL,
+    version BIGINT NOT NULL,
+    folder TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    live SMALLINT NOT NULL
+);
+CREATE UNIQUE INDEX deployments_live ON deployments (flow, environment) WHERE live = 1;
+
+CREATE TABLE steps (
+    id {id},
+    run_id BIGINT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    step BIGINT NOT NULL,
+    skipped SMALLINT NOT NULL,
+    at BIGINT NOT NULL,
+    note TEXT,
+    warnings TEXT NOT NULL,
+    UNIQUE (run_id, step)
+);
+
 CREATE TABLE people (
     id {id},
     name TEXT NOT NULL UNIQUE,

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from scheduler_tui.errors import Conflict
 from scheduler_tui.model.change import Change
 from scheduler_tui.model.event import Event
+from scheduler_tui.model.flow_records import Deployment, FlowVersion, StepRecord
 from scheduler_tui.model.host import Host
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.rule import Delivery, Rule
@@ -18,6 +19,7 @@ from storage.attempts import AttemptTable
 from storage.changes import ChangeTable
 from storage.database import Database
 from storage.events import EventTable
+from storage.flows import DeploymentTable, StepTable, VersionTable
 from storage.migrations import check_version, migrate
 from storage.output import OutputTable
 from storage.pauses import PauseTable
@@ -54,6 +56,9 @@ class SqlStore:
         self.pools = NamedTable(database, "pools", Pool)
         self.environments = NamedTable(database, "environments", Environment)
         self.people = PeopleTable(database, "people", Person)
+        self.versions = VersionTable(database, "flow_versions", FlowVersion)
+        self.deployments = DeploymentTable(database, "deployments", Deployment)
+        self.steps = StepTable(database, "steps", StepRecord)
         self.output = OutputTable(database)
 
     @contextmanager

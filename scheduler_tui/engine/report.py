@@ -16,6 +16,8 @@ class Report:
     counts: dict[str, int] | None = None
     state: Data | None = None
     variables: Data | None = None
+    # From the process of a flow's `http` step.
+    reply: Data | None = None
 
 
 def read_report(text: str | None) -> Report:
@@ -25,9 +27,10 @@ def read_report(text: str | None) -> Report:
     for key in ("counts", "state", "set"):
         if not isinstance(written.get(key, {}), dict):
             raise BadInput(f"its {key} must be a JSON object", field=_FIELD)
+    reply = written["reply"] if isinstance(written.get("reply"), dict) else None
     counts = {
         name: read_number(value, f"{_FIELD} counts.{name}", most=limits.LARGEST_NUMBER)
         for name, value in written.get("counts", {}).items()
         if name in COUNT_NAMES
     }
-    return Report(counts or None, written.get("state"), written.get("set"))
+    return Report(counts or None, written.get("state"), written.get("set"), reply)

@@ -39,9 +39,13 @@ def record_exit(ws: Workspace, attempt: Attempt, started: Started | None, exited
         report = Report()
         if state == "succeeded":
             state, error = "failed", str(unreadable)
+    if run.spec.flow and error and state != "cancelled":
+        from scheduler_tui.engine.flows.stepping import failure_words
+
+        error = failure_words(ws, run, error, report)
     at = datetime.fromtimestamp(exited.at, UTC)
     facts: dict[str, Any] = {"exit_code": exited.exit_code, "signal": exited.signal}
-    ws.store.attempts.update(
+    attempt = ws.store.attempts.update(
         attempt,
         state=state,
         error=error,
@@ -59,6 +63,10 @@ def record_exit(ws: Workspace, attempt: Attempt, started: Started | None, exited
 
     if state in ("failed", "timed_out") and attempt.retries_left and not run.stop_reason:
         _retry_later(ws, run, error, facts)
+    elif run.spec.flow and state == "succeeded":
+        from scheduler_tui.engine.flows.stepping import after_success
+
+        after_success(ws, ws.store.runs.update(run, **facts), attempt, report, at)
     else:
         could_not_start = exited.start_error is not None
         end_run(ws, run, state, error, at=at, could_not_start=could_not_start, **facts)

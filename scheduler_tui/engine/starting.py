@@ -38,7 +38,14 @@ def claim(ws: Workspace, run: Run, claimant: Claimant, pauses: Sequence[Pause]) 
         ws.store.runs.update(run, blocked=key, due_at=None)
         return None
     schedule = schedule_of(ws, run)
-    return _begin_attempt(ws, run, schedule, claimant, command_work(run, schedule))
+    if not run.spec.flow:
+        return _begin_attempt(ws, run, schedule, claimant, command_work(run, schedule))
+    # A loop that runs only commands never loads flows.
+    from scheduler_tui.engine.flows.stepping import next_work
+
+    if reached := next_work(ws, run, schedule, claimant.host):
+        return _begin_attempt(ws, reached[0], schedule, claimant, reached[1])
+    return None
 
 
 def _put_off(ws: Workspace, run: Run, pauses: Sequence[Pause]) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,6 +20,7 @@ from scheduler_tui.model.fields import (
 )
 from scheduler_tui.model.spec import Missed, Overlap, Spec
 from scheduler_tui.model.values import (
+    read_channel,
     read_choice,
     read_label,
     read_list,
@@ -145,9 +145,7 @@ def _read(name: str, value: Any, origin: Origin) -> Any:
         case "data":
             return parse_data(value) if isinstance(value, str) else check_data(value)
         case "channel":
-            if not re.fullmatch(r"\w+", read_label(value, name), re.ASCII):
-                raise BadInput("use only letters, digits and _", field=name)
-            return read_label(value, name)
+            return read_channel(value, name)
         case "pin":
             return read_number(read_text(value, name).lstrip("vV"), name, least=1)
         case "retries":

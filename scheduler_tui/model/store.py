@@ -12,6 +12,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.event import Event, EventFilter
+from scheduler_tui.model.flow_records import Deployment, FlowVersion, StepRecord
 from scheduler_tui.model.host import Host
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.rule import Delivery, DeliveryFilter, Rule
@@ -168,6 +169,22 @@ class Retention(Protocol):
     def remove(self, table: Aging, ids: list[int]) -> None: ...
 
 
+class Versions(Rows[FlowVersion], Protocol):
+    def numbered(self, flow: str, number: int) -> FlowVersion | None: ...
+    def of_flow(self, flow: str) -> list[FlowVersion]:
+        """The highest number first."""
+
+
+class Deployments(Rows[Deployment], Protocol):
+    def live(self, flow: str | None = None, environment: str | None = None) -> list[Deployment]: ...
+    def history(self, flow: str, environment: str) -> list[Deployment]:
+        """Newest first."""
+
+
+class Steps(Rows[StepRecord], Protocol):
+    def of_run(self, run_id: int) -> list[StepRecord]: ...
+
+
 class Store(Protocol):
     @property
     def location(self) -> str:
@@ -201,6 +218,12 @@ class Store(Protocol):
     def environments(self) -> NamedRows[Environment]: ...
     @property
     def people(self) -> People: ...
+    @property
+    def versions(self) -> Versions: ...
+    @property
+    def deployments(self) -> Deployments: ...
+    @property
+    def steps(self) -> Steps: ...
     @property
     def output(self) -> Output: ...
     @property

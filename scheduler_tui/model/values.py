@@ -1,5 +1,6 @@
 """Readers for single values as people type them, or as a TOML or JSON file holds them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time
 from typing import Any, TypeVar
@@ -38,6 +39,21 @@ def read_label(value: object, field: str) -> str:
     if "\n" in label or "\r" in label:
         raise BadInput("holds a line break; keep it to one line", field=field)
     return label
+
+
+def read_plain_name(value: object, field: str) -> str:
+    """A flow's or an environment's name, which becomes part of schedules' names."""
+    name = read_label(value, field)
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name):
+        raise BadInput("use up to 64 letters, digits, dots, dashes and _", field=field)
+    return name
+
+
+def read_channel(value: object, field: str) -> str:
+    channel = read_label(value, field)
+    if not re.fullmatch(r"\w+", channel, re.ASCII):
+        raise BadInput("use only letters, digits and _", field=field)
+    return channel
 
 
 def read_number(value: object, field: str, least: int = 0, most: int = 10**9) -> int:

@@ -20,6 +20,7 @@ from scheduler_tui.timing.zones import find_zone, machine_zone
 RULE_FIELDS = ("now", "at", "in", "cron", "every", "daily", "weekly", "monthly")
 BOUND_FIELDS = ("start", "until", "count", "weekdays", "holidays", "jitter")
 WHEN_FIELDS = (*RULE_FIELDS, "time", "zone", "anchor", *BOUND_FIELDS)
+REMINDER_RULES = ("in", "at", "before", "after")
 
 
 def is_blank(value: object) -> bool:
@@ -38,6 +39,17 @@ def read_duration(value: object, field: str) -> timedelta:
 
 def read_time(value: object, field: str, zone: str, now: datetime) -> datetime:
     return parse_time(read_text(value, field), zone, now, field)
+
+
+def reminder_rule(typed: Mapping[str, Any]) -> str:
+    """Which of the ways to time a reminder is used."""
+    given = [name for name in REMINDER_RULES if not is_blank(typed.get(name))]
+    if len(given) != 1:
+        raise BadInput(f"give exactly one of {', '.join(REMINDER_RULES)}", field="when")
+    (rule,) = given
+    if (rule in ("before", "after")) == is_blank(typed.get("of")):
+        raise BadInput("goes with before or after, and they need it", field="of")
+    return rule
 
 
 def build_when(typed: Mapping[str, Any], now: datetime, base: When | None = None) -> When:

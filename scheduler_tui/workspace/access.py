@@ -69,4 +69,13 @@ def authorize_in(ws: Workspace, environment: str, *, destructive: bool = False) 
 
 
 def authorize(ws: Workspace, spec: Spec) -> None:
-    authorize_in(ws, spec.env, destructive=spec.destructive)
+    authorize_in(ws, spec.env, destructive=is_destructive(ws, spec))
+
+
+def is_destructive(ws: Workspace, spec: Spec) -> bool:
+    """Marked so itself, or by the version of the flow that it runs."""
+    if spec.destructive or not spec.flow:
+        return spec.destructive
+    live = ws.store.deployments.live(spec.flow, spec.env)
+    version = ws.store.versions.numbered(spec.flow, spec.pin or (live[0].version if live else 0))
+    return version is not None and version.destructive

@@ -11,13 +11,11 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.spec_input import Origin, build_spec
-from scheduler_tui.model.when_input import is_blank, read_duration, read_time
+from scheduler_tui.model.when_input import REMINDER_RULES, read_duration, read_time, reminder_rule
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.timing.when import When
 from scheduler_tui.workspace.schedules import add_schedule
 from scheduler_tui.workspace.workspace import Workspace
-
-_TIME_FIELDS = ("in", "at", "before", "after")
 
 
 def book_reminder(
@@ -49,18 +47,13 @@ def reminder_spec(ws: Workspace, run: Run, typed: Mapping[str, Any]) -> Spec:
         channel="reminder",
         job=replace(run.spec.job, stdin=None),
     )
-    fields = {key: value for key, value in typed.items() if key not in (*_TIME_FIELDS, "of")}
+    fields = {key: value for key, value in typed.items() if key not in (*REMINDER_RULES, "of")}
     spec = build_spec(fields, now, Origin(run.spec.job.cwd or "/"), base)
     return replace(spec, when=replace(spec.when, at=_reminder_time(typed, spec.when.zone, now)))
 
 
 def _reminder_time(typed: Mapping[str, Any], zone: str, now: datetime) -> datetime:
-    given = [name for name in _TIME_FIELDS if not is_blank(typed.get(name))]
-    if len(given) != 1:
-        raise BadInput(f"give exactly one of {', '.join(_TIME_FIELDS)}", field="when")
-    (rule,) = given
-    if (rule in ("before", "after")) == is_blank(typed.get("of")):
-        raise BadInput("goes with before or after, and they need it", field="of")
+    rule = reminder_rule(typed)
     if rule == "at":
         return read_time(typed[rule], rule, zone, now)
     origin = now if rule == "in" else read_time(typed["of"], "of", zone, now)

@@ -26,6 +26,7 @@ def run_now(ws: Workspace, ref: Ref, values: object = None) -> Run:
         spec = schedule.spec
         if values:
             spec = replace(spec, data=with_values(spec.data, values))
+        spec = _fit_to_run(ws, spec, reminder=schedule.kind == "reminder")
         return _asked_for(ws, "run", admit(ws, _own(ws, draft_for(schedule, "manual", now, spec))))
 
 
@@ -33,6 +34,7 @@ def try_out(ws: Workspace, spec: Spec) -> Run:
     """Runs settings that need not be saved, as the loop would. It leaves no event behind."""
     with ws.writing() as now:
         authorize(ws, spec)
+        spec = _fit_to_run(ws, spec)
         spec = replace(spec, policy=Policy(timeout=spec.policy.timeout, pool=spec.policy.pool))
         return _asked_for(ws, "try", admit(ws, _own(ws, draft_run(spec, "test", now, ws.actor))))
 
@@ -68,6 +70,8 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
         old = find_run(ws, ref)
         if old.state not in (*FAILURES, "cancelled"):
             raise Conflict(f"run {old.id} has not failed ({old.state}); use `scheduler run`")
+        if old.cause == "test" and old.spec.flow:
+            raise Conflict(f"run {old.id} was only a test; test the flow again")
         schedule = schedule_of(ws, old)
         spec = old.spec
         if schedule and not schedule.spec.fault and schedule.spec.flow == spec.flow:
@@ -86,6 +90,7 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
             version=old.version,
             step=old.step if spec.flow else 0,
             variables=old.variables,
+            **({"next_state": old.next_state, "counts": old.counts} if spec.flow else {}),
         )
         run = admit(ws, draft, "queue")
         if run.ended:
@@ -127,6 +132,16 @@ def _runnable(ws: Workspace, ref: Ref) -> Schedule:
         raise Conflict(f"{schedule.name}: {schedule.spec.fault}; restore it from its history")
     authorize(ws, schedule.spec)
     return schedule
+
+
+def _fit_to_run(ws: Workspace, spec: Spec, *, reminder: bool = False) -> Spec:
+    """A person is told at once what a flow lacks, rather than by a failed run."""
+    if not spec.flow:
+        return spec
+    from scheduler_tui.workspace.flows.fitting import check_fit, with_typed_data
+
+    check_fit(ws, spec, reminder=reminder)
+    return spec if reminder else with_typed_data(ws, spec)
 
 
 def _own(ws: Workspace, draft: Run) -> Run:

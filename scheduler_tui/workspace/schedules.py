@@ -50,9 +50,12 @@ def add_schedule(ws: Workspace, spec: Spec, *, off: bool = False, **facts: Any) 
     """`facts` are other fields of the schedule, such as its `source`."""
     with ws.writing() as now:
         authorize(ws, spec)
-        check_spec(ws, spec)
+        reminder = facts.get("kind") == "reminder"
+        spec = spec if reminder else as_saved(ws, spec)
+        check_spec(ws, spec, reminder=reminder, may_be_held=_is_of_flow(facts.get("source")))
+        held = None if reminder else held_reason(ws, spec)
         kind: ScheduleKind = "once" if spec.when.kind == "once" else "repeat"
-        facts = {"kind": kind, "owner": ws.actor, "held": held_reason(ws, spec), **facts}
+        facts = {"kind": kind, "owner": ws.actor, "held": held, **facts}
         draft = Schedule(uuid=str(uuid4()), created_at=now, off=off, **listed_as(spec), **facts)
         timing = timing_from_now(draft, now)
         if spec.when.start and now - _JUST_NOW < spec.when.start <= now:
@@ -94,11 +97,14 @@ def save_spec(
     """Gives a schedule new settings, inside a transaction. Saving no change writes nothing."""
     facts = {name: value for name, value in facts.items() if getattr(schedule, name) != value}
     authorize(ws, schedule.spec if not schedule.spec.fault else spec)
+    reminder = schedule.kind == "reminder"
+    spec = spec if reminder else as_saved(ws, spec)
     if spec == schedule.spec and not facts:
         return schedule
     authorize(ws, spec)
-    check_spec(ws, spec, schedule)
-    facts = listed_as(spec) | {"owner": ws.actor, "held": held_reason(ws, spec)} | facts
+    check_spec(ws, spec, schedule, reminder=reminder, may_be_held=_is_of_flow(schedule.source))
+    held = None if reminder else held_reason(ws, spec)
+    facts = listed_as(spec) | {"owner": ws.actor, "held": held} | facts
     if schedule.kind == "repeat":
         # A later end sets a finished repeat going again.
         facts["finished_at"] = None
@@ -121,7 +127,24 @@ def change_schedule(ws: Workspace, schedule: Schedule, action: str, **facts: Any
     return changed
 
 
-def check_spec(ws: Workspace, spec: Spec, replacing: Schedule | None = None) -> None:
+def as_saved(ws: Workspace, spec: Spec) -> Spec:
+    """For a flow, values that were typed as text take the types of its inputs."""
+    if not spec.flow:
+        return spec
+    # Here and below: a command's schedule does not pay for loading flows.
+    from scheduler_tui.workspace.flows.fitting import with_typed_data
+
+    return with_typed_data(ws, spec)
+
+
+def check_spec(
+    ws: Workspace,
+    spec: Spec,
+    replacing: Schedule | None = None,
+    *,
+    reminder: bool = False,
+    may_be_held: bool = False,
+) -> None:
     """Refuses what saving would refuse, apart from permissions. Writes nothing."""
     now = ws.now()
     find_environment(ws, spec.env)
@@ -142,11 +165,21 @@ def check_spec(ws: Workspace, spec: Spec, replacing: Schedule | None = None) -> 
     expires = spec.data_expires
     if expires and expires <= now and (old is None or old.data_expires != expires):
         raise BadInput("has passed; give a later time", field="data_expires")
+    if spec.flow and not may_be_held:
+        from scheduler_tui.workspace.flows.fitting import check_fit
+
+        check_fit(ws, spec, replacing, reminder=reminder)
 
 
 def held_reason(ws: Workspace, spec: Spec) -> str | None:
     """What keeps these settings from running."""
-    return CRON_NOT_SET if spec.when.kind == "cron" and not spec.when.cron else None
+    if spec.when.kind == "cron" and not spec.when.cron:
+        return CRON_NOT_SET
+    if not spec.flow:
+        return None
+    from scheduler_tui.workspace.flows.fitting import misfit
+
+    return misfit(ws, spec)
 
 
 def require_free_name(ws: Workspace, name: str, holder: Schedule | None = None) -> None:
@@ -161,7 +194,7 @@ def require_not_deleted(schedule: Schedule) -> None:
 
 
 def require_own_settings(schedule: Schedule) -> None:
-    if (schedule.source or "").startswith("flow:"):
+    if _is_of_flow(schedule.source):
         raise Conflict(
             f"{schedule.name} comes from the file of flow {schedule.flow}; edit that and deploy it"
         )
@@ -171,6 +204,10 @@ def require_seen(ws: Workspace, schedule: Schedule, seen: Schedule) -> None:
     if schedule.revision != seen.revision:
         (latest,) = ws.store.changes.find(ChangeFilter(schedule_id=schedule.id), limit=1)
         raise UnseenChange(schedule, latest.actor, differences(_facts(seen), _facts(schedule)))
+
+
+def _is_of_flow(source: str | None) -> bool:
+    return (source or "").startswith("flow:")
 
 
 def _facts(schedule: Schedule) -> Fields:

@@ -10,7 +10,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.instants import format_instant, format_local
 from scheduler_tui.timing.occurrences import next_occurrence, occurrences
 from scheduler_tui.timing.typed import check_booking
-from scheduler_tui.workspace.access import authorize_in
+from scheduler_tui.workspace.access import authorize_in, is_destructive
 from scheduler_tui.workspace.ending import end_run
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.pausing import end_own_pauses
@@ -84,7 +84,7 @@ def set_skips(ws: Workspace, schedule: Schedule, skips: dict[str, str]) -> Sched
 
 def changeable(ws: Workspace, ref: Ref) -> Schedule:
     schedule = find_schedule(ws, ref)
-    authorize_in(ws, schedule.environment, destructive=schedule.spec.destructive)
+    authorize_in(ws, schedule.environment, destructive=is_destructive(ws, schedule.spec))
     require_not_deleted(schedule)
     return schedule
 

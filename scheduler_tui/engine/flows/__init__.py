@@ -1,0 +1,1 @@
+"""Carries flows out: their steps, their variables and their HTTP calls."""

@@ -1,0 +1,129 @@
+"""An `http` step's process. It alone sees `{env.NAME}`; the keeper's timeout is its deadline.
+
+The step comes on standard input, and the reply goes to the `SCHEDULER_OUTPUT` file.
+"""
+
+import json
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from scheduler_tui import __version__
+from scheduler_tui.engine.flows.secrets import Secrets
+from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.model import limits
+from scheduler_tui.model.data import Data, check_data
+from scheduler_tui.model.fields import mask_credentials
+from scheduler_tui.model.flows.requests import Request, build_request
+
+_REDIRECTS = 5
+_SHOWN_OF_A_FAILURE = 2000
+_HEADERS = {"user-agent": f"scheduler-tui/{__version__}", "accept-encoding": "gzip"}
+
+
+def main() -> int:
+    order = json.load(sys.stdin)
+    action, secrets = order["request"], Secrets(order["request"], os.environ)
+    variables = json.loads(Path(os.environ["SCHEDULER_DATA"]).read_bytes())
+    # As the flow has it: filled in, it could show an environment's variables.
+    call = mask_credentials(f"{action['method']} {action['url']}")
+    try:
+        status, body = _exchange(build_request(action, variables | {"env": os.environ}))
+        reply: Data = {"status": status}
+        _say(f"{call}: HTTP {status}")
+        if status >= 400:
+            _say(secrets.hidden(body)[:_SHOWN_OF_A_FAILURE])
+            reply["error"] = f"HTTP {status} {httpx.codes.get_reason_phrase(status)}".strip()
+        elif order["keep_body"]:
+            reply["body"] = secrets.hidden_within(_parsed(body))
+            check_data({"reply": reply}, "reply")
+    except (SchedulerError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+        reply = {"error": secrets.hidden(mask_credentials(_words(error)))}
+        _say(f"{call}: {reply['error']}")
+    result = json.dumps({"reply": reply}, ensure_ascii=False)
+    Path(os.environ["SCHEDULER_OUTPUT"]).write_bytes(result.encode(errors="replace"))
+    return 1 if "error" in reply else 0
+
+
+def _exchange(wanted: Request) -> tuple[int, str]:
+    headers = {name: text.encode() for name, text in (_HEADERS | wanted.headers).items()}
+    with httpx.Client(timeout=None) as client:
+        request = client.build_request(
+            wanted.method, wanted.url, headers=list(headers.items()), content=wanted.content
+        )
+        for _ in range(_REDIRECTS + 1):
+            with closing(client.send(request, stream=True)) as response:
+                if response.next_request is None:
+                    text = _content(response).decode(response.encoding or "utf-8", "replace")
+                    return response.status_code, text.removeprefix("\ufeff")
+                if _origin(response.next_request.url) != _origin(request.url):
+                    raise BadInput(
+                        f"HTTP {response.status_code} leads to another server, which would be"
+                        " given this call's headers and data; call that address directly"
+                    )
+                request = response.next_request
+    raise BadInput(f"it was redirected more than {_REDIRECTS} times")
+
+
+def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port
+
+
+def _content(response: httpx.Response) -> bytes:
+    content = bytearray()
+    for piece in _unpacked(response):
+        content += piece
+        if len(content) > limits.DATA_BYTES:
+            raise BadInput("the reply is over 1 MiB; fetch it to a file with a run step instead")
+    return bytes(content)
+
+
+def _unpacked(response: httpx.Response) -> Iterator[bytes]:
+    """httpx would unpack each piece whole, however large it turned out."""
+    packing = response.headers.get("content-encoding", "identity").strip().lower()
+    if packing in ("", "identity"):
+        yield from response.iter_raw()
+        return
+    # The extra 32 makes zlib take both gzip's header and its own.
+    unpacker, packed = zlib.decompressobj(zlib.MAX_WBITS + 32), False
+    try:
+        for piece in response.iter_raw():
+            packed = True
+            yield unpacker.decompress(piece, limits.DATA_BYTES + 1)
+            if unpacker.eof:
+                return
+    except zlib.error:
+        pass
+    if packed:
+        raise BadInput(f"the reply, packed as {packing[:20]!r}, cannot be unpacked")
+
+
+def _parsed(body: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(body, parse_constant=str)
+    return body
+
+
+def _words(error: Exception) -> str:
+    if isinstance(error, SchedulerError):
+        return str(error)
+    if isinstance(error, httpx.ConnectError):
+        return f"cannot connect: {error}"
+    if isinstance(error, httpx.InvalidURL | httpx.LocalProtocolError):
+        # Their messages quote pieces of the request.
+        return "the URL or a header is not valid once it is filled in"
+    return f"the call failed: {error or type(error).__name__}"
+
+
+def _say(text: str) -> None:
+    sys.stdout.buffer.write(text.encode(errors="replace") + b"\n")
+
+
+if __name__ == "__main__":
+    sys.exit(main())

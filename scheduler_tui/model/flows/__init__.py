@@ -1,0 +1,1 @@
+"""Flows as values: their steps, inputs and placeholders, and how a document is checked."""
