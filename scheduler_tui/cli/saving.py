@@ -75,7 +75,7 @@ def add(call: Call, name: Name, program: Program = None) -> None:
 def edit(call: Call, ref: Ref, program: Program = None) -> None:
     """Change a schedule. Only what you name changes.
 
-    An empty value puts a setting back to its default; so does `none`, except in free text.
+    An empty value puts a setting back to its default; so does `none` for one that can be absent.
     --var and --set add to what is there, and --data replaces it.
     """
     ws, typed = call.ws, typed_fields(call, _EDITED, program)

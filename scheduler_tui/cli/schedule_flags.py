@@ -94,7 +94,10 @@ REMINDER_WHEN = _section(
 
 
 def typed_fields(call: Call, flags: Iterable[Flag], program: list[str] | None) -> dict[str, Any]:
-    typed = {name: "" if value == [""] else value for name, value in call.given(flags).items()}
+    typed = {
+        name: value[0] if value in ([""], ["none"]) else value
+        for name, value in call.given(flags).items()
+    }
     if not program:
         return typed
     if len(program) > len(call.after_dashes):

@@ -41,6 +41,21 @@ from scheduler_tui.model.when_input import (
 
 TYPED_FIELDS = tuple(dict.fromkeys((*FIELD_NAMES, *WHEN_FIELDS, "set", "unset_var")))
 _FLOW_ONLY = ("pin", "start_step")
+# In free text, names and folders, the word could be meant as it stands.
+_CLEARED_BY_NONE = DURATION_FIELDS | {
+    *(
+        "pin",
+        "data",
+        "data_expires",
+        "channel",
+        "pool",
+        "retries",
+        "var",
+        "env_file",
+        "user",
+        "host",
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -80,9 +95,7 @@ def build_spec(
     for name, value in typed.items():
         if name in WHEN_FIELDS or name in ("set", "unset_var"):
             continue
-        if is_blank(value) or (
-            name in (*DURATION_FIELDS, "pin", "data_expires") and is_none(value)
-        ):
+        if is_blank(value) or (name in _CLEARED_BY_NONE and is_none(value)):
             fields.pop(name, None)
         elif name == "data_expires":
             fields[name] = plain_value(read_time(value, name, when.zone, now))
