@@ -49,7 +49,9 @@ def parse_end(
     return _parse(text, zone, now, field, prefer_past=prefer_past, whole_day=True)
 
 
-def check_booking(at: datetime, now: datetime, max_ahead: timedelta, field: str = "at") -> None:
+def check_booking(
+    at: datetime, now: datetime, max_ahead: timedelta, field: str = "at", zone: str = "UTC"
+) -> None:
     if now - at > GRACE:
         cause = "is in the past, by more than 5 minutes. Give a later time"
     elif at - now > max_ahead:
@@ -57,7 +59,7 @@ def check_booking(at: datetime, now: datetime, max_ahead: timedelta, field: str 
         cause = f"is more than {limit} ahead. Give an earlier time, or raise that limit"
     else:
         return
-    raise BadInput(f"{moment_words(at, 'UTC')} UTC {cause}.", field=field)
+    raise BadInput(f"{moment_words(at, zone)} {zone} {cause}.", field=field)
 
 
 def _parse(

@@ -159,7 +159,7 @@ def check_spec(
     if spec.when.at and (old is None or old.when.at != spec.when.at):
         if replacing and replacing.fired_through:
             raise Conflict(f"{replacing.name} has run, and cannot run again; duplicate it instead")
-        check_booking(spec.when.at, now, ws.settings.max_ahead)
+        check_booking(spec.when.at, now, ws.settings.max_ahead, zone=spec.when.zone)
     elif (spec.when.cron or spec.when.every) and (old is None or old.when != spec.when):
         check_when(spec.when, now)
     expires = spec.data_expires
