@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from rich.text import Text
 
+from scheduler_tui.formats.terminal import ESCAPE_SEQUENCE, UNSAFE
 from scheduler_tui.model.run import FAILURES, Run, RunState
 from scheduler_tui.model.status import Status
 from scheduler_tui.timing.durations import brief_duration
@@ -15,9 +16,6 @@ from screens.theme import ACCENT, BAD, GOOD, KEY, QUIET, WARNING
 
 NOTHING = "–"
 
-_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
-# Control codes, lone surrogates, and the marks that turn the direction of writing.
-_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 # Each has its own shape, so that none depends on colour.
 RUN_MARKS: dict[RunState, tuple[str, str]] = {
@@ -49,7 +47,7 @@ def clean(value: object, limit: int = 20_000) -> str:
     """Keeps line ends. Every other control code shows as a picture of itself."""
     text = str(value)
     text = text if len(text) <= limit else text[: limit - 1] + "…"
-    return _UNSAFE.sub(_picture, text.replace("\r\n", "\n").replace("\t", "    "))
+    return UNSAFE.sub(_picture, text.replace("\r\n", "\n").replace("\t", "    "))
 
 
 def one_line(value: object, limit: int = 500) -> str:
@@ -66,7 +64,7 @@ def block(value: object, style: str = "", limit: int = 20_000) -> Text:
 
 def printed_lines(output: str) -> list[str]:
     """A job's output without its escape sequences; of a redrawn line, the last drawing."""
-    lines = _SEQUENCE.sub("", output).rstrip().split("\n")
+    lines = ESCAPE_SEQUENCE.sub("", output).rstrip().split("\n")
     return [one_line(each.rstrip("\r").rpartition("\r")[2]) for each in lines if output.strip()]
 
 

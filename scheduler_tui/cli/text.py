@@ -1,14 +1,14 @@
 """Text on a terminal. Whatever people and jobs wrote is shown, and never obeyed."""
 
 import os
-import re
 import shutil
 import sys
 import textwrap
 from contextlib import suppress
 from typing import TextIO
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from scheduler_tui.formats.terminal import UNSAFE
+
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _STYLE_OF_STATE = {
     **dict.fromkeys(("active", "succeeded", "ok"), "green"),
@@ -21,7 +21,7 @@ _STYLE_OF_STATE = {
 
 def one_line(text: str) -> str:
     """Control characters are written out, as `\\n` or `\\x1b`."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    return UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text).replace("\n", "\\n")
 
 
 def safe(text: str, tab: int = 4) -> str:

@@ -7,12 +7,10 @@ import sys
 from scheduler_tui.cli import text
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.columns import run_note
+from scheduler_tui.formats.terminal import ESCAPE_SEQUENCE
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.output import OutputReader
-
-# Colours, cursor movements and window titles. Any other control character is written out.
-_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)")
 
 
 class Watcher:
@@ -50,7 +48,7 @@ class Watcher:
             self._show("\n")
 
     def _show(self, output: str) -> None:
-        if output := re.sub(r"\r+\n?", "\n", _SEQUENCE.sub("", output)):
+        if output := re.sub(r"\r+\n?", "\n", ESCAPE_SEQUENCE.sub("", output)):
             sys.stdout.write(text.safe(output, tab=8))
             self._mid_line = not output.endswith("\n")
 
