@@ -1,8 +1,10 @@
 """A loop's row in the store: that it is there, since when, and what its clock has done."""
 
 import os
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from scheduler_tui.engine.peers import report_silent, require_own_name
 from scheduler_tui.keeper.processes import boot_id, boot_time
 from scheduler_tui.model import limits
 from scheduler_tui.model.host import HEARTBEAT, Host, LoopMode
@@ -21,7 +23,11 @@ class Attendance:
         self.labels = labels
         self.mode = mode
         self.boot_id = boot_id()
+        # How many hosts share the work, this one included.
+        self.hosts_at_work = 1
+        self._spool = ws.spool.host(name).mark()
         self._seen_at: datetime | None = None
+        self._cut_off_at: datetime | None = None
         # The reason that goes on the record of whatever was missed.
         self.why_late = "no loop reached it in time"
 
@@ -31,6 +37,32 @@ class Attendance:
 
     def is_due(self, now: datetime) -> bool:
         return self._seen_at is None or not self._seen_at <= now < self._seen_at + HEARTBEAT
+
+    def is_retired(self) -> bool:
+        own = self._ws.store.hosts.named(self.name)
+        return own is not None and own.retired_at is not None
+
+    def hold_name(self, *, signs: bool) -> bool:
+        """First in each of the loop's transactions. Returns whether the host had been retired."""
+        ws, now = self._ws, self._ws.now()
+        hosts = {host.name: host for host in ws.store.hosts.all()}
+        own = hosts.pop(self.name, None)
+        self.hosts_at_work = 1 + sum(host.is_heard(now) for host in hosts.values())
+        if own:
+            require_own_name(ws, own, self._spool)
+        if own and not own.retired_at and own.spool == self._spool:
+            return False
+        self._seen_at = None
+        # A loop that does not sign still needs a row, or nobody could retire its runs.
+        if own and not signs:
+            ws.store.hosts.update(own, spool=self._spool, retired_at=None)
+        elif ws.store.is_server and not signs:
+            ws.store.hosts.add(replace(self._row(None), stopped_at=now))
+        return own is not None and own.retired_at is not None
+
+    def cut_off(self) -> None:
+        """The store failed this loop, so it may have failed the other hosts too."""
+        self._cut_off_at = self._ws.now()
 
     def sign(self) -> None:
         """Inside a transaction, before anything fires; call `signed` once that has committed."""
@@ -47,9 +79,13 @@ class Attendance:
         own = next((host for host in hosts if host.name == self.name), None)
         if own and self._seen_at:
             # Never backwards: small steps back must add up to a correction.
-            ws.store.hosts.update(own, seen_at=max(now, own.seen_at), stopped_at=None)
+            ws.store.hosts.update(own, seen_at=max(now, own.seen_at), stopped_at=None, silent=False)
         else:
             self._arrive(own)
+        if own and (own.silent or own.retired_at):
+            record_event(ws, "recovered", f"{self.name} is back")
+        if not (self._cut_off_at and self._cut_off_at <= now < self._cut_off_at + HEARTBEAT):
+            report_silent(ws, [host for host in hosts if host is not own])
 
     def signed(self, now: datetime) -> None:
         self._seen_at = now
@@ -60,14 +96,14 @@ class Attendance:
             return
         self._seen_at = None
         with ws.writing() as now:
-            if own := ws.store.hosts.named(self.name):
+            if (own := ws.store.hosts.named(self.name)) and own.spool == self._spool:
                 ws.store.hosts.update(own, seen_at=max(now, own.seen_at), stopped_at=now)
             if self.mode != "tick":
                 record_event(ws, "loop_stopped", f"the {self.mode}'s loop on {self.name} stopped")
 
-    def _arrive(self, earlier: Host | None) -> None:
-        ws, now = self._ws, self._ws.now()
-        host = Host(
+    def _row(self, earlier: Host | None) -> Host:
+        now = self._ws.now()
+        return Host(
             name=self.name,
             labels=self.labels,
             boot_id=self.boot_id,
@@ -75,7 +111,12 @@ class Attendance:
             pid=os.getpid(),
             started_at=now,
             seen_at=max(now, earlier.seen_at) if earlier else now,
+            spool=self._spool,
         )
+
+    def _arrive(self, earlier: Host | None) -> None:
+        ws, now = self._ws, self._ws.now()
+        host = self._row(earlier)
         if earlier:
             ws.store.hosts.update(earlier, **{k: v for k, v in vars(host).items() if k != "id"})
         else:
@@ -84,7 +125,7 @@ class Attendance:
             record_event(ws, "loop_started", f"the {self.mode}'s loop on {self.name} started")
         if earlier is None or earlier.boot_id != self.boot_id:
             # A schedule made since the machine came up waits for the next boot.
-            booted = now if earlier else datetime.fromtimestamp(boot_time(), UTC)
+            booted = now if earlier else datetime.fromtimestamp(boot_time() + ws.skew(), UTC)
             for schedule in ws.store.schedules.at_boot():
                 if schedule.created_at <= booted and schedule.spec.job.host in (
                     None,

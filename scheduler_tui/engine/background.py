@@ -1,10 +1,14 @@
-"""The loop inside the app: on a thread of its own, for as long as no daemon runs."""
+"""The loop inside the app: on a thread of its own, for as long as no daemon runs.
+
+On a shared store it stands by: opening the app must not run other people's jobs as oneself.
+"""
 
 import threading
 from contextlib import closing
 
 from scheduler_tui.engine.serving import Server
 from scheduler_tui.errors import SchedulerError
+from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -34,6 +38,9 @@ class BackgroundLoop:
             try:
                 ws = self._open()
                 with closing(ws.store):
+                    if is_shared(ws):
+                        self.trouble = None
+                        return
                     self._server = Server(ws, host_name(), "app", on_trouble=self._note)
                     self.trouble = None
                     if self._stopping.is_set():

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from scheduler_tui.engine.peers import require_may_serve
 from scheduler_tui.engine.ping import PING_VARIABLE
 from scheduler_tui.engine.serving import Server
 from scheduler_tui.errors import Conflict, SchedulerError, StoreBusy, StoreUnavailable
@@ -31,6 +32,8 @@ def run_daemon(
             os.write(sys.stderr.fileno(), f"{stamp} {words}\n".encode(errors="replace"))
 
     def check_start() -> None:
+        if isinstance(server.trouble, Conflict):
+            raise server.trouble
         if server.trouble and not isinstance(server.trouble, StoreBusy):
             raise StoreUnavailable(f"the daemon cannot start: {server.trouble}")
         say(f"the daemon is running on {host}, as process {os.getpid()}, for {ws.store.location}")
@@ -104,6 +107,7 @@ def stop_daemon(ws: Workspace, host: str) -> bool:
 def _prepared(ws: Workspace, host: str) -> HostFolder:
     if sealed := ws.store.info().sealed:
         raise Conflict(sealed, field="store")
+    require_may_serve(ws)
     return ws.spool.prepare(host)
 
 

@@ -3,6 +3,7 @@
 The daemon, the app and `tick` all drive this, holding their host's loop lock.
 """
 
+import math
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
@@ -10,6 +11,7 @@ from datetime import datetime
 from scheduler_tui.engine.attendance import Attendance
 from scheduler_tui.engine.due import fire_due, report_overdue
 from scheduler_tui.engine.orphans import Orphans
+from scheduler_tui.engine.peers import require_safe_for_root
 from scheduler_tui.engine.recovery import recover_stranded
 from scheduler_tui.engine.starting import Claim, Claimant, claim
 from scheduler_tui.engine.watch import Finding, Watch
@@ -52,6 +54,9 @@ class Loop:
         """Whether there may be news that nothing will wake the loop for."""
         own = self.keeper.name if self.keeper else None
         attempts = self._watch.open.values() if self._watch else ()
+        if attempts and self.ws.store.is_server:
+            # Their output is copied as it comes.
+            return True
         return any(attempt.keeper != own or attempt.pid is None for attempt in attempts)
 
     def step(
@@ -65,6 +70,7 @@ class Loop:
             # a claim that it was never sent is queued again like any other.
             self.forget()
             self.let_keeper_go()
+            self.attendance.cut_off()
             raise
 
     def look_again(self) -> None:
@@ -88,8 +94,10 @@ class Loop:
         )
         if self.keeper:
             self.keeper.drain()
+        retired = False
         if (generation := ws.store.generation()) != self._generation:
             self._generation = generation
+            retired = bool(watch.open) and self.attendance.is_retired()
             self._look_ahead(watch, fire_through, only)
         findings = watch.look(self._stops)
         if self.keeper and not watch.is_usable(self.keeper.name, _JOURNAL_BYTES):
@@ -100,7 +108,7 @@ class Loop:
         if self.keeper is None and (due or self.attendance.mode != "tick"):
             self.keeper = Keeper(self.folder.keepers)
             watch.follow(self.keeper.name)
-        if fresh or findings or due or (only is None and self.attendance.is_due(now)):
+        if fresh or retired or findings or due or (only is None and self.attendance.is_due(now)):
             claims = self._commit(watch, findings, fresh, fire_through, only)
             if self.keeper:
                 self.keeper.launch([each.job for each in claims])
@@ -119,12 +127,16 @@ class Loop:
         with ws.writing() as now:
             if sealed := ws.store.info().sealed:
                 raise Conflict(sealed, field="store")
+            require_safe_for_root(ws)
+            retired = self.attendance.hold_name(signs=only is None)
             # Running one run by hand is no sign that schedules are being looked after.
             signing = only is None and self.attendance.is_due(now)
             if signing:
                 self.attendance.sign()
             for record in findings:
                 record()
+            if retired:
+                watch.stop_disowned()
             if fresh:
                 recover_stranded(ws, self.attendance.name)
             if only is None:
@@ -141,7 +153,10 @@ class Loop:
         if self.keeper is None or room <= 0:
             return []
         if only is None:
-            ready = ws.store.runs.ready(now, self.attendance.targets, room)
+            # A share only: the others get their turn at the lock before this loop's next step.
+            hosts = self.attendance.hosts_at_work
+            ready = ws.store.runs.ready(now, self.attendance.targets, room * hosts)
+            ready = ready[: math.ceil(len(ready) / hosts)]
         else:
             ready = [run for run in self._chosen(only) if run.due_at and run.due_at <= now][:room]
         claimant = Claimant(self.attendance.name, self.attendance.boot_id, self.keeper.name)

@@ -9,9 +9,8 @@ from scheduler_tui.workspace.workspace import Workspace
 
 def requeue(ws: Workspace, attempt: Attempt) -> None:
     """For a claim that is known never to have started."""
-    run = run_of(ws, attempt)
-    ws.store.attempts.remove(attempt)
-    if run:
+    if run := run_of(ws, attempt):
+        ws.store.attempts.remove(attempt)
         first = run.started_at == attempt.claimed_at and not run.step
         _start_again(ws, ws.store.runs.update(run, attempt=attempt.number - 1), first)
 

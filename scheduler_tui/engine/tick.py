@@ -11,9 +11,11 @@ from datetime import datetime
 from scheduler_tui.engine.chores import start_sender
 from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.engine.loop import Loop
+from scheduler_tui.engine.peers import require_may_serve
 from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.model.run import BY_PAUSE, Run, RunFilter
-from scheduler_tui.workspace.presence import loop_is_running
+from scheduler_tui.workspace.access import is_shared
+from scheduler_tui.workspace.presence import loop_is_running, running_loops
 from scheduler_tui.workspace.workspace import Workspace
 
 _POLL = 0.05
@@ -22,6 +24,7 @@ _UNDER_WAY = RunFilter(states=("queued", "running", "retrying"))
 
 def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
     """Processes all that is due now, and returns those runs once they have ended or paused."""
+    require_may_serve(ws)
     store, horizon = ws.store, ws.now()
     loop = Loop(ws, host, "tick", labels)
     targets = loop.attendance.targets
@@ -75,7 +78,13 @@ def wait_for_run(
             needed.update(ws.store.slots.holders(run.blocked))
         return bool(on_poll(run)) or run.ended
 
-    _drive(loop, is_done, only=needed)
+    def left_to_others() -> bool:
+        if loop.running or not is_shared(ws):
+            return False
+        target = current().target
+        return any(target in (None, each.name, *each.labels) for each in running_loops(ws))
+
+    _drive(loop, is_done, only=needed, stands_by=left_to_others)
     if not loop_is_running(ws):
         start_sender(ws)
     return current()
@@ -86,6 +95,7 @@ def _drive(
     is_done: Callable[[], bool],
     fire_through: datetime | None = None,
     only: Collection[int] | None = None,
+    stands_by: Callable[[], bool] = lambda: False,
 ) -> None:
     folder = loop.folder
 
@@ -109,7 +119,7 @@ def _drive(
     generation = loop.ws.store.generation()
     try:
         while True:
-            if not with_lock(step):
+            if stands_by() or not with_lock(step):
                 loop.let_keeper_go()
             if is_done():
                 return

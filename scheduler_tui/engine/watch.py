@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from scheduler_tui.engine.copier import Copier
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.recovery import give_up, requeue
 from scheduler_tui.engine.results import record_exit, record_start
@@ -22,6 +23,8 @@ class _Followed:
     alive: bool = True
     starts: dict[int, Started] = field(default_factory=dict)
     exits: dict[int, Exited] = field(default_factory=dict)
+    # Attempts that are going, although the store does not have them as open.
+    strays: set[int] = field(default_factory=set)
 
 
 class Watch:
@@ -34,6 +37,8 @@ class Watch:
         self._boot_id = boot_id
         self._folder = folder
         self._orphans = orphans
+        self._host = host
+        self._copier = Copier(ws) if ws.store.is_server else None
         self.open = {attempt.id: attempt for attempt in ws.store.attempts.open_on(host)}
         self._followed = {name: _Followed(Journal(folder, name)) for name in journal_names(folder)}
 
@@ -52,8 +57,26 @@ class Watch:
     def look(self, stops: dict[int, str]) -> list[Finding]:
         """`stops` gives the reason for each attempt that a person or a policy wants stopped."""
         self._read_journals()
-        findings = (self._judge(attempt, stops.get(attempt.id)) for attempt in self.open.values())
-        return [finding for finding in findings if finding]
+        findings: list[Finding] = []
+        attempts = list(self.open.values())
+        if self._copier:
+            ended = dict.fromkeys(each.id for each in attempts if self._prints_no_more(each))
+            gathered = self._copier.gather(ended, self.open.keys() - ended)
+            attempts = [each for each in attempts if each.id not in gathered.unfinished]
+            if gathered.chunks:
+                findings.append(partial(self._copier.store, gathered))
+        judged = (self._judge(attempt, stops.get(attempt.id)) for attempt in attempts)
+        return findings + [finding for finding in judged if finding]
+
+    def stop_disowned(self) -> None:
+        """After the host was retired: others hold those runs' slots by now."""
+        kept = {attempt.id for attempt in self._ws.store.attempts.open_on(self._host)}
+        for attempt_id in self.open.keys() - kept:
+            self.request_stop(attempt_id)
+            del self.open[attempt_id]
+        for followed in self._followed.values():
+            while followed.strays:
+                followed.journal.request_stop(followed.strays.pop())
 
     def remove_spent_journals(self) -> None:
         """Only after a commit: until then a journal is the one record of its results."""
@@ -70,12 +93,21 @@ class Watch:
             # In this order: only what is read after a keeper's end is all that it wrote.
             followed.alive = followed.journal.keeper_alive()
             for entry in followed.journal.read():
-                if entry.attempt not in self.open:
-                    continue
-                if isinstance(entry, Started):
-                    followed.starts[entry.attempt] = entry
-                else:
-                    followed.exits[entry.attempt] = entry
+                self._take_in(followed, entry._replace(at=entry.at + self._ws.skew()))
+
+    def _take_in(self, followed: _Followed, entry: Started | Exited) -> None:
+        if isinstance(entry, Exited):
+            followed.strays.discard(entry.attempt)
+            if entry.attempt in self.open:
+                followed.exits[entry.attempt] = entry
+        elif entry.attempt in self.open:
+            followed.starts[entry.attempt] = entry
+        else:
+            followed.strays.add(entry.attempt)
+
+    def _prints_no_more(self, attempt: Attempt) -> bool:
+        followed = self._followed.get(attempt.keeper)
+        return followed is None or not followed.alive or attempt.id in followed.exits
 
     def _judge(self, attempt: Attempt, stop_reason: str | None) -> Finding | None:
         ws = self._ws
@@ -103,6 +135,8 @@ class Watch:
         def close() -> None:
             record()
             del self.open[attempt.id]
+            if self._copier:
+                self._copier.finish(attempt.id)
             if followed := self._followed.get(attempt.keeper):
                 followed.starts.pop(attempt.id, None)
                 followed.exits.pop(attempt.id, None)

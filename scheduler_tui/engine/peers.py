@@ -1,0 +1,56 @@
+"""What a loop has to mind because other hosts and other people use its store."""
+
+import os
+from collections.abc import Sequence
+
+from scheduler_tui.errors import Conflict, NotAllowed
+from scheduler_tui.model.host import Host
+from scheduler_tui.timing.durations import brief_duration
+from scheduler_tui.workspace.access import may_change
+from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.workspace import Workspace
+
+
+def require_may_serve(ws: Workspace) -> None:
+    """Before a daemon or a tick begins."""
+    if not may_change(ws):
+        raise NotAllowed(f"{ws.actor} may not run a loop; ask an admin to make you a member")
+    require_safe_for_root(ws)
+
+
+def require_safe_for_root(ws: Workspace) -> None:
+    if os.geteuid() == 0 and (how := ws.store.people.other_writer()):
+        raise NotAllowed(
+            f"root runs no loop on {ws.store.location}: {how}, and whoever can write to a store"
+            " can run anything as its loop's user. Run the loop as another user"
+        )
+
+
+def require_own_name(ws: Workspace, known: Host, spool: str | None) -> None:
+    """Without the journals of a namesake's jobs, this loop would take them all for lost."""
+    if not ws.store.is_server or known.spool in (None, spool):
+        return
+    if known.is_heard(ws.now()):
+        problem = "is in use by a loop on another machine, or in another home"
+    elif ws.store.attempts.open_on(known.name):
+        problem = "still has runs on another machine, or in another home"
+    else:
+        return
+    raise Conflict(
+        f"the host name {known.name} {problem}; choose another with --host or, if that one"
+        f" is gone for good, run `scheduler host retire {known.name}`"
+    )
+
+
+def report_silent(ws: Workspace, others: Sequence[Host]) -> None:
+    """Once for each silence, by whichever loop sees it first."""
+    now = ws.now()
+    for host in others:
+        if not (host.stopped_at or host.silent or host.is_heard(now)):
+            ws.store.hosts.update(host, silent=True)
+            running = len(ws.store.attempts.open_on(host.name))
+            message = (
+                f"{host.name} has been silent for {brief_duration(now - host.seen_at)},"
+                f" with {running} running; if it is gone, run `scheduler host retire {host.name}`"
+            )
+            record_event(ws, "host_silent", message)
