@@ -5,6 +5,10 @@ _SEARCHED = (
     "LOWER(subject || ' ' || action || ' ' || actor"
     " || ' ' || COALESCE(change_ref, '') || ' ' || COALESCE(reason, ''))"
 )
+_LAST_DELETIONS = (
+    "SELECT MAX(changes.id) FROM changes JOIN schedules ON schedules.id = changes.schedule_id"
+    " WHERE schedules.deleted_at IS NOT NULL AND changes.action = 'delete' GROUP BY schedules.id"
+)
 
 
 class ChangeTable(ListedTable[Change, ChangeFilter]):
@@ -13,4 +17,6 @@ class ChangeTable(ListedTable[Change, ChangeFilter]):
         where.holds("schedule_id = ?", wanted.schedule_id)
         where.holds("actor = ?", wanted.actor)
         where.contains(_SEARCHED, wanted.search)
+        if wanted.still_deleted:
+            where.holds(f"id IN ({_LAST_DELETIONS})")
         return where

@@ -30,6 +30,8 @@ class ChangeFilter:
     actor: str | None = None
     # Found in the subject, action, actor, reference or reason.
     search: str | None = None
+    # Only the deletion of each schedule that has not been brought back.
+    still_deleted: bool = False
 
 
 def snapshot(schedule: Schedule) -> Fields:

@@ -31,6 +31,11 @@ def spec_after(change: Change) -> Spec:
     return from_fields(_settings(change))
 
 
+def restored_settings(schedule: Schedule, change: Change) -> tuple[Spec, bool]:
+    """What restoring the change would give the schedule, and whether it would be off."""
+    return _gone_back(schedule, _settings(change))
+
+
 def restore(ws: Workspace, change_ref: Ref, *, seen: Schedule | None = None) -> Schedule:
     with ws.writing():
         change = find_change(ws, change_ref)
@@ -85,15 +90,19 @@ def undo(ws: Workspace, change: Change) -> Schedule:
 
 
 def _go_back(ws: Workspace, schedule: Schedule, settings: Fields) -> Schedule:
-    require_own_settings(schedule)
-    spec = from_fields(settings)
-    off = bool(settings.get("off"))
-    if schedule.fired_through and spec.when.at:
-        # Consumed for good: only its other settings can come back.
-        spec = replace(spec, when=schedule.spec.when)
+    spec, off = _gone_back(schedule, settings)
     if not off and not schedule.armed:
         require_time_ahead(ws, replace(schedule, spec=spec))
     return save_spec(ws, schedule, spec, "restore", off=off, deleted_at=None)
+
+
+def _gone_back(schedule: Schedule, settings: Fields) -> tuple[Spec, bool]:
+    require_own_settings(schedule)
+    spec = from_fields(settings)
+    if schedule.fired_through and spec.when.at:
+        # Consumed for good: only its other settings can come back.
+        spec = replace(spec, when=schedule.spec.when)
+    return spec, bool(settings.get("off"))
 
 
 def _settings(change: Change) -> Fields:
