@@ -90,6 +90,10 @@ class Database(ABC):
         """A statement of the schema, in this database's words."""
         return statement.replace("{id}", self.identity)
 
+    def damage(self) -> list[str]:
+        """A server checks its own pages as it reads them."""
+        return []
+
     def wake_fileno(self) -> int | None:
         return None
 

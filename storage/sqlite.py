@@ -121,6 +121,11 @@ class SqliteDatabase(Database):
                 f"cannot be copied to {target}: {error}", field="store"
             ) from None
 
+    def damage(self) -> list[str]:
+        faults = [words for (words,) in self.query("PRAGMA integrity_check(5)") if words != "ok"]
+        strays = self.query("PRAGMA foreign_key_check")[:5]
+        return faults + [f"row {row[1]} of {row[0]} refers to nothing" for row in strays]
+
     def generation(self) -> int:
         return int(self.query("PRAGMA data_version")[0][0])
 

@@ -76,8 +76,28 @@ class SqlStore:
         check_version(self.database, info.version)
         return info
 
+    def damage(self) -> list[str]:
+        return self.database.damage()
+
     def seal(self, reason: str | None, *, moved: bool = False) -> None:
         self.database.query("UPDATE scheduler_store SET sealed = ?, moved = ?", (reason, moved))
+
+    def is_empty(self) -> bool:
+        """As it was made: a few tables start with one row."""
+        born_with = {"scheduler_store": 1, "environments": 1}
+        return not any(
+            self.database.query(f"SELECT 1 FROM {table} LIMIT 1 OFFSET {born_with.get(table, 0)}")
+            for table in self.database.tables()
+        )
+
+    def fill_from(self, source: "SqlStore") -> dict[str, int]:
+        """Takes all of its rows but its identity, and counts them by table."""
+        from storage.copying import copy_tables
+
+        uuid = self.info().uuid
+        copied = copy_tables(source.database, self.database)
+        self.database.query("UPDATE scheduler_store SET uuid = ?", (uuid,))
+        return copied
 
     def generation(self) -> int:
         return self.database.generation()

@@ -13,6 +13,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
 from scheduler_tui.engine.daemon import run_daemon, start_detached, stop_daemon
+from scheduler_tui.engine.ping import PING_VARIABLE, read_ping
 from scheduler_tui.errors import BadInput, StoreTooNew
 from scheduler_tui.workspace.spool import host_name
 
@@ -30,6 +31,12 @@ def daemon(
     call: Call,
     host: HostName = None,
     label: Labels = None,
+    ping: Annotated[
+        str | None,
+        typer.Option(
+            "--ping", metavar="URL", help="Ask for this URL each minute, while all is well."
+        ),
+    ] = None,
     detach: Annotated[
         bool, typer.Option("--detach", help="Run in the background, beyond this login.")
     ] = False,
@@ -42,6 +49,7 @@ def daemon(
     if detach and stop:
         raise BadInput("cannot go with --detach; give only one of them", field="stop")
     name, labels = host_name(host), read_labels(label)
+    ping = read_ping(ping)
     # What another `scheduler daemon` needs to take this one's place.
     arguments = [f"--label={each}" for each in labels]
     if stop:
@@ -49,16 +57,16 @@ def daemon(
         words = "has stopped; running jobs go on" if stopped else "was not running"
         call.report({"host": name, "stopped": stopped}, f"The daemon on {name} {words}.")
     elif detach:
-        pid, log = start_detached(call.ws, name, arguments), call.ws.spool.host(name).log
+        pid, log = start_detached(call.ws, name, arguments, ping), call.ws.spool.host(name).log
         words = f"The daemon is running on {name}, as process {pid}.\nIts log is {log}"
         call.report({"host": name, "pid": pid, "log": str(log)}, words)
     else:
         with closing((ws := call.ws.open_another()).store):
             call.close()
             try:
-                run_daemon(ws, name, labels)
+                run_daemon(ws, name, labels, ping)
             except StoreTooNew:
-                _restart(["--host", name, *arguments], ws.reach)
+                _restart(["--host", name, *arguments], ws.reach | {PING_VARIABLE: ping or ""})
 
 
 def _restart(arguments: list[str], reach: dict[str, str]) -> None:

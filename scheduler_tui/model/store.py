@@ -68,6 +68,9 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
 
     def with_uuid(self, uuid: str) -> Schedule | None: ...
     def names(self, prefix: str = "", limit: int = 1000) -> list[str]: ...
+    def count_by_flow(self, where: ScheduleFilter) -> dict[str, int]:
+        """In the order of listings. Commands count under the empty name."""
+
     def due(self, now: datetime, limit: int) -> list[Schedule]: ...
     def overdue(self, now: datetime) -> list[Schedule]: ...
     def at_boot(self) -> list[Schedule]: ...
@@ -100,7 +103,12 @@ class Attempts(Rows[Attempt], Protocol):
     def of_run(self, run_id: int) -> list[Attempt]:
         """Oldest first."""
 
+    def go_on_after(self, id: int) -> None:
+        """Keeps the ids up to this one from being given out."""
+
     def open_on(self, host: str) -> list[Attempt]: ...
+    def open_runs(self) -> list[int]:
+        """The ids of the runs that are executing, on any host."""
 
 
 class Output(Protocol):
@@ -233,7 +241,11 @@ class Store(Protocol):
     def transaction(self) -> AbstractContextManager[None]:
         """An inner one that fails undoes only its own work."""
 
+    def damage(self) -> list[str]:
+        """What the database's own check of its integrity finds."""
+
     def info(self) -> StoreInfo: ...
+    def is_empty(self) -> bool: ...
     def seal(self, reason: str | None, *, moved: bool = False) -> None: ...
     def generation(self) -> int:
         """Differs from the last answer if another connection has committed since. Cheap."""

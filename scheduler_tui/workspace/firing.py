@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from scheduler_tui.model.backlog import Backlog, backlog_of
+from scheduler_tui.model.backlog import Backlog, Stretch, backlog_of
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.schedule import Schedule, timing_after
 from scheduler_tui.timing.instants import format_instant
@@ -40,6 +40,19 @@ def settle_before_change(ws: Workspace, schedule: Schedule, *, goes_on: bool) ->
     run = goes_on and not pause_at(own, now) and loop_is_running(ws)
     backlog = backlog_of(schedule, own, now, run=run)
     return _account_for(ws, schedule, backlog, f"no loop ran before {ws.actor} changed it")
+
+
+def pass_over(ws: Workspace, schedule: Schedule, reason: str) -> Schedule:
+    """Records all that is due as missed, and moves the schedule on."""
+    if schedule.next_at is None:
+        return schedule
+    if schedule.kind != "repeat":
+        backlog = Backlog([], [Stretch(schedule.next_at, schedule.next_at, 1)])
+    else:
+        pauses = ws.store.pauses.ending_after(schedule.next_at)
+        own = pauses_of(pauses, schedule.id, schedule.environment)
+        backlog = backlog_of(schedule, own, ws.now(), run=False)
+    return _account_for(ws, schedule, backlog, reason)
 
 
 def fire_at_boot(ws: Workspace, schedule: Schedule, host: str) -> None:

@@ -1,9 +1,14 @@
 """Removes old runs with their output, and old events, messages and pauses. Changes stay."""
 
+import os
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
+from itertools import islice
 from typing import get_args
 
+from scheduler_tui.keeper.output import remove_output
 from scheduler_tui.model import limits
 from scheduler_tui.model.store import Aging
 from scheduler_tui.workspace.access import require_role
@@ -23,12 +28,15 @@ class Sweep:
         self._ws = ws
         self._dry_run = dry_run
         self._cutoff = ws.now() - timedelta(days=keep_days or ws.settings.keep_days)
-        self._tables: list[Aging] = list(get_args(Aging))
+        self.removed: dict[Aging, int] = dict.fromkeys(get_args(Aging), 0)
+        self._tables = list(self.removed)
         self._after_id = 0
-        self.removed = dict.fromkeys(self._tables, 0)
+        self._outputs: Iterator[int] = iter(()) if dry_run else ws.spool.output_ids()
 
     def advance(self) -> bool:
         """Returns whether there is more to do."""
+        if not self._tables:
+            return self._remove_stray_output()
         table = self._tables[0]
         ids, following = self._expired(table)
         if ids and not self._dry_run:
@@ -39,7 +47,7 @@ class Sweep:
         self._after_id = following or 0
         if following is None:
             del self._tables[0]
-        return bool(self._tables)
+        return True
 
     def finish(self) -> dict[Aging, int]:
         total = 0
@@ -61,6 +69,18 @@ class Sweep:
             return
         for run in filter(None, map(self._ws.store.runs.get, ids)):
             forget_run(self._ws, run)
+
+    def _remove_stray_output(self) -> bool:
+        """Another host may have pruned the runs whose output is on this one."""
+        ids = list(islice(self._outputs, _BATCH // 2))
+        for id in ids:
+            path = self._ws.spool.output_path(id)
+            with suppress(FileNotFoundError):
+                if os.stat(path).st_mtime >= self._cutoff.timestamp():
+                    return False
+                if self._ws.store.attempts.get(id) is None:
+                    remove_output(path)
+        return bool(ids)
 
 
 def prune(

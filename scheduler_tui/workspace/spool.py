@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import socket
+from collections.abc import Iterator
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path
@@ -135,7 +136,22 @@ class Spool:
     def output_path(self, attempt_id: int) -> str:
         return f"{self._output}/{attempt_id // 1000}/{attempt_id}"
 
+    def attempts_with_output(self) -> Iterator[int]:
+        return (int(path.name) for path in Path(self._output).glob("*/*") if path.name.isdecimal())
+
+    def output_ids(self) -> Iterator[int]:
+        """The attempts that have output here, oldest first."""
+        for folder in _numbers_in(self._output):
+            yield from _numbers_in(f"{self._output}/{folder}")
+
     def ring_all(self) -> None:
         with suppress(OSError):
             for name in os.listdir(self._hosts):
                 self.host(name).ring()
+
+
+def _numbers_in(folder: str) -> list[int]:
+    try:
+        return sorted(int(name) for name in os.listdir(folder) if name.isdecimal())
+    except FileNotFoundError:
+        return []

@@ -19,6 +19,7 @@ from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.workspace import Workspace
 
 _MINUTE = timedelta(minutes=1)
+_RELEASES = ("edit", "restore", "deploy", "release", "apply")
 # Far enough back to find the last 29 February.
 _LOOK_BACK = timedelta(days=9 * 366)
 
@@ -187,7 +188,7 @@ def _unarmed(ws: Workspace, past: _Past, due: datetime) -> Finding | None:
     where = EventFilter(schedule_id=schedule.id, kinds=("held", "stopped"))
     event = next((each for each in ws.store.events.each(where) if each.at <= due), None)
     if event:
-        mends = ("on", "deploy") if event.kind == "stopped" else ("edit", "restore", "deploy")
+        mends = ("on", "rearm") if event.kind == "stopped" else _RELEASES
         if not any(each.at >= event.at and each.action in mends for each in changes):
             return "held" if event.kind == "held" else "stopped", event.message
     if schedule.fired_through is None or schedule.fired_through < due:

@@ -1,0 +1,186 @@
+"""`notify`: the rules that send events on."""
+
+import sys
+from typing import Annotated, Any, get_args
+
+import typer
+
+from scheduler_tui.cli import text
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import CHANGE, LISTING, REPORT, Flag
+from scheduler_tui.cli.tables import Column
+from scheduler_tui.engine.delivering import send_pending, try_rule
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model.event import EventKind
+from scheduler_tui.model.rule import Rule
+from scheduler_tui.model.rule_input import RULE_FIELDS
+from scheduler_tui.model.run import Run
+from scheduler_tui.model.spec_input import Origin
+from scheduler_tui.timing.phrases import counted
+from scheduler_tui.workspace.advice import job_advice
+from scheduler_tui.workspace.rules import (
+    ListedRule,
+    add_rule,
+    draft_rule,
+    find_rule,
+    list_rules,
+    listed_rule,
+    remove_rule,
+)
+from scheduler_tui.workspace.sending import find_sendmail
+from scheduler_tui.workspace.workspace import Workspace
+
+_TARGET = "Where it goes (give one)"
+RULE_FLAGS = (
+    Flag("on", "KIND,...", f"Events: {', '.join(get_args(EventKind))}.", "many"),
+    Flag("schedule", "REF", "Only this schedule's events."),
+    Flag("after_failures", "N", "Tell of failures once, when N have come in a row."),
+    Flag("if_output", None, "Only if the run printed something, as cron does."),
+    Flag("env", "ENVIRONMENT", "Where the command or flow runs."),
+    Flag("url", "URL", "An Apprise URL or a webhook; - reads it from input.", section=_TARGET),
+    Flag("mail", "ADDRESS", "Local mail, through sendmail.", section=_TARGET),
+    Flag("command", "TEXT", "A command, which gets DATA_event_* variables.", section=_TARGET),
+    Flag("flow", "NAME", "A flow, which gets the event as data.", section=_TARGET),
+    Flag("run", "REF", "Another schedule, which gets the event as data.", section=_TARGET),
+)
+_RULES = typer.Argument(metavar="RULE", help="Rules' ids.")
+
+
+@command("notify list", LISTING, examples=["scheduler notify list"], default=True)
+def show_rules(call: Call) -> None:
+    """List the rules, and how their messages are doing."""
+    rules = list_rules(call.ws)
+    columns: list[Column[ListedRule]] = [
+        Column("Id", lambda each: each.rule.id),
+        Column("On", _hears, least=20),
+        Column("Schedule", lambda each: each.fields.get("schedule", "all"), least=10),
+        Column("Goes to", _target, least=20),
+        Column("Unsent", lambda each: each.pending or None),
+    ]
+    empty = "There are no rules. `scheduler notify add -h` shows how to make one."
+    call.listing(rules, _record, columns, empty=empty, header=("id", *RULE_FIELDS))
+    for each in rules:
+        if each.error and call.for_people:
+            text.warn(f"the last message of rule {each.rule.id} failed: {each.error}")
+
+
+@command(
+    "notify add",
+    RULE_FLAGS,
+    CHANGE,
+    examples=[
+        "scheduler notify add --on failed,timed_out,lost,overdue --url ntfy://my-topic",
+        "scheduler notify add --on failed,back_to_normal --after-failures 3 --mail root",
+        "scheduler notify add --on succeeded --schedule dump --run upload",
+    ],
+)
+def add(call: Call) -> None:
+    """Send events to a URL, to mail, or to a command, flow or schedule."""
+    typed = call.given(RULE_FLAGS)
+    if typed.get("url") == "-":
+        typed["url"] = sys.stdin.buffer.readline(1 << 16).decode("utf-8-sig", "replace")
+    rule = add_rule(call.ws, draft := draft_rule(call.ws, typed, Origin.here()))
+    listed = listed_rule(call.ws, rule)
+    opening = "Added rule" if rule.created_at == draft.created_at else "That is already rule"
+    heard = listed.fields.get("schedule", "all schedules")
+    call.report(
+        _record(listed),
+        f"{opening} {rule.id}: on {_hears(listed)}, of {heard}, to {_target(listed)}."
+        f"\nTry it with `scheduler notify test {rule.id}`.",
+    )
+    for warning in _warnings(call.ws, rule):
+        text.warn(warning)
+
+
+@command("notify remove", CHANGE, examples=["scheduler notify remove 2"])
+def remove(call: Call, rules: Annotated[list[str], _RULES]) -> None:
+    """Remove rules, and their messages that have not gone out."""
+    with call.ws.writing():
+        found = [listed_rule(call.ws, rule) for rule in _named(call.ws, rules)]
+        for each in found:
+            remove_rule(call.ws, each.rule.id)
+    words = "\n".join(f"Removed rule {each.rule.id}, to {_target(each)}." for each in found)
+    call.report([_record(each) for each in found], words)
+
+
+@command("notify test", CHANGE, examples=["scheduler notify test", "scheduler notify test 2"])
+def try_out(call: Call, rules: Annotated[list[str] | None, _RULES] = None) -> int:
+    """Send a made-up event through rules. Exits with 1 if one fails.
+
+    Without ids, it tries every rule that goes to a URL or to mail. A rule's command, flow or
+    schedule really runs, so it is tried only when you give the rule's id.
+    """
+    ws = call.ws
+    messaging = [rule for rule in ws.store.rules.all() if rule.via in ("url", "mail")]
+    chosen = _named(ws, rules) if rules else messaging
+    if not chosen:
+        raise BadInput("no rule goes to a URL or to mail; give the id of the one to try")
+    results = [_tried(ws, rule) for rule in chosen]
+    call.report(results, "\n".join(map(_result_words, results)))
+    return int(not all(result["ok"] for result in results))
+
+
+@command("notify send", REPORT, examples=["scheduler notify send"])
+def send(call: Call) -> None:
+    """Send the messages that are due. Loops do this by themselves."""
+    sent = send_pending(call.ws)
+    for rule_id, error in sent.errors.items():
+        text.warn(f"a message of rule {rule_id} failed: {error}")
+    record = {"sent": sent.count, "failed": len(sent.errors)}
+    call.report(record, f"Sent {counted(sent.count, 'message')}.")
+
+
+def _named(ws: Workspace, refs: list[str]) -> list[Rule]:
+    return list({rule.id: rule for rule in (find_rule(ws, ref) for ref in refs)}.values())
+
+
+def _tried(ws: Workspace, rule: Rule) -> dict[str, Any]:
+    outcome = try_rule(ws, rule)
+    if not isinstance(outcome, Run):
+        return {"rule": rule.id, "ok": outcome is None, "error": outcome, "run": None}
+    from scheduler_tui.engine.tick import wait_for_run
+    from scheduler_tui.workspace.spool import host_name
+
+    run = wait_for_run(ws, host_name(), outcome.id, lambda run: run.state == "waiting")
+    return {"rule": rule.id, "ok": run.error is None, "error": run.error, "run": run.id}
+
+
+def _result_words(result: dict[str, Any]) -> str:
+    run = f" (run {result['run']})" if result["run"] else ""
+    outcome = "works" if result["ok"] else f"failed: {result['error']}"
+    return f"Rule {result['rule']}{run} {outcome}"
+
+
+def _warnings(ws: Workspace, rule: Rule) -> list[str]:
+    if rule.via == "mail" and find_sendmail() is None:
+        return ["there is no sendmail program here; install one, or use a mailto:// URL."]
+    started = ws.store.schedules.get(rule.runs_id) if rule.runs_id else None
+    if started and started.off:
+        return [f"{started.name} is off, so the rule's runs of it are skipped until it is on."]
+    return job_advice(rule.spec) if rule.spec else []
+
+
+def _record(listed: ListedRule) -> dict[str, Any]:
+    rule = listed.rule
+    return {
+        "id": rule.id,
+        **{name: listed.fields.get(name) for name in RULE_FIELDS},
+        "if_output": rule.if_output,
+        "owner": rule.owner,
+        "source": rule.source,
+        "pending": listed.pending,
+        "error": listed.error,
+    }
+
+
+def _hears(listed: ListedRule) -> str:
+    rule = listed.rule
+    streak = f" after {rule.after_failures} in a row" if rule.after_failures else ""
+    return ",".join(rule.kinds) + streak + (" with output" if rule.if_output else "")
+
+
+def _target(listed: ListedRule) -> str:
+    via = listed.rule.via
+    label = {"url": "", "run": "schedule "}.get(via, f"{via} ")
+    return f"{label}{listed.fields[via]}"
