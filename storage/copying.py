@@ -1,6 +1,6 @@
 """Copies every table from one database to another of the same format."""
 
-from collections.abc import Callable
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -12,10 +12,9 @@ from storage.table import marks
 _BATCH = 100
 
 
-def copy_tables(
-    source: Database, target: Database, on_rows: Callable[[str, int], None] = lambda *rows: None
-) -> None:
-    """Replaces all that the target holds. Both must be in a transaction."""
+def copy_tables(source: Database, target: Database) -> Counter[str]:
+    """Replaces all that the target holds, and counts the rows. Both must be in a transaction."""
+    copied: Counter[str] = Counter()
     tables = source.tables()
     for table in reversed(tables):
         # That one row is the write lock, so it is changed in place.
@@ -33,10 +32,11 @@ def copy_tables(
             else:
                 all_marks = ", ".join([row_marks] * len(rows))
                 target.query(f"INSERT INTO {table} ({listed}) VALUES {all_marks}", values)
-            on_rows(table, len(rows))
+            copied[table] += len(rows)
         # Ids of rows that were removed must stay used.
         if "id" in columns and (last := source.last_id(table)):
             target.set_last_id(table, last)
+    return copied
 
 
 def copy_to_file(source: Database, path: Path) -> None:

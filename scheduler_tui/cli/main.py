@@ -40,8 +40,12 @@ def run(arguments: Sequence[str], clock: Clock = system_clock) -> int:
         _fail(f"{error.field}: {error.message}" if error.field else error.message)
         return error.exit_code
     except typer.TyperException as error:
+        from scheduler_tui.model.fields import mask_credentials
+
         context = getattr(error, "ctx", None)
-        _fail(error.format_message(), f"See `{getattr(context, 'command_path', 'scheduler')} -h`.")
+        # It repeats what was typed, which may be a misplaced URL.
+        message = mask_credentials(error.format_message())
+        _fail(message, f"See `{getattr(context, 'command_path', 'scheduler')} -h`.")
         return error.exit_code
     except BrokenPipeError:
         return _READER_GONE

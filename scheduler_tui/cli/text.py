@@ -12,10 +12,12 @@ from scheduler_tui.formats.terminal import UNSAFE
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _STYLE_OF_STATE = {
     **dict.fromkeys(("active", "succeeded", "ok"), "green"),
-    **dict.fromkeys(("failed", "timed_out", "lost", "stopped", "held"), "red"),
+    **dict.fromkeys(("failed", "timed_out", "lost", "stopped", "held", "silent"), "red"),
     **dict.fromkeys(("paused", "retrying", "missed", "overdue"), "yellow"),
     **dict.fromkeys(("running", "waiting", "queued"), "cyan"),
-    **dict.fromkeys(("off", "finished", "deleted", "skipped", "cancelled"), "dim"),
+    **dict.fromkeys(
+        ("off", "finished", "deleted", "skipped", "cancelled", "retired", "disabled"), "dim"
+    ),
 }
 
 

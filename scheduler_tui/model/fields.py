@@ -106,7 +106,10 @@ def masked(fields: Mapping[str, Any]) -> Fields:
 
 
 def mask_credentials(text: str) -> str:
-    return re.sub(r"(?<=://)[^/\s]+@", MASK + "@", text) if "://" in text else text
+    if "://" not in text:
+        return text
+    text = re.sub(r"(?<=://)[^/\s]+@", MASK + "@", text)
+    return re.sub(r"(?i)([?&]\w{0,9}password=)[^&\s'\"]+", rf"\1{MASK}", text)
 
 
 def _mask_within(value: Any) -> Any:
