@@ -1,5 +1,7 @@
 """The app: it holds the workspace, and keeps whatever is in view up to date."""
 
+import asyncio
+import signal
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import datetime
@@ -9,15 +11,18 @@ from textual.actions import ActionParseResult
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
+from textual.events import Event, Key, Paste
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from scheduler_tui.errors import SchedulerError
-from scheduler_tui.workspace.access import refusal
+from scheduler_tui.workspace.access import may_change
+from scheduler_tui.workspace.news import note_looked
 from scheduler_tui.workspace.workspace import Workspace
 from screens.home import Home
+from screens.key_queue import KeyQueue
 from screens.own_loop import OwnLoop
-from screens.page import Framed
+from screens.page import Framed, Page
 from screens.text import clean
 from screens.theme import TERMINAL
 from screens.widgets.header import Header
@@ -29,38 +34,49 @@ _LOOK_EVERY = 0.5
 _LONGEST_TOAST = 400
 
 
-def run_app(ws: Workspace) -> None:
+def run_app(ws: Workspace, *, is_demo: bool = False) -> int:
+    """Returns the exit code."""
     # Its own connection gives up on a locked store in seconds, where a command's waits long.
     own = ws.open_another()
     with closing(own.store):
-        app = SchedulerApp(own)
+        app = SchedulerApp(own, is_demo=is_demo)
         try:
             app.run()
         finally:
             if app.own_loop:
                 app.own_loop.stop()
+            with app.reading():
+                note_looked(own)
+    return app.return_code or 0
 
 
 class SchedulerApp(App[None]):
-    TITLE = "scheduler"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("q", "quit", "quit", show=False),
-        Binding("ctrl+c", "quit", "quit", show=False, priority=True),
+        Binding("u", "undo", "undo your last change", show=False),
+        Binding("ctrl+p,colon", "palette", "find action or schedule", show=False),
+        Binding("q", "leave", "quit", show=False),
+        Binding("ctrl+c", "quit", "quit, from anywhere", show=False, priority=True),
     ]
 
-    def __init__(self, ws: Workspace, *, run_loop: bool = True) -> None:
+    def __init__(self, ws: Workspace, *, run_loop: bool = True, is_demo: bool = False) -> None:
         super().__init__()
         self.register_theme(TERMINAL)
         self.theme = TERMINAL.name
         self.animation_level = "none"
+        self.title = "scheduler demo" if is_demo else "scheduler"
+        self.is_demo = is_demo
         self.ws = ws
         self.zone = ws.settings.shown_zone
-        self.read_only = _is_viewer(ws)
+        self.read_only = not may_change(ws)
         self.store_trouble: str | None = None
         self.own_loop = OwnLoop(ws) if run_loop and not self.read_only else None
         self.home = Home()
+        self.key_queue = KeyQueue(self, super().on_event)
+        # The ids of the changes that each action made, and of those that `u` is to pass over.
+        self.batches: list[range] = []
+        self.undone: set[int] = set()
         self._now = ws.now()
         self._seen: tuple[int, int] | None = None
         self._looks = 0
@@ -69,9 +85,46 @@ class SchedulerApp(App[None]):
         return self.home
 
     def on_mount(self) -> None:
+        self.key_queue.start()
         self.set_interval(_LOOK_EVERY, self.look)
         if self.own_loop:
             self.call_after_refresh(self.own_loop.start)
+        if not self.is_headless:
+            for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+
+    def on_unmount(self) -> None:
+        self.key_queue.stop()
+
+    async def on_event(self, event: Event) -> None:
+        if isinstance(event, Key | Paste) and not event.is_forwarded:
+            self.key_queue.waiting.put_nowait(event)
+        else:
+            await super().on_event(event)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("undo", "palette", "leave"):
+            everyday = isinstance(self.screen, Page) and self.screen.EVERYDAY_KEYS
+            return everyday and not (action == "undo" and self.read_only)
+        return True
+
+    def action_undo(self) -> None:
+        from screens.undoing import undo_last
+
+        undo_last(self)
+
+    def action_palette(self) -> None:
+        from screens.palette import open_palette
+
+        open_palette(self)
+
+    def action_leave(self) -> None:
+        from screens.leaving import leave
+
+        leave(self)
+
+    async def action_quit(self) -> None:
+        self.action_leave()
 
     def now(self) -> datetime:
         """Never fails: on PostgreSQL even the time comes from the store."""
@@ -102,7 +155,7 @@ class SchedulerApp(App[None]):
         self.store_trouble = None
         with self.reading():
             self._seen = (self.ws.store.generation(), self.ws.now().minute)
-            self.read_only = _is_viewer(self.ws)
+            self.read_only = not may_change(self.ws)
         for screen in self._in_view():
             with self.reading():
                 screen.reload()
@@ -165,9 +218,3 @@ class SchedulerApp(App[None]):
                 yield screen
             if not screen.is_modal:
                 return
-
-
-def _is_viewer(ws: Workspace) -> bool:
-    if refusal(ws, ws.actor, "member", None) is None:
-        return False
-    return all(refusal(ws, ws.actor, "member", each.name) for each in ws.store.environments.all())

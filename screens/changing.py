@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.values import read_text
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -31,19 +32,26 @@ def perform(
     def attempt(ws: Workspace) -> None:
         try:
             with ws.writing():
+                before = _latest_change(ws)
                 result = change(ws)
+                batch = range(before + 1, _latest_change(ws) + 1)
         except SchedulerError as error:
             if error.field in _ASKED_FOR and not getattr(ws, error.field):
                 _ask(app, ws, error, attempt)
             else:
                 (failed or app.complain)(error)
             return
+        app.batches.append(batch)
         app.reload()
         with app.reading():
             if done and isinstance(words := done(result), str):
                 app.notify(words)
 
     attempt(app.ws)
+
+
+def _latest_change(ws: Workspace) -> int:
+    return next((change.id for change in ws.store.changes.find(ChangeFilter(), 1)), 0)
 
 
 def _ask(

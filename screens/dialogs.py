@@ -1,18 +1,24 @@
 """Questions: yes or no, and a line of text."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from datetime import datetime
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from scheduler_tui.errors import SchedulerError
+from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.timing.durations import parse_duration
+from scheduler_tui.timing.typed import parse_time
 from screens.page import Dialog, Result
-from screens.text import block
+from screens.text import block, full_time, relative
 from screens.theme import BAD, QUIET
 from screens.widgets.entry import Entry
+
+if TYPE_CHECKING:
+    from screens.app import SchedulerApp
 
 _LONGEST_QUESTION = 600
 
@@ -77,6 +83,35 @@ class Prompt(Dialog[Result]):
             self.finish(self._read(self._entry.value))
         except SchedulerError as error:
             self._note.update(block(f"✗ {error.message}", BAD, _LONGEST_QUESTION))
+
+
+def time_prompt(
+    app: "SchedulerApp",
+    title: str,
+    question: str,
+    *,
+    after: datetime | None = None,
+    blank: str = "",
+) -> Prompt[datetime]:
+    """Takes a time, or a length of time from `after`. `blank` stands for an empty answer."""
+
+    def read(typed: str) -> datetime:
+        now, typed = app.now(), typed.strip() or blank
+        try:
+            at = (after or now) + parse_duration(typed, "time")
+        except BadInput:
+            at = parse_time(typed, app.zone, now)
+        if typed != "now" and at <= (after or now):
+            raise BadInput(f"Give a time after {full_time(after or now, app.zone)}.")
+        return at
+
+    return Prompt(
+        title,
+        question,
+        read,
+        placeholder=", ".join(filter(None, (blank, "2h, 18:00, tomorrow 9am, monday"))),
+        echo=lambda at: f"{full_time(at, app.zone)} {app.zone}, {relative(at, app.now())}",
+    )
 
 
 def _safe(question: str | Text) -> Text:

@@ -15,10 +15,7 @@ class Live(Widget):
     # Actions that change the store. A viewer is not offered them.
     CHANGING: ClassVar[Collection[str]] = ()
 
-    if TYPE_CHECKING:
-
-        @property
-        def app(self) -> "SchedulerApp": ...
+    app: "SchedulerApp"
 
     @property
     def ws(self) -> Workspace:

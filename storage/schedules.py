@@ -23,6 +23,11 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
         )
         return [name for (name,) in rows]
 
+    def count_by_flow(self, where: ScheduleFilter) -> dict[str, int]:
+        conditions = self._where(where)
+        sql = f"SELECT flow, COUNT(*) FROM schedules {conditions} GROUP BY flow ORDER BY flow"
+        return {flow: int(count) for flow, count in self.database.query(sql, conditions.parameters)}
+
     def due(self, now: datetime, limit: int) -> list[Schedule]:
         return self.select(
             "WHERE due_at <= ? ORDER BY due_at, id LIMIT ?", microseconds(now), limit
@@ -56,4 +61,6 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
         return where
 
     def _order(self, wanted: ScheduleFilter) -> str:
+        if wanted.soonest_first:
+            return "next_at IS NULL, next_at, id"
         return "id DESC" if wanted.newest_first else "flow, name, id"

@@ -75,7 +75,7 @@ class Schedule:
 
 @dataclass(frozen=True, kw_only=True)
 class ScheduleFilter:
-    """Listings are ordered by flow, then name; or else newest first."""
+    """Listings are ordered by flow, then name, unless another order is asked for."""
 
     kinds: tuple[ScheduleKind, ...] = ()
     search: str | None = None
@@ -88,6 +88,7 @@ class ScheduleFilter:
     deleted: bool | None = False
     finished: bool | None = None
     newest_first: bool = False
+    soonest_first: bool = False
 
 
 def delay_of(spec: Spec) -> timedelta:

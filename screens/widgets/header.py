@@ -1,6 +1,6 @@
 """The top line: the time, whether anything will fire, and what needs attention."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from rich.text import Text
@@ -10,7 +10,6 @@ from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.pausing import windows
 from scheduler_tui.workspace.presence import running_loops, trouble_on
-from scheduler_tui.workspace.workspace import Workspace
 from screens.text import clock_words, line, near_time, one_line
 from screens.theme import BAD, GOOD, KEY, QUIET, WARNING
 from screens.widgets.lines import Lines, spread
@@ -18,30 +17,30 @@ from screens.widgets.lines import Lines, spread
 
 @dataclass(frozen=True)
 class Situation:
-    loops: list[Host]
-    trouble: str | None
-    inbox: int
-    window: Pause | None
-
-
-def read_situation(ws: Workspace) -> Situation:
-    loops = running_loops(ws)
-    return Situation(
-        loops,
-        next(filter(None, (trouble_on(ws, host) for host in loops)), None),
-        ws.store.runs.count(RunFilter(in_inbox=True)),
-        next(iter(windows(ws)), None),
-    )
+    loops: tuple[Host, ...] = ()
+    trouble: str | None = None
+    inbox: int = 0
+    window: Pause | None = None
 
 
 class Header(Lines):
     """A second line appears for trouble, or for a maintenance window."""
 
-    _situation = Situation([], None, 0, None)
+    _situation = Situation()
 
     def reload(self) -> None:
         with self.app.reading():
-            self._situation = read_situation(self.ws)
+            inbox = self.ws.store.runs.count(RunFilter(in_inbox=True))
+            window = next(iter(windows(self.ws)), None)
+            self._situation = replace(self._situation, inbox=inbox, window=window)
+        self.tick()
+
+    def tick(self) -> None:
+        # A loop that is killed writes nothing, so it has to be looked for.
+        with self.app.reading():
+            loops = tuple(running_loops(self.ws))
+            trouble = next(filter(None, (trouble_on(self.ws, host) for host in loops)), None)
+            self._situation = replace(self._situation, loops=loops, trouble=trouble)
         now = self.app.now()
         clocks, state, notice = self._clocks(now), self._state(), self._notice(now)
         self.set_class(notice is not None, "-noticing")
@@ -52,10 +51,6 @@ class Header(Lines):
             return [spread(left, state, width), notice or Text()]
 
         self.show_fitted(draw)
-
-    def tick(self) -> None:
-        # A loop that is killed writes nothing, so it has to be looked for.
-        self.reload()
 
     def _clocks(self, now: datetime) -> list[Text]:
         """Longest first."""
@@ -93,7 +88,8 @@ class Header(Lines):
         return Text.assemble(("●", GOOD), " loop: ", words)
 
     def _loop_trouble(self) -> str | None:
-        return self._situation.trouble or (self.app.own_loop and self.app.own_loop.trouble)
+        own = self.app.own_loop
+        return self._situation.trouble or (own.trouble if own else None)
 
     def _notice(self, now: datetime) -> Text | None:
         if trouble := self.app.store_trouble or self._loop_trouble():

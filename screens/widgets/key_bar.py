@@ -69,14 +69,15 @@ class KeyBar(Lines):
 
     def reload(self) -> None:
         shown = [offer for offer in offers(self.screen) if offer.binding.show]
-        shown.sort(key=lambda offer: _PLACES.get(offer.binding.action, 0))
+        places = sorted((_PLACES.get(each.binding.action, 0), n) for n, each in enumerate(shown))
+        shown = [shown[n] for _, n in places]
         hints = [key_hint(offer.keys[0], offer.binding.description) for offer in shown]
-        kept = sum(offer.binding.action in _PLACES for offer in shown)
+        kept = sum(place > 0 for place, _ in places)
         self.show_fitted(lambda width: [_fitting(hints, kept, width)])
 
 
-# These come last, and stay when there is no room for the others.
-_PLACES = {"filter": 1, "back": 2, "help": 3}
+# Other actions count as 0. Those above it stay when there is no room for all.
+_PLACES = {"new": -1, "filter": 1, "back": 2, "help": 3}
 
 
 def _fitting(hints: list[Text], kept: int, width: int) -> Text:

@@ -67,6 +67,8 @@ class RowList(Live, Generic[Item], can_focus=True):
         self.columns = columns
         self.empty = empty
         self.filter = ""
+        # Why the filter cannot match anything, if that is known.
+        self.no_match: str | None = None
         self.index = 0
         self.marks: dict[Hashable, Item] = {}
         self.current: Item | None = None
@@ -132,6 +134,10 @@ class RowList(Live, Generic[Item], can_focus=True):
             self.marks.clear()
             self.app.reload()
 
+    def clear_filter(self) -> None:
+        if self._filter_box:
+            self._filter_box.action_cancel()
+
     def clear_marks(self) -> None:
         self.marks.clear()
         self._redraw()
@@ -176,8 +182,8 @@ class RowList(Live, Generic[Item], can_focus=True):
     def action_clear(self) -> None:
         if self.marks:
             self.clear_marks()
-        elif self._filter_box:
-            self._filter_box.action_cancel()
+        else:
+            self.clear_filter()
 
     def on_resize(self) -> None:
         self._fit()
@@ -246,7 +252,8 @@ class RowList(Live, Generic[Item], can_focus=True):
                 self.refresh(Region(0, y, self.size.width, 1))
 
     def _empty_lines(self) -> list[_Line]:
-        words = "Nothing matches the filter. Esc clears it." if self.filter else self.empty
+        no_match = one_line(self.no_match or "Nothing matches.")
+        words = f"{no_match} Esc clears the filter." if self.filter else self.empty
         text = Text.assemble("\n", words)
         lines = text.wrap(self.app.console, max(1, self.size.width - 2 * _GUTTER))
         return [("  ", False, Heading(each), "") for each in lines]

@@ -66,6 +66,7 @@ class User:
 
     async def settle(self):
         """Until the screen has stopped changing."""
+        await asyncio.wait_for(self.app.key_queue.waiting.join(), 60)
         before = None
         for _ in range(20):
             await self.pilot.pause()

@@ -1,0 +1,107 @@
+"""Ctrl+P: any action or schedule, by name."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.timing.zones import zone_names
+from scheduler_tui.workspace.pausing import windows
+from scheduler_tui.workspace.settings import save_setting
+from screens import maintenance, navigation
+from screens.chooser import Chooser, Option, matching
+from screens.due_now import run_all_due
+from screens.home import PLACES, TITLES
+from screens.text import clock_words
+from screens.widgets.key_bar import offers
+from screens.widgets.row_list import RowList
+
+if TYPE_CHECKING:
+    from screens.app import SchedulerApp
+
+Command = Option[Callable[[], object]]
+
+_MOST_SCHEDULES = 50
+_MACHINE_ZONE = "This machine's zone"
+# Keys that only move about, or that `_places` offers from everywhere.
+_NOT_OFFERED = ("palette", "back", "tab(", "step(", "go(")
+
+
+def open_palette(app: "SchedulerApp") -> None:
+    commands = [*_keys(app), *_places(app), *_chores(app)]
+
+    def find(typed: str) -> list[Command]:
+        found = matching(commands, typed) + _schedules(app, typed)
+        begun = typed.casefold().strip()
+        return sorted(found, key=lambda each: not each.label.casefold().startswith(begun))
+
+    app.ask(Chooser("Find", "an action or a schedule", find), lambda command: command())
+
+
+def _keys(app: "SchedulerApp") -> Iterator[Command]:
+    for offer in offers(app.screen):
+        action = offer.binding.action
+        if not action.startswith(_NOT_OFFERED) and (
+            offer.binding.show or not isinstance(offer.node, RowList)
+        ):
+            run = partial(app.call_later, app.run_action, action, offer.node)
+            yield Option(offer.words[:1].upper() + offer.words[1:], run, offer.keys[0])
+
+
+def _places(app: "SchedulerApp") -> Iterator[Command]:
+    for index, title in enumerate(TITLES):
+        go = partial(_at_home, app, partial(app.home.action_tab, index))
+        yield Option(f"Go to {title}", go, str(index + 1))
+    for name, place in PLACES.items():
+        yield Option(f"Go to {name.capitalize()}", partial(place.open, app), place.key)
+
+
+def _chores(app: "SchedulerApp") -> Iterator[Command]:
+    yield Option("Show times in another zone", partial(_choose_zone, app))
+    if app.read_only:
+        return
+    yield Option("Run all that is due now", partial(run_all_due, app))
+    yield Option("Open a maintenance window", partial(maintenance.plan_window, app))
+    for window in windows(app.ws):
+        words = maintenance.window_words(app, window)
+        yield Option(f"End maintenance {words}", partial(maintenance.end_window, app, window))
+
+
+def _schedules(app: "SchedulerApp", typed: str) -> list[Command]:
+    found = app.ws.store.schedules.find(ScheduleFilter(search=typed), _MOST_SCHEDULES)
+    return [Option(each.name, partial(_go_to, app, each), each.kind) for each in found]
+
+
+def _go_to(app: "SchedulerApp", schedule: Schedule) -> None:
+    if app.screen is app.home:
+        app.call_later(app.home.go_to, schedule)
+    else:
+        navigation.open_schedule(app, schedule.id)
+
+
+def _at_home(app: "SchedulerApp", then: Callable[[], object]) -> None:
+    if any(getattr(screen, "unsaved", False) for screen in app.screen_stack):
+        app.notify("Save or leave the open form first.", severity="warning")
+        return
+    while app.screen is not app.home:
+        app.pop_screen()
+    app.call_later(then)
+
+
+def _choose_zone(app: "SchedulerApp") -> None:
+    zones = [Option(name.replace("_", " "), name) for name in zone_names()]
+    options = [Option(_MACHINE_ZONE, _MACHINE_ZONE), *zones]
+
+    def chosen(name: str) -> None:
+        zone = None if name == _MACHINE_ZONE else name
+        app.ws.settings = save_setting(app.ws.settings_path, "display_zone", zone)
+        app.zone = app.ws.settings.shown_zone
+        app.reload()
+        clock = clock_words(app.now(), app.zone)
+        app.notify(f"Times are shown in {app.zone}, where it is {clock}. No schedule has moved.")
+
+    find = partial(matching, options)
+    app.ask(
+        Chooser("Show times in", "a city, such as Rome", lambda t: find(t.replace("_", " "))),
+        chosen,
+    )

@@ -1,0 +1,147 @@
+"""What a person can do with schedules. Several change together, or not at all."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, TypeVar
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec_input import Origin
+from scheduler_tui.timing.phrases import counted, listed
+from scheduler_tui.workspace import switching
+from scheduler_tui.workspace.pausing import pause_schedule
+from scheduler_tui.workspace.presence import loop_is_running
+from scheduler_tui.workspace.runs import run_now
+from scheduler_tui.workspace.schedules import edit_schedule
+from scheduler_tui.workspace.workspace import Workspace
+from screens.changing import perform
+from screens.dialogs import Confirm, Prompt, time_prompt
+from screens.run_actions import stop_runs
+from screens.text import near_time, one_line
+
+if TYPE_CHECKING:
+    from scheduler_tui.model.flows.inputs import Input
+    from screens.app import SchedulerApp
+
+Result = TypeVar("Result")
+
+_UNDO = " u undoes it."
+
+
+class ScheduleActions:
+    def __init__(
+        self, app: "SchedulerApp", schedules: Sequence[Schedule], acted: Callable[[], None]
+    ) -> None:
+        self._app = app
+        self._schedules = schedules
+        self._acted = acted
+        single = len(schedules) == 1
+        self._names = schedules[0].name if single else counted(len(schedules), "schedule")
+
+    def run_now(self) -> None:
+        def said(runs: list[Run]) -> str:
+            if skipped := next((run for run in runs if run.ended), None):
+                return f"{skipped.name} did not start: {skipped.error}."
+            if not loop_is_running(self._app.ws):
+                return f"Queued {self._names}, but no loop is running to start it."
+            return f"{'Queued' if any(run.blocked for run in runs) else 'Started'} {self._names}."
+
+        def start(values: dict[str, str]) -> None:
+            self._each(lambda ws, id: run_now(ws, id, values), said)
+
+        if len(self._schedules) == 1 and self._schedules[0].flow:
+            from scheduler_tui.workspace.flows.fitting import lacking_inputs
+
+            self._ask_for(lacking_inputs(self._app.ws, self._schedules[0].spec), {}, start)
+        else:
+            start({})
+
+    def skip(self, undo: bool = False) -> None:
+        def said(times: list[datetime]) -> str:
+            at = self._time(times[0] + self._schedules[0].delay)
+            which = f"The run of {self._names} at {at}"
+            if len(times) > 1:
+                which = f"A run of each of {self._names}"
+            return f"{which} is back on." if undo else f"{which} is skipped.{_UNDO}"
+
+        self._each(lambda ws, id: switching.skip_occurrence(ws, id, undo=undo), said)
+
+    def switch(self) -> None:
+        """On only if none of them is on, so that the key never starts more than was meant."""
+        ws = self._app.ws
+        paused = {pause.schedule_id for pause in ws.store.pauses.ending_after(ws.now())}
+        if all(each.off or each.stopped or each.id in paused for each in self._schedules):
+            self._each(switching.turn_on, lambda _: f"Turned {self._names} on.")
+        elif all(each.finished_at for each in self._schedules):
+            self._app.notify("What is finished cannot be turned on or off; r runs it again.")
+        else:
+            self._each(switching.turn_off, lambda _: f"Turned {self._names} off.")
+
+    def pause(self) -> None:
+        def until(end: datetime) -> None:
+            self._each(
+                lambda ws, id: pause_schedule(ws, id, end),
+                lambda _: f"Paused {self._names} until {self._time(end)}. o ends the pause.",
+            )
+
+        self._app.ask(time_prompt(self._app, "Pause", f"Pause {self._names} until when?"), until)
+
+    def delete(self) -> None:
+        names = [one_line(each.name, 60) for each in self._schedules]
+        shown = listed(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
+        question = f"Delete {shown}?\nRuns and history are kept, and a running job goes on."
+        self._app.ask(
+            Confirm("Delete", question, "delete"),
+            lambda _: self._each(
+                switching.delete_schedule, lambda _: f"Deleted {self._names}.{_UNDO}"
+            ),
+        )
+
+    def stop(self) -> None:
+        runs = self._app.ws.store.runs
+        going = (RunFilter(schedule_id=each.id, unfinished=True) for each in self._schedules)
+        stop_runs(self._app, [run for where in going for run in runs.find(where)])
+
+    def switch_log(self) -> None:
+        log = not any(each.spec.policy.log for each in self._schedules)
+        kept = "on: every run is kept" if log else "off: of its successes, only the latest is kept"
+        self._each(
+            lambda ws, id: edit_schedule(ws, id, {"log": log}, Origin.here()),
+            lambda _: f"The log of {self._names} is {kept}.",
+        )
+
+    def _ask_for(
+        self,
+        inputs: Sequence["Input"],
+        values: dict[str, str],
+        then: Callable[[dict[str, str]], None],
+    ) -> None:
+        if not inputs:
+            then(values)
+            return
+        wanted, zone = inputs[0], self._schedules[0].spec.when.zone
+
+        def checked(typed: str) -> str:
+            if not typed.strip():
+                raise BadInput("It is required.")
+            wanted.read(typed, zone, self._app.now())
+            return typed
+
+        question = f"{self._names} needs {wanted.name}, for this run only.\n{wanted.description}"
+        self._app.ask(
+            Prompt("Run now", question.strip(), checked, placeholder=wanted.type),
+            lambda typed: self._ask_for(inputs[1:], values | {wanted.name: typed}, then),
+        )
+
+    def _each(
+        self, change: Callable[[Workspace, int], Result], said: Callable[[list[Result]], str]
+    ) -> None:
+        def done(results: list[Result]) -> str:
+            self._acted()
+            return said(results)
+
+        perform(self._app, lambda ws: [change(ws, each.id) for each in self._schedules], done)
+
+    def _time(self, instant: datetime) -> str:
+        return near_time(instant, self._app.now(), self._app.zone)

@@ -1,0 +1,63 @@
+"""The pane under a list, which tells more of the row that the cursor is on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from rich.text import Text
+
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.output import output_tail
+from scheduler_tui.workspace.workspace import Workspace
+from screens.text import line, printed_lines
+from screens.theme import BAD, QUIET
+from screens.widgets.lines import fitted
+
+_LEAST_OUTPUT_WIDTH = 24
+
+
+@dataclass(frozen=True)
+class Detail:
+    title: Text
+    # At the right end of the title's line.
+    aside: Text = field(default_factory=Text)
+    facts: Sequence[Text] = ()
+    # Under the facts, side by side: the start of `listing`, and the end of `output`.
+    listing: Sequence[Text] = ()
+    output: Sequence[Text] = ()
+
+    def lines(self, width: int, height: int) -> Iterator[Text]:
+        yield self._rule(width)
+        yield from (Text.assemble(" ", fact) for fact in self.facts)
+        room = max(1, height - 1 - len(self.facts))
+        listing, output = self.listing[:room], self.output[-room:]
+        if not (listing and output):
+            yield from (Text.assemble(" ", each) for each in listing or output)
+            return
+        wanted = max(width * 2 // 5, *(each.cell_len for each in listing))
+        left = min(wanted, width - _LEAST_OUTPUT_WIDTH)
+        for entry, printed in zip_longest(listing, output, fillvalue=Text()):
+            yield Text.assemble(" ", fitted(entry, left), (" │ ", QUIET), printed)
+
+    def _rule(self, width: int) -> Text:
+        aside = Text.assemble(" ", self.aside, " ") if self.aside else Text()
+        title = fitted(self.title, min(self.title.cell_len, width - aside.cell_len - 5))
+        gap = "─" * (width - title.cell_len - aside.cell_len - 4)
+        return Text.assemble(("─ ", QUIET), title, " ", (gap, QUIET), aside, ("─", QUIET))
+
+
+def dotted(*parts: Text | str | None) -> Text:
+    """A `str` is made safe."""
+    texts = (line(part) if isinstance(part, str) else part for part in parts if part)
+    return Text(" · ", QUIET).join(Text.assemble(text, style="not dim") for text in texts)
+
+
+def last_words(ws: Workspace, run: Run) -> list[Text]:
+    """The end of what it printed, and its error if the exit code does not say it all."""
+    try:
+        lines = [Text(each) for each in printed_lines(output_tail(ws, run.id))[-20:]]
+    except OSError as error:
+        lines = [line(f"its output cannot be read: {error.strerror}", QUIET)]
+    if run.error and not run.exit_code:
+        lines.append(line(run.error, BAD))
+    return lines or [Text("no output" if run.ended else "no output yet", QUIET)]

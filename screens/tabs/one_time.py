@@ -1,0 +1,98 @@
+"""One-off and Scheduled: single runs that a person asked for, and those that a run booked."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.workspace.lookup import find_run
+from screens import navigation, text
+from screens.tabs.grouped import Group, Row
+from screens.tabs.schedule_text import name_cell, next_cell, status_cell, work_words
+from screens.tabs.schedules import SchedulesTab
+from screens.theme import QUIET
+from screens.widgets.row_list import Cell
+from screens.widgets.rows import Column
+
+
+class OneTimeTab(SchedulesTab):
+    def __init__(
+        self, origin: Column, made_by: Callable[[Row], str], empty: Callable[[], Text]
+    ) -> None:
+        columns = (
+            Column("NAME", 18, grow=2, most=36),
+            Column("RUNS", 16, grow=3, drop=3),
+            origin,
+            Column("WHEN", 12, drop=1),
+            Column("", 8),
+            Column("STATUS", 11, grow=1, most=14),
+        )
+        super().__init__(columns, self._cells, self._by_progress, empty)
+        self._made_by = made_by
+
+    def _by_progress(self, where: ScheduleFilter) -> list[Group]:
+        parts = {
+            "To come": replace(where, finished=False, soonest_first=True),
+            "Started": replace(where, finished=True, newest_first=True),
+        }
+        count = self.ws.store.schedules.count
+        return [Group(title, part, count(part)) for title, part in parts.items()]
+
+    def _cells(self, row: Row) -> list[Cell]:
+        listed, now = row.listed, self.app.now()
+        began = listed.last_run.started_at if listed.last_run and row.schedule.finished_at else None
+        at = began or listed.next_run or row.schedule.spec.when.at
+        return [
+            name_cell(row),
+            work_words(row.schedule.spec),
+            self._made_by(row),
+            text.near_time(at, now, self.zone) if at else "",
+            Text(text.relative(began, now), QUIET) if began else next_cell(listed, now),
+            status_cell(listed, now),
+        ]
+
+
+class OneOffTab(OneTimeTab):
+    WHERE = ScheduleFilter(kinds=("once",))
+
+    def __init__(self) -> None:
+        owner = Column("OWNER", 12, drop=4)
+        super().__init__(owner, lambda row: row.schedule.owner, self._nothing_yet)
+
+    def _nothing_yet(self) -> Text:
+        return self.empty_words(
+            "No one-off runs yet.",
+            "A one-off runs once: now, or at a time that you choose. You can edit or delete it"
+            " until it starts, and then its result shows here.",
+            ("n", "makes one"),
+        )
+
+
+class ScheduledTab(OneTimeTab):
+    WHERE = ScheduleFilter(kinds=("reminder",))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("b", "booking_run", "booked by", tooltip="the run that booked it")
+    ]
+
+    def __init__(self) -> None:
+        booker = Column("BOOKED BY", 16, grow=1, most=30, drop=2)
+        super().__init__(booker, self._booker, self._nothing_yet)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return bool(self.rows.current) and super().check_action(action, parameters)
+
+    def action_booking_run(self) -> None:
+        navigation.open_run(self.app, find_run(self.ws, self.target().booked_by or 0).id)
+
+    def _booker(self, row: Row) -> str:
+        return f"{row.booker.name} #{row.booker.id}" if row.booker else text.NOTHING
+
+    def _nothing_yet(self) -> Text:
+        return self.empty_words(
+            "No reminders are booked.",
+            "A reminder is a later run that a run books: with a flow's remind step, or with"
+            " `scheduler remind` inside a job.",
+        )

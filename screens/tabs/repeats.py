@@ -1,0 +1,65 @@
+"""Repeats, grouped by flow."""
+
+from dataclasses import replace
+
+from rich.text import Text
+
+from scheduler_tui.model.schedule import ScheduleFilter
+from screens import text
+from screens.tabs.grouped import Group, Row
+from screens.tabs.schedule_text import data_entries, going, name_cell, next_cell, status_cell
+from screens.tabs.schedules import SchedulesTab
+from screens.theme import QUIET
+from screens.widgets.row_list import Cell
+from screens.widgets.rows import Column
+
+_COLUMNS = (
+    Column("NAME", 16, grow=2, most=34),
+    Column("WHEN", 20, grow=3, most=48, drop=2),
+    Column("NEXT", 8),
+    Column("", 12, drop=3),
+    Column("LAST", 7, drop=4),
+    Column("LAST 10", 10, drop=1),
+    Column("STATUS", 11, grow=1, most=28),
+    Column("PID", 7, drop=5),
+    Column("STEP AND DATA", 28, grow=2, drop=6),
+)
+
+
+class RepeatsTab(SchedulesTab):
+    WHERE = ScheduleFilter(kinds=("repeat",))
+
+    def __init__(self) -> None:
+        super().__init__(_COLUMNS, self._cells, self._by_flow, self._nothing_yet)
+
+    def _by_flow(self, where: ScheduleFilter) -> list[Group]:
+        counts = self.ws.store.schedules.count_by_flow(where)
+        commands = "Commands" if any(counts) else ""
+        return [
+            Group(flow or commands, replace(where, flows=(flow,)), count)
+            for flow, count in counts.items()
+        ]
+
+    def _nothing_yet(self) -> Text:
+        return self.empty_words(
+            "No repeats yet.",
+            "A repeat runs a command or a flow again and again: every few minutes, on weekdays"
+            " at nine, or by a cron expression.",
+            ("n", "makes one"),
+        )
+
+    def _cells(self, row: Row) -> list[Cell]:
+        listed, spec, now = row.listed, row.schedule.spec, self.app.now()
+        last, run = listed.last_run, going(listed)
+        start = [f"from {spec.start_step}"] if spec.start_step else []
+        return [
+            name_cell(row),
+            listed.when,
+            next_cell(listed, now),
+            Text(text.near_time(listed.next_run, now, self.zone), QUIET) if listed.next_run else "",
+            Text(text.relative(last.started_at, now), QUIET) if last and last.started_at else "",
+            text.dots(listed.recent),
+            status_cell(listed, now),
+            str(run.pid) if run and run.executing and run.pid else "",
+            " ".join(start + data_entries(spec.data)),
+        ]

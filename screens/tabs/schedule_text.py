@@ -1,0 +1,126 @@
+"""How a schedule reads: in the cells of its row, and in the detail pane."""
+
+import json
+from datetime import datetime
+from itertools import islice
+
+from rich.text import Text
+
+from scheduler_tui.model.data import Data
+from scheduler_tui.model.fields import mask_credentials, masked
+from scheduler_tui.model.pause import FOREVER, pause_at, pauses_of
+from scheduler_tui.model.run import Run
+from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
+from scheduler_tui.workspace.forecast import Coming, preview
+from scheduler_tui.workspace.listing import Listed
+from scheduler_tui.workspace.workspace import Workspace
+from screens import text
+from screens.tabs.detail import Detail, dotted, last_words
+from screens.tabs.grouped import Row
+from screens.text import NOTHING, line
+from screens.theme import ACCENT, BAD, QUIET, WARNING
+
+_MOST_COMING = 9
+
+
+def name_cell(row: Row) -> Text:
+    schedule, spec = row.schedule, row.schedule.spec
+    # A flow's own schedule is named flow/environment/name, and the rest is in view already.
+    name = schedule.name.removeprefix(f"{spec.flow}/{spec.env}/")
+    tags = [spec.env if spec.env != DEFAULT_ENVIRONMENT else "", row.version]
+    cell = line(name, "" if schedule.armed else QUIET)
+    return Text.assemble(cell, line("".join(f" {tag}" for tag in tags if tag), QUIET))
+
+
+def next_cell(listed: Listed, now: datetime) -> Text:
+    if listed.next_run is None:
+        at_boot = listed.schedule.at_boot and listed.schedule.armed
+        return Text("at boot") if at_boot else Text(NOTHING, QUIET)
+    if (now - listed.next_run).total_seconds() > 2:
+        return Text(f"{text.rough_span(now - listed.next_run)} late", WARNING)
+    return Text(text.relative(max(listed.next_run, now), now))
+
+
+def status_cell(listed: Listed, now: datetime) -> Text:
+    if run := going(listed):
+        duration = run.duration(now) if run.state == "running" else None
+        span = "" if duration is None else f" {text.rough_span(duration)}"
+        return Text(run.state.capitalize() + span, text.RUN_MARKS[run.state][1])
+    if listed.status == "finished" and listed.schedule.kind != "repeat" and listed.recent:
+        return text.state_text(listed.recent[0].state)
+    if listed.status == "active" and (streak := listed.schedule.failure_streak):
+        return Text("Failed" if streak == 1 else f"Failed ×{streak}", BAD)
+    return text.status_text(listed.status, listed.status_reason if listed.status == "held" else "")
+
+
+def going(listed: Listed) -> Run | None:
+    """A repeat's run that is paused at a wait is under Waiting, and says nothing of its status."""
+    runs = [run for run in (listed.last_run, *listed.recent) if run and not run.ended]
+    if listed.schedule.kind == "repeat":
+        runs = [run for run in runs if run.state != "waiting"]
+    return runs[0] if runs else None
+
+
+def work_words(spec: Spec) -> str:
+    if spec.flow:
+        return f"flow {spec.flow}" + (f" from {spec.start_step}" if spec.start_step else "")
+    return mask_credentials(text.one_line(spec.command or "", 2000))
+
+
+def data_entries(data: Data) -> list[str]:
+    shown = masked({"data": dict(islice(data.items(), 20))})["data"]
+    return [
+        f"{name}={json.dumps(value, ensure_ascii=False)[:200]}" for name, value in shown.items()
+    ]
+
+
+def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
+    listed = row.listed
+    schedule, run, now = listed.schedule, listed.last_run, ws.now()
+    spec = schedule.spec
+    aside = Text()
+    if run and run.started_at:
+        when = f"pid {run.pid}" if run.executing and run.pid else None
+        aside = dotted(text.outcome(run, now), when or text.near_time(run.started_at, now, zone))
+    work = Text.assemble(("" if spec.flow else "$ ", ACCENT), line(work_words(spec)))
+    settings = dotted(
+        _standing(ws, listed, zone),
+        listed.when,
+        spec.when.zone if spec.when.zone != zone else None,
+        f"in {spec.env}" if spec.env != DEFAULT_ENVIRONMENT else None,
+        f"booked by run {schedule.booked_by}" if schedule.booked_by else None,
+        None if spec.policy.log else "log off",
+    )
+    unreadable = spec.fault or listed.when == "?"
+    coming = () if unreadable else islice(preview(ws, spec, now, schedule), _MOST_COMING)
+    return Detail(
+        dotted(line(schedule.name, "bold"), line(spec.description, QUIET)),
+        aside,
+        [dotted(work, row.version, " ".join(data_entries(spec.data))), settings],
+        [_coming_line(each, zone) for each in coming],
+        last_words(ws, run) if run else (),
+    )
+
+
+def _standing(ws: Workspace, listed: Listed, zone: str) -> Text | None:
+    if listed.status == "active":
+        return None
+    schedule, now = listed.schedule, ws.now()
+    if listed.status == "paused":
+        own = pauses_of(ws.store.pauses.ending_after(now), schedule.id, schedule.environment)
+        if (pause := pause_at(own, now)) and pause.ends_at != FOREVER:
+            end = text.near_time(pause.ends_at, now, zone)
+            return line(f"{pause.words.capitalize()} until {end}", WARNING)
+    return text.status_text(listed.status, listed.status_reason)
+
+
+def _coming_line(coming: Coming, zone: str) -> Text:
+    at, seconds = coming.at, bool(coming.at.second)
+    local = f"{text.day_words(at, zone):<10} {text.clock_words(at, zone, seconds)}"
+    utc = "" if zone == "UTC" else f"  {text.clock_words(at, 'UTC')} UTC"
+    entry = Text.assemble((local, "dim strike" if coming.withheld else ""), (utc, QUIET))
+    if coming.withheld:
+        entry.append_text(line(f"  {coming.withheld}", QUIET))
+    elif coming.clock_change:
+        entry.append_text(line(f"  {coming.note}", WARNING))
+    return entry
