@@ -3,21 +3,27 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from itertools import islice
+
+from textual.geometry import Size
 
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.timing.durations import brief_duration
+from scheduler_tui.timing.advice import advise
 from scheduler_tui.timing.marks import Occurrence, next_clock_change, runs_per_month
 from scheduler_tui.timing.phrases import WEEKDAYS, counted, date_words, time_words
 from scheduler_tui.timing.wall import wall_time
 from scheduler_tui.timing.words import describe
-from scheduler_tui.workspace.advice import advice_for
+from scheduler_tui.workspace.advice import job_advice
 from scheduler_tui.workspace.forecast import Coming, preview
 from scheduler_tui.workspace.impact import Impact, impact_of, revived
+from scheduler_tui.workspace.listing import typical_duration
 from scheduler_tui.workspace.workspace import Workspace
-from screens.form.lines import Line, Lines, Look, clipped, width_of, wrapped
+from screens.form.lines import Line, Look, as_text, clipped, width_of, wrapped
+from screens.text import relative
+from screens.widgets.lines import Lines
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,7 @@ class Outlook:
     coming: tuple[Coming, ...]
     per_month: float
     clock_change: Occurrence | None
+    advice: tuple[str, ...]
     # None where there is no saved schedule to compare with.
     impact: Impact | None
 
@@ -49,6 +56,7 @@ def outlook_of(
         coming=coming,
         per_month=runs_per_month(when, now),
         clock_change=next_clock_change(when, now, ws.settings.shown_zone) if coming else None,
+        advice=tuple(advise(when, now, typical_duration(ws, schedule.id) if schedule else None)),
         impact=impact_of(ws, schedule, spec, off) if schedule else None,
     )
 
@@ -56,7 +64,10 @@ def outlook_of(
 def preview_lines(
     outlook: Outlook, advice: Sequence[str], width: int, *, roomy: bool = True
 ) -> list[Line]:
-    """A roomy one has five runs in place of three, and space between its parts."""
+    """A roomy one has five runs in place of three, and space between its parts.
+
+    `advice` is about the job; that about its times is in the outlook.
+    """
     runs = outlook.coming[: 5 if roomy else 3]
     words = list(wrapped(outlook.words, "strong", width, most=4 if roomy else 2))
     facts = " · ".join(filter(None, (outlook.zone, _rate(outlook.per_month))))
@@ -68,7 +79,11 @@ def preview_lines(
         words,
         [line for run in runs for line in _run_lines(run, outlook, width)],
         list(_impact_lines(outlook, width, roomy)),
-        [line for text in advice for line in wrapped(text, "warning", width, "! ", most=6)],
+        [
+            line
+            for text in (*outlook.advice, *advice)
+            for line in wrapped(text, "warning", width, "! ", most=6)
+        ],
         list(_clock_change_lines(outlook, runs, width)),
     ]
     gap: list[Line] = [()] if roomy else []
@@ -77,8 +92,6 @@ def preview_lines(
 
 class Preview(Lines):
     """For other screens: the preview of giving `spec` to `schedule`, as a restore does."""
-
-    DEFAULT_CSS = "Preview { height: auto; }"
 
     def __init__(
         self,
@@ -90,13 +103,17 @@ class Preview(Lines):
         roomy: bool = False,
     ) -> None:
         super().__init__()
-        self._outlook = outlook_of(ws, spec, schedule, off)
-        self._advice = advice_for(ws, spec, schedule)
-        self._roomy = roomy
+        outlook, advice = outlook_of(ws, spec, schedule, off), job_advice(spec)
+        self._lines_at = partial(preview_lines, outlook, advice, roomy=roomy)
+        self.styles.height = "auto"
+        self.show_fitted(lambda width: map(as_text, self._lines_at(width)))
 
-    def get_content_height(self, container: object, viewport: object, width: int) -> int:
-        self.lines = preview_lines(self._outlook, self._advice, width, roomy=self._roomy)
-        return len(self.lines)
+    @property
+    def text(self) -> str:
+        return "\n".join(as_text(line).plain for line in self._lines_at(self.size.width))
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._lines_at(width))
 
 
 def _rate(per_month: float) -> str:
@@ -117,11 +134,7 @@ def _run_lines(run: Coming, outlook: Outlook, width: int) -> Iterator[Line]:
     times: Line = ((_moment(run.at, outlook, pad=True), look), (f"  {in_utc}  ", "faint"))
     note = "; ".join(filter(None, (run.withheld, run.note)))
     if not note:
-        ahead = run.at - outlook.now
-        yield (
-            *times,
-            (f"in {brief_duration(ahead)}" if ahead.total_seconds() >= 1 else "now", "faint"),
-        )
+        yield (*times, (relative(max(run.at, outlook.now), outlook.now), "faint"))
     elif width_of(times) + len(note) + 2 <= width:
         yield (*times, (f"◆ {note}", "warning"))
     elif width >= 70:
@@ -181,7 +194,8 @@ def _impact_lines(outlook: Outlook, width: int, roomy: bool) -> Iterator[Line]:
         if roomy:
             yield ((f"{verb} {counted(count, 'run')}", look),)
             yield from (((f"  {example}", "plain"),) for example in examples)
-            yield from [((f"  and {count - shown} more", "faint"),)] * (count > shown)
+            if count > shown:
+                yield ((f"  and {count - shown} more", "faint"),)
             continue
         last_day = _moment(impact.through, outlook).rsplit(" ", 1)[0]
         head = f"{verb} {counted(count, 'run')}{f' by {last_day}' * (count > 1)}: "

@@ -1,0 +1,89 @@
+"""Picks a day from a month's grid, and a time of day by typing it."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from scheduler_tui.timing.days import add_months
+from scheduler_tui.timing.phrases import MONTHS
+from screens.form.lines import Line, Look, Span, as_text
+from screens.form.rows import Caret, TextRow
+from screens.form.values import DAY_NAMES
+from screens.page import Dialog
+from screens.widgets.lines import Lines
+
+
+class Calendar(Dialog[str]):
+    """Gives the text for a row, as `2027-03-05 14:00`."""
+
+    CSS_PATH = "dialogs.tcss"
+    SCOPED_CSS = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,l", "days(1)", "day", key_display="←↑↓→"),
+        Binding("left,h", "days(-1)", show=False),
+        Binding("down,j", "days(7)", show=False),
+        Binding("up,k", "days(-7)", show=False),
+        Binding("pagedown", "months(1)", "month", key_display="pgup pgdn"),
+        Binding("pageup", "months(-1)", show=False),
+        Binding("enter", "pick", "pick"),
+    ]
+
+    def __init__(self, title: str, today: date, day: date, clock: str) -> None:
+        super().__init__(title)
+        self._today, self._day, self._clock = today, day, clock
+        self._caret = Caret(len(clock))
+        self._grid = Lines(id="calendar")
+
+    def body(self) -> ComposeResult:
+        self._draw()
+        yield self._grid
+
+    def on_key(self, event: events.Key) -> None:
+        typed = event.character if event.character and event.character in "0123456789:" else None
+        if typed or event.key == "backspace":
+            self._clock = (self._time_row().press(self._caret, event.key, typed) or "")[:8]
+            self._draw()
+
+    def action_days(self, days: int) -> None:
+        self._day += timedelta(days=days)
+        self._draw()
+
+    def action_months(self, months: int) -> None:
+        self._day = add_months(self._day, months)
+        self._draw()
+
+    def action_pick(self) -> None:
+        clock = f"{self._clock}:00" if self._clock.isdigit() else self._clock
+        self.finish(f"{self._day} {clock}".strip())
+
+    def _time_row(self) -> TextRow:
+        return TextRow("", "", self._clock, "type to change", placeholder="no time", short=True)
+
+    def _draw(self) -> None:
+        first = self._day.replace(day=1)
+        monday = first - timedelta(days=first.weekday())
+        lines: list[Line] = [
+            ((f"{MONTHS[first.month - 1]} {first.year}".center(35), "strong"),),
+            (("".join(f" {name} " for name in DAY_NAMES), "faint"),),
+            *(tuple(self._week(monday + timedelta(weeks=week))) for week in range(6)),
+            ((" At  ", "plain"), *self._time_row().draw(30, self._caret)[0]),
+        ]
+        self._grid.show(*map(as_text, lines))
+
+    def _week(self, monday: date) -> Iterator[Span]:
+        for day in (monday + timedelta(days=ahead) for ahead in range(7)):
+            look: Look = "faint" if day < self._today else "plain"
+            if day.month != self._day.month:
+                yield ("     ", look)
+            elif day == self._day:
+                yield from ((" ", look), (f"[{day.day:2}]", "chosen"))
+            else:
+                yield (
+                    (f"  {day.day:2}•", "accent")
+                    if day == self._today
+                    else (f"  {day.day:2} ", look)
+                )

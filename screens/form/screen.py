@@ -1,0 +1,258 @@
+"""The form for a new schedule, an edit or a duplicate."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+
+from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.formats.add_line import add_line
+from scheduler_tui.model.fields import MASK
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.spec_input import Origin, build_spec
+from scheduler_tui.timing.phrases import time_words
+from scheduler_tui.timing.typed import parse_time
+from scheduler_tui.timing.wall import wall_time
+from scheduler_tui.workspace.lookup import find_schedule
+from scheduler_tui.workspace.runs import try_out
+from scheduler_tui.workspace.schedules import UnseenChange, add_schedule, edit_schedule
+from scheduler_tui.workspace.workspace import Workspace
+from screens.changing import perform
+from screens.dialogs import Confirm
+from screens.form.calendar import Calendar
+from screens.form.draft import NOTES, Draft, Mode
+from screens.form.flow_facts import FlowFacts
+from screens.form.layout import folded_rows, sections_of
+from screens.form.notices import Notice, RefusedSave
+from screens.form.pane import WIDE, PreviewPane
+from screens.form.reading import Reading, is_timing, noting, read, row_of
+from screens.form.rows import Row, TextRow
+from screens.form.sheet import Sheet
+from screens.form.terminal import copy_text, edit_in_editor
+from screens.page import Page
+from screens.text import block, key_hint, one_line
+from screens.theme import QUIET
+from screens.widgets.header import Header
+from screens.widgets.lines import Lines
+
+_LIST_KEYS = (("↑↓", "choose"), ("enter", "take"), ("esc", "close the list"))
+_KEYS = (("^s", "save"), ("enter", "next"), ("^t", "try"), ("^y", "copy"), ("esc", "back"))
+
+
+class ScheduleForm(Page[Schedule]):
+    CSS_PATH = "form.tcss"
+    EVERYDAY_KEYS = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
+    # None has priority, which would let it overtake the text typed just before it.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "save", "save"),
+        Binding("ctrl+t", "try", "try it now"),
+        Binding("ctrl+y", "copy", "copy as a command line"),
+        Binding("ctrl+o", "open", "$EDITOR, or a calendar"),
+        Binding("ctrl+r", "reveal", "show or hide variables"),
+        Binding("ctrl+g", "whole_preview", "the whole preview"),
+        Binding("f1", "help", "these keys"),
+    ]
+
+    def __init__(
+        self,
+        mode: Mode,
+        schedule: Schedule | None = None,
+        spec: Spec | None = None,
+        kind: str | None = None,
+    ) -> None:
+        super().__init__(f"{mode.capitalize()} {schedule.name}" if schedule else "New schedule")
+        self.draft = Draft(self.ws, Origin.here(), mode, schedule, spec, kind)
+        self.sheet = Sheet(self._changed, self._picked, self._entered)
+        self._pane = PreviewPane()
+        self._keys = Lines(id="keys")
+        self._reading = Reading({}, None, {}, timed=False)
+        # Until saving is tried, a row that is only empty is not yet an error.
+        self._insistent = False
+
+    @property
+    def unsaved(self) -> bool:  # type: ignore[override]
+        return self.draft.dirty
+
+    def compose(self) -> ComposeResult:
+        yield Header()
+        yield self.heading
+        yield Container(self.sheet, self._pane, id="form")
+        yield self._keys
+        self._read()
+
+    def reload(self) -> None:
+        self.draft.flows = FlowFacts(self.ws)
+        self._pane.forget()
+        self._read()
+
+    def tick(self) -> None:
+        if self._pane.is_stale(self.ws.now()):
+            self._pane.forget()
+            self._read()
+
+    def action_back(self) -> None:
+        if not self.draft.dirty:
+            self.finish(None)
+            return
+        question = Confirm("Leave the form?", "What you changed here is not saved.", "discard it")
+        self.app.ask(question, lambda yes: self.finish(None))
+
+    def action_save(self) -> None:
+        if self._fits(self._read().errors):
+            perform(self.app, self._write, self._saved, failed=self._refused)
+
+    def action_try(self) -> None:
+        from screens.form.trial import Trial
+
+        reading, ws = self._read(), noting(self.draft)
+        spec = reading.spec
+        needed = [key for key in reading.errors if key != "name" and not is_timing(key, self.draft)]
+        if not self._fits(needed) or spec is None:
+            return
+
+        def start(agreed: bool = True) -> None:
+            self.app.push_screen(Trial(ws, try_out(ws, spec)))
+
+        if self.draft.flows.is_destructive(self.draft.values):
+            question = "It is marked destructive, and a trial really runs it."
+            self.app.ask(Confirm("Try it now?", question, "run it"), start)
+        else:
+            start()
+
+    def action_copy(self) -> None:
+        draft, reading = self.draft, self._read()
+        if not self._fits(reading.errors.keys() - NOTES):
+            return
+        now, off = self.ws.now(), draft["off"] == "yes"
+        spec = build_spec(reading.typed, now, draft.origin, draft.base)
+        copy_text(self.app, add_line(spec, draft.origin, now, off=off))
+        note = "It is on your clipboard, if your terminal allows that (OSC 52)."
+        if spec.job.var and not draft.revealed:
+            spec = replace(spec, job=replace(spec.job, var=dict.fromkeys(spec.job.var, MASK)))
+            note += " The copy has the variables' values, which are hidden here."
+        shown = block(add_line(spec, draft.origin, now, off=off))
+        self.app.push_screen(Notice("Copied", Text.assemble(shown, "\n\n", (note, QUIET))))
+
+    def action_open(self) -> None:
+        row = self.sheet.row
+        if isinstance(row, TextRow) and row.opens == "calendar":
+            self.app.ask(self._calendar(row), lambda text: self._replace(row, text))
+        elif isinstance(row, TextRow) and row.opens == "editor":
+            suffix = ".sh" if row.key == "command" else ".txt"
+            self._replace(row, edit_in_editor(self.app, row.value, suffix))
+
+    def action_reveal(self) -> None:
+        self.draft.revealed = not self.draft.revealed
+        self._show()
+
+    def action_whole_preview(self) -> None:
+        self.app.push_screen(Notice("Preview", self._pane.whole(min(self.size.width, 80) - 8)))
+
+    def _changed(self, key: str, value: str) -> None:
+        if self.draft[key] == value:
+            self._show()
+        else:
+            with self.app.reading():
+                self.draft.set(key, value)
+            self._read()
+
+    def _picked(self, key: str) -> None:
+        if key == "copy" and self.draft[key].isdigit():
+            with self.app.reading():
+                self.draft.copy(find_schedule(self.ws, self.draft[key]).spec)
+            self._read()
+            self.sheet.go_to("name")
+
+    def _entered(self, key: str) -> None:
+        if key.startswith("cron.") and key != self.draft.built and self.draft[key]:
+            self.draft.build(key)
+        self._show()
+
+    def _replace(self, row: Row, value: str) -> None:
+        self._changed(row.key, value)
+        self.sheet.go_to(row.key)
+
+    def _read(self) -> Reading:
+        self._reading = Reading({}, None, {"": "The store cannot be read just now."}, timed=False)
+        with self.app.reading():
+            self._reading = read(self.draft)
+        self._show()
+        return self._reading
+
+    def _show(self) -> None:
+        draft = self.draft
+        errors = {
+            key: message
+            for key, message in self._reading.errors.items()
+            if self._insistent or not key or draft[key] or is_timing(key, draft)
+        }
+        with self.app.reading():
+            self.sheet.fill(sections_of(draft), errors)
+            rows = self.sheet.rows
+            faults = [
+                f"{key}: {text}" if key else text for key, text in errors.items() if key not in rows
+            ]
+            self._pane.follow(draft, self._reading, faults, self.sheet.row.key)
+            self._show_keys()
+
+    def _show_keys(self) -> None:
+        own = self.sheet.row.keys()
+        keys = (*own, *(each for each in _KEYS if each[0] not in dict(own)), ("f1", "help"))
+        keys = keys if self.sheet.caret.query is None else _LIST_KEYS
+        self._keys.show(Text.assemble(" ", Text("  ").join(key_hint(*each) for each in keys)))
+
+    def _fits(self, faulty: Iterable[str]) -> bool:
+        """If any row is at fault, goes to the first, unfolding it if need be."""
+        faulty = set(faulty)
+        if not faulty:
+            return True
+        self._insistent = True
+        for key, (fold, _) in folded_rows(self.draft).items():
+            if key in faulty:
+                self.draft.set(fold, "open")
+        self._show()
+        if first := next((key for key in self.sheet.rows if key in faulty), None):
+            self.sheet.go_to(first)
+        return False
+
+    def _write(self, ws: Workspace) -> Schedule:
+        draft, typed = self.draft, self._reading.typed
+        ws = ws.noting(draft["change_ref"] or ws.change_ref, draft["reason"] or ws.reason)
+        if draft.editing:
+            return edit_schedule(ws, draft.editing.id, typed, draft.origin, seen=draft.editing)
+        spec = build_spec(typed, ws.now(), draft.origin, draft.base)
+        return add_schedule(ws, spec, off=draft["off"] == "yes")
+
+    def _saved(self, schedule: Schedule) -> str:
+        self.finish(schedule)
+        same = self.draft.editing and self.draft.editing.revision == schedule.revision
+        return f"{'Nothing changed in' if same else 'Saved'} {one_line(schedule.name, 60)}"
+
+    def _refused(self, error: SchedulerError) -> None:
+        if isinstance(error, UnseenChange):
+            dialog = RefusedSave(error, self._reading.typed)
+            self.draft.rebase(error.current)
+            self.app.ask(dialog, lambda yes: self.action_save())
+        elif (key := row_of(error, self.draft)) in self.sheet.rows:
+            self._reading = replace(self._reading, errors={key: error.message})
+            self._fits([key])
+        else:
+            self.app.complain(error)
+
+    def _calendar(self, row: Row) -> Calendar:
+        now, zone = self.ws.now(), self.draft.zone
+        today = day = wall_time(now, zone).date()
+        clock = "09:00" if row.key == "at" else ""
+        with suppress(BadInput):
+            wall = wall_time(parse_time(row.value, zone, now), zone)
+            day = wall.date()
+            if clock or ":" in row.value:
+                clock = time_words(wall.time().replace(second=0))
+        return Calendar(row.label, today, day, clock)

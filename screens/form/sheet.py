@@ -1,0 +1,195 @@
+"""The form's rows on screen: focus, scrolling, and the keys that go to a row."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import ClassVar
+
+from rich.cells import set_cell_size
+from textual import events
+from textual.binding import Binding, BindingType
+
+from screens.form.layout import Section
+from screens.form.lines import Line, as_text, clipped, wrapped
+from screens.form.rows import Caret, FoldRow, Row
+from screens.widgets.lines import Lines
+
+_TITLE, _LABEL = 6, 14
+_MARGIN = _TITLE + _LABEL + 1
+
+
+class Sheet(Lines, can_focus=True):
+    """It holds no values: it reports each change, and is then given the rows anew."""
+
+    # For the help. `on_key` gets there first, which keeps these in order with typed text.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(keys, f"press('{keys.split(',')[0]}')", words, show=False)
+        for keys, words in (
+            ("enter", "the next main field"),
+            ("down,tab", "the next field"),
+            ("up", "the field before"),
+            ("pagedown,pageup", "another part"),
+            ("right,left", "choose; or type a letter"),
+            ("space", "toggle, unfold or list"),
+            ("ctrl+w,ctrl+u", "delete a word, or all"),
+        )
+    ]
+
+    def __init__(
+        self,
+        changed: Callable[[str, str], None],
+        picked: Callable[[str], None],
+        entered: Callable[[str], None],
+    ) -> None:
+        """Each is given a row's key: on a new value, a choice from its list, and on focus."""
+        super().__init__()
+        self._changed, self._picked, self._entered = changed, picked, entered
+        self._rows: list[Row] = []
+        self._titles: dict[str, str] = {}
+        self._errors: Mapping[str, str] = {}
+        self._index = self._top = 0
+        self._keys_by_line: list[str] = []
+        self.caret = Caret()
+
+    @property
+    def row(self) -> Row:
+        return self._rows[self._index]
+
+    @property
+    def rows(self) -> dict[str, Row]:
+        return {row.key: row for row in self._rows}
+
+    def fill(self, sections: list[Section], errors: Mapping[str, str]) -> None:
+        focused = self.row.key if self._rows else None
+        self._rows = [row for _, rows in sections for row in rows]
+        self._titles = {rows[0].key: title for title, rows in sections if rows}
+        self._errors = errors
+        keys = list(self.rows)
+        self._index = keys.index(focused) if focused in keys else min(self._index, len(keys) - 1)
+        if self.row.key != focused:
+            self.caret = self.row.caret()
+        self._lay_out()
+
+    def go_to(self, key: str) -> None:
+        self._index = list(self.rows).index(key)
+        self.caret = self.row.caret()
+        self._entered(key)
+
+    def on_resize(self) -> None:
+        self._lay_out()
+
+    def on_key(self, event: events.Key) -> None:
+        if self._press(event.key, event.character if event.is_printable else None):
+            event.stop()
+            event.prevent_default()
+
+    def action_press(self, key: str) -> None:
+        self._press(key, None)
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        text = event.text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+        self._press("paste", text)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.y < len(self._keys_by_line):
+            self.go_to(self._keys_by_line[event.y])
+
+    def on_mouse_scroll_down(self) -> None:
+        self._press("down", None)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._press("up", None)
+
+    def _press(self, key: str, typed: str | None) -> bool:
+        row, listing = self.row, self.caret.query is not None
+        accepted = listing and key in ("enter", "tab")
+        value = row.press(self.caret, "enter" if accepted else key, typed)
+        if value is not None:
+            self._changed(row.key, value)
+        if accepted:
+            self._picked(row.key)
+            if self.row.key != row.key:
+                return True
+        target = self._target(key) if value is None or accepted else None
+        if target:
+            self.go_to(target.key)
+        return value is not None or target is not None
+
+    def _target(self, key: str) -> Row | None:
+        before, after = self._rows[: self._index], self._rows[self._index + 1 :]
+        match key:
+            case "down" | "tab":
+                choices = after + before
+            case "up" | "shift+tab":
+                choices = (after + before)[::-1]
+            case "enter":
+                # In a list, the next item comes first.
+                listed = "." in self.row.key and self.row.value and not self.row.main
+                choices = ([] if listed else [row for row in after if row.main]) + after
+            case "pagedown":
+                choices = [row for row in after if row.key in self._titles] + after[-1:]
+            case "pageup":
+                choices = [row for row in reversed(before) if row.key in self._titles]
+            case _:
+                return None
+        return choices[0] if choices else self.row
+
+    def _lay_out(self) -> None:
+        width, height = self.size
+        if not (width and self._rows):
+            return
+        blocks = []
+        for index, row in enumerate(self._rows):
+            title, error = self._titles.get(row.key, ""), self._errors.get(row.key, "")
+            if index == self._index:
+                blocks.append(_row_lines(row, title, error, width, self.caret))
+            else:
+                blocks.append(_resting_lines(row, title, error, width))
+        spaced = height >= 26
+        lines: list[tuple[str, Line]] = []
+        for index, (row, block) in enumerate(zip(self._rows, blocks, strict=True)):
+            if spaced and row.key in self._titles:
+                lines.append((row.key, ()))
+            if index == self._index:
+                first, last = len(lines), len(lines) + len(block)
+            lines += [(row.key, line) for line in block]
+        # One line past the focused row stays in view, for the sign that there is more.
+        self._top = min(max(self._top, last + 1 - height), first - 1, len(lines) - height)
+        self._top = max(self._top, 0)
+        in_view = lines[self._top : self._top + height]
+        self._keys_by_line = [key for key, _ in in_view]
+        shown = [line for _, line in in_view]
+        if self._top:
+            shown[0] = _signed(shown[0], "↑")
+        if self._top + height < len(lines):
+            shown[-1] = _signed(shown[-1], "↓")
+        self.show(*map(as_text, shown))
+
+
+def _signed(line: Line, sign: str) -> Line:
+    return ((sign, "accent"), *line[1:])
+
+
+@lru_cache(maxsize=256)
+def _resting_lines(row: Row, title: str, error: str, width: int) -> tuple[Line, ...]:
+    return _row_lines(row, title, error, width, None)
+
+
+def _row_lines(
+    row: Row, title: str, error: str, width: int, caret: Caret | None
+) -> tuple[Line, ...]:
+    room = max(width - _MARGIN - 2, 8)
+    label = clipped(row.label, _LABEL - 2) + "*" * row.required
+    if isinstance(row, FoldRow):
+        label += " ▾" if row.value else " ▸"
+    margin: Line = (
+        (" ", "plain"),
+        (title.ljust(_TITLE - 2), "strong"),
+        (" ›" if caret else "  ", "accent"),
+        (set_cell_size(label, _LABEL + 1), "accent" if caret else "error" if error else "plain"),
+    )
+    first, *rest = row.draw(room, caret)
+    if error and not (caret and caret.query is not None):
+        rest += wrapped(error, "error", room, "✗ ")
+    indent: Line = ((" ", "plain"), (" " * _MARGIN, "plain"))
+    return ((*margin, *first), *((*indent, *line) for line in rest))

@@ -1,0 +1,87 @@
+"""Shows a trial run as it goes."""
+
+from contextlib import closing, suppress
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.worker import get_current_worker
+
+from scheduler_tui.engine.tick import wait_for_run
+from scheduler_tui.errors import Conflict, SchedulerError
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.output import OutputReader
+from scheduler_tui.workspace.runs import stop_run
+from scheduler_tui.workspace.spool import host_name
+from scheduler_tui.workspace.workspace import Workspace
+from screens.page import Dialog
+from screens.pages.output_view import OutputView
+from screens.text import line, outcome
+from screens.theme import BAD, QUIET
+from screens.widgets.lines import Lines
+
+
+class Trial(Dialog[None]):
+    """Leaving it stops the run."""
+
+    CSS_PATH = "dialogs.tcss"
+    SCOPED_CSS = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,enter", "back", "back to the form"),
+        Binding("escape", "stop", "stop it and go back"),
+    ]
+
+    def __init__(self, ws: Workspace, run: Run) -> None:
+        """`ws` carries the change reference, which stopping needs too."""
+        super().__init__(f"Trying {run.spec.flow or run.spec.command}")
+        self._ws, self._run = ws, run
+        self._trouble: str | None = None
+        self._state = Lines()
+        self._output = OutputView(OutputReader(ws, run.id))
+
+    def body(self) -> ComposeResult:
+        yield self._state
+        yield self._output
+
+    def on_mount(self) -> None:
+        # The app's worker, so that it lives to pass on a stop.
+        self.app.run_worker(self._see_through, thread=True)
+        self._watch = self.set_interval(0.1, self._look)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return {"back": self._run.ended, "stop": not self._run.ended}.get(action, True)
+
+    def action_stop(self) -> None:
+        try:
+            with suppress(Conflict):
+                stop_run(self._ws, self._run.id)
+        finally:
+            self.finish(None)
+
+    def _look(self) -> None:
+        with self.app.reading():
+            run = self._run = self._ws.store.runs.get(self._run.id) or self._run
+            self._output.placeholder = "It printed nothing." if run.ended else ""
+            self._output.read_more()
+            self._output.redraw()
+            self._state.show(Text.assemble(outcome(run, self._ws.now()), "  ", self._note(run)))
+            if run.ended and self._output.caught_up:
+                self._watch.stop()
+                self.refresh_bindings()
+
+    def _note(self, run: Run) -> Text:
+        if self._trouble or (run.error and not run.exit_code):
+            return line(self._trouble or run.error, BAD)
+        where = f"on {run.host or run.target}" if run.host or run.target else ""
+        return line(f"{where} in {run.spec.job.cwd or '~'}".strip(), QUIET)
+
+    def _see_through(self) -> None:
+        """Drives a loop for this one run, whenever no other holds the lock."""
+        worker = get_current_worker()
+        try:
+            ws = self._ws.open_another()
+            with closing(ws.store):
+                wait_for_run(ws, host_name(), self._run.id, lambda run: worker.is_cancelled)
+        except (SchedulerError, OSError) as error:
+            self._trouble = str(error)

@@ -1,0 +1,113 @@
+"""A spec as the texts of the form's rows.
+
+Most rows are named as the flags of `add`. A list has a row for each item: `cron.0`, `cron.1`.
+"""
+
+import json
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any
+
+from scheduler_tui.model.data import Data
+from scheduler_tui.model.fields import default_field, to_fields
+from scheduler_tui.model.spec import Spec
+from scheduler_tui.timing.instants import format_local
+from scheduler_tui.timing.phrases import WEEKDAYS, time_words
+from scheduler_tui.timing.presets import LAST_DAY, Preset, recognise
+from scheduler_tui.timing.wall import readings, wall_time
+from scheduler_tui.timing.when import When
+
+Values = dict[str, str]
+
+NOW, ONCE, REPEAT, INTERVAL, ADVANCED = "Now", "Once", "Repeat", "Interval", "Advanced"
+COMMAND, FLOW, COPY = "Command", "Flow", "Copy another"
+DAY_NAMES = tuple(name[:3] for name in WEEKDAYS)
+
+TIME_FIELDS = ("start", "until", "data_expires")
+# These show their default as the chosen option; the others are blank until they are set.
+CHOSEN_FIELDS = ("env", "weekdays", "missed", "overlap", "log", "destructive")
+TEXT_FIELDS = (
+    *("name", "description", "command", "flow", "pin", "start_step", "channel", "zone"),
+    *("count", "holidays", "jitter", "max_late", "pool", "timeout", "retries", "retry_delay"),
+    *("expect", "cwd", "shell", "path", "lang", "env_file", "stdin", "user", "host"),
+)
+
+
+def values_of(spec: Spec, inputs: Collection[str] = ()) -> Values:
+    """`inputs` are the names of the data that a flow declares, which get rows of their own."""
+    fields, zone = to_fields(spec), spec.when.zone
+    instants = (spec.when.start, spec.when.until, spec.data_expires)
+    declared = {
+        name: value
+        for name, value in spec.data.items()
+        if name in inputs and written_value(value).strip()
+    }
+    return {
+        "work": FLOW if spec.flow else COMMAND,
+        **{name: _text(fields.get(name, "")) for name in TEXT_FIELDS},
+        **{name: _text(fields.get(name, default_field(name))) for name in CHOSEN_FIELDS},
+        **{
+            name: written_time(at, zone) if at else ""
+            for name, at in zip(TIME_FIELDS, instants, strict=True)
+        },
+        **_rule_values(spec.when),
+        **{f"input.{name}": written_value(value) for name, value in declared.items()},
+        **numbered("data", _data_lines({k: v for k, v in spec.data.items() if k not in declared})),
+        **numbered("var", (f"{name}={value}" for name, value in spec.job.var.items())),
+    }
+
+
+def numbered(name: str, texts: Iterable[str]) -> Values:
+    return {f"{name}.{index}": text for index, text in enumerate(texts)}
+
+
+def items_of(values: Values, name: str) -> Values:
+    """The rows of one list that are not blank."""
+    prefix = f"{name}."
+    return {key: text for key, text in values.items() if key.startswith(prefix) and text.strip()}
+
+
+def written_time(instant: datetime, zone: str) -> str:
+    """As a person would type it; with its offset where the clocks show that time twice."""
+    instant = instant.replace(microsecond=0)
+    wall = wall_time(instant, zone)
+    if len(set(readings(wall, zone))) > 1:
+        return format_local(instant, zone)
+    return f"{wall.date()} {time_words(wall.time())}"
+
+
+def written_value(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _text(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
+def _rule_values(when: When) -> Values:
+    recognised = recognise(when.cron)
+    preset = recognised or Preset("daily")
+    return {
+        "mode": ONCE if when.at else INTERVAL if when.every else REPEAT if recognised else ADVANCED,
+        "at": written_time(when.at, when.zone) if when.at else "in 1 hour",
+        "every": when.every or "1h",
+        "repeat": preset.kind.capitalize(),
+        "interval": str(preset.interval),
+        "minute": str(preset.minute),
+        "time": ", ".join(map(time_words, preset.times)),
+        "weekly": ",".join(DAY_NAMES[day] for day in preset.weekdays),
+        "monthly": ", ".join("last" if day == LAST_DAY else str(day) for day in preset.days),
+        **numbered("cron", when.cron),
+    }
+
+
+def _data_lines(data: Data) -> list[str]:
+    """`KEY=VALUE` for plain texts, and one JSON object for all that this cannot say."""
+    plain = {
+        key: value
+        for key, value in data.items()
+        if isinstance(value, str) and key.isidentifier() and value.isprintable()
+    }
+    rest = {key: value for key, value in data.items() if key not in plain}
+    lines = [f"{key}={value}" for key, value in plain.items()]
+    return [*lines, written_value(rest)] if rest else lines
