@@ -10,7 +10,8 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING, REPORT
 from scheduler_tui.cli.tables import Column
-from scheduler_tui.workspace.settings import Settings, save_setting, setting_name
+from scheduler_tui.cli.wiring import settings_file
+from scheduler_tui.workspace.settings import Settings, load_settings, save_setting, setting_name
 
 Name = Annotated[
     str,
@@ -23,7 +24,8 @@ Name = Annotated[
 @command("config list", LISTING, examples=["scheduler config list"], default=True)
 def list_settings(call: Call) -> None:
     """List the settings, with their defaults."""
-    records = [_record(call.ws.settings, name) for name in asdict(Settings())]
+    settings = load_settings(settings_file())
+    records = [_record(settings, name) for name in asdict(Settings())]
     columns: list[Column[dict[str, Any]]] = [
         Column("Name", lambda each: each["name"]),
         Column("Value", lambda each: _shown(each["value"]), least=20),
@@ -31,13 +33,13 @@ def list_settings(call: Call) -> None:
     ]
     call.listing(records, dict, columns, empty="There are no settings.")
     if call.for_people:
-        text.note(f"They are kept in {call.ws.settings_path}", "dim")
+        text.note(f"They are kept in {settings_file()}", "dim")
 
 
 @command("config get", REPORT, examples=["scheduler config get keep_days"])
 def get_setting(call: Call, name: Name) -> None:
     """Print one setting's value."""
-    record = _record(call.ws.settings, name)
+    record = _record(load_settings(settings_file()), name)
     call.report(record, "" if record["value"] is None else str(record["value"]))
 
 
@@ -45,7 +47,10 @@ def get_setting(call: Call, name: Name) -> None:
 def set_setting(
     call: Call, name: Name, value: Annotated[str, typer.Argument(help="Its new value.")]
 ) -> None:
-    """Change a setting."""
+    """Change a setting.
+
+    A daemon that is running takes it up when it is restarted.
+    """
     _save(call, name, value)
 
 
@@ -56,7 +61,7 @@ def unset_setting(call: Call, name: Name) -> None:
 
 
 def _save(call: Call, name: str, value: str | None) -> None:
-    record = _record(save_setting(call.ws.settings_path, name, value), name)
+    record = _record(save_setting(settings_file(), name, value), name)
     call.report(record, f"{record['name']} is now {_shown(record['value'])}.")
 
 

@@ -22,7 +22,7 @@ from scheduler_tui.formats.records import OCCURRENCE_FIELDS, Record, occurrence_
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.model.values import read_number
+from scheduler_tui.model.values import read_label, read_number
 from scheduler_tui.model.when_input import build_when, read_time
 from scheduler_tui.timing.advice import advise
 from scheduler_tui.timing.occurrences import check_when
@@ -141,7 +141,8 @@ def _spec(call: Call, schedule: Schedule | None) -> Spec:
         return schedule.spec
     when = build_when(typed, call.ws.now(), schedule.spec.when if schedule else None)
     spec = replace(schedule.spec, when=when) if schedule else Spec("", when)
-    return replace(spec, **call.given([_NAME]))
+    name = call.given([_NAME]).get("name")
+    return replace(spec, name=read_label(name, "name")) if name else spec
 
 
 def _preview_columns(call: Call, zone: str) -> list[Column[Coming]]:

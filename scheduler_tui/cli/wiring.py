@@ -42,18 +42,9 @@ def open_workspace(
     """With `home`, the environment has no say in where anything is."""
     if home is None:
         store = store or os.environ.get("SCHEDULER_STORE")
-        if given := os.environ.get("SCHEDULER_HOME"):
-            home = Path(given)
-    reach = {}
-    if home:
-        settings_folder = data_folder = home.expanduser().absolute()
-        reach["SCHEDULER_HOME"] = str(data_folder)
-    else:
-        import platformdirs
-
-        settings_folder = platformdirs.user_config_path(_APP)
-        data_folder = platformdirs.user_data_path(_APP)
-    settings_path = settings_folder / "config.toml"
+        home = _named_home()
+    settings_path, data_folder = _places(home)
+    reach = {"SCHEDULER_HOME": str(data_folder)} if home else {}
     settings = load_settings(settings_path)
     if store and is_address(store):
         opened = _open_server(store, data_folder / "postgres", patience)
@@ -73,6 +64,27 @@ def open_workspace(
         clock=opened.clock if clock is system_clock else clock,
         skew=opened.skew,
     )
+
+
+def settings_file() -> Path:
+    return _places(_named_home())[0]
+
+
+def _named_home() -> Path | None:
+    given = os.environ.get("SCHEDULER_HOME")
+    return Path(given) if given else None
+
+
+def _places(home: Path | None) -> tuple[Path, Path]:
+    """The settings file, and the folder of the usual store."""
+    if home:
+        settings_folder = data_folder = home.expanduser().absolute()
+    else:
+        import platformdirs
+
+        settings_folder = platformdirs.user_config_path(_APP)
+        data_folder = platformdirs.user_data_path(_APP)
+    return settings_folder / "config.toml", data_folder
 
 
 def _open_file(path: Path, patience: float) -> _Opened:

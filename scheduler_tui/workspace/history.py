@@ -40,7 +40,7 @@ def restore(ws: Workspace, change_ref: Ref, *, seen: Schedule | None = None) -> 
     with ws.writing():
         change = find_change(ws, change_ref)
         settings = _settings(change)
-        schedule = find_schedule(ws, change.schedule_id or 0)
+        schedule = _schedule_of(ws, change)
         if seen is not None:
             require_seen(ws, schedule, seen)
         return _go_back(ws, schedule, settings)
@@ -64,7 +64,7 @@ def last_own_change(ws: Workspace, before_id: int | None = None) -> Change:
 def undo(ws: Workspace, change: Change) -> Schedule:
     """Takes a change back, as a change of its own, unless somebody else has made one since."""
     with ws.writing():
-        schedule = find_schedule(ws, change.schedule_id or 0)
+        schedule = _schedule_of(ws, change)
         for later in ws.store.changes.each(ChangeFilter(schedule_id=schedule.id)):
             if later.id > change.id and later.actor != ws.actor:
                 raise Conflict(
@@ -105,11 +105,21 @@ def _gone_back(schedule: Schedule, settings: Fields) -> tuple[Spec, bool]:
     return spec, bool(settings.get("off"))
 
 
+def _schedule_of(ws: Workspace, change: Change) -> Schedule:
+    if change.schedule_id is None:
+        raise _about_no_schedule(change)
+    return find_schedule(ws, change.schedule_id)
+
+
+def _about_no_schedule(change: Change) -> BadInput:
+    return BadInput(
+        f"{change.id} is about {change.subject}, not a schedule; choose a schedule's change",
+        field="change",
+    )
+
+
 def _settings(change: Change) -> Fields:
     settings = change.after or change.before
     if change.schedule_id is None or settings is None:
-        raise BadInput(
-            f"{change.id} is about {change.subject}, not a schedule; choose a schedule's change",
-            field="change",
-        )
+        raise _about_no_schedule(change)
     return settings

@@ -43,7 +43,7 @@ def save_setting(path: Path, name: str, value: object) -> Settings:
     import tomli_w
 
     name = setting_name(name)
-    values = {key: kept for key, kept in _read(path).items() if key != name}
+    values = _read(path, but=name)
     if value is not None:
         values[name] = _checked(name, value)
     draft = path.with_suffix(".new")
@@ -56,7 +56,8 @@ def save_setting(path: Path, name: str, value: object) -> Settings:
     return Settings(**values)
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read(path: Path, but: str | None = None) -> dict[str, Any]:
+    """`but` is left out unchecked, so that a bad value can be replaced."""
     try:
         if not path.exists():
             return {}
@@ -65,9 +66,8 @@ def _read(path: Path) -> dict[str, Any]:
         import tomllib
 
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return {
-            setting_name(key): _checked(setting_name(key), value) for key, value in table.items()
-        }
+        named = {setting_name(key): value for key, value in table.items()}
+        return {name: _checked(name, value) for name, value in named.items() if name != but}
     except (OSError, ValueError, RecursionError, BadInput) as error:
         raise BadInput(f"{path}: {error}", field="settings") from None
 
