@@ -57,7 +57,8 @@ def _check_target(source: Database, target: Path, replace: bool) -> None:
 def _seal(path: Path, now: datetime) -> None:
     database = SqliteDatabase(path, patience=1.0)
     with closing(SqlStore(database)) as copy:
-        with copy.transaction():
+        # The database's own, because the copy of a store that has moved takes no other.
+        with database.transaction():
             copy.seal(
                 f"this is a backup, made {format_instant(now.replace(microsecond=0))}; it fires"
                 " nothing until `scheduler store review` has shown what it would fire again"

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from scheduler_tui.cli import text
+from scheduler_tui.cli import store_copy, text  # noqa: F401 (it declares `store copy`)
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM

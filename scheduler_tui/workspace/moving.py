@@ -75,7 +75,7 @@ def _require_empty(ws: Workspace, target: Workspace) -> None:
 
 
 def _copy_output(ws: Workspace, target: Workspace) -> None:
-    for attempt_id in ws.spool.attempts_with_output():
+    for attempt_id in ws.spool.output_ids():
         path, offset = ws.spool.output_path(attempt_id), target.store.output.end(attempt_id)
         while (chunk := read_output(path, offset, MIB // 4)).data:
             target.store.output.append(attempt_id, chunk.start, chunk.data)

@@ -136,9 +136,6 @@ class Spool:
     def output_path(self, attempt_id: int) -> str:
         return f"{self._output}/{attempt_id // 1000}/{attempt_id}"
 
-    def attempts_with_output(self) -> Iterator[int]:
-        return (int(path.name) for path in Path(self._output).glob("*/*") if path.name.isdecimal())
-
     def output_ids(self) -> Iterator[int]:
         """The attempts that have output here, oldest first."""
         for folder in _numbers_in(self._output):
