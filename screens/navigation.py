@@ -55,6 +55,12 @@ def open_events(app: "SchedulerApp") -> None:
     app.push_screen(EventsPage())
 
 
+def open_flows(app: "SchedulerApp") -> None:
+    from screens.pages.flows import FlowsPage
+
+    app.push_screen(FlowsPage())
+
+
 def open_hosts(app: "SchedulerApp") -> None:
     from screens.pages.hosts import HostsPage
 

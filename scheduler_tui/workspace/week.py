@@ -14,6 +14,7 @@ from typing import Literal
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, ScheduleKind
+from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.timing.stretches import from_ticks, to_ticks
 from scheduler_tui.timing.wall import start_of_day, wall_time
 from scheduler_tui.timing.when import When
@@ -68,6 +69,11 @@ class Entry:
     def folded(self) -> bool:
         return self.last is not None
 
+    @property
+    def skipped(self) -> bool:
+        pattern = self.source.pattern
+        return format_instant(self.at - pattern.delay) in dict(pattern.skips)
+
 
 @dataclass
 class Day:
@@ -110,7 +116,7 @@ class Week:
             day.lines = array("q", sorted(day.lines))
             yield
 
-    def replace(self, schedule: Schedule, *, shown: bool = True) -> None:
+    def replace(self, schedule: Schedule) -> None:
         """Takes in a schedule that is new, changed or deleted."""
         place = self._places.setdefault((False, schedule.id), len(self._sources))
         if place == len(self._sources):
@@ -118,7 +124,7 @@ class Week:
         if old := self._sources[place]:
             for day, line in self._enter(old, place, -1):
                 del day.lines[bisect_left(day.lines, line)]
-        self._sources[place] = new = self._source_of(schedule) if shown else None
+        self._sources[place] = new = self._source_of(schedule)
         if new:
             for day, line in self._enter(new, place, +1):
                 insort(day.lines, line)

@@ -63,6 +63,10 @@ class Load:
                 self._add_long(run)
                 yield
 
+    def fits(self, week: Week) -> bool:
+        """Whether it is about the same days as a later week, and can stand in for its load."""
+        return week.midnights == self._week.midnights
+
     def hours(self, day: Day) -> list[Hour]:
         return self._by_day[day.number]
 

@@ -82,7 +82,8 @@ def _cut(pattern: Pattern, edges: tuple[int, ...]) -> Iterator[Span]:
             first = base + offsets[0]
             size = bisect_left(offsets, cuts[bisect_right(cuts, first)] - base)
             pause = pause_at(pattern.pauses, from_ticks(first)) if pattern.pauses else None
-            reason = f"skipped by {skips[first]}" if first in skips else pause and pause.words
+            paused = pause.words if pause else None
+            reason = f"skipped by {skips[first]}" if first in skips else paused
             yield Span(base, offsets[:size], reason)
             offsets = offsets[size:]
 

@@ -1,0 +1,69 @@
+"""How a change is told: in a few words, and field by field."""
+
+from rich.text import Text
+
+from scheduler_tui.model.change import Change
+from scheduler_tui.model.fields import Fields, differences
+from screens.pages.parts import Fact, label_of, value_words
+from screens.text import block, full_time, line
+from screens.theme import BAD, GOOD, QUIET
+
+_ACTION_STYLES = {"create": GOOD, "restore": GOOD, "delete": BAD}
+_TELLING = ("command", "flow", "cron", "every", "at")
+_LONGEST = 70_000
+
+
+def action_text(change: Change) -> Text:
+    return line(label_of(change.action), _ACTION_STYLES.get(change.action, ""))
+
+
+def gist(change: Change) -> str:
+    rows = differences(change.before, change.after)
+    if change.before and change.after:
+        return ", ".join(
+            f"{label_of(name)} {value_words(old)[:60]} → {value_words(new)[:60]}"
+            for name, old, new in rows
+        )
+    values = {name: value_words(new if change.after else old) for name, old, new in rows}
+    if change.schedule_id:
+        return " · ".join(values[name][:200] for name in _TELLING if name in values)
+    return ", ".join(f"{label_of(name)} {value[:60]}" for name, value in values.items())
+
+
+def field_facts(before: Fields | None, after: Fields | None, *, whole: bool = False) -> list[Fact]:
+    """`whole` gives the old and the new a line each, uncut."""
+    facts: list[Fact] = []
+    for name, old, new in differences(before, after):
+        was, now = value_words(old), value_words(new)
+        if not (before and after):
+            shown = now if after else was
+            facts.append((label_of(name), block(shown, limit=_LONGEST) if whole else shown))
+        elif whole:
+            facts.append((label_of(name), block(f"- {was}", BAD, _LONGEST)))
+            facts.append(("", block(f"+ {now}", GOOD, _LONGEST)))
+        elif len(was) + len(now) > 56:
+            # Long values mostly differ far from their start, which would be all that is seen.
+            differing = (at for at, (a, b) in enumerate(zip(was, now, strict=False)) if a != b)
+            same = max(0, next(differing, min(len(was), len(now))) - 20)
+            cut = "…" if same else ""
+            facts.append((label_of(name), line(f"- {cut}{was[same:]}", BAD)))
+            facts.append(("", line(f"+ {cut}{now[same:]}", GOOD)))
+        else:
+            arrow = Text.assemble(line(was, BAD), (" → ", QUIET), line(now, GOOD))
+            facts.append((label_of(name), arrow))
+    return facts
+
+
+def note_facts(change: Change) -> list[Fact]:
+    notes = (("reference", change.change_ref), ("reason", change.reason))
+    return [(label, words) for label, words in notes if words]
+
+
+def change_facts(change: Change, zone: str) -> list[Fact]:
+    return [
+        ("change", f"{change.id}: {label_of(change.action)} {change.subject}"),
+        ("by", f"{change.actor}, {full_time(change.at, zone, seconds=True)}"),
+        *note_facts(change),
+        ("", ""),
+        *field_facts(change.before, change.after, whole=True),
+    ]

@@ -1,0 +1,69 @@
+"""Small pieces that the pages share."""
+
+import json
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from rich.cells import chop_cells
+from rich.text import Text
+
+from screens.text import NOTHING, one_line
+from screens.theme import QUIET
+from screens.widgets.lines import fitted
+
+# A label and what stands beside it. A `str` is made safe when it is drawn.
+Fact = tuple[str, Text | str]
+
+
+def ruled(width: int, title: Text | str = "", note: Text | str = "") -> Text:
+    """A rule across the page, with a title near its start and a note near its end."""
+    right = Text.assemble(" ", _safe(note), " ") if note else Text()
+    left = Text.assemble(" ", _safe(title, "bold")) if title else Text()
+    left.truncate(max(1, width - right.cell_len - 4), overflow="ellipsis")
+    left.append(" " if title else "")
+    rule = "─" * max(0, width - left.cell_len - right.cell_len - 2)
+    return Text.assemble(("─", QUIET), left, (rule, QUIET), right, ("─", QUIET))
+
+
+def fact_lines(facts: Sequence[Fact]) -> list[Text]:
+    width = min(18, max((len(label) for label, _ in facts), default=0))
+    return [
+        Text.assemble(" ", fitted(Text(one_line(label), QUIET), width), "  ", _safe(value))
+        for label, value in facts
+    ]
+
+
+def folded(words: str, width: int, style: str = "") -> list[Text]:
+    """Indented lines, for text that is worth reading whole."""
+    rows = chop_cells(one_line(words, 2000), max(2, width - 2))
+    return [Text.assemble(" ", (row, style)) for row in rows]
+
+
+def side_by_side(left: Iterable[Text], right: Iterable[Text], at: int, height: int) -> list[Text]:
+    columns = [[*islice(side, height), *[Text()] * height] for side in (left, right)]
+    return [Text.assemble(fitted(columns[0][y], at), columns[1][y]) for y in range(height)]
+
+
+def at_most(lines: list[Text], height: int, hint: str) -> list[Text]:
+    if len(lines) <= height:
+        return lines
+    return [*lines[: height - 1], Text(f" and {len(lines) - height + 1:,} more: {hint}", QUIET)]
+
+
+def value_words(value: object) -> str:
+    """A stored field, as people would type it."""
+    if value is None or value in ("", [], {}):
+        return NOTHING
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return "; ".join(value)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+
+
+def label_of(field: str) -> str:
+    return field.replace("_", " ")
+
+
+def _safe(value: Text | str, style: str = "") -> Text:
+    return Text.assemble((one_line(value), style) if isinstance(value, str) else value)

@@ -1,0 +1,57 @@
+"""What a run led to: the runs that it started, and the reminders that it booked."""
+
+from textual.app import ComposeResult
+
+from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.workspace.workspace import Workspace
+from screens.app import SchedulerApp
+from screens.navigation import open_run, open_schedule
+from screens.page import Dialog
+from screens.pages.frames import STYLES
+from screens.text import near_time, state_text
+from screens.widgets.row_list import Cell, RowList
+from screens.widgets.rows import Column
+
+Child = Run | Schedule
+
+_MOST = 200
+_COLUMNS = (Column("CHILD", 15), Column("NAME", 20, grow=1), Column("AT", 12), Column("STATE", 11))
+
+
+def children_of(ws: Workspace, run_id: int) -> list[Child]:
+    """A reminder that has run is there as its run."""
+    booked = ws.store.schedules.find(ScheduleFilter(booked_by=run_id, finished=False), _MOST)
+    return [*ws.store.runs.find(RunFilter(parent_run=run_id), _MOST), *booked]
+
+
+def child_words(child: Child) -> str:
+    return f"run {child.id}" if isinstance(child, Run) else f"reminder {child.id}"
+
+
+def open_child(app: SchedulerApp, child: Child) -> None:
+    (open_run if isinstance(child, Run) else open_schedule)(app, child.id)
+
+
+class RelativesDialog(Dialog[Child]):
+    CSS_PATH = STYLES
+
+    def __init__(self, run_id: int) -> None:
+        super().__init__(f"Children of run {run_id}")
+        self._run_id = run_id
+        self._rows: RowList[Child] = RowList(_COLUMNS, self._cells, key=child_words)
+
+    def body(self) -> ComposeResult:
+        yield self._rows
+
+    def reload(self) -> None:
+        self._rows.show(children_of(self.ws, self._run_id))
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        self.finish(event.item)
+
+    def _cells(self, child: Child) -> list[Cell]:
+        at = child.planned_at if isinstance(child, Run) else child.spec.when.at
+        when = near_time(at, self.app.now(), self.zone) if at else ""
+        state = state_text(child.state) if isinstance(child, Run) else "Booked"
+        return [child_words(child), child.name, when, state]

@@ -1,0 +1,89 @@
+"""The rules that tell of events, and whether their messages get through."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from scheduler_tui.timing.phrases import counted
+from scheduler_tui.workspace.rules import ListedRule, list_rules, remove_rule
+from screens.changing import perform
+from screens.dialogs import Confirm
+from screens.pages.frames import Drawing, ListPage, Sheet
+from screens.pages.parts import Fact, at_most, fact_lines, label_of, ruled, value_words
+from screens.text import line
+from screens.theme import BAD, GOOD, QUIET, WARNING
+from screens.widgets.row_list import Cell, RowList
+from screens.widgets.rows import Column
+
+_COLUMNS = (
+    Column("RULE", 4, right=True),
+    Column("ON", 14, grow=1, most=36),
+    Column("OF", 10, grow=1, most=24),
+    Column("GOES TO", 20, grow=2),
+    Column("DELIVERY", 16),
+)
+_EMPTY = "No rule tells anyone of events. Add one with: scheduler notify add --on failed --url URL"
+
+
+class RulesPage(ListPage[ListedRule]):
+    CHANGING = ON_A_ROW = ("remove",)
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("d", "remove", "remove", tooltip="remove it")]
+
+    def __init__(self) -> None:
+        rows = RowList(_COLUMNS, _cells, key=lambda listed: listed.rule.id, empty=_EMPTY)
+        super().__init__("Rules", rows)
+
+    def reload(self) -> None:
+        self.rows.show(list_rules(self.ws))
+        self.entitle("Rules", str(len(self.rows.rows)))
+        self.show_details()
+
+    def details(self, item: ListedRule) -> Drawing:
+        return lambda width, height: [
+            ruled(width, f"Rule {item.rule.id}", _delivery(item)),
+            *at_most(fact_lines(_facts(item)), height - 1, "Enter shows all"),
+        ]
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        self.app.push_screen(Sheet(f"Rule {event.item.rule.id}", _facts(event.item)))
+
+    def action_remove(self) -> None:
+        if (listed := self.rows.current) is None:
+            return
+        id = listed.rule.id
+
+        def remove(_: bool) -> None:
+            perform(self.app, lambda ws: remove_rule(ws, id), lambda _: f"Rule {id} is removed.")
+
+        question = f"Remove rule {id}, to {_target(listed)}?"
+        self.app.ask(Confirm("Remove a rule", question, yes="remove"), remove)
+
+
+def _cells(listed: ListedRule) -> list[Cell]:
+    return [
+        Text(str(listed.rule.id), QUIET),
+        ", ".join(map(label_of, listed.rule.kinds)),
+        listed.fields.get("schedule", "all"),
+        _target(listed),
+        _delivery(listed),
+    ]
+
+
+def _target(listed: ListedRule) -> str:
+    via = listed.rule.via
+    return f"{'' if via == 'url' else via} {listed.fields.get(via, '')}".strip()
+
+
+def _delivery(listed: ListedRule) -> Text:
+    if listed.error:
+        return Text("✗ Failing" + (f", {listed.pending:,} wait" if listed.pending else ""), BAD)
+    if listed.pending:
+        return Text(f"◌ {counted(listed.pending, 'message')}", WARNING)
+    return Text("● Nothing waits", GOOD)
+
+
+def _facts(listed: ListedRule) -> list[Fact]:
+    error: list[Fact] = [("error", line(listed.error, BAD))] if listed.error else []
+    fields = ((label_of(name), value_words(value)) for name, value in listed.fields.items())
+    return [*error, *fields, ("owner", listed.rule.owner)]
