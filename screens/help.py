@@ -37,8 +37,8 @@ class HelpDialog(Dialog[None]):
             Text("").join(fitted(entry, _WIDTH // 2) for entry in self._entries[row::half])
             for row in range(half)
         ]
-        marks = [fitted(state_text(state), _WIDTH // 6) for state in RUN_MARKS]
-        lines += [Text(), Text("").join(marks[:6]), Text("").join(marks[6:])]
+        marks = [state_text(state) for state in RUN_MARKS]
+        lines += [Text(), Text("  ").join(marks[:6]), Text("  ").join(marks[6:])]
         with VerticalScroll():
             yield Static(Text("\n").join(lines))
 

@@ -2,10 +2,14 @@
 
 from typing import ClassVar, TypeVar
 
+from rich.segment import Segment
+from rich.style import Style
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.geometry import Region
 from textual.screen import ModalScreen, Screen
+from textual.strip import Strip
 
 from screens.live import Live
 from screens.text import line
@@ -14,6 +18,8 @@ from screens.widgets.key_bar import KeyBar
 from screens.widgets.lines import Lines
 
 Result = TypeVar("Result")
+
+_FAINT = Style(color="default", bgcolor="default", dim=True)
 
 
 class Framed(Screen[Result | None], Live):
@@ -76,3 +82,8 @@ class Dialog(Framed[Result], ModalScreen[Result | None]):
         with self.box:
             yield from self.body()
             yield KeyBar()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Draws the page behind it, faintly."""
+        strips = super().render_lines(crop)
+        return [Strip([Segment(each.text, _FAINT)], each.cell_length) for each in strips]

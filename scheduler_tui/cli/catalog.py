@@ -66,6 +66,7 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("store", "store_review", "Put a backup to use, or move the store"),
         Entry("pool", "pools", "Limit how many runs share something"),
         Entry("config", "config", "Read and change settings"),
+        Entry("demo", "demo", "Try the app on a throwaway store"),
     ],
 }
 

@@ -93,15 +93,19 @@ def _scheduler(
         _open_app(Call({"store": store}, ctx.obj))
 
 
-def _open_app(call: Call) -> None:
+def require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise BadInput(
             "the app needs a terminal (over SSH, use `ssh -t`);"
             " `scheduler --help` lists the commands, which need none"
         )
+
+
+def _open_app(call: Call) -> None:
+    require_terminal()
     from screens.app import run_app
 
     try:
-        run_app(call.ws)
+        raise typer.Exit(run_app(call.ws))
     finally:
         call.close()

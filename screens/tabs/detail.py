@@ -1,8 +1,9 @@
 """The pane under a list, which tells more of the row that the cursor is on."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from itertools import chain, repeat
 
 from rich.text import Text
 
@@ -12,8 +13,6 @@ from scheduler_tui.workspace.workspace import Workspace
 from screens.text import line, printed_lines
 from screens.theme import BAD, QUIET
 from screens.widgets.lines import fitted
-
-_LEAST_OUTPUT_WIDTH = 24
 
 
 @dataclass(frozen=True)
@@ -30,14 +29,19 @@ class Detail:
         yield self._rule(width)
         yield from (Text.assemble(" ", fact) for fact in self.facts)
         room = max(1, height - 1 - len(self.facts))
-        listing, output = self.listing[:room], self.output[-room:]
-        if not (listing and output):
-            yield from (Text.assemble(" ", each) for each in listing or output)
+        listing, left = self.listing[:room], width * 2 // 5
+        if not (listing and self.output):
+            yield from (Text.assemble(" ", each) for each in listing or self.output[-room:])
             return
-        wanted = max(width * 2 // 5, *(each.cell_len for each in listing))
-        left = min(wanted, width - _LEAST_OUTPUT_WIDTH)
-        for entry, printed in zip_longest(listing, output, fillvalue=Text()):
-            yield Text.assemble(" ", fitted(entry, left), (" │ ", QUIET), printed)
+        # An entry that is too long for its column takes the whole line.
+        room -= sum(each.cell_len > left for each in listing)
+        output = deque(self.output, maxlen=room)
+        for entry in chain(listing, repeat(Text(), room)):
+            if entry.cell_len > left:
+                yield Text.assemble(" ", entry)
+            elif entry or output:
+                printed = output.popleft() if output else ""
+                yield Text.assemble(" ", fitted(entry, left), (" │ ", QUIET), printed)
 
     def _rule(self, width: int) -> Text:
         aside = Text.assemble(" ", self.aside, " ") if self.aside else Text()
@@ -60,4 +64,4 @@ def last_words(ws: Workspace, run: Run) -> list[Text]:
         lines = [line(f"its output cannot be read: {error.strerror}", QUIET)]
     if run.error and not run.exit_code:
         lines.append(line(run.error, BAD))
-    return lines or [Text("no output" if run.ended else "no output yet", QUIET)]
+    return lines or [Text("no output yet" if run.executing else "no output", QUIET)]

@@ -20,15 +20,15 @@ from screens.widgets.rows import Column
 
 class OneTimeTab(SchedulesTab):
     def __init__(
-        self, origin: Column, made_by: Callable[[Row], str], empty: Callable[[], Text]
+        self, name: Column, origin: Column, made_by: Callable[[Row], str], empty: Callable[[], Text]
     ) -> None:
         columns = (
-            Column("NAME", 18, grow=2, most=36),
-            Column("RUNS", 16, grow=3, drop=3),
+            name,
+            Column("RUNS", 16, grow=3, drop=2),
             origin,
             Column("WHEN", 12, drop=1),
             Column("", 8),
-            Column("STATUS", 11, grow=1, most=14),
+            Column("STATUS", 11),
         )
         super().__init__(columns, self._cells, self._by_progress, empty)
         self._made_by = made_by
@@ -59,8 +59,8 @@ class OneOffTab(OneTimeTab):
     WHERE = ScheduleFilter(kinds=("once",))
 
     def __init__(self) -> None:
-        owner = Column("OWNER", 12, drop=4)
-        super().__init__(owner, lambda row: row.schedule.owner, self._nothing_yet)
+        name, owner = Column("NAME", 16, grow=2, most=36), Column("OWNER", 12, drop=3)
+        super().__init__(name, owner, lambda row: row.schedule.owner, self._nothing_yet)
 
     def _nothing_yet(self) -> Text:
         return self.empty_words(
@@ -78,8 +78,10 @@ class ScheduledTab(OneTimeTab):
     ]
 
     def __init__(self) -> None:
-        booker = Column("BOOKED BY", 16, grow=1, most=30, drop=2)
-        super().__init__(booker, self._booker, self._nothing_yet)
+        # A reminder's name mostly repeats that of the run that booked it.
+        name = Column("NAME", 24, grow=1, most=40, drop=3)
+        booker = Column("BOOKED BY", 16, grow=1, most=30)
+        super().__init__(name, booker, self._booker, self._nothing_yet)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return bool(self.rows.current) and super().check_action(action, parameters)

@@ -9,18 +9,18 @@ from screens import text
 from screens.tabs.grouped import Group, Row
 from screens.tabs.schedule_text import data_entries, going, name_cell, next_cell, status_cell
 from screens.tabs.schedules import SchedulesTab
-from screens.theme import QUIET
+from screens.theme import BAD, QUIET
 from screens.widgets.row_list import Cell
 from screens.widgets.rows import Column
 
 _COLUMNS = (
     Column("NAME", 16, grow=2, most=34),
-    Column("WHEN", 20, grow=3, most=48, drop=2),
+    Column("WHEN", 22, grow=4, most=48, drop=2),
     Column("NEXT", 8),
     Column("", 12, drop=3),
     Column("LAST", 7, drop=4),
     Column("LAST 10", 10, drop=1),
-    Column("STATUS", 11, grow=1, most=28),
+    Column("STATUS", 11),
     Column("PID", 7, drop=5),
     Column("STEP AND DATA", 28, grow=2, drop=6),
 )
@@ -54,7 +54,7 @@ class RepeatsTab(SchedulesTab):
         start = [f"from {spec.start_step}"] if spec.start_step else []
         return [
             name_cell(row),
-            listed.when,
+            text.line(listed.status_reason, BAD) if listed.status == "held" else listed.when,
             next_cell(listed, now),
             Text(text.near_time(listed.next_run, now, self.zone), QUIET) if listed.next_run else "",
             Text(text.relative(last.started_at, now), QUIET) if last and last.started_at else "",

@@ -50,7 +50,7 @@ def status_cell(listed: Listed, now: datetime) -> Text:
         return text.state_text(listed.recent[0].state)
     if listed.status == "active" and (streak := listed.schedule.failure_streak):
         return Text("Failed" if streak == 1 else f"Failed ×{streak}", BAD)
-    return text.status_text(listed.status, listed.status_reason if listed.status == "held" else "")
+    return text.status_text(listed.status)
 
 
 def going(listed: Listed) -> Run | None:

@@ -18,12 +18,12 @@ from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column
 
 _COLUMNS = (
-    Column("RUN", 6, drop=1),
-    Column("NAME", 16, grow=2, most=34),
+    Column("RUN", 7, drop=4),
+    Column("NAME", 13, grow=2, most=34),
     Column("STEP", 10, grow=1, most=24),
     Column("WAKES", 12),
     Column("", 7, drop=2),
-    Column("VARIABLES", 16, grow=4, drop=3),
+    Column("VARIABLES", 24, grow=4, drop=3),
 )
 
 

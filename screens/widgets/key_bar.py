@@ -77,7 +77,7 @@ class KeyBar(Lines):
 
 
 # Other actions count as 0. Those above it stay when there is no room for all.
-_PLACES = {"new": -1, "filter": 1, "back": 2, "help": 3}
+_PLACES = {"new": -2, "booking_run": -1, "filter": 1, "back": 2, "help": 3}
 
 
 def _fitting(hints: list[Text], kept: int, width: int) -> Text:

@@ -264,7 +264,11 @@ class RowList(Live, Generic[Item], can_focus=True):
         top = max(min(self._top, self.index - 1, count - height), self.index - height + 1, 0)
         self._top, known, self._cells_at = top, self._cells_at, {}
         thumb = round((height - 1) * self.index / (count - 1)) if count > height else -1
-        titles: Sequence[Cell] = [Text(column.title, QUIET) for column in self.columns]
+        titles: Sequence[Cell] | Heading = [Text(column.title, QUIET) for column in self.columns]
+        if self.marks:
+            titles = Heading(
+                Text(f"{len(self.marks):,} marked: keys act on all. Esc unmarks.", KEY)
+            )
         lines: list[_Line] = []
         if self._titled:
             lines.append(("  ", False, titles, ""))

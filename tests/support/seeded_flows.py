@@ -47,4 +47,4 @@ def seed_with_flows(ws, clock):
     (waiting,) = ws.store.runs.find(RunFilter(states=("waiting",)))
     spec = replace(waiting.spec, command=None, flow="follow-up")
     with ws.writing():
-        ws.store.runs.update(waiting, spec=spec, version=1)
+        ws.store.runs.update(waiting, spec=spec, version=1, step=1)
