@@ -37,7 +37,7 @@ class Call:
         self.json = bool(values.get("json"))
         self.csv = bool(values.get("csv"))
         if self.json and self.csv:
-            raise BadInput("cannot go with --json; give only one of them", field="csv")
+            raise BadInput("--csv cannot go with --json; give only one of them")
 
     @property
     def for_people(self) -> bool:

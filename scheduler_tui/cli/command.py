@@ -54,7 +54,9 @@ def command(
 def declared_under(name: str) -> list[Declared]:
     """The command of that name, or the subcommands of that family."""
     import_module(f"scheduler_tui.cli.{CATALOG[name].module}")
-    return [each for path, each in _DECLARED.items() if path.split()[0] == name]
+    members = [each for path, each in _DECLARED.items() if path.split()[0] == name]
+    # A family may span modules, and its order must not depend on which was imported first.
+    return sorted(members, key=lambda each: each.function.__module__)
 
 
 class Command(TyperCommand):

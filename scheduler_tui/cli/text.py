@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import textwrap
 from contextlib import suppress
 from typing import TextIO
 
@@ -54,14 +53,21 @@ def shortened(text: str, room: int) -> str:
 
 
 def wrapped(text: str, room: int | None, indent: str = "") -> list[str]:
-    """`indent` goes before what is carried over. Long words, such as paths, stay whole."""
-    lines = text.split("\n")
+    """`indent` goes before what is carried over. Paths stay whole, so that they can be copied."""
     if room is None:
-        return lines
-    wrapper = textwrap.TextWrapper(
-        max(room, 8), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
-    return [part for line in lines for part in wrapper.wrap(line) or [""]]
+        return text.split("\n")
+    lines = []
+    for paragraph in text.split("\n"):
+        line = ""
+        for word in re.findall(r" *[^ ]+", paragraph):
+            whole = "/" in word or width(indent + word) <= room
+            for piece in [word] if whole else word:
+                if line.strip() and width(line + piece) > room:
+                    lines.append(line.rstrip())
+                    line, piece = indent, piece.lstrip(" ")
+                line += piece
+        lines.append(line)
+    return lines
 
 
 def styled(text: str, style: str | None, stream: TextIO) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.slot import Pool, pool_key
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
@@ -24,9 +25,11 @@ class PoolUse:
 
 
 def list_pools(ws: Workspace) -> list[PoolUse]:
-    """Those that were sized, and those that a schedule names."""
+    """Those that were sized, and those that a schedule or an unfinished run names."""
     users = _users(ws)
     names = {pool.name for pool in ws.store.pools.all()} | users.keys()
+    unfinished = ws.store.runs.each(RunFilter(unfinished=True))
+    names |= {run.spec.policy.pool for run in unfinished if run.spec.policy.pool}
     return [_use(ws, name, users.get(name, [])) for name in sorted(names)]
 
 

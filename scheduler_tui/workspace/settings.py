@@ -83,5 +83,8 @@ def setting_name(key: str) -> str:
 
 def _checked(name: str, value: object) -> Any:
     if name == "display_zone":
-        return find_zone(read_text(value, name))
+        try:
+            return find_zone(read_text(value, name))
+        except BadInput as error:
+            raise BadInput(error.message, field=name) from None
     return read_number(value, name, least=1, most=_MOST[name])

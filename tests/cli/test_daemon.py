@@ -1,0 +1,69 @@
+"""Real daemons, under the real clock."""
+
+import os
+import shlex
+import signal
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support.cli import PROGRAM
+from tests.support.keeper import eventually
+
+
+@pytest.fixture
+def detached(cli):
+    started = cli.process("daemon --detach --host web --label gpu --json").json
+    yield started
+    cli.process("daemon --stop --host web")
+
+
+def test_a_detached_daemon_runs_jobs_until_it_is_stopped(cli, detached):
+    (loop,) = cli.json("status")["loops"]
+    assert (loop["pid"], loop["mode"], loop["labels"]) == (detached["pid"], "daemon", ["gpu"])
+    assert os.getsid(detached["pid"]) == detached["pid"]
+    assert "already running" in cli.process("daemon --host web", code=4).err
+
+    remind = shlex.join(PROGRAM) + " remind --in 1s -- echo reminded"
+    assert cli.process("add job --now --host gpu --command", remind).err == ""
+    eventually(lambda: len(cli.json("runs --state succeeded")) == 2)
+    assert cli("logs job/reminder-1-1").out == "reminded\n"
+
+    assert cli.json("daemon --stop --host web")["stopped"]
+    cli("status", code=1)
+    assert "was not running" in cli("daemon --stop --host web").out
+
+
+@pytest.mark.databases("sqlite")
+def test_status_tells_of_trouble(cli, detached, ws):
+    ws.spool.host("web").trouble.write_text("the disk is full")
+    assert "the disk is full" in cli("status").out
+
+
+@pytest.mark.databases("sqlite")
+def test_a_foreground_daemon_ends_cleanly_on_term(cli):
+    with cli.start("daemon") as daemon:
+        assert b"the daemon is running" in daemon.stderr.readline()
+        daemon.send_signal(signal.SIGTERM)
+        assert b"has stopped" in daemon.stderr.read()
+    assert daemon.returncode == 0
+
+
+@pytest.mark.databases("sqlite")
+def test_a_daemon_restarts_once_for_a_newer_store_and_does_not_spin(cli, store_location):
+    with cli.start("daemon") as daemon:
+        try:
+            daemon.stderr.readline()
+            with closing(sqlite3.connect(store_location, timeout=60)) as newer, newer:
+                newer.execute("UPDATE scheduler_store SET version = version + 1")
+            said = daemon.communicate(timeout=90)[1].decode()
+        finally:
+            daemon.kill()
+    assert (daemon.returncode, said.count("restarting")) == (5, 1)
+    assert "upgrade scheduler-tui" in said
+
+
+def test_refusals(cli):
+    assert "--stop:" in cli("daemon --detach --stop", code=2).err
+    assert "--host:" in cli("daemon --host ../elsewhere", code=2).err
