@@ -1,6 +1,7 @@
 """Text on a terminal. Whatever people and jobs wrote is shown, and never obeyed."""
 
 import os
+import re
 import shutil
 import sys
 from contextlib import suppress
