@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Annotated, Any, TypeVar, cast
 
 import typer
+from typer._coercion import PassThroughRuntimeParam
 from typer.core import TyperCommand
 
 from scheduler_tui.cli.call import Call
@@ -100,7 +101,16 @@ def build(declared: Declared) -> Command:
     app.command(declared.path.split()[-1], cls=Command, help=declared.help)(run)
     built = cast(Command, typer.main.get_command(app))
     built.declared = declared
+    take_text_as_typed(built)
     return built
+
+
+def take_text_as_typed(built: Any) -> None:
+    """Typer would import Pydantic, which nearly doubles the start-up time, to check mere text."""
+    for parameter in built.params:
+        kind = parameter.type_descriptor
+        if kind.annotation in (str, list[str], bool):
+            parameter._runtime_param = PassThroughRuntimeParam(kind.parameter_info, object)
 
 
 def _parameter(flag: Flag) -> inspect.Parameter:

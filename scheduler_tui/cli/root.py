@@ -9,7 +9,7 @@ from typer.core import TyperGroup
 from scheduler_tui import __version__
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.catalog import CATALOG
-from scheduler_tui.cli.command import Declared, build, declared_under
+from scheduler_tui.cli.command import Declared, build, declared_under, take_text_as_typed
 from scheduler_tui.cli.flags import STORE
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.values import suggestion
@@ -78,7 +78,9 @@ def build_root() -> Any:
         context_settings={"help_option_names": _HELP},
     )
     app.callback(invoke_without_command=True)(_scheduler)
-    return typer.main.get_command(app)
+    root = typer.main.get_command(app)
+    take_text_as_typed(root)
+    return root
 
 
 def _scheduler(
