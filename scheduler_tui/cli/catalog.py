@@ -51,7 +51,10 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("service", "service", "Keep the daemon running, with systemd or launchd"),
         Entry("tick", "tick", "Run all that is due now, then exit"),
     ],
-    "Files and flows": [],
+    "Files and flows": [
+        Entry("flow", "flows", "Deploy, test and look at flows"),
+        Entry("env", "environments", "Add environments, and turn them off and on"),
+    ],
     "Teams": [
         Entry("team", "people", "Make this a team's store"),
         Entry("user", "people", "Add, change, disable and list the team's people"),

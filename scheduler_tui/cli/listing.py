@@ -1,5 +1,6 @@
 """`list`."""
 
+from dataclasses import replace
 from typing import Annotated, get_args
 
 import typer
@@ -32,6 +33,9 @@ def list_command(
     ] = None,
     env: Annotated[str | None, typer.Option(metavar="NAME", help="Only this environment.")] = None,
     owner: Annotated[str | None, typer.Option(metavar="USER", help="Only this person's.")] = None,
+    operation: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="Only flows with this operation.")
+    ] = None,
 ) -> None:
     """List schedules. Deleted ones are shown only by --status deleted."""
     where = ScheduleFilter(
@@ -40,6 +44,10 @@ def list_command(
         environment=find_environment(call.ws, read_label(env, "env")).name if env else None,
         owner=read_label(owner, "owner") if owner else None,
     )
+    if operation:
+        from scheduler_tui.workspace.flows.catalog import flows_with_operation
+
+        where = replace(where, flows=flows_with_operation(call.ws, operation))
     wanted = read_choice(status, "status", get_args(Status)) if status else None
     limit = call.limit()
     # One more than is shown tells whether there are more.

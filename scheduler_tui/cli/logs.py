@@ -13,7 +13,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
 from scheduler_tui.cli.watching import Watcher, run_words
-from scheduler_tui.formats.records import run_record
+from scheduler_tui.formats.records import full_run_record
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.lookup import find_run, run_or_latest
 from scheduler_tui.workspace.output import OutputReader
@@ -49,7 +49,7 @@ def logs(
         run = _follow(call, run, watcher.follow if watcher else lambda run: None)
     if watcher is None:
         output = b"".join(OutputReader(call.ws, run.id).read()).decode(errors="replace")
-        call.report(run_record(run) | {"output": output}, "")
+        call.report(full_run_record(call.ws, run) | {"output": output}, "")
         return
     watcher.pass_on()
     watcher.end_line()

@@ -1,5 +1,7 @@
 """`run`, `stop`, `resume`, `retry` and `backfill`."""
 
+import sys
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -10,8 +12,9 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM
 from scheduler_tui.cli.watching import Watcher, run_words
-from scheduler_tui.formats.records import run_record
+from scheduler_tui.formats.records import full_run_record, run_record
 from scheduler_tui.model.run import Run
+from scheduler_tui.model.spec_input import with_values
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.timing.typed import parse_end, parse_time
 from scheduler_tui.workspace import runs
@@ -41,7 +44,7 @@ def run_command(
 
     The overlap policy and the pool apply. With --wait it needs no loop.
     """
-    return report_run(call, runs.run_now(call.ws, ref, values), wait)
+    return report_run(call, runs.run_now(call.ws, ref, _with_answers(call, ref, values)), wait)
 
 
 @command("stop", CHANGE, CONFIRM, examples=["scheduler stop 812"])
@@ -116,8 +119,24 @@ def report_run(call: Call, run: Run, wait: bool, words: str | None = None) -> in
         return 0
     run = _wait(call, run)
     outcome = run_words(call, run)
-    call.report(run_record(run), lambda: text.note(outcome, text.state_style(run.state)))
+    call.report(
+        full_run_record(call.ws, run), lambda: text.note(outcome, text.state_style(run.state))
+    )
     return 0 if run.state == "succeeded" else 1
+
+
+def _with_answers(call: Call, ref: str, values: list[str] | None) -> list[str]:
+    """On a terminal, asks for the inputs that a held schedule lacks."""
+    values = list(values or ())
+    spec = find_schedule(call.ws, ref).spec
+    if spec.flow and sys.stdin.isatty() and sys.stderr.isatty():
+        from scheduler_tui.workspace.flows.fitting import lacking_inputs
+
+        for each in lacking_inputs(call.ws, replace(spec, data=with_values(spec.data, values))):
+            question = text.one_line(f"{each.name} ({each.description or each.type}): ")
+            print(question, end="", file=sys.stderr, flush=True)
+            values.append(f"{each.name}={sys.stdin.readline().strip()}")
+    return values
 
 
 def _wait(call: Call, run: Run) -> Run:

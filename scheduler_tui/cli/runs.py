@@ -1,5 +1,6 @@
 """`runs`."""
 
+from functools import partial
 from typing import Annotated, get_args
 
 import typer
@@ -9,7 +10,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.columns import run_columns
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING
-from scheduler_tui.formats.records import RUN_FIELDS, run_record
+from scheduler_tui.formats.records import RUN_FIELDS, full_run_record, run_record
 from scheduler_tui.model.run import RunFilter, RunState
 from scheduler_tui.model.values import read_choice, read_label, read_text
 from scheduler_tui.timing.typed import parse_time
@@ -52,4 +53,5 @@ def runs(
     )
     columns = run_columns(call, named=ref is None)
     empty = "There are no runs to show."
-    call.listing(ws.store.runs.each(where), run_record, columns, empty=empty, header=RUN_FIELDS)
+    record = partial(full_run_record, ws) if call.json else run_record
+    call.listing(ws.store.runs.each(where), record, columns, empty=empty, header=RUN_FIELDS)

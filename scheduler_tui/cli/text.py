@@ -88,6 +88,11 @@ def say(text: str = "", style: str | None = None) -> None:
     _write(text, style, sys.stdout)
 
 
+def print_file(content: str) -> None:
+    """As it is, except on a terminal."""
+    sys.stdout.write(safe(content) if sys.stdout.isatty() else content)
+
+
 def note(text: str, style: str | None = None) -> None:
     """A sentence on standard error, which keeps it out of what a script reads."""
     with suppress(OSError):

@@ -18,6 +18,7 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.timing.instants import format_instant, format_local
 from scheduler_tui.workspace.forecast import Coming
 from scheduler_tui.workspace.listing import Listed
+from scheduler_tui.workspace.workspace import Workspace
 
 Record = dict[str, Any]
 
@@ -140,6 +141,15 @@ def run_record(run: Run) -> Record:
         "flow": run.spec.flow,
         "version": run.version,
     }
+
+
+def full_run_record(ws: Workspace, run: Run) -> Record:
+    """A flow's run also has its steps and variables."""
+    if not run.spec.flow:
+        return run_record(run)
+    from scheduler_tui.formats.flow_values import progress_record
+
+    return run_record(run) | progress_record(ws, run)
 
 
 def occurrence_record(coming: Coming, zone: str) -> Record:

@@ -28,6 +28,7 @@ from scheduler_tui.model.values import (
     read_pairs,
     read_switch,
     read_text,
+    read_version,
     suggestion,
 )
 from scheduler_tui.model.when_input import (
@@ -160,7 +161,7 @@ def _read(name: str, value: Any, origin: Origin) -> Any:
         case "channel":
             return read_channel(value, name)
         case "pin":
-            return read_number(read_text(value, name).lstrip("vV"), name, least=1)
+            return read_version(value, name)
         case "retries":
             return read_number(value, name, most=limits.RETRIES)
         case "missed":

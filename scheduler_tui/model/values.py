@@ -66,6 +66,10 @@ def read_number(value: object, field: str, least: int = 0, most: int = 10**9) ->
     return number
 
 
+def read_version(value: object, field: str) -> int:
+    return read_number(read_text(value, field).lstrip("vV"), field, least=1)
+
+
 def read_switch(value: object, field: str) -> bool:
     word = str(value).strip().lower()
     if word in ("true", "yes", "on", "1"):

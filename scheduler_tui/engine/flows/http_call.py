@@ -52,10 +52,10 @@ def main() -> int:
 
 
 def _exchange(wanted: Request) -> tuple[int, str]:
-    headers = {name: text.encode() for name, text in (_HEADERS | wanted.headers).items()}
+    headers = {name.encode(): text.encode() for name, text in (_HEADERS | wanted.headers).items()}
     with httpx.Client(timeout=None) as client:
         request = client.build_request(
-            wanted.method, wanted.url, headers=list(headers.items()), content=wanted.content
+            wanted.method, wanted.url, headers=headers, content=wanted.content
         )
         for _ in range(_REDIRECTS + 1):
             with closing(client.send(request, stream=True)) as response:

@@ -99,7 +99,7 @@ def _step_name(value: object, field: str) -> str:
 
 def _condition(value: object, field: str) -> Data:
     """TOML makes nested tables of a dotted key that has no quotes."""
-    condition = {}
+    condition: Data = {}
     for path, wanted in read_table(read_plain(value, field), field).items():
         if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", path):
             raise BadInput(f"{quoted(path)} is not a variable, such as reply.status", field=field)
