@@ -1,9 +1,12 @@
+from collections.abc import Collection
 from datetime import datetime
+from itertools import islice
 
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from storage.codecs import microseconds
-from storage.table import ListedTable, Where
+from storage.table import ListedTable, Where, marks
 
+_NAMES_AT_ONCE = 500
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -11,6 +14,30 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
     def named(self, name: str) -> Schedule | None:
         live = self.first("WHERE name = ? AND finished_at IS NULL AND deleted_at IS NULL", name)
         return live or self.first("WHERE name = ? ORDER BY id DESC", name)
+
+    def holder_of(self, name: str) -> int | None:
+        rows = self.database.query(
+            "SELECT id FROM schedules WHERE name = ? AND finished_at IS NULL AND deleted_at IS NULL",
+            (name,),
+        )
+        return rows[0][0] if rows else None
+
+    def undeleted_named(self, names: Collection[str]) -> dict[str, Schedule]:
+        found: dict[str, Schedule] = {}
+        rest = iter(names)
+        while page := list(islice(rest, _NAMES_AT_ONCE)):
+            for each in self.select(f"WHERE name IN ({marks(page)}) ORDER BY id", *page):
+                older = found.get(each.name)
+                if not each.deleted_at and (older is None or older.finished_at):
+                    found[each.name] = each
+        return found
+
+    def names_from(self, source: str) -> dict[int, str]:
+        rows = self.database.query(
+            "SELECT id, name FROM schedules WHERE source = ? AND deleted_at IS NULL ORDER BY id",
+            (source,),
+        )
+        return {row[0]: row[1] for row in rows}
 
     def with_uuid(self, uuid: str) -> Schedule | None:
         return self.first("WHERE uuid = ?", uuid)

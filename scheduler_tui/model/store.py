@@ -66,6 +66,15 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
     def named(self, name: str) -> Schedule | None:
         """The one that is neither finished nor deleted, else the newest with that name."""
 
+    def holder_of(self, name: str) -> int | None:
+        """The id of the one with that name that is neither finished nor deleted."""
+
+    def undeleted_named(self, names: Collection[str]) -> dict[str, Schedule]:
+        """As `named`, for many names at once, passing over deleted schedules."""
+
+    def names_from(self, source: str) -> dict[int, str]:
+        """The ids and names of what a source made, but for the deleted."""
+
     def with_uuid(self, uuid: str) -> Schedule | None: ...
     def names(self, prefix: str = "", limit: int = 1000) -> list[str]: ...
     def count_by_flow(self, where: ScheduleFilter) -> dict[str, int]:

@@ -34,6 +34,14 @@ def machine_zone() -> str:
     return "UTC" if name == "Etc/UTC" else name
 
 
+def system_zone() -> str:
+    """The zone that cron and other services go by, whatever the caller's TZ says."""
+    name = os.path.realpath("/etc/localtime").rpartition("/zoneinfo/")[2]
+    if name.lower() not in _names():
+        return machine_zone()
+    return "UTC" if name == "Etc/UTC" else name
+
+
 def _configured_zone() -> str:
     # tzlocal passes over a TZ such as `CET-1CEST` and names the system's zone, which may differ.
     variable = os.environ.get("TZ", "").removeprefix(":")

@@ -48,11 +48,26 @@ class UnseenChange(Conflict):
 
 def add_schedule(ws: Workspace, spec: Spec, *, off: bool = False, **facts: Any) -> Schedule:
     """`facts` are other fields of the schedule, such as its `source`."""
-    with ws.writing() as now:
-        authorize(ws, spec)
+    with ws.writing():
+        return ScheduleAdder(ws).add(spec, off=off, **facts)
+
+
+class ScheduleAdder:
+    """Adds any number of schedules in one open transaction, checking once what they share."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._allowed: set[tuple[object, ...]] = set()
+
+    def add(self, spec: Spec, *, off: bool = False, **facts: Any) -> Schedule:
+        ws, now = self._ws, self._ws.now()
+        if (work := (spec.env, spec.destructive, spec.flow, spec.pin)) not in self._allowed:
+            authorize(ws, spec)
+            self._allowed.add(work)
         reminder = facts.get("kind") == "reminder"
         spec = spec if reminder else as_saved(ws, spec)
-        check_spec(ws, spec, reminder=reminder, may_be_held=_is_of_flow(facts.get("source")))
+        require_free_name(ws, spec.name)
+        _check_settings(ws, spec, None, reminder, _is_of_flow(facts.get("source")))
         held = None if reminder else held_reason(ws, spec)
         kind: ScheduleKind = "once" if spec.when.kind == "once" else "repeat"
         facts = {"kind": kind, "owner": ws.actor, "held": held, **facts}
@@ -146,10 +161,16 @@ def check_spec(
     may_be_held: bool = False,
 ) -> None:
     """Refuses what saving would refuse, apart from permissions. Writes nothing."""
-    now = ws.now()
     find_environment(ws, spec.env)
     if replacing is None or replacing.name != spec.name:
         require_free_name(ws, spec.name, replacing)
+    _check_settings(ws, spec, replacing, reminder, may_be_held)
+
+
+def _check_settings(
+    ws: Workspace, spec: Spec, replacing: Schedule | None, reminder: bool, may_be_held: bool
+) -> None:
+    now = ws.now()
     if replacing and (replacing.kind == "repeat") == (spec.when.kind == "once"):
         raise BadInput(
             "an edit cannot turn a one-time schedule into a repeat or back; duplicate it instead",
@@ -183,9 +204,9 @@ def held_reason(ws: Workspace, spec: Spec) -> str | None:
 
 
 def require_free_name(ws: Workspace, name: str, holder: Schedule | None = None) -> None:
-    other = ws.store.schedules.named(name)
-    if other and not (other.finished_at or other.deleted_at or (holder and holder.id == other.id)):
-        raise Conflict(f"{name!r} is taken by schedule {other.id}; choose another", field="name")
+    other = ws.store.schedules.holder_of(name)
+    if other and not (holder and holder.id == other):
+        raise Conflict(f"{name!r} is taken by schedule {other}; choose another", field="name")
 
 
 def require_not_deleted(schedule: Schedule) -> None:

@@ -37,12 +37,12 @@ def turn_on(ws: Workspace, ref: Ref) -> Schedule:
         return change_schedule(ws, schedule, "on", off=False, start_failures=0, owner=ws.actor)
 
 
-def turn_off(ws: Workspace, ref: Ref) -> Schedule:
+def turn_off(ws: Workspace, ref: Ref, action: str = "off") -> Schedule:
     with ws.writing():
         schedule = changeable(ws, ref)
         if schedule.off or schedule.finished_at:
             return schedule
-        schedule = change_schedule(ws, schedule, "off", off=True)
+        schedule = change_schedule(ws, schedule, action, off=True)
         _cancel_queued(ws, schedule, f"turned off by {ws.actor}")
         return schedule
 

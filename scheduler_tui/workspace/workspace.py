@@ -1,7 +1,7 @@
 """One person's view of one store. Every function of this package takes it first."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,6 +16,10 @@ Clock = Callable[[], datetime]
 
 def system_clock() -> datetime:
     return datetime.now(UTC)
+
+
+class _Rehearsed(Exception):
+    pass
 
 
 @dataclass
@@ -81,6 +85,13 @@ class Workspace:
             actions, writing.afterwards = writing.afterwards, []
             for action in actions:
                 action()
+
+    @contextmanager
+    def rehearsing(self) -> Iterator[datetime]:
+        """As `writing`, but undone at its end, so that a dry run meets every real check."""
+        with suppress(_Rehearsed), self.writing() as now:
+            yield now
+            raise _Rehearsed
 
     def after_commit(self, action: Callable[[], None]) -> None:
         """For work on files, which a rollback could not undo."""
