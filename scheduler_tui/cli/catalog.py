@@ -52,6 +52,10 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("tick", "tick", "Run all that is due now, then exit"),
     ],
     "Files and flows": [
+        Entry("import", "importing", "Bring a crontab's jobs in"),
+        Entry("export", "exporting", "Print the schedules as a file, or hand jobs back to cron"),
+        Entry("apply", "applying", "Make the schedules agree with a file"),
+        Entry("schema", "applying", "Print the JSON Schema of that file"),
         Entry("flow", "flows", "Deploy, test and look at flows"),
         Entry("env", "environments", "Add environments, and turn them off and on"),
     ],

@@ -1,0 +1,1 @@
+"""Crontabs: reading them, moving their jobs in, and writing them."""

@@ -1,0 +1,192 @@
+"""A crontab's syntax: variables, jobs, comments and `%`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model import limits
+from scheduler_tui.model.data import is_variable_name
+from scheduler_tui.model.values import read_text
+from scheduler_tui.timing.cron import clean_cron
+from scheduler_tui.timing.phrases import quoted
+
+MOST_JOBS = 10_000
+_MOST_VARIABLES = 200
+_MOST_BAD_LINES = 1000
+
+# What a take-over puts before a line. It holds the `source` of the line's schedule.
+_MARK = re.compile(r"#scheduler:(crontab:[0-9a-f.]+)# ")
+_VARIABLE = re.compile(r"""("[^"]*"|'[^']*'|[^\s=]+)\s*=(.*)""")
+_USER = re.compile(r"[A-Za-z_][\w.@-]*\$?")
+_DAY = r"(?:MON|TUE|WED|THU|FRI|SAT|SUN)"
+_TIME_FIELD = re.compile(rf"(?:[*?\d]|{_DAY})(?:[\d*?/,#L-]|{_DAY})*")
+_JOB_IN_COMMENT = re.compile(r"(?:[\d*~][\d*/,~-]*\s+){2}[\d*]\S*\s+\S+\s+\S+\s|@\w+\s")
+_HEADING = re.compile(r"(?i)m(in(ute)?)?\s+h(ours?)?\s+d|[^\w]*(\||\.--)")
+
+
+@dataclass(frozen=True)
+class JobLine:
+    number: int
+    times: str
+    user: str | None
+    command: str
+    stdin: str | None
+    variables: Mapping[str, str]
+    # The lines of the comment just above it.
+    comment: tuple[str, ...] = ()
+    unlogged: bool = False
+    # The source of the schedule that took it over.
+    mark: str | None = None
+
+
+@dataclass(frozen=True, order=True)
+class BadLine:
+    number: int
+    cause: str
+
+    def __str__(self) -> str:
+        return f"line {self.number}: {self.cause}"
+
+
+@dataclass
+class Crontab:
+    jobs: list[JobLine] = field(default_factory=list)
+    bad: list[BadLine] = field(default_factory=list)
+    # Where cron read the file as a whole in another way.
+    differences: list[str] = field(default_factory=list)
+
+
+def lines_of(content: bytes) -> list[str]:
+    """Bytes that are not UTF-8 survive, so that a comment in any encoding can be written back."""
+    return content.decode("utf-8-sig", "surrogateescape").removesuffix("\n").split("\n")
+
+
+def content_of(lines: list[str]) -> bytes:
+    return "".join(line + "\n" for line in lines).encode("utf-8", "surrogateescape")
+
+
+def marked(line: str, source: str) -> str:
+    return f"#scheduler:{source}# {unmarked(line)[1]}"
+
+
+def unmarked(line: str) -> tuple[str | None, str]:
+    """The source in a line's mark, and the line as it was."""
+    mark = _MARK.match(line)
+    return (mark[1], line[mark.end() :]) if mark else (None, line)
+
+
+def parse_crontab(content: bytes, *, system: bool = False) -> Crontab:
+    if b"\0" in content:
+        raise BadInput("this is not a crontab: it holds NUL bytes; save it as UTF-8 text")
+    crontab = Crontab(differences=_whole_file_differences(content))
+    variables: dict[str, str] = {}
+    comment: list[str] = []
+    for number, whole in enumerate(lines_of(content), 1):
+        mark, line = unmarked(whole)
+        line = line.rstrip("\r").lstrip()
+        if line.startswith("#"):
+            _gather(comment, line)
+            continue
+        try:
+            if "\r" in line:
+                raise BadInput("holds a carriage return; end each line with a line feed")
+            if setting := _VARIABLE.fullmatch(line):
+                variables = _with_variable(variables, setting[1], setting[2])
+            elif line:
+                crontab.jobs.append(_job(number, line, system, variables, comment, mark))
+        except BadInput as error:
+            crontab.bad.append(BadLine(number, cause_of(error)))
+        comment = []
+        if len(crontab.jobs) > MOST_JOBS:
+            raise BadInput(f"the crontab has over {MOST_JOBS:,} jobs; split it")
+        if len(crontab.bad) > _MOST_BAD_LINES:
+            raise BadInput(f"this is not a crontab: most of it cannot be read, as {crontab.bad[0]}")
+    return crontab
+
+
+def cause_of(error: BadInput) -> str:
+    return error.message if error.field == "cron" else str(error)
+
+
+def split_input(text: str) -> tuple[str, str | None]:
+    """The command and its standard input, which the first unescaped `%` parts."""
+    end = next((at for at in re.finditer(r"\\.|%", text) if at[0] == "%"), None)
+    command = re.sub(r"\\([%\\])", r"\1", text[: end.start()] if end else text)
+    stdin = re.sub(r"\\?%", lambda at: at[0][1:] or "\n", text[end.end() :]) if end else ""
+    return command.strip(), stdin.removesuffix("\n") + "\n" if stdin else None
+
+
+def join_input(command: str, stdin: str | None) -> str:
+    """The inverse of `split_input`."""
+    line = re.sub(r"%|\\(?=[%\\]|$)", r"\\\g<0>", command)
+    if not stdin:
+        return line
+    ending = "%" if stdin.endswith("\n\n") else ""
+    return line + "%" + stdin.removesuffix("\n").replace("%", r"\%").replace("\n", "%") + ending
+
+
+def _gather(comment: list[str], line: str) -> None:
+    """Column headings and jobs that are commented out describe nothing below them."""
+    words = line[:1000].encode("utf-8", "ignore").decode().strip("# \t")
+    if _JOB_IN_COMMENT.match(words) or _HEADING.match(words) or _VARIABLE.fullmatch(words):
+        comment.clear()
+    elif re.search(r"\w", words) and len(comment) < 20:
+        comment.append(words.strip("=-* \t"))
+
+
+def _with_variable(variables: dict[str, str], name: str, value: str) -> dict[str, str]:
+    name = _unquoted(name)
+    if not is_variable_name(name):
+        raise BadInput(f"{quoted(name)} is no variable's name; use letters, digits and _")
+    variables = variables | {name: read_text(_unquoted(value.strip()), name[:60])}
+    size = sum(len(name) + len(value) for name, value in variables.items())
+    if len(variables) > _MOST_VARIABLES or size > limits.TEXT_BYTES:
+        raise BadInput(f"over {_MOST_VARIABLES} variables or 64 KiB of them; use an env file")
+    return variables
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
+def _job(
+    number: int,
+    line: str,
+    system: bool,
+    variables: dict[str, str],
+    comment: list[str],
+    mark: str | None,
+) -> JobLine:
+    unlogged = line.startswith("-")
+    line = line.removeprefix("-").lstrip()
+    if re.match(r"export\s", line):
+        raise BadInput("a crontab has no `export`; write NAME=value")
+    if not re.match(r"[\d*@~/?]", line):
+        raise BadInput(f"{quoted(line)} is no job or variable; put # before a comment")
+    count = 1 if line.startswith("@") else 5
+    words = line.split(None, count)
+    times, rest = " ".join(words[:count]), "".join(words[count:])
+    first, *after = rest.split(None, 1) or [""]
+    if count == 5 and _TIME_FIELD.fullmatch(first):
+        raise BadInput("has over five time fields; leave out seconds and the year")
+    if "~" not in times:
+        clean_cron(times)
+    if system and rest and not (after and _USER.fullmatch(first)):
+        raise BadInput("a system crontab has a user, then the command, after the time fields")
+    command, stdin = split_input(after[0] if system and rest else rest)
+    if not command:
+        raise BadInput("has no command after the time fields; add one")
+    user = first if system else None
+    return JobLine(number, times, user, command, stdin, variables, tuple(comment), unlogged, mark)
+
+
+def _whole_file_differences(content: bytes) -> list[str]:
+    dead = "so cron may have ignored all of it. Here its jobs will run."
+    found = {
+        f"The file starts with a byte order mark, {dead}": content.startswith(b"\xef\xbb\xbf"),
+        f"The file has no final newline, {dead}": content[-1:] not in (b"", b"\n"),
+        "The file has Windows line ends, which cron left at the end of each command."
+        " Here they are removed.": b"\r\n" in content,
+    }
+    return [words for words, applies in found.items() if applies]
