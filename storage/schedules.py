@@ -17,7 +17,8 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
 
     def holder_of(self, name: str) -> int | None:
         rows = self.database.query(
-            "SELECT id FROM schedules WHERE name = ? AND finished_at IS NULL AND deleted_at IS NULL",
+            "SELECT id FROM schedules WHERE name = ?"
+            " AND finished_at IS NULL AND deleted_at IS NULL",
             (name,),
         )
         return rows[0][0] if rows else None
