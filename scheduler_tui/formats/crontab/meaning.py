@@ -164,7 +164,7 @@ def _other_differences(job: JobLine) -> list[str]:
         f"{name} has no effect on the mail." for name in _MAIL_SETTINGS if name in job.variables
     ]
     found += [
-        f"{name} is an ordinary variable, as it was to cron. Write {name.upper()} if you meant that."
+        f"{name} is an ordinary variable, as it was to cron. Did you mean {name.upper()}?"
         for name in job.variables
         if name.upper() in _READ_BY_CRON and not name.isupper()
     ]
