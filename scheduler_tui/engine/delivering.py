@@ -81,7 +81,10 @@ def try_rule(ws: Workspace, rule: Rule) -> Run | str | None:
     schedule = ws.store.schedules.get(rule.schedule_id) if rule.schedule_id else None
     message = f"This is a test of rule {rule.id}, by {ws.actor}; nothing has happened"
     event = Event(
-        kind=rule.kinds[0], at=ws.now(), message=message, subject=schedule and schedule.name
+        kind=rule.kinds[0],
+        at=ws.now(),
+        message=message,
+        subject=schedule.name if schedule else None,
     )
     data = event_data(rule, event) | {"test": True}
     if rule.via not in MESSAGE_WAYS:

@@ -21,7 +21,9 @@ LOOP_KINDS: tuple[EventKind, ...] = ("clock_changed", "loop_started", "loop_stop
 
 # In other schemes the place of the host holds a token, or a topic that is as good as one.
 _WITH_HOST = re.compile(
-    r"((?:http|json|form|xml|mailto)s?://)([^/]*@)?([\w.:\[\]-]*)(?=[/?#]|$)(.*)", re.I | re.S
+    r"((?:http|json|form|xml|mailto)s?://)([^/?#]*@)?"
+    r"((?:[\w.-]*|\[[\da-f:]+\])(?::\d+)?)(?=[/?#]|$)(.*)",
+    re.I | re.S,
 )
 
 

@@ -76,20 +76,21 @@ def _is_wanted(ws: Workspace, rule: Rule, event: Event) -> bool:
     wanted, about = event.kind in rule.kinds, event.schedule_id
     if rule.after_failures is None or event.kind not in (*FAILURE_KINDS, "back_to_normal"):
         return wanted
+    long_enough = event.streak >= rule.after_failures
     if about is None:
-        return wanted and event.streak >= rule.after_failures
+        return wanted and long_enough
     # An earlier rule's run may have brought a newer event, and changed it.
     rule = ws.store.rules.get(rule.id) or rule
     alerted = about in rule.alerted
     if event.kind != "back_to_normal":
-        alerting = wanted and not alerted and event.streak >= rule.after_failures
+        alerting = wanted and not alerted and long_enough
         if alerting:
             ws.store.rules.update(rule, alerted=(*rule.alerted, about))
         return alerting
     if alerted:
         ws.store.rules.update(rule, alerted=tuple(id for id in rule.alerted if id != about))
     hears_no_failures = set(rule.kinds).isdisjoint(FAILURE_KINDS)
-    return wanted and (alerted or (hears_no_failures and event.streak >= rule.after_failures))
+    return wanted and (alerted or (hears_no_failures and long_enough))
 
 
 def _tail(ws: Workspace, rule: Rule, event: Event, run: Run | None) -> str:

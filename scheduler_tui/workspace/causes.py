@@ -117,7 +117,7 @@ def _of_queued(ws: Workspace, run: Run) -> Finding:
         if pause := pause_at(pauses, now):
             return of_pause(ws, pause)
     elif run.blocked:
-        holders = listed(f"run {id}" for id in ws.store.slots.holders(run.blocked)[:5] or ["?"])
+        holders = listed(f"run {id}" for id in ws.store.slots.holders(run.blocked)[:5])
         if pool := pool_of(run.blocked):
             return "pool", f"run {run.id} is waiting for pool {pool}, which is held by {holders}"
         return "overlap", f"run {run.id} is queued, because {holders} is still going"

@@ -33,7 +33,7 @@ def take_next(ws: Workspace, but_rules: list[int]) -> tuple[Delivery, Rule] | No
         return None
     with ws.writing() as now:
         delivery = deliveries.first_due(now, but_rules)
-        rule = delivery and ws.store.rules.get(delivery.rule_id)
+        rule = ws.store.rules.get(delivery.rule_id) if delivery else None
         if delivery is None or rule is None or ws.store.info().sealed:
             return None
         return deliveries.update(delivery, due_at=now + LEASE, tries=delivery.tries + 1), rule

@@ -1,13 +1,13 @@
 """Adding, removing and listing the rules that send events on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from scheduler_tui.errors import BadInput, NotFound
 from scheduler_tui.model import limits
 from scheduler_tui.model.fields import Fields
-from scheduler_tui.model.rule import RUN_KINDS, Delivery, DeliveryFilter, Rule
+from scheduler_tui.model.rule import RUN_KINDS, DeliveryFilter, Rule
 from scheduler_tui.model.rule_input import read_rule
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec_input import Origin
@@ -15,7 +15,7 @@ from scheduler_tui.model.values import read_number
 from scheduler_tui.workspace.access import authorize, authorize_in, require_role
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.recording import record_change
-from scheduler_tui.workspace.schedules import held_reason, require_not_deleted
+from scheduler_tui.workspace.schedules import require_not_deleted
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -53,8 +53,10 @@ def add_rule(ws: Workspace, draft: Rule) -> Rule:
         for rule in ws.store.rules.hearing(draft.schedule_id):
             if rule.meaning == draft.meaning:
                 return rule
-        if draft.spec and (lacks := held_reason(ws, draft.spec)):
-            raise BadInput(f"it could not run: {lacks}", field=draft.via)
+        if draft.spec and draft.via == "flow":
+            from scheduler_tui.workspace.flows.fitting import check_fit
+
+            check_fit(ws, replace(draft.spec, data={"event": {"rule": 0}}))
         _refuse_cycle(ws, draft)
         rule = ws.store.rules.add(draft)
         record_change(ws, "add_rule", f"rule {rule.id}", None, rule_fields(ws, rule))
@@ -84,8 +86,8 @@ def list_rules(ws: Workspace) -> list[ListedRule]:
 def listed_rule(ws: Workspace, rule: Rule) -> ListedRule:
     deliveries = ws.store.deliveries
     pending = deliveries.count(DeliveryFilter(rule_id=rule.id, pending=True))
-    tried: Delivery | None = deliveries.latest_tried(rule.id)
-    return ListedRule(rule, rule_fields(ws, rule), pending, tried and tried.error)
+    tried = deliveries.latest_tried(rule.id)
+    return ListedRule(rule, rule_fields(ws, rule), pending, tried.error if tried else None)
 
 
 def rule_fields(ws: Workspace, rule: Rule, *, secrets: bool = False) -> Fields:

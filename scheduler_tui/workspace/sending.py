@@ -64,8 +64,9 @@ def failure_words(error: Exception, url: str) -> str:
     """Libraries quote a URL in pieces, so each piece that listings hide is hidden here too."""
     words = " ".join(str(error).split()) or type(error).__name__
     pieces = {piece for text in (url, unquote(url)) for piece in re.split(r"[/:@?&=#,]", text)}
+    shown = re.split(r"[/:@]", mask_url(url))
     for piece in sorted(pieces, key=len, reverse=True):
-        if piece and piece not in mask_url(url):
+        if piece and piece not in shown:
             words = re.sub(rf"(?<![A-Za-z0-9]){re.escape(piece)}(?![A-Za-z0-9])", MASK, words)
             words = words.replace(piece, MASK) if len(piece) >= 8 else words
     return words[:500]
@@ -98,10 +99,9 @@ def _apprise_for(url: str) -> Any:
     from apprise import Apprise
 
     try:
-        service = Apprise.instantiate(url)
+        return Apprise.instantiate(url)
     except ValueError:
         return None
-    return service
 
 
 def _notify(service: Any, event: Data) -> None:
