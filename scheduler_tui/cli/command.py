@@ -60,9 +60,21 @@ def declared_under(name: str) -> list[Declared]:
     return sorted(members, key=lambda each: each.function.__module__)
 
 
+def taking_text_as_typed(parameters: list[Any]) -> list[Any]:
+    """Typer would import Pydantic, which nearly doubles the start-up time, to check mere text."""
+    for parameter in parameters:
+        kind = parameter.type_descriptor
+        if kind.annotation in (str, list[str], bool):
+            parameter._runtime_param = PassThroughRuntimeParam(kind.parameter_info, object)
+    return parameters
+
+
 class Command(TyperCommand):
     declared: Declared
     after_dashes: Sequence[str] = ()
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return taking_text_as_typed(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         self.after_dashes = args[args.index("--") + 1 :] if "--" in args else ()
@@ -101,16 +113,7 @@ def build(declared: Declared) -> Command:
     app.command(declared.path.split()[-1], cls=Command, help=declared.help)(run)
     built = cast(Command, typer.main.get_command(app))
     built.declared = declared
-    take_text_as_typed(built)
     return built
-
-
-def take_text_as_typed(built: Any) -> None:
-    """Typer would import Pydantic, which nearly doubles the start-up time, to check mere text."""
-    for parameter in built.params:
-        kind = parameter.type_descriptor
-        if kind.annotation in (str, list[str], bool):
-            parameter._runtime_param = PassThroughRuntimeParam(kind.parameter_info, object)
 
 
 def _parameter(flag: Flag) -> inspect.Parameter:

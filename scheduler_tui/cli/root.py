@@ -9,7 +9,7 @@ from typer.core import TyperGroup
 from scheduler_tui import __version__
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.catalog import CATALOG
-from scheduler_tui.cli.command import Declared, build, declared_under, take_text_as_typed
+from scheduler_tui.cli.command import Declared, build, declared_under, taking_text_as_typed
 from scheduler_tui.cli.flags import STORE
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.values import suggestion
@@ -17,7 +17,12 @@ from scheduler_tui.model.values import suggestion
 _HELP = ["--help", "-h"]
 
 
-class Family(TyperGroup):
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return taking_text_as_typed(super().get_params(ctx))
+
+
+class Family(_Group):
     """A command with subcommands, such as `pool`."""
 
     def __init__(self, name: str, members: list[Declared]) -> None:
@@ -37,7 +42,7 @@ class Family(TyperGroup):
         write_family_help(self.name or "", self._members, formatter)
 
 
-class Root(TyperGroup):
+class Root(_Group):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(CATALOG)
 
@@ -78,9 +83,7 @@ def build_root() -> Any:
         context_settings={"help_option_names": _HELP},
     )
     app.callback(invoke_without_command=True)(_scheduler)
-    root = typer.main.get_command(app)
-    take_text_as_typed(root)
-    return root
+    return typer.main.get_command(app)
 
 
 def _scheduler(
