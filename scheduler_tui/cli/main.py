@@ -1,24 +1,17 @@
-"""The way in, and the one place where failures become messages and exit codes."""
+"""The program's entry point."""
 
+import gc
 import io
 import os
-import signal
 import sys
-from collections.abc import Sequence
-
-import typer
-
-from scheduler_tui.cli import text
-from scheduler_tui.cli.root import build_root
-from scheduler_tui.errors import SchedulerError
-from scheduler_tui.workspace.workspace import Clock, system_clock
-
-# As a shell reports a program that a signal ended.
-_INTERRUPTED = 128 + signal.SIGINT
-_READER_GONE = 128 + signal.SIGPIPE
 
 
 def main() -> int:
+    # Imports make many objects and no garbage; searching them for some costs a tenth of a short
+    # command's time. `wiring.open_workspace` turns the collector on again.
+    gc.disable()
+    from scheduler_tui.cli.dispatch import run
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the locale cannot spell must not end a listing.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -28,45 +21,6 @@ def main() -> int:
     except OSError:
         # Already reported; Python would try the same write again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # Python would search them once more as it exits.
+    gc.freeze()
     return code
-
-
-def run(arguments: Sequence[str], clock: Clock = system_clock) -> int:
-    try:
-        code = _dispatch(list(arguments), clock)
-        sys.stdout.flush()
-        return code
-    except SchedulerError as error:
-        _fail(f"{error.field}: {error.message}" if error.field else error.message)
-        return error.exit_code
-    except typer.TyperException as error:
-        from scheduler_tui.model.fields import mask_credentials
-
-        context = getattr(error, "ctx", None)
-        # It repeats what was typed, which may be a misplaced URL.
-        message = mask_credentials(error.format_message())
-        _fail(message, f"See `{getattr(context, 'command_path', 'scheduler')} -h`.")
-        return error.exit_code
-    except BrokenPipeError:
-        return _READER_GONE
-    except OSError as error:
-        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
-        return 1
-    except (KeyboardInterrupt, typer.Abort):
-        return _INTERRUPTED
-
-
-def _dispatch(arguments: list[str], clock: Clock) -> int:
-    root = build_root()
-    root._main_shell_completion({}, "scheduler")
-    try:
-        with root.make_context("scheduler", arguments, obj=clock) as context:
-            return int(root.invoke(context) or 0)
-    except typer.Exit as exit:
-        return exit.exit_code
-
-
-def _fail(message: str, hint: str | None = None) -> None:
-    text.note(f"Error: {message}", "red")
-    if hint:
-        text.note(hint)

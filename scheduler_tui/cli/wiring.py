@@ -1,5 +1,6 @@
 """Finds the store and the settings, and opens a workspace on them."""
 
+import gc
 import os
 import pwd
 from collections.abc import Callable
@@ -52,6 +53,10 @@ def open_workspace(
         # Resolved, so that every name of one store leads to the same locks.
         path = (Path(store).expanduser() if store else data_folder / "scheduler.db").resolve()
         store, opened = str(path), _open_file(path, patience)
+    if not gc.isenabled():
+        # Start-up is over: see `main`.
+        gc.freeze()
+        gc.enable()
     return Workspace(
         store=opened.store,
         spool=opened.spool,

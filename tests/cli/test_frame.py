@@ -126,8 +126,8 @@ def test_completion(cli, bench, words, offered):
 def test_everyday_commands_import_nothing_heavy(bench, line):
     bench.add(every="1h")
     probe = (
-        "import sys; from scheduler_tui.cli.main import main;"
-        " assert main() == 0; print(*sys.modules)"
+        "import gc, sys; from scheduler_tui.cli.main import main;"
+        " assert main() == 0 and gc.isenabled(); print(*sys.modules)"
     )
     command = [sys.executable, "-P", "-c", probe, *line.split()]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout

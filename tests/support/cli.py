@@ -10,7 +10,7 @@ import sys
 from dataclasses import dataclass
 from unittest.mock import patch
 
-from scheduler_tui.cli.main import run
+from scheduler_tui.cli.dispatch import run
 
 PROGRAM = [sys.executable, "-P", "-m", "scheduler_tui"]
 
