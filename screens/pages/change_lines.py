@@ -4,8 +4,8 @@ from rich.text import Text
 
 from scheduler_tui.model.change import Change
 from scheduler_tui.model.fields import Fields, differences
-from screens.pages.parts import Fact, label_of, value_words
-from screens.text import block, full_time, line
+from screens.pages.parts import Fact, field_words, label_of
+from screens.text import NOTHING, block, full_time, line
 from screens.theme import BAD, GOOD, QUIET
 
 _ACTION_STYLES = {"create": GOOD, "restore": GOOD, "delete": BAD}
@@ -17,24 +17,25 @@ def action_text(change: Change) -> Text:
     return line(label_of(change.action), _ACTION_STYLES.get(change.action, ""))
 
 
-def gist(change: Change) -> str:
-    rows = differences(change.before, change.after)
-    if change.before and change.after:
-        return ", ".join(
-            f"{label_of(name)} {value_words(old)[:60]} → {value_words(new)[:60]}"
-            for name, old, new in rows
-        )
-    values = {name: value_words(new if change.after else old) for name, old, new in rows}
-    if change.schedule_id:
-        return " · ".join(values[name][:200] for name in _TELLING if name in values)
-    return ", ".join(f"{label_of(name)} {value[:60]}" for name, value in values.items())
+def gist(change: Change, zone: str) -> str:
+    rows = {name: (old, new) for name, old, new in _in_words(change.before, change.after, zone)}
+    if change.schedule_id and not (change.before and change.after):
+        return " · ".join(rows[name][bool(change.after)][:200] for name in _TELLING if name in rows)
+    if change.action in ("on", "off"):
+        return ""
+    rows.pop("paused_from", None)
+    return ", ".join(
+        f"{label_of(name)} {'' if old == NOTHING else old[:60] + ' → '}{new[:60]}"
+        for name, (old, new) in rows.items()
+    )
 
 
-def field_facts(before: Fields | None, after: Fields | None, *, whole: bool = False) -> list[Fact]:
+def field_facts(
+    before: Fields | None, after: Fields | None, zone: str, *, whole: bool = False
+) -> list[Fact]:
     """`whole` gives the old and the new a line each, uncut."""
     facts: list[Fact] = []
-    for name, old, new in differences(before, after):
-        was, now = value_words(old), value_words(new)
+    for name, was, now in _in_words(before, after, zone):
         if not (before and after):
             shown = now if after else was
             facts.append((label_of(name), block(shown, limit=_LONGEST) if whole else shown))
@@ -65,5 +66,12 @@ def change_facts(change: Change, zone: str) -> list[Fact]:
         ("by", f"{change.actor}, {full_time(change.at, zone, seconds=True)}"),
         *note_facts(change),
         ("", ""),
-        *field_facts(change.before, change.after, whole=True),
+        *field_facts(change.before, change.after, zone, whole=True),
+    ]
+
+
+def _in_words(before: Fields | None, after: Fields | None, zone: str) -> list[tuple[str, str, str]]:
+    return [
+        (name, field_words(name, old, zone), field_words(name, new, zone))
+        for name, old, new in differences(before, after)
     ]

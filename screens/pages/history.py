@@ -64,7 +64,7 @@ class HistoryPage(ListPage[Change]):
     def details(self, item: Change) -> Drawing:
         title = dotted(line(item.subject, "bold", 30), action_text(item))
         note = dotted(line(item.actor, limit=20), full_time(item.at, self.zone, seconds=True))
-        lines = fact_lines([*note_facts(item), *field_facts(item.before, item.after)])
+        lines = fact_lines([*note_facts(item), *field_facts(item.before, item.after, self.zone)])
         return lambda width, height: [
             ruled(width, title, note),
             *at_most(lines, height - 1, "Enter shows all"),
@@ -105,6 +105,6 @@ class HistoryPage(ListPage[Change]):
             change.actor,
             action_text(change),
             change.subject,
-            line(gist(change), QUIET),
+            line(gist(change, self.zone), QUIET),
             change.change_ref or "",
         ]

@@ -7,19 +7,20 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from scheduler_tui.errors import BadInput
 from scheduler_tui.model.run import FAILURES, Run, RunFilter
-from scheduler_tui.timing.phrases import counted
+from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.timing.phrases import counted, listed
 from scheduler_tui.workspace.inbox import Tally, dismiss, inbox_filter, resubmit
-from scheduler_tui.workspace.output import output_tail
 from scheduler_tui.workspace.workspace import Workspace
 from screens.changing import perform
 from screens.dialogs import Confirm
 from screens.navigation import open_run, open_schedule
 from screens.pages.frames import Drawing, ListPage
-from screens.pages.parts import ruled
-from screens.tabs.detail import dotted
-from screens.text import line, near_time, outcome, printed_lines, state_text
-from screens.theme import BAD, QUIET
+from screens.tabs.detail import Detail, last_words
+from screens.tabs.query import Query
+from screens.text import line, near_time, outcome, state_text
+from screens.theme import QUIET
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column, stored_rows
 
@@ -52,24 +53,22 @@ class InboxPage(ListPage[Run]):
     ]
 
     def __init__(self) -> None:
-        hint = "name or error; failed, timed_out or lost; env:NAME"
+        hint = "name or error   status:lost   env:prod"
         rows = RowList(_COLUMNS, self._cells, empty=_EMPTY, filter_hint=hint, markable=True)
         super().__init__("Inbox", rows)
 
     def reload(self) -> None:
-        self.rows.show(stored_rows(self.ws.store.runs, self._listed()))
+        try:
+            self.rows.show(stored_rows(self.ws.store.runs, self._listed()))
+        except BadInput as error:
+            self.rows.no_match = error.message
+            self.rows.show(())
         self.entitle("Inbox", counted(len(self.rows.rows), "failed run"))
         self.show_details()
 
     def details(self, item: Run) -> Drawing:
         title, note = line(f"{item.name} · run {item.id}", "bold"), outcome(item, self.app.now())
-        cause = dotted(line(item.error, BAD) if item.error else None, item.host)
-        printed = printed_lines(output_tail(self.ws, item.id))
-        return lambda width, height: [
-            ruled(width, title, note),
-            Text.assemble(" ", cause),
-            *(Text.assemble((" │ ", QUIET), each) for each in printed[-max(1, height - 2) :]),
-        ]
+        return Detail(title, note, output=last_words(self.ws, item)).lines
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         open_run(self.app, event.item.id)
@@ -112,15 +111,17 @@ class InboxPage(ListPage[Run]):
         perform(self.app, change, done)
 
     def _listed(self) -> RunFilter:
-        where, words = inbox_filter(self.ws), []
-        for word in self.rows.filter.split():
-            if states := tuple(each for each in FAILURES if each == word.casefold()):
-                where = replace(where, states=where.states + states)
-            elif word.startswith("env:"):
-                where = replace(where, environment=word.removeprefix("env:") or None)
-            else:
-                words.append(word)
-        return replace(where, search=" ".join(words))
+        query = Query.read(self.rows.filter)
+        states = tuple(each for each in FAILURES if each.startswith(query.status.casefold()))
+        if not states:
+            raise BadInput(f"There is no status {query.status!r}. Use {listed(FAILURES, 'or')}.")
+        where = query.schedules(self.ws, ScheduleFilter())
+        if where.flows is not None:
+            raise BadInput("The inbox cannot be filtered by operation. Type the flow's name.")
+        return replace(
+            inbox_filter(self.ws, environment=where.environment, search=where.search),
+            states=states if query.status else (),
+        )
 
     def _cells(self, run: Run) -> list[Cell]:
         return [

@@ -9,7 +9,9 @@ from rich.ansi import AnsiDecoder
 from rich.cells import chop_cells
 from rich.text import Text
 
+from scheduler_tui.formats.terminal import UNSAFE
 from screens.pages.scrollback import Scrollback
+from screens.text import clean
 
 _COLOUR = r"\x1b\[[0-9;]{0,64}m"
 _SEQUENCE = re.compile(
@@ -19,9 +21,7 @@ _SEQUENCE = re.compile(
     r"|\x1b[ -/]*[0-~]"
     r"|\x07"
 )
-_CONTROL = re.compile(
-    rf"({_COLOUR})|[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]",
-)
+_CONTROL = re.compile(rf"({_COLOUR}|\t)|{UNSAFE.pattern}")
 _COLOUR_BYTES = re.compile(_COLOUR.encode())
 # How far back a colour that is still in force is looked for.
 _COLOUR_REACH = 2048
@@ -106,7 +106,5 @@ def _decoded(colours: bytes, piece: bytes) -> Text:
 
 
 def _pictured(match: re.Match[str]) -> str:
-    """Colours stay; a control character becomes Unicode's picture of it."""
-    if match[1]:
-        return match[1]
-    return chr(0x2400 + ord(match[0])) if match[0] < " " else "\ufffd"
+    """Colours and tabs stay; any other control character is shown."""
+    return match[1] or clean(match[0])

@@ -50,6 +50,10 @@ class OutputView(Widget, can_focus=True):
         return self._top is None
 
     @property
+    def shows_the_end(self) -> bool:
+        return self._top is None or self._top >= self._rows.back(None, self.size.height)
+
+    @property
     def caught_up(self) -> bool:
         return self._unread is None
 

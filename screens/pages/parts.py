@@ -2,17 +2,22 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from itertools import islice
+from textwrap import wrap
 
 from rich.cells import chop_cells
 from rich.text import Text
 
-from screens.text import NOTHING, one_line
+from scheduler_tui.model.fields import INSTANT_FIELDS
+from screens.text import NOTHING, full_time, one_line
 from screens.theme import QUIET
 from screens.widgets.lines import fitted
 
 # A label and what stands beside it. A `str` is made safe when it is drawn.
 Fact = tuple[str, Text | str]
+
+_TIMES = INSTANT_FIELDS | {"skips", "paused_from", "paused_until"}
 
 
 def ruled(width: int, title: Text | str = "", note: Text | str = "") -> Text:
@@ -35,7 +40,8 @@ def fact_lines(facts: Sequence[Fact]) -> list[Text]:
 
 def folded(words: str, width: int, style: str = "") -> list[Text]:
     """Indented lines, for text that is worth reading whole."""
-    rows = chop_cells(one_line(words, 2000), max(2, width - 2))
+    room = max(2, width - 2)
+    rows = (row for each in wrap(one_line(words, 2000), room) for row in chop_cells(each, room))
     return [Text.assemble(" ", (row, style)) for row in rows]
 
 
@@ -59,6 +65,14 @@ def value_words(value: object) -> str:
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         return "; ".join(value)
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+
+
+def field_words(field: str, value: object, zone: str) -> str:
+    """As `value_words`, with instants as local times."""
+    if value and field in _TIMES:
+        instants = map(datetime.fromisoformat, value if isinstance(value, list) else [str(value)])
+        return "; ".join(full_time(at, zone, seconds=bool(at.second)) for at in instants)
+    return value_words(value)
 
 
 def label_of(field: str) -> str:

@@ -111,15 +111,15 @@ class RunPage(Page[None]):
 
     def on_output_view_moved(self) -> None:
         output, run = self.output, self._run
-        search = None
+        search = place = None
         if output.search:
             missing = output.found is None
             words = f"{'no ' * missing}“{output.search[:24]}”"
             search = line(words, WARNING if missing else "")
-        if not output.following:
+        if not output.shows_the_end:
             place = Text(f"{output.percent}%, G goes to the end", QUIET)
-        else:
-            place = Text("▶ following", ACCENT) if run and run.state == "running" else Text()
+        elif run and run.state == "running":
+            place = Text("▶ following", ACCENT) if output.following else Text("G follows", QUIET)
         dropped = f"the first {output.dropped >> 20:,} MiB have scrolled away"
         note = dotted(search, Text(dropped, QUIET) if output.dropped else None, place)
         self._rule.draw(lambda width, height: [ruled(width, "Output", note)])

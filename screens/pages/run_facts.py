@@ -8,7 +8,7 @@ from scheduler_tui.model.fields import masked, to_fields
 from scheduler_tui.model.run import COUNT_NAMES, Attempt, Run
 from scheduler_tui.model.schedule import delay_of
 from scheduler_tui.timing.durations import brief_duration
-from screens.pages.parts import Fact, label_of, value_words
+from screens.pages.parts import Fact, field_words, label_of, value_words
 from screens.tabs.detail import dotted
 from screens.text import clock_words, full_time, near_time, relative, state_text
 
@@ -119,7 +119,7 @@ def record_facts(run: Run, attempts: Sequence[Attempt], now: datetime, zone: str
     return [
         *(attempt_fact(attempt, now, zone) for attempt in attempts),
         *(
-            (label_of(name), value_words(value))
+            (label_of(name), field_words(name, value, zone))
             for name, value in fields.items()
             if value is not None and name not in ("command", "flow", "data")
         ),

@@ -79,13 +79,14 @@ class SchedulePage(ScheduleKeys, Page[None]):
         if self._listed is None:
             return
         settings = fact_lines(setting_facts(self._listed.schedule, self.zone))
-        coming = coming_lines(self._coming, self.app.now(), self.zone)
+        now = self.app.now()
 
         def drawing(width: int, height: int) -> list[Text]:
             at = width - max(38, width * 2 // 5)
             left = [ruled(at - 1, "Settings"), *at_most(settings, height - 1, "v shows all")]
             for each in left:
                 each.truncate(at - 1, overflow="ellipsis")
+            coming = coming_lines(self._coming, now, self.zone, width - at)
             return side_by_side(left, [ruled(width - at, "Next runs"), *coming], at, height)
 
         self._facts.draw(drawing)

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 
 from rich.text import Text
 
-from scheduler_tui.model.fields import INSTANT_FIELDS, masked, to_fields
+from scheduler_tui.model.fields import masked, to_fields
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.forecast import Coming
-from screens.pages.parts import Fact, label_of, ruled, value_words
+from screens.pages.parts import Fact, field_words, label_of, ruled, value_words
 from screens.pages.plot import bar
 from screens.text import RUN_MARKS, clock_words, day_words, full_time, line, relative
 from screens.theme import QUIET, WARNING
@@ -25,11 +25,10 @@ _AXIS = 8
 def setting_facts(schedule: Schedule, zone: str) -> list[Fact]:
     fields = masked(to_fields(schedule.spec)) | {"owner": schedule.owner}
     del fields["name"]
-    for name in INSTANT_FIELDS & fields.keys():
-        at = datetime.fromisoformat(fields[name])
-        fields[name] = full_time(at, schedule.spec.when.zone or zone)
     order = [*_FIRST, *(name for name in fields if name not in _FIRST + _LAST), *_LAST]
-    return [(label_of(name), value_words(fields[name])) for name in order if name in fields]
+    return [
+        (label_of(name), field_words(name, fields[name], zone)) for name in order if name in fields
+    ]
 
 
 def identity_facts(schedule: Schedule, zone: str) -> list[Fact]:
@@ -44,7 +43,7 @@ def identity_facts(schedule: Schedule, zone: str) -> list[Fact]:
     return [(label, str(words)) for label, words in facts.items() if words]
 
 
-def coming_lines(coming: Sequence[Coming], now: datetime, zone: str) -> list[Text]:
+def coming_lines(coming: Sequence[Coming], now: datetime, zone: str, width: int) -> list[Text]:
     lines = []
     for each in coming:
         start = clock_words(each.at, zone, seconds=bool(each.at.second))
@@ -52,7 +51,9 @@ def coming_lines(coming: Sequence[Coming], now: datetime, zone: str) -> list[Tex
         if each.withheld:
             note = line(f"○ {each.withheld}", QUIET)
         elif each.note:
-            note = line(f"◆ {each.note}", WARNING)
+            note = line(
+                f"◆ {each.note if len(each.note) + 21 <= width else 'clocks change'}", WARNING
+            )
         else:
             note = Text(f"{clock_words(each.at, 'UTC')} UTC  {relative(each.at, now)}", QUIET)
         lines.append(

@@ -66,7 +66,9 @@ def moment_cells(moment: Moment, now: datetime, zone: str) -> list[Cell]:
         return [when, kind_text(moment.kind), "", moment.message]
     if isinstance(moment, Change):
         action = Text.assemble(("✎ ", ACCENT), action_text(moment))
-        words = dotted(moment.actor, moment.change_ref, moment.reason, line(gist(moment), QUIET))
+        words = dotted(
+            moment.actor, moment.change_ref, moment.reason, line(gist(moment, zone), QUIET)
+        )
         return [when, action, "", words]
     duration = moment.duration(now)
     words = dotted(

@@ -32,7 +32,17 @@ _AT_ONCE, _BETWEEN_KEYS = 0.01, 0.005
 
 
 class WeekTab(Live):
-    DEFAULT_CSS = "WeekTab > Pane { height: 25%; min-height: 5; max-height: 8; }"
+    DEFAULT_CSS = """
+    WeekTab {
+        height: 1fr;
+
+        & > Pane.load {
+            height: 25%;
+            min-height: 5;
+            max-height: 8;
+        }
+    }
+    """
     CHANGING = ("skip",)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "skip", "skip/unskip", tooltip="skip or unskip this run"),
@@ -52,7 +62,7 @@ class WeekTab(Live):
             filter_hint=HINT,
             markable=True,
         )
-        self._pane = Pane()
+        self._pane = Pane(classes="load")
         self._open_folds: set[Fold] = set()
         self._survey: Survey | None = None
         self._outdated = False
