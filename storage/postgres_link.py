@@ -22,8 +22,8 @@ _DEFAULTS = {
     "tcp_user_timeout": "25000",
     "fallback_application_name": "scheduler",
 }
-# Text cannot hold NUL here, so it travels as a pair that starts with a noncharacter.
-_ESCAPE = "\uffff"
+# Text cannot hold NUL here, so it travels as a pair that sorts as it would.
+_ESCAPE = "\1"
 
 
 class Link(psycopg.Connection[Row]):
@@ -70,7 +70,7 @@ def numbered(sql: str) -> str:
 
 def outgoing(parameters: Sequence[Any]) -> list[Any]:
     return [
-        value.replace(_ESCAPE, _ESCAPE + "1").replace("\0", _ESCAPE + "0")
+        value.replace(_ESCAPE, "\1\2").replace("\0", "\1\1")
         if type(value) is str
         else int(value)
         if type(value) is bool
@@ -88,7 +88,7 @@ def incoming(rows: list[Row]) -> list[Row]:
 def _unescaped(value: Any) -> Any:
     if type(value) is not str:
         return value
-    return value.replace(_ESCAPE + "0", "\0").replace(_ESCAPE + "1", _ESCAPE)
+    return value.replace("\1\1", "\0").replace("\1\2", _ESCAPE)
 
 
 def failure(url: PostgresUrl, role: str, error: psycopg.Error, lost: bool) -> SchedulerError:

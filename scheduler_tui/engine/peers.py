@@ -13,9 +13,9 @@ from scheduler_tui.workspace.workspace import Workspace
 
 def require_may_serve(ws: Workspace) -> None:
     """Before a daemon or a tick begins."""
+    require_safe_for_root(ws)
     if not may_change(ws):
         raise NotAllowed(f"{ws.actor} may not run a loop; ask an admin to make you a member")
-    require_safe_for_root(ws)
 
 
 def require_safe_for_root(ws: Workspace) -> None:

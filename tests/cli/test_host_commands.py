@@ -1,0 +1,36 @@
+import pytest
+
+from tests.support.bench import GATED
+
+
+def test_a_host_is_listed_and_retired(cli, bench):
+    assert cli("host list --csv").out.startswith("name,state,labels,running")
+    bench.add(now=True, command=GATED)
+    bench.step_until(lambda: bench.states() == ["running"])
+    assert [(host["name"], host["running"]) for host in cli.json("host list")] == [("here", 1)]
+    assert "did you mean" in cli("host retire hera", code=3).err
+    cli("host retire here", terminal=True, stdin="n\n", code=1)
+    retired = cli.json("host retire here --reason 'disk died'")
+    assert (retired["state"], retired["running"], retired["lost_runs"]) == ("retired", 0, [1])
+    assert [run["state"] for run in cli.json("inbox")] == ["lost"]
+    assert cli.json("history")[0]["reason"] == "disk died"
+    assert cli.json("host retire here")["lost_runs"] == []
+
+
+@pytest.mark.databases("postgres")
+def test_a_daemon_lives_through_a_restart_and_its_namesake_is_refused(cli, postgres, tmp_path):
+    elsewhere = {"SCHEDULER_HOME": str(tmp_path / "elsewhere")}
+    cli.process("daemon --detach --host a")
+    try:
+        refused = cli.process("daemon --host a", env=elsewhere, code=4)
+        assert "in use by a loop on another machine" in refused.err
+        postgres.stop()
+        try:
+            assert "cannot be reached" in cli.process("daemon --host b", code=5).err
+        finally:
+            postgres.start()
+        cli.process("add job --every 1d --command 'echo hello'", env=elsewhere)
+        assert cli.process("run job --wait --json", env=elsewhere).json["host"] == "a"
+        assert cli.process("logs job", env=elsewhere).out == "hello\n"
+    finally:
+        cli.process("daemon --stop --host a")

@@ -1,0 +1,103 @@
+import os
+import pwd
+import stat
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.cli import Cli
+from tests.support.keeper import eventually
+from tests.support.unix_users import TEAM_GROUP, UnixUser, require_other_users
+
+pytestmark = pytest.mark.databases("sqlite")
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+
+
+@pytest.fixture
+def store():
+    require_other_users()
+    with tempfile.TemporaryDirectory(prefix="scheduler-team-", dir="/tmp") as top:
+        os.chmod(top, 0o755)
+        folder = Path(top) / "team"
+        folder.mkdir(mode=0o700)
+        os.chown(folder, 61_001, 61_001)
+        yield folder / "scheduler.db"
+
+
+def user(store, uid, **options):
+    return UnixUser(uid, store, store.parent.parent / f"home-{uid}", **options)
+
+
+def test_a_team_of_unix_users_shares_a_store_its_loop_and_its_output(store, clock):
+    admin, member, viewer = (user(store, uid) for uid in (61_001, 61_002, 61_003))
+    admin("add early --every 1d --command 'echo before the team'")
+    admin("run early --wait")
+    member("list", code=5)
+    admin(f"team init --group {TEAM_GROUP}")
+    assert "61002 is not in this store's team" in member("off early", code=4).err
+    admin(f"user add {member.name}")
+    admin(f"user add {viewer.name} --role viewer")
+
+    assert viewer("logs early").out == "before the team\n"
+    assert "is not a member" in viewer("off early", code=4).err
+    assert "may not run a loop" in viewer("tick", code=4).err
+    user(store, 61_004, groups=())("list", code=5)
+
+    admin("daemon --detach")
+    try:
+        assert member("add job --now --command 'id -u' --json").json["owner"] == member.name
+        eventually(lambda: viewer("runs job --state succeeded --json").json)
+        assert viewer("logs job").out == f"{admin.uid}\n"
+    finally:
+        member("daemon --stop")
+    member("add other --now --command true --user root")
+    member("tick", code=None)
+    assert "only a loop run by root" in viewer("runs other --json").json[0]["error"]
+
+    assert "root runs no loop" in Cli(str(store), clock)("tick", code=4).err
+    made = [path.lstat() for path in (store.parent, *store.parent.rglob("*"))]
+    assert {status.st_gid for status in made} == {TEAM_GROUP}
+    modes = {stat.S_IMODE(status.st_mode) for status in made if not stat.S_ISLNK(status.st_mode)}
+    assert modes == {0o660, 0o2770}
+
+
+def test_somebody_who_can_only_read_leaves_no_file_that_locks_the_others_out(store):
+    admin = user(store, 61_001)
+    admin(f"team init --group {TEAM_GROUP}")
+    store.chmod(0o640)
+    assert "mode has to be 660" in user(store, 61_002)("list", code=5).err
+    assert not Path(f"{store}-shm").exists()
+    admin("add job --every 1d --command true")
+
+
+def test_a_folder_that_holds_other_things_is_not_opened_to_the_group(cli, ws, home):
+    (home / "notes.txt").touch()
+    assert "holds notes.txt too" in cli(f"team init --group {os.getegid()}", code=4).err
+    assert (stat.S_IMODE(home.stat().st_mode), ws.store.people.all()) == (0o700, [])
+    assert "no Unix group" in cli("team init --group no-such-group", code=3).err
+
+
+@as_root
+@pytest.mark.parametrize("opened", ["file", "folder", "spool", "owner"])
+def test_a_root_loop_refuses_a_store_that_others_can_write(cli, bench, home, opened):
+    bench.step()
+    bench.add(now=True)
+    store = home / "scheduler.db"
+    if opened == "owner":
+        os.chown(store, 61_001, -1)
+    else:
+        path = {"file": store, "folder": home, "spool": home / "scheduler.db.d"}[opened]
+        path.chmod(path.stat().st_mode | stat.S_IWGRP)
+    for line in ("tick", "daemon", "daemon --detach"):
+        assert "root runs no loop" in cli(line, code=4).err
+    with pytest.raises(Exception, match="root runs no loop"):
+        bench.step()
+    assert bench.runs() == []
+
+
+@as_root
+def test_a_root_loop_runs_a_job_as_its_user(bench):
+    bench.add(now=True, command="id -u; echo $USER", user="nobody", cwd="/")
+    bench.settle()
+    assert bench.output(bench.runs()[0]) == f"{pwd.getpwnam('nobody').pw_uid}\nnobody\n"
