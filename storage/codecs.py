@@ -41,7 +41,7 @@ _CODECS: dict[Any, Codec] = {
     datetime: Codec(microseconds, instant),
     timedelta: Codec(lambda span: span // _MICROSECOND, lambda count: count * _MICROSECOND),
     bool: Codec(int, bool),
-    dict: Codec(_to_json, json.loads),
+    dict: Codec(lambda table: _to_json(table) if table else "{}", json.loads),
     tuple: Codec(_to_json, lambda text: tuple(json.loads(text))),
     Spec: Codec(lambda spec: _to_json(to_fields(spec)), _read_spec),
 }

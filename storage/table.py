@@ -65,11 +65,18 @@ class Table(Generic[Value]):
         self._writers = {name: codec.write for name, codec in codecs.items() if codec}
         self._select = f"SELECT {_quoted(self.columns)} FROM {name} "
         self._given = tuple(column for column in self.columns if column != "id")
+        self._row_writers = [
+            (self._given.index(column), write) for column, write in self._writers.items()
+        ]
         self._insert = f"INSERT INTO {name} ({_quoted(self._given)}) VALUES ({marks(self._given)})"
 
     def add(self, value: Value) -> Value:
         known = vars(value)
-        id = self.database.insert(self._insert, self._written(known, self._given))
+        row = [known[column] for column in self._given]
+        for index, write in self._row_writers:
+            if row[index] is not None:
+                row[index] = write(row[index])
+        id = self.database.insert(self._insert, row)
         return self._build(known | {"id": id})
 
     def get(self, id: int) -> Value | None:

@@ -40,16 +40,21 @@ def to_fields(spec: Spec) -> Fields:
     """The fields that differ from their defaults."""
     fields: Fields = {}
     for part, value in zip(_DEFAULTS, (spec, spec.when, spec.policy, spec.job), strict=True):
+        if value is _BLANK.policy:
+            continue
+        settings = vars(value)
         for name, default in _DEFAULTS[part].items():
-            setting = getattr(value, name)
-            if setting != default:
-                fields[name] = plain_value(setting)
+            if (setting := settings[name]) is not default and setting != default:
+                fields[name] = setting if type(setting) is str else plain_value(setting)
     return fields
 
 
-def from_fields(fields: Mapping[str, Any]) -> Spec:
-    """The inverse of `to_fields`. It checks nothing, and passes over other keys."""
-    parts: dict[str, Fields] = {part: {} for part in _DEFAULTS}
+def from_fields(fields: Mapping[str, Any], when: When | None = None) -> Spec:
+    """The inverse of `to_fields`. It checks nothing, and passes over other keys.
+
+    `when` stands in for the timing fields.
+    """
+    parts: dict[str, Fields] = {"spec": {}, "when": {}, "policy": {}, "job": {}}
     for name, value in fields.items():
         if name in INSTANT_FIELDS:
             value = datetime.fromisoformat(value)
@@ -62,8 +67,8 @@ def from_fields(fields: Mapping[str, Any]) -> Spec:
     kind: WhenKind = "once" if "at" in fields else "every" if "every" in fields else "cron"
     return Spec(
         **parts["spec"],
-        when=When(kind, **parts["when"]),
-        policy=Policy(**parts["policy"]),
+        when=when or When(kind, **parts["when"]),
+        policy=Policy(**parts["policy"]) if parts["policy"] else _BLANK.policy,
         job=JobSettings(**parts["job"]),
     )
 

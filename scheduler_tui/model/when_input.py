@@ -43,7 +43,7 @@ def read_time(value: object, field: str, zone: str, now: datetime) -> datetime:
 
 def reminder_rule(typed: Mapping[str, Any]) -> str:
     """Which of the ways to time a reminder is used."""
-    given = [name for name in REMINDER_RULES if not is_blank(typed.get(name))]
+    given = [name for name in REMINDER_RULES if name in typed and not is_blank(typed[name])]
     if len(given) != 1:
         raise BadInput(f"give exactly one of {', '.join(REMINDER_RULES)}", field="when")
     (rule,) = given
@@ -66,8 +66,10 @@ def build_when(typed: Mapping[str, Any], now: datetime, base: When | None = None
                 raise BadInput("is for repeats; a one-time schedule has none", field=name)
         return when
     kept = {name: getattr(base, name) for name in BOUND_FIELDS} if base else {}
-    when = replace(when, **(kept | bounds))
-    return replace(when, anchor=_anchor(when, typed, now, base))
+    if kept or bounds:
+        when = replace(when, **(kept | bounds))
+    anchor = _anchor(when, typed, now, base)
+    return replace(when, anchor=anchor) if anchor else when
 
 
 def _rule(typed: Mapping[str, Any], zone: str, now: datetime, base: When | None) -> When:

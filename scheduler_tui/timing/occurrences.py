@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.timing.cron import AT_BOOT
@@ -18,6 +19,8 @@ def occurrences(when: When, after: datetime) -> Iterator[datetime]:
             yield from_ticks(base + offset)
 
 
+# Saving a schedule asks twice: to check it, and to aim it.
+@lru_cache(maxsize=8)
 def next_occurrence(when: When, after: datetime) -> datetime | None:
     for base, offsets in stretches(when, to_ticks(after)):
         return from_ticks(base + offsets[0])

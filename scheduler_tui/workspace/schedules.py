@@ -75,7 +75,9 @@ class ScheduleAdder:
         timing = timing_from_now(draft, now)
         if spec.when.start and now - _JUST_NOW < spec.when.start <= now:
             timing |= timing_after(draft, spec.when.start - INSTANT, now)
-        schedule = ws.store.schedules.add(replace(draft, **timing))
+        # Nobody else holds the draft yet, and `replace` would cost as much as storing it.
+        vars(draft).update(timing)
+        schedule = ws.store.schedules.add(draft)
         record_schedule_change(ws, "create", None, schedule)
         return schedule
 
