@@ -21,6 +21,7 @@ from scheduler_tui.workspace.news import note_looked
 from scheduler_tui.workspace.workspace import Workspace
 from screens.home import Home
 from screens.key_queue import KeyQueue
+from screens.navigation import offer_import
 from screens.own_loop import OwnLoop
 from screens.page import Framed, Page
 from screens.text import clean
@@ -31,6 +32,8 @@ from screens.widgets.row_list import RowList
 Result = TypeVar("Result")
 
 _LOOK_EVERY = 0.5
+# Seconds that the first screen has to itself before the loop is imported.
+_FIRST_SCREEN = 0.25
 _LONGEST_TOAST = 400
 
 
@@ -61,9 +64,11 @@ class SchedulerApp(App[None]):
     ]
 
     def __init__(self, ws: Workspace, *, run_loop: bool = True, is_demo: bool = False) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True)
         self.register_theme(TERMINAL)
-        self.theme = TERMINAL.name
+        # Assigning the theme would have every style parsed and applied twice.
+        self.set_reactive(App.theme, TERMINAL.name)
+        self.stylesheet.set_variables(self.get_css_variables())
         self.animation_level = "none"
         self.title = "scheduler demo" if is_demo else "scheduler"
         self.is_demo = is_demo
@@ -88,7 +93,8 @@ class SchedulerApp(App[None]):
         self.key_queue.start()
         self.set_interval(_LOOK_EVERY, self.look)
         if self.own_loop:
-            self.call_after_refresh(self.own_loop.start)
+            self.set_timer(_FIRST_SCREEN, self.own_loop.start)
+        self.call_after_refresh(offer_import, self)
         if not self.is_headless:
             for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit)

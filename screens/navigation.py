@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
-from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import Spec
 
 if TYPE_CHECKING:
@@ -71,3 +71,19 @@ def open_why(app: "SchedulerApp", schedule_id: int, at: datetime | None = None) 
     from screens.pages.why import WhyDialog
 
     app.push_screen(WhyDialog(schedule_id, at))
+
+
+def open_import(app: "SchedulerApp") -> None:
+    from screens.importing import offer
+
+    offer.open_import(app)
+
+
+def offer_import(app: "SchedulerApp") -> None:
+    """Only into a store that nobody has used. The demo never looks at the real crontab."""
+    with app.reading():
+        anything = ScheduleFilter(deleted=None, newest_first=True)
+        if not (app.is_demo or app.read_only or app.ws.store.schedules.find(anything, 1)):
+            from screens.importing import offer
+
+            offer.offer_import(app)

@@ -61,6 +61,8 @@ def _chores(app: "SchedulerApp") -> Iterator[Command]:
     if app.read_only:
         return
     yield Option("Run all that is due now", partial(run_all_due, app))
+    if not app.is_demo:
+        yield Option("Import my crontab", partial(navigation.open_import, app))
     yield Option("Open a maintenance window", partial(maintenance.plan_window, app))
     for window in windows(app.ws):
         words = maintenance.window_words(app, window)

@@ -1,0 +1,1 @@
+"""Importing the user's crontab: the offer, then review, pick and confirm."""
