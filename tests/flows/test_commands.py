@@ -147,7 +147,7 @@ def test_the_schema_is_printed(cli):
 
 def test_a_commands_schedule_loads_no_flow_code():
     script = (
-        "import sys; from scheduler_tui.cli.main import run\n"
+        "import sys; from scheduler_tui.cli.dispatch import run\n"
         "for line in ('add a --now --command true', 'list', 'show a', 'tick', 'runs --json'):\n"
         "    assert run(line.split()) == 0\n"
         "assert not [name for name in sys.modules if '.flows' in name or name == 'httpx']"
