@@ -94,7 +94,7 @@ class _Past:
             return latest[0]
         runs = self._ws.store.runs.each(RunFilter(schedule_id=schedule.id))
         run = next((run for run in runs if run.cause == "schedule"), None)
-        return run and (run.missed_until or run.planned_at)
+        return (run.missed_until or run.planned_at) if run else None
 
     def occurrence_near(self, at: datetime) -> datetime | None:
         """People name a time to the minute or the second, with or without its jitter."""

@@ -40,10 +40,12 @@ KEPT = [2, 3, *range(6, 16)]
 
 def test_prune_keeps_the_last_ten_the_inbox_and_what_is_referred_to(bench, cli, aged):
     assert cli.json("prune --keep-days 100")["runs"] == 0
-    planned = cli.json("prune --dry-run")
+    runs, planned = bench.runs(), cli.json("prune --dry-run")
     assert (planned["runs"], planned["events"], len(kept(bench))) == (3, 17, 15)
     assert cli.json("prune") == planned | {"dry_run": False}
-    assert kept(bench) == list(bench.ws.spool.output_ids()) == KEPT
+    assert kept(bench) == KEPT
+    assert [bench.output(run) for run in runs] == ["hi\n" * (run.id in KEPT) for run in runs]
+    assert set(bench.ws.spool.output_ids()) <= set(KEPT)
     assert bench.events() == []
     assert "nothing" in cli("prune").out
     cli("prune --keep-days 0", code=2)
