@@ -19,12 +19,12 @@ from scheduler_tui.workspace.listing import Listed
 
 def schedule_columns(call: Call) -> list[Column[Listed]]:
     return [
-        Column("Name", lambda each: each.schedule.name, least=20),
+        Column("Name", lambda each: each.schedule.name, least=16),
         Column("Status", lambda each: each.status, state=True),
-        Column("When", lambda each: when_words(call, each), least=20, wraps=True),
+        Column("When", lambda each: when_words(call, each), least=16, wraps=True),
         Column("Next run", lambda each: call.time(each.next_run)),
         Column("Last run", lambda each: each.last_run and each.last_run.state, state=True),
-        Column("Id", lambda each: each.schedule.id, optional=True),
+        Column("Id", lambda each: each.schedule.id),
         Column("Runs", lambda each: work_words(each.schedule.spec), least=24, optional=True),
     ]
 
