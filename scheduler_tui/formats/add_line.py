@@ -17,8 +17,13 @@ _FIRST = ("command", "flow", "now", "at", "every", "daily", "weekly", "monthly",
 _ESCAPES = {"\n": r"\n", "\t": r"\t", "\\": r"\\", "'": r"\'"}
 
 
-def add_line(spec: Spec, origin: Origin, now: datetime, *, off: bool = False) -> str:
-    """PATH and LANG are left out where `origin` would give the same, as is all that is `now`."""
+def add_line(
+    spec: Spec, origin: Origin, now: datetime, *, off: bool = False, width: int | None = None
+) -> str:
+    """PATH and LANG are left out where `origin` would give the same, as is all that is `now`.
+
+    With `width`, it is broken between flags by backslashes.
+    """
     fields = to_fields(spec) | {"cwd": spec.job.cwd or "~", "path": spec.job.path}
     fields["lang"] = spec.job.lang or ""
     implied = {"path": origin.path or default_field("path"), "lang": origin.lang or ""}
@@ -30,7 +35,12 @@ def add_line(spec: Spec, origin: Origin, now: datetime, *, off: bool = False) ->
         word for key, value in ordered.items() for word in _flag(key, value, spec.when.zone)
     ] + ["--off"] * off
     words = [*flags, "--", name] if spec.name.startswith("-") else [name, *flags]
-    return " ".join(["scheduler", "add", *words])
+    lines = ["scheduler add"]
+    for word in words:
+        if width and len(f"{lines[-1]} {word} \\") > width:
+            lines.append(" ")
+        lines[-1] += f" {word}"
+    return " \\\n".join(lines)
 
 
 def _shorten_rule(fields: Fields, spec: Spec, now: datetime) -> None:

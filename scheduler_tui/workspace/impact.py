@@ -1,8 +1,9 @@
 """Which coming runs an edit or a restore adds, drops or moves."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
@@ -36,15 +37,16 @@ def revived(schedule: Schedule, off: bool | None = None) -> Schedule:
 
 def impact_of(ws: Workspace, schedule: Schedule, spec: Spec, off: bool | None = None) -> Impact:
     """What giving `spec` to the schedule does to the runs of the next week or so."""
-    now = ws.now()
-    old = [] if schedule.spec.fault else _sample(ws, schedule.spec, schedule)
-    new = _sample(ws, spec, revived(schedule, off))
-    sides = [side for side in (old, new) if side]
-    through = max([now + _SPAN, *(side[:_FEWEST][-1].at for side in sides)])
-    through = min([through, *(side[-1].at for side in sides if len(side) == _MOST)])
+    old = iter(()) if schedule.spec.fault else preview(ws, schedule.spec, schedule=schedule)
+    new = preview(ws, spec, schedule=revived(schedule, off))
+    sides = [(list(islice(coming, _FEWEST)), coming) for coming in (old, new)]
+    through = max([ws.now() + _SPAN, *(seen[-1].at for seen, _ in sides if seen)])
+    for seen, coming in sides:
+        seen += _through(coming, through, _MOST - _FEWEST)
+        if len(seen) == _MOST:
+            through = seen[-1].at
     before, after = (
-        {each.at for each in side if each.at <= through and not each.withheld}
-        for side in (old, new)
+        {each.at for each in seen if each.at <= through and not each.withheld} for seen, _ in sides
     )
     dropped, added = sorted(before - after), sorted(after - before)
     moved = _moves(dropped, added, spec.when.zone, alone=not before & after)
@@ -57,8 +59,8 @@ def impact_of(ws: Workspace, schedule: Schedule, spec: Spec, off: bool | None = 
     )
 
 
-def _sample(ws: Workspace, spec: Spec, schedule: Schedule) -> list[Coming]:
-    return list(islice(preview(ws, spec, schedule=schedule), _MOST))
+def _through(coming: Iterator[Coming], end: datetime, most: int) -> Iterator[Coming]:
+    return takewhile(lambda each: each.at <= end, islice(coming, most))
 
 
 def _moves(dropped: list[datetime], added: list[datetime], zone: str, alone: bool) -> list[Move]:

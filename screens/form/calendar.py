@@ -1,17 +1,21 @@
 """Picks a day from a month's grid, and a time of day by typing it."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
 from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from scheduler_tui.errors import BadInput
 from scheduler_tui.timing.days import add_months
-from scheduler_tui.timing.phrases import MONTHS
+from scheduler_tui.timing.phrases import MONTHS, time_words
+from scheduler_tui.timing.typed import parse_time
+from scheduler_tui.timing.wall import MORNING, wall_time
 from screens.form.lines import Line, Look, Span, as_text
-from screens.form.rows import Caret, TextRow
+from screens.form.rows import Caret, Row, TextRow
 from screens.form.values import DAY_NAMES
 from screens.page import Dialog
 from screens.widgets.lines import Lines
@@ -32,10 +36,17 @@ class Calendar(Dialog[str]):
         Binding("enter", "pick", "pick"),
     ]
 
-    def __init__(self, title: str, today: date, day: date, clock: str) -> None:
-        super().__init__(title)
-        self._today, self._day, self._clock = today, day, clock
-        self._caret = Caret(len(clock))
+    def __init__(self, row: Row, zone: str, now: datetime) -> None:
+        """It starts from the row's time, if that can be read. A bare date stays bare."""
+        super().__init__(row.label)
+        self._today = self._day = wall_time(now, zone).date()
+        self._clock = time_words(MORNING) if row.key == "at" else ""
+        with suppress(BadInput):
+            wall = wall_time(parse_time(row.value, zone, now), zone)
+            self._day = wall.date()
+            if self._clock or wall.time() != time():
+                self._clock = time_words(wall.time().replace(second=0))
+        self._caret = Caret(len(self._clock))
         self._grid = Lines(id="calendar")
 
     def body(self) -> ComposeResult:

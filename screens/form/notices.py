@@ -30,6 +30,13 @@ class Notice(Dialog[bool]):
             yield Static(self._text)
 
 
+class Copied(Notice):
+    """It has no sides, so that its lines can be selected in the terminal."""
+
+    def __init__(self, text: Text) -> None:
+        super().__init__(" Copied ", text)
+
+
 class RefusedSave(Notice):
     """True if the person wants to save all the same."""
 
@@ -42,16 +49,14 @@ class RefusedSave(Notice):
             Text(),
         ]
         for name, old, new in refusal.changed:
-            if name != "deleted":
+            if name not in ("deleted", "owner"):
                 both = "  you changed this too; yours is in the form" if name in mine else ""
                 parts += [
                     Text.assemble(line(name, "bold"), (both, WARNING)),
                     line(f"  - {_shown(old)}", BAD),
                     line(f"  + {_shown(new)}", GOOD),
                 ]
-        outcome = (
-            "Saving makes a new schedule." if deleted else "Their other changes are now in it."
-        )
+        outcome = "Saving makes a new schedule." if deleted else "So are their other changes."
         parts += [Text()] * (len(parts) > 2) + [
             Text(f"All that you typed is still in the form. {outcome}")
         ]

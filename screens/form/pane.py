@@ -15,18 +15,20 @@ from screens.widgets.lines import Lines
 
 WIDE = 112
 # Under the rows it grows with what it has to say, within these heights.
-_LEAST, _MOST = 6, 9
+_LEAST, _MOST = 5, 9
 
 
 class PreviewPane(Lines):
     def __init__(self) -> None:
         super().__init__(id="preview")
-        self.border_title = "Preview"
         self._outlook: Outlook | None = None
+        self._wanted: tuple[Draft, Spec] | None = None
         self._worked_out: object = None
         self._advice: list[str] = []
         self._faults: list[str] = []
         self._shown: object = None
+        self._typing = self._title = ""
+        self._grown = _LEAST
 
     def forget(self) -> None:
         """The store or the time has moved on."""
@@ -39,15 +41,28 @@ class PreviewPane(Lines):
     def follow(self, draft: Draft, reading: Reading, faults: list[str], typing: str) -> None:
         """`faults` are errors that no row shows. `typing` is the focused row."""
         spec = reading.spec
-        if spec is None or not reading.timed:
-            self._outlook, self._worked_out = None, None
-        elif self._worked_out != (timing := _timing(spec)):
-            self._outlook, self._worked_out = outlook_of(draft.ws, spec, draft.editing), timing
+        if typing != self._typing:
+            self._typing, self._grown = typing, _LEAST
+        self._wanted = (draft, spec) if spec and reading.timed else None
         if spec and typing == "command" and " " not in draft["command"]:
             # The program's name is still being typed.
             spec = replace(spec, command=None)
         self._advice = job_advice(spec) if spec else []
         self._faults = faults
+        if self._wanted and self._worked_out != _timing(self._wanted[1]) and self.size:
+            # The key is drawn first, and a burst of keys works the runs out only once.
+            self.call_after_refresh(self._catch_up)
+        else:
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._wanted is None:
+            self._outlook, self._worked_out = None, None
+        elif self._worked_out != _timing(self._wanted[1]):
+            draft, spec = self._wanted
+            with self.app.reading():
+                self._outlook = outlook_of(draft.ws, spec, draft.editing)
+                self._worked_out = _timing(spec)
         self._lay_out()
 
     def whole(self, width: int) -> Text:
@@ -58,18 +73,21 @@ class PreviewPane(Lines):
 
     def _lay_out(self) -> None:
         screen, width = self.app.size, self.size.width
-        state = (self._outlook, self._advice, self._faults, screen, self.size)
+        state = (self._outlook, self._advice, self._faults, screen, self.size, self._grown)
         if not width or state == self._shown:
             return
         self._shown = state
         beside = screen.width >= WIDE
         lines = self._lines_at(width, roomy=beside)
-        room = (
-            self.size.height if beside else min(max(len(lines), _LEAST), _MOST + screen.height - 24)
-        )
-        room = max(room, 4)
+        room = self.size.height
+        if not beside:
+            # It does not shrink while one row is typed in, or the rows would jump at each key.
+            most = max(_MOST + screen.height - 24, _LEAST - 1)
+            room = self._grown = min(max(len(lines), self._grown), most)
         self.styles.height = "100%" if beside else room + 1
-        self.border_title = "Preview" if len(lines) <= room else "Preview · ^g shows the rest"
+        title = " Preview · ^g shows the rest " if len(lines) > room else " Preview "
+        if title != self._title:
+            self.border_title = self._title = title
         self.show(*map(as_text, lines[:room]))
 
     def _lines_at(self, width: int, roomy: bool) -> list[Line]:
@@ -77,7 +95,7 @@ class PreviewPane(Lines):
         if self._outlook is None:
             return [
                 *faults,
-                *wrapped("The runs show here once the time can be read.", "faint", width),
+                *wrapped("The runs show here once When has no error.", "faint", width),
             ]
         return [*faults, *preview_lines(self._outlook, self._advice, width, roomy=roomy)]
 

@@ -1,5 +1,6 @@
 """What settings will do: in words, as their next runs, and against the runs now planned."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,7 +22,7 @@ from scheduler_tui.workspace.forecast import Coming, preview
 from scheduler_tui.workspace.impact import Impact, impact_of, revived
 from scheduler_tui.workspace.listing import typical_duration
 from scheduler_tui.workspace.workspace import Workspace
-from screens.form.lines import Line, Look, as_text, clipped, width_of, wrapped
+from screens.form.lines import Line, Look, as_text, width_of, wrapped
 from screens.text import relative
 from screens.widgets.lines import Lines
 
@@ -132,19 +133,12 @@ def _run_lines(run: Coming, outlook: Outlook, width: int) -> Iterator[Line]:
     in_utc = f"{time_words(utc.time())} UTC{f' {days:+}d' if days else ''}"
     look: Look = "struck" if run.withheld else "plain"
     times: Line = ((_moment(run.at, outlook, pad=True), look), (f"  {in_utc}  ", "faint"))
-    note = "; ".join(filter(None, (run.withheld, run.note)))
+    note = "; ".join(filter(None, (run.withheld, _brief(run.note, outlook.zone))))
+    room = width - width_of(times) - 2
     if not note:
         yield (*times, (relative(max(run.at, outlook.now), outlook.now), "faint"))
-    elif width_of(times) + len(note) + 2 <= width:
-        yield (*times, (f"◆ {note}", "warning"))
-    elif width >= 70:
-        yield (
-            *times,
-            (
-                clipped(f"◆ {note.removeprefix('clocks change: ')}", width - width_of(times)),
-                "warning",
-            ),
-        )
+    elif fitting := [text for text in (note, note.rsplit(",", 1)[0]) if len(text) <= room]:
+        yield (*times, (f"◆ {fitting[0]}", "warning"))
     else:
         yield times
         yield from wrapped(note, "warning", width, "  ◆ ")
@@ -154,8 +148,15 @@ def _clock_change_lines(outlook: Outlook, shown: Sequence[Coming], width: int) -
     change = outlook.clock_change
     if change and all(run.planned_at != change.at for run in shown):
         day = date_words(wall_time(change.at, outlook.zone))
-        note = change.note.removeprefix("clocks change: ")
-        yield from wrapped(f"Clocks change by {day}: {note}", "faint", width, "◆ ")
+        word = "By" if change.clock_change == "shift" else "On"
+        text = f"{word} {day} the {_brief(change.note, outlook.zone)}"
+        if not any(advice.startswith(text) for advice in outlook.advice):
+            yield from wrapped(text, "faint", width, "◆ ")
+
+
+def _brief(note: str, zone: str) -> str:
+    """Without the schedule's own zone, and with `UTC+2` for `UTC+02:00`."""
+    return re.sub(r"(?<=UTC[+-])0?(\d+):00", r"\1", note.replace(f"{zone} is ", ""))
 
 
 def _impact_lines(outlook: Outlook, width: int, roomy: bool) -> Iterator[Line]:

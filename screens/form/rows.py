@@ -24,6 +24,8 @@ class Caret:
     # In an open list: what is being searched for, and the value that Esc brings back.
     query: str | None = None
     before: str = ""
+    # Among options: the start of a name, as typed so far.
+    prefix: str = ""
 
 
 @dataclass(frozen=True)
@@ -105,11 +107,16 @@ class ChoiceRow(Row):
 
     def press(self, caret: Caret, key: str, typed: str | None) -> str | None:
         if key in ("left", "right", "space"):
+            caret.prefix = ""
             return stepped(self.options, self.value, -1 if key == "left" else 1)
         if not typed:
             return None
-        starting = tuple(each for each in self.options if each.lower().startswith(typed.lower()))
-        return stepped(starting, self.value, 1) if starting else self.value
+        for prefix in (caret.prefix + typed.lower(), typed.lower()):
+            if starting := tuple(each for each in self.options if each.lower().startswith(prefix)):
+                caret.prefix = prefix
+                # One letter again goes on to the next option that starts with it.
+                return stepped(starting, self.value, 1) if len(prefix) == 1 else starting[0]
+        return None
 
     def keys(self) -> tuple[tuple[str, str], ...]:
         return (("←→", "choose"),)

@@ -1,7 +1,6 @@
 """The form for a new schedule, an edit or a duplicate."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
@@ -10,15 +9,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 
-from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.errors import SchedulerError
 from scheduler_tui.formats.add_line import add_line
 from scheduler_tui.model.fields import MASK
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.spec_input import Origin, build_spec
-from scheduler_tui.timing.phrases import time_words
-from scheduler_tui.timing.typed import parse_time
-from scheduler_tui.timing.wall import wall_time
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.runs import try_out
 from scheduler_tui.workspace.schedules import UnseenChange, add_schedule, edit_schedule
@@ -29,7 +25,7 @@ from screens.form.calendar import Calendar
 from screens.form.draft import NOTES, Draft, Mode
 from screens.form.flow_facts import FlowFacts
 from screens.form.layout import folded_rows, sections_of
-from screens.form.notices import Notice, RefusedSave
+from screens.form.notices import Copied, Notice, RefusedSave
 from screens.form.pane import WIDE, PreviewPane
 from screens.form.reading import Reading, is_timing, noting, read, row_of
 from screens.form.rows import Row, TextRow
@@ -137,13 +133,14 @@ class ScheduleForm(Page[Schedule]):
         if spec.job.var and not draft.revealed:
             spec = replace(spec, job=replace(spec.job, var=dict.fromkeys(spec.job.var, MASK)))
             note += " The copy has the variables' values, which are hidden here."
-        shown = block(add_line(spec, draft.origin, now, off=off))
-        self.app.push_screen(Notice("Copied", Text.assemble(shown, "\n\n", (note, QUIET))))
+        shown = block(add_line(spec, draft.origin, now, off=off, width=self.size.width - 2))
+        self.app.push_screen(Copied(Text.assemble(shown, "\n\n", (note, QUIET))))
 
     def action_open(self) -> None:
         row = self.sheet.row
         if isinstance(row, TextRow) and row.opens == "calendar":
-            self.app.ask(self._calendar(row), lambda text: self._replace(row, text))
+            calendar = Calendar(row, self.draft.zone, self.ws.now())
+            self.app.ask(calendar, lambda text: self._replace(row, text))
         elif isinstance(row, TextRow) and row.opens == "editor":
             suffix = ".sh" if row.key == "command" else ".txt"
             self._replace(row, edit_in_editor(self.app, row.value, suffix))
@@ -245,14 +242,3 @@ class ScheduleForm(Page[Schedule]):
             self._fits([key])
         else:
             self.app.complain(error)
-
-    def _calendar(self, row: Row) -> Calendar:
-        now, zone = self.ws.now(), self.draft.zone
-        today = day = wall_time(now, zone).date()
-        clock = "09:00" if row.key == "at" else ""
-        with suppress(BadInput):
-            wall = wall_time(parse_time(row.value, zone, now), zone)
-            day = wall.date()
-            if clock or ":" in row.value:
-                clock = time_words(wall.time().replace(second=0))
-        return Calendar(row.label, today, day, clock)

@@ -72,7 +72,8 @@ class SearchRow(Row):
             caret.query = None
             return self.value if key == "enter" else caret.before
         if key in ("up", "down"):
-            count = len(self.search(caret.query)) or 1
+            if not (count := len(self.search(caret.query))):
+                return None
             caret.at = (caret.at + (1 if key == "down" else -1)) % count
         elif typed:
             caret.query, caret.at = caret.query + " ".join(typed.splitlines()), 0

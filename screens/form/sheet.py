@@ -5,13 +5,15 @@ from functools import lru_cache
 from typing import ClassVar
 
 from rich.cells import set_cell_size
+from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 
 from screens.form.layout import Section
 from screens.form.lines import Line, as_text, clipped, wrapped
 from screens.form.rows import Caret, FoldRow, Row
-from screens.widgets.lines import Lines
+from screens.theme import ACCENT
+from screens.widgets.lines import Lines, spread
 
 _TITLE, _LABEL = 6, 14
 _MARGIN = _TITLE + _LABEL + 1
@@ -28,7 +30,7 @@ class Sheet(Lines, can_focus=True):
             ("down,tab", "the next field"),
             ("up", "the field before"),
             ("pagedown,pageup", "another part"),
-            ("right,left", "choose; or type a letter"),
+            ("right,left", "choose; or type its name"),
             ("space", "toggle, unfold or list"),
             ("ctrl+w,ctrl+u", "delete a word, or all"),
         )
@@ -158,16 +160,12 @@ class Sheet(Lines, can_focus=True):
         self._top = max(self._top, 0)
         in_view = lines[self._top : self._top + height]
         self._keys_by_line = [key for key, _ in in_view]
-        shown = [line for _, line in in_view]
+        shown = [as_text(line) for _, line in in_view]
         if self._top:
-            shown[0] = _signed(shown[0], "↑")
+            shown[0] = spread(shown[0], Text("↑ more ", ACCENT), width)
         if self._top + height < len(lines):
-            shown[-1] = _signed(shown[-1], "↓")
-        self.show(*map(as_text, shown))
-
-
-def _signed(line: Line, sign: str) -> Line:
-    return ((sign, "accent"), *line[1:])
+            shown[-1] = spread(shown[-1], Text("↓ more ", ACCENT), width)
+        self.show(*shown)
 
 
 @lru_cache(maxsize=256)
@@ -183,13 +181,12 @@ def _row_lines(
     if isinstance(row, FoldRow):
         label += " ▾" if row.value else " ▸"
     margin: Line = (
-        (" ", "plain"),
-        (title.ljust(_TITLE - 2), "strong"),
+        (f" {title}".ljust(_TITLE - 1), "strong"),
         (" ›" if caret else "  ", "accent"),
         (set_cell_size(label, _LABEL + 1), "accent" if caret else "error" if error else "plain"),
     )
     first, *rest = row.draw(room, caret)
     if error and not (caret and caret.query is not None):
         rest += wrapped(error, "error", room, "✗ ")
-    indent: Line = ((" ", "plain"), (" " * _MARGIN, "plain"))
+    indent: Line = ((" " * (_MARGIN + 1), "plain"),)
     return ((*margin, *first), *((*indent, *line) for line in rest))

@@ -23,7 +23,7 @@ def when_rows(draft: Draft) -> Iterator[Row]:
     once, repeats = (NOW, ONCE), (REPEAT, INTERVAL, ADVANCED)
     # An edit cannot turn one kind into the other.
     modes = (*once, *repeats) if not draft.editing else repeats if draft.repeats else once
-    yield ChoiceRow("mode", "Runs", mode, options=modes, main=mode == NOW)
+    yield ChoiceRow("mode", "How often", mode, options=modes, main=mode == NOW)
     if mode == ONCE:
         yield from _once(draft)
     elif mode == REPEAT:
