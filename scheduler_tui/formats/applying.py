@@ -136,13 +136,11 @@ class _Application:
         for key in _PATHS:
             if isinstance(path := typed.get(key), str) and path.partition("/")[0] == "~":
                 typed[key] = _home(typed.get("user")) + path[1:]
-        if "cwd" not in typed:
-            typed["cwd"] = self._file.folder
         spec = build_spec(typed, now, self._origin)
         if base and spec.when.anchor and is_blank(typed.get("anchor")):
             # Only the grid is kept from the stored schedule, and only while its step is.
             spec = replace(spec, when=build_when(as_whole(typed), now, base.when))
-        if is_blank(typed["cwd"]):
+        if is_blank(typed.get("cwd", self._file.folder)):
             spec = replace(spec, job=replace(spec.job, cwd=None))
         return spec
 

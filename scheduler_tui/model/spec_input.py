@@ -41,6 +41,8 @@ from scheduler_tui.model.when_input import (
 )
 
 TYPED_FIELDS = tuple(dict.fromkeys((*FIELD_NAMES, *WHEN_FIELDS, "set", "unset_var")))
+_KNOWN = frozenset(TYPED_FIELDS)
+_READ_APART = frozenset((*WHEN_FIELDS, "set", "unset_var"))
 _FLOW_ONLY = ("pin", "start_step")
 # In free text, names and folders, the word could be meant as it stands.
 _CLEARED_BY_NONE = DURATION_FIELDS | {
@@ -85,7 +87,7 @@ def build_spec(
     as a table. What depends on the store or on the time of saving is checked by the workspace.
     """
     for name in typed:
-        if name not in TYPED_FIELDS:
+        if name not in _KNOWN:
             raise BadInput(f"is not a setting{suggestion(name, TYPED_FIELDS)}", field=name)
     base = None if base and base.fault else base
     when = build_when(typed, now, base.when if base else None)
@@ -94,7 +96,7 @@ def build_spec(
         fields = {name: value for name, value in vars(origin).items() if value}
     _drop_other_work(fields, typed)
     for name, value in typed.items():
-        if name in WHEN_FIELDS or name in ("set", "unset_var"):
+        if name in _READ_APART:
             continue
         if is_blank(value) or (name in _CLEARED_BY_NONE and is_none(value)):
             fields.pop(name, None)
@@ -113,8 +115,7 @@ def build_spec(
         unwanted = read_list(typed["unset_var"])
         fields["var"] = {k: v for k, v in fields.get("var", {}).items() if k not in unwanted}
     _check_work(fields)
-    timing = to_fields(Spec("", when))
-    return from_fields({k: v for k, v in fields.items() if k not in WHEN_FIELDS} | timing)
+    return from_fields(fields, when)
 
 
 def as_whole(typed: Mapping[str, Any]) -> Fields:
