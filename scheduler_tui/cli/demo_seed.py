@@ -9,7 +9,7 @@ from scheduler_tui.model.spec_input import Origin, build_spec
 from scheduler_tui.timing.occurrences import last_between
 from scheduler_tui.workspace.environments import add_environment
 from scheduler_tui.workspace.flows.deploying import deploy_flows
-from scheduler_tui.workspace.runs import backfill
+from scheduler_tui.workspace.runs import backfill, run_now
 from scheduler_tui.workspace.schedules import add_schedule, edit_schedule
 from scheduler_tui.workspace.switching import delete_schedule, skip_occurrence, turn_off
 from scheduler_tui.workspace.workspace import Workspace
@@ -26,13 +26,12 @@ _SCHEDULES: dict[str, dict[str, Any]] = {
         "command": 'used=$((70 + SCHEDULER_RUN_ID % 4 * 7)); echo "/var is $used% full";'
         " [ $used -lt 90 ]",
     },
-    "heartbeat": {"every": "5s", "start": "now", "command": "date '+alive at %T'"},
+    "heartbeat": {"every": "5s", "command": "date '+alive at %T'"},
     "invoices": {"cron": "0 6 1 * *", "command": "echo sent 214 invoices"},
     "old-export": {"cron": "0 1 * * *", "command": "echo exported"},
     "sales-report": {"cron": "0 9 * * 1-5", "command": "echo 1,204 orders, up 3%"},
     "sync-orders": {
         "every": "20s",
-        "start": "now",
         "description": "Press l to watch it",
         "command": "for n in 1 2 3 4 5 6 7 8; do sleep 1;"
         r' printf "batch $n of 8: \033[32mok\033[0m\n"; done;'
@@ -43,7 +42,6 @@ _SCHEDULES: dict[str, dict[str, Any]] = {
     "restart-db": {"at": "tomorrow 23:00", "command": "echo restarting, but not really"},
     "book-visit": {
         "every": "2m",
-        "start": "now",
         "flow": "appointment",
         "env": "prod",
         "data": {"customer": "1042"},
@@ -97,6 +95,8 @@ def seed(ws: Workspace, folder: str) -> None:
             if count := _PAST_RUNS.get(name):
                 past = last_between(schedule.spec.when, now - timedelta(days=100), now, count)
                 backfill(ws, name, past[0], now + INSTANT)
+            elif schedule.spec.when.every:
+                run_now(ws, name)
         edit_schedule(ws, "backup", {"timeout": "1h"}, origin)
         skip_occurrence(ws, "sales-report")
         turn_off(ws, "vacuum")

@@ -14,7 +14,7 @@ from screens.widgets.row_list import Cell
 from screens.widgets.rows import Column
 
 _COLUMNS = (
-    Column("NAME", 16, grow=2, most=34),
+    Column("NAME", 18, grow=2, most=34),
     Column("WHEN", 22, grow=4, most=48, drop=2),
     Column("NEXT", 8),
     Column("", 12, drop=3),

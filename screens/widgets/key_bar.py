@@ -1,6 +1,7 @@
 """The footer, and the keys that work on a screen."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from rich.text import Text
@@ -44,20 +45,21 @@ def offers(screen: Screen[Any]) -> list[Offer]:
     """Those of the focused widget first, and the app's last."""
     found: dict[tuple[int, str], Offer] = {}
     for key, (node, binding, enabled, _) in screen.active_bindings.items():
-        is_textuals = any(
-            isinstance(each, Binding)
-            and each.action == binding.action
-            and key in each.key.split(",")
-            for kind in type(node).__mro__
-            if kind.__module__.startswith("textual.") and not binding.show
-            for each in vars(kind).get("BINDINGS", ())
-        )
+        is_textuals = (key, binding.action) in _built_in_keys(type(node).__mro__)
         if enabled and binding.description and not is_textuals:
             offer = found.setdefault((id(node), binding.action), Offer(node, binding, []))
             name = binding.key_display or _KEY_NAMES.get(key, key).replace("ctrl+", "^")
             if name not in offer.keys:
                 offer.keys.append(name)
     return list(found.values())
+
+
+@cache
+def _built_in_keys(kinds: tuple[type, ...]) -> set[tuple[str, str]]:
+    """Those that Textual gives a widget, such as a field's keys for editing."""
+    own = (kind for kind in kinds if kind.__module__.startswith("textual."))
+    declared = (each for kind in own for each in vars(kind).get("BINDINGS", ()))
+    return {(each.key, each.action) for each in Binding.make_bindings(declared) if not each.show}
 
 
 class KeyBar(Lines):

@@ -26,9 +26,23 @@ def spread(left: Text, right: Text, width: int) -> Text:
     return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right)
 
 
+def segments_of(text: Text | str, widget: Widget, width: int, right: bool = False) -> list[Segment]:
+    """As `fitted`, in the widget's colours. It is run for each cell drawn, so it copies little."""
+    base, console = widget.rich_style, widget.app.console
+    text = Text(text) if isinstance(text, str) else text
+    if (spare := width - text.cell_len) < 0:
+        text, spare = fitted(text, width), 0
+    style = base + console.get_style(text.style) if text.style else base
+    if text.spans:
+        segments = list(Segment.apply_style(text.render(console), style))
+    else:
+        segments = [Segment(text.plain, style)]
+    padding = [Segment(" " * spare, base)] if spare else []
+    return padding + segments if right else segments + padding
+
+
 def strip_of(text: Text, widget: Widget, width: int) -> Strip:
-    segments = Text.assemble(fitted(text, width), end="").render(widget.app.console)
-    return Strip(Segment.apply_style(segments, widget.rich_style), width)
+    return Strip(segments_of(text, widget, width), width)
 
 
 class Lines(Live):

@@ -1,6 +1,7 @@
 """A list of any length, which reads and draws only the rows in view."""
 
 from collections.abc import Callable, Hashable, Sequence
+from datetime import datetime, timedelta
 from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, ClassVar, Generic
@@ -15,18 +16,18 @@ from textual.strip import Strip
 from screens.live import Live
 from screens.text import one_line
 from screens.theme import KEY, QUIET
-from screens.widgets.lines import fitted, strip_of
-from screens.widgets.rows import GAP, Column, Heading, Item, PagedRows, Rows, column_widths
+from screens.widgets.row_line import GUTTER, Cell, Line, draw_line
+from screens.widgets.rows import Column, Heading, Item, PagedRows, Rows, column_widths
 
 if TYPE_CHECKING:
     from screens.widgets.filter_box import FilterBox
 
-Cell = str | Text
-# Its gutter, whether the cursor is there, its cells, and its piece of the scroll bar.
-_Line = tuple[str, bool, Sequence[Cell] | Heading, str]
-_GUTTER = 2
+__all__ = ["Cell", "RowList"]
+
 # How far from its old place a paged row is looked for before the store is asked.
 _NEARBY = 60
+# When a second has changed no row, none is counting seconds, and they are left for this long.
+_REST = timedelta(seconds=5)
 
 
 class RowList(Live, Generic[Item], can_focus=True):
@@ -79,9 +80,10 @@ class RowList(Live, Generic[Item], can_focus=True):
         self._filter_box: FilterBox | None = None
         self._markable = markable
         self._top = 0
+        self._still_at: datetime | None = None
         self._widths: list[int] = []
         self._cells_at: dict[int, Sequence[Cell] | Heading] = {}
-        self._lines: list[_Line] = []
+        self._lines: list[Line] = []
 
     @property
     def targets(self) -> list[Item]:
@@ -124,8 +126,11 @@ class RowList(Live, Generic[Item], can_focus=True):
             self.refresh_bindings()
 
     def tick(self) -> None:
-        self._cells_at.clear()
-        self._redraw()
+        now, before = self.app.now(), self._lines
+        if self._still_at is None or abs(now - self._still_at) >= _REST:
+            self._cells_at.clear()
+            self._redraw()
+            self._still_at = now if self._lines == before else None
 
     def set_filter(self, text: str) -> None:
         if text != self.filter:
@@ -204,12 +209,7 @@ class RowList(Live, Generic[Item], can_focus=True):
         width = self.size.width
         if y >= len(self._lines):
             return Strip.blank(width, self.rich_style)
-        gutter, is_cursor, cells, bar = self._lines[y]
-        body = cells.text if isinstance(cells, Heading) else self._joined(cells)
-        text = fitted(Text.assemble((gutter, KEY), body), width - 1)
-        if is_cursor:
-            text = Text(text.plain, "reverse" if self.app.no_color else "bright_white on blue")
-        return strip_of(Text.assemble(text, (bar, QUIET)), self, width)
+        return draw_line(self, self._lines[y], self.columns, self._widths)
 
     @property
     def _titled(self) -> bool:
@@ -220,17 +220,11 @@ class RowList(Live, Generic[Item], can_focus=True):
         return max(1, self.size.height - self._titled)
 
     def _fit(self) -> None:
-        widths = column_widths(self.columns, self.size.width - _GUTTER - 1)
-        if widths != self._widths:
+        widths = column_widths(self.columns, self.size.width - GUTTER - 1)
+        # A list that is out of view has no width, and would come back as a frame of ellipses.
+        if self.size.width and widths != self._widths:
             self._widths = widths
             self.refresh()
-
-    def _joined(self, cells: Sequence[Cell]) -> Text:
-        return Text(" " * GAP).join(
-            fitted(one_line(cell) if isinstance(cell, str) else cell, width, column.right)
-            for cell, width, column in zip(cells, self._widths, self.columns, strict=False)
-            if width
-        )
 
     def _find(self, rows: Rows[Item], key: Hashable) -> int | None:
         reach = _NEARBY if isinstance(rows, PagedRows) else len(rows) + self.index
@@ -244,21 +238,21 @@ class RowList(Live, Generic[Item], can_focus=True):
     def _redraw(self) -> None:
         if not self.size.height:
             return
-        before = self._lines
+        before, self._still_at = self._lines, None
         with self.app.reading():
             self._lines = self._visible_lines() if len(self.rows) else self._empty_lines()
         for y in range(max(len(before), len(self._lines))):
             if before[y : y + 1] != self._lines[y : y + 1]:
                 self.refresh(Region(0, y, self.size.width, 1))
 
-    def _empty_lines(self) -> list[_Line]:
+    def _empty_lines(self) -> list[Line]:
         no_match = one_line(self.no_match or "Nothing matches.")
         words = f"{no_match} Esc clears the filter." if self.filter else self.empty
         text = Text.assemble("\n", words)
-        lines = text.wrap(self.app.console, max(1, self.size.width - 2 * _GUTTER))
+        lines = text.wrap(self.app.console, max(1, self.size.width - 2 * GUTTER))
         return [("  ", False, Heading(each), "") for each in lines]
 
-    def _visible_lines(self) -> list[_Line]:
+    def _visible_lines(self) -> list[Line]:
         count, height = len(self.rows), self._height
         # One row above the cursor stays in view, which is often its heading.
         top = max(min(self._top, self.index - 1, count - height), self.index - height + 1, 0)
@@ -269,7 +263,7 @@ class RowList(Live, Generic[Item], can_focus=True):
             titles = Heading(
                 Text(f"{len(self.marks):,} marked: keys act on all. Esc unmarks.", KEY)
             )
-        lines: list[_Line] = []
+        lines: list[Line] = []
         if self._titled:
             lines.append(("  ", False, titles, ""))
         for place in range(top, min(count, top + height)):

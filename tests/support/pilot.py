@@ -9,6 +9,9 @@ from dataclasses import replace
 from difflib import unified_diff
 from pathlib import Path
 
+from textual.events import Key
+from textual.keys import _character_to_key, key_to_character
+
 from screens.app import SchedulerApp
 from tests.support.svg import screen_svg, screen_text
 
@@ -44,7 +47,13 @@ class User:
         return found[0]
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        """Each key is dealt with before the next is sent."""
+        for key in keys:
+            self.app.key_queue.waiting.put_nowait(_key_event(key).set_sender(self.app))
+            await self.until(self._keys_are_done, pause=0.002)
+            if self.app.return_code is not None:
+                return
+            await self.pilot.pause(0)
         await self.settle()
 
     async def type(self, text):
@@ -66,20 +75,23 @@ class User:
 
     async def settle(self):
         """Until the screen has stopped changing."""
-        await asyncio.wait_for(self.app.key_queue.waiting.join(), 60)
+        await self.until(self._keys_are_done, pause=0.002)
         before = None
         for _ in range(20):
             await self.pilot.pause()
             if before == (before := screen_text(self.app)):
                 return
 
-    async def until(self, condition, seconds=60):
+    async def until(self, condition, seconds=60, pause=0.05):
         """`condition` is words to see on the screen, or a function."""
         holds = condition if callable(condition) else lambda: condition in self.text
         deadline = time.monotonic() + seconds
         while not holds():
             assert time.monotonic() < deadline, f"gave up waiting for {condition}:\n{self.text}"
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(pause)
+
+    def _keys_are_done(self):
+        return self.app.return_code is not None or not self.app.key_queue.waiting._unfinished_tasks
 
     async def snapshot(self, name):
         """With UPDATE_SNAPSHOTS=1, writes the file instead."""
@@ -93,6 +105,13 @@ class User:
             await asyncio.sleep(0.1)
         changes = "\n".join(unified_diff(kept.splitlines(), drawn.splitlines(), n=0, lineterm=""))
         assert not changes, f"{path.name} differs; UPDATE_SNAPSHOTS=1 accepts:\n{self.text}"
+
+
+def _key_event(key):
+    """`key` is a character, or Textual's name for a key."""
+    if len(key) == 1:
+        return Key(key if key.isalnum() else _character_to_key(key), key)
+    return Key(key, key_to_character(key))
 
 
 @asynccontextmanager

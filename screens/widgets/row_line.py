@@ -1,0 +1,41 @@
+"""Draws one line of a list."""
+
+from collections.abc import Sequence
+
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.strip import Strip
+from textual.widget import Widget
+
+from screens.text import one_line
+from screens.theme import KEY, QUIET
+from screens.widgets.lines import segments_of
+from screens.widgets.rows import GAP, Column, Heading
+
+Cell = str | Text
+# Its gutter, whether the cursor is there, its cells, and its piece of the scroll bar.
+Line = tuple[str, bool, Sequence[Cell] | Heading, str]
+GUTTER = 2
+
+_CURSOR = Style(color="bright_white", bgcolor="blue")
+_CURSOR_WITHOUT_COLOUR = Style(reverse=True)
+
+
+def draw_line(widget: Widget, line: Line, columns: Sequence[Column], widths: list[int]) -> Strip:
+    gutter, is_cursor, cells, bar = line
+    width, base = widget.size.width, widget.rich_style
+    segments = segments_of(Text(gutter, KEY), widget, len(gutter))
+    if isinstance(cells, Heading):
+        segments += segments_of(cells.text, widget, width - len(gutter) - 1)
+    else:
+        for cell, room, column in zip(cells, widths, columns, strict=False):
+            if room:
+                safe = one_line(cell) if isinstance(cell, str) else cell
+                segments += segments_of(safe, widget, room, column.right)
+                segments.append(Segment(" " * GAP, base))
+    segments = Segment.adjust_line_length(segments, max(0, width - 1), base)
+    if is_cursor:
+        style = _CURSOR_WITHOUT_COLOUR if widget.app.no_color else _CURSOR
+        segments = [Segment("".join(each.text for each in segments), base + style)]
+    return Strip(segments + segments_of(Text(bar, QUIET), widget, 1), width)
