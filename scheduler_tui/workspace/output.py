@@ -31,6 +31,9 @@ class OutputReader:
                 self._offsets[attempt.id] = chunk.end
                 self._at_line_start = chunk.data.endswith(b"\n")
                 yield chunk.data
+            if (missing := (attempt.output_bytes or 0) - self._offsets[attempt.id]) > 0:
+                self._offsets[attempt.id] += missing
+                yield self._note(f"the last {missing:,} bytes of output could not be kept")
 
     def _note(self, words: str) -> bytes:
         line_end = "" if self._at_line_start else "\n"

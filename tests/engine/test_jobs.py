@@ -113,3 +113,12 @@ def test_output_past_the_cap_keeps_head_and_tail_and_says_so(bench):
     assert output.endswith("xlast\n")
     assert "bytes of output were not kept" in output
     assert len(output) < 2**20 + 100
+
+
+def test_output_that_found_no_room_is_owned_up_to(bench):
+    bench.add(now=True, command="echo hello")
+    bench.settle()
+    (run,) = bench.runs()
+    (attempt,) = bench.ws.store.attempts.of_run(run.id)
+    bench.ws.store.attempts.update(attempt, output_bytes=2006)
+    assert bench.output(run) == "hello\n--- the last 2,000 bytes of output could not be kept ---\n"
