@@ -1,0 +1,41 @@
+"""python -m tests.trial [--long] [--postgres] [--seed N]"""
+
+import argparse
+import sys
+import tempfile
+import time
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from tests.support.postgres import PostgresServer
+from tests.trial.crash import LONG, Plan, Trial
+
+
+def main():
+    parser = argparse.ArgumentParser(description="The crash trial.")
+    parser.add_argument("--long", action="store_true", help="1,000 kills and over 20,000 jobs")
+    parser.add_argument("--postgres", action="store_true", help="three loops on one PostgreSQL")
+    parser.add_argument("--seed", type=int, default=1)
+    given = parser.parse_args()
+    began = time.monotonic()
+    with (
+        tempfile.TemporaryDirectory(prefix="crash-trial-") as folder,
+        PostgresServer(durable=True) if given.postgres else nullcontext() as server,
+    ):
+        trial = Trial(
+            replace(LONG if given.long else Plan(), seed=given.seed), Path(folder), server
+        )
+        audit = trial.run()
+    faults = {kind: len(found) for kind, found in audit.faults.items()}
+    for name, count in {**trial.done, **audit.tally, **faults}.items():
+        print(f"{count:>8,}  {name}")
+    for kind, found in audit.faults.items():
+        for fault in found[:10]:
+            print(f"{kind}: {fault}")
+    print(f"seed {given.seed}, {time.monotonic() - began:.0f} s")
+    return 1 if any(faults.values()) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

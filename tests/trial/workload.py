@@ -1,0 +1,111 @@
+"""The trial's jobs. Each writes what it did to a ledger, which the scheduler never sees."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from scheduler_tui.model.spec_input import Origin, build_spec
+from scheduler_tui.workspace.schedules import add_schedule
+from scheduler_tui.workspace.switching import turn_off
+
+# An occurrence is known by name and planned time, so one fired as two runs shows as doubled.
+NOTE = 'echo "$SCHEDULER_NAME $SCHEDULER_PLANNED_AT {}" >> "$LEDGER"'
+# The code is the process's own choice, so a record can only be right by coming from it.
+PLAIN = (
+    f'code=$(($$ & 3)); {NOTE.format("exit $code")}; echo "$SCHEDULER_NAME"; sleep %s; exit $code'
+)
+EXCLUSIVE = f"{NOTE.format('enter $KEY')}; sleep %s; {NOTE.format('leave $KEY')}"
+
+FLOW = f"""
+name = "journey"
+[inputs.url]
+type = "text"
+[inputs.call]
+type = "boolean"
+default = false
+[[steps]]
+run = '{NOTE.format("step first")}'
+[[steps]]
+remind = {{ in = "1s", flow = "reminded" }}
+[[steps]]
+if = {{ call = true }}
+http = {{ method = "POST", url = "%s/{{schedule.name}}", body = "{{schedule.planned_at}}" }}
+[[steps]]
+wait_for = "1s"
+[[steps]]
+run = '{NOTE.format("step second")}'
+[[steps]]
+run = '{NOTE.format("step third")}'
+"""
+REMINDED = f"""
+name = "reminded"
+[[steps]]
+run = '{NOTE.format("step reminded")}'
+"""
+REPEATS = ("each-second", "skipping", "queueing")
+
+
+class Workload:
+    def __init__(self, ws, folder, random, command):
+        self.ws = ws
+        self.ledger = folder / "ledger"
+        self.ledger.touch()
+        self.added = 0
+        self._origin = Origin(str(folder), "/usr/bin:/bin")
+        self._random = random
+        self._server = _ledger_server(self.ledger)
+        address = f"http://127.0.0.1:{self._server.server_port}"
+        for text in (REMINDED, FLOW % address):
+            (folder / "flow.toml").write_text(text)
+            command("flow", "deploy", str(folder / "flow.toml"))
+
+    def start_repeats(self):
+        each, skipping, queueing = REPEATS
+        self._add(each, every="1s", command=PLAIN % 0, missed="all", overlap="allow")
+        self._add(skipping, key=skipping, every="1s", command=EXCLUSIVE % 1.2)
+        self._add(queueing, key=queueing, every="1s", command=EXCLUSIVE % 0.3, overlap="queue")
+
+    def stop_repeats(self):
+        for name in REPEATS:
+            turn_off(self.ws, name)
+
+    def burst(self, jobs):
+        random = self._random
+        with self.ws.writing():
+            for _ in range(jobs):
+                self._add_once("plain", command=PLAIN % random.choice([0, 0, 0, 0.05, 0.4]))
+            self._add_once("pooled", key="pool", pool="one", command=EXCLUSIVE % 0.01)
+            self._add_once("flow", flow="journey", data={"call": random.random() < 0.05})
+
+    def close(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _add_once(self, kind, **typed):
+        self.added += 1
+        self._add(f"{kind}-{self.added}", now=True, **typed)
+
+    def _add(self, name, key="", **typed):
+        typed = {
+            "name": name,
+            "zone": "UTC",
+            "var": {"LEDGER": str(self.ledger), "KEY": key},
+            **typed,
+        }
+        add_schedule(self.ws, build_spec(typed, self.ws.now(), self._origin))
+
+
+def _ledger_server(ledger):
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            planned = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            with ledger.open("a") as file:
+                file.write(f"{self.path[1:]} {planned} step call\n")
+            self.send_response(204)
+            self.end_headers()
+
+        def log_message(self, *arguments):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return server
