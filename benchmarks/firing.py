@@ -1,0 +1,205 @@
+"""The loop beside its peers: bursts, lateness, idling, storing and being killed."""
+
+import itertools
+import random
+import subprocess
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+from benchmarks import measuring as m
+from benchmarks.measuring import STORED, Row, Session
+from benchmarks.peer import APScheduler, Huey
+from benchmarks.product import Product
+
+Contender = Product | APScheduler | Huey
+
+OURS = "ours"
+MAKERS = {
+    OURS: Product,
+    "APScheduler": partial(APScheduler, tuning="default"),
+    "with WAL": partial(APScheduler, tuning="tuned"),
+    "huey": partial(Huey, tuning="default"),
+    "polling at 10 ms": partial(Huey, tuning="tuned"),
+}
+BURST = 1000
+_numbers = itertools.count()
+
+
+def scratch(session: Session) -> Path:
+    return session.folder / f"scratch-{next(_numbers)}"
+
+
+class Field:
+    """Filled stores. Each contender runs only in its own turn, so that none slows another."""
+
+    def __init__(self, session: Session, names: tuple[str, ...] = tuple(MAKERS)) -> None:
+        self.session = session
+        self.contenders = {name: MAKERS[name](scratch(session)) for name in names}
+        for contender in self.contenders.values():
+            contender.fill(session)
+
+    def turns(self, measure):
+        return {
+            name: partial(alone, each, measure, self.session)
+            for name, each in self.contenders.items()
+        }
+
+
+def alone(contender: Contender, measure, session: Session) -> float:
+    contender.start()
+    try:
+        time.sleep(0.5)
+        return measure(contender, scratch(session))
+    finally:
+        contender.kill()
+
+
+def lead_time(contender: Contender, jobs: int) -> float:
+    """Enough to store the jobs and come to rest before the first is due."""
+    return time.time() + 1.5 + jobs * (0.004 if isinstance(contender, APScheduler) else 0.002)
+
+
+def burst_seconds(contender: Contender, stamps: Path) -> float:
+    due = lead_time(contender, BURST)
+    contender.book([(due, m.stamping_job(stamps))] * BURST)
+    if time.time() > due:
+        raise RuntimeError("storing the burst took until after it was due; is the machine busy?")
+    return max(at for _, at in m.await_stamps(stamps, BURST)) - due
+
+
+def xargs_seconds(stamps: Path) -> float:
+    began = time.time()
+    xargs = ["xargs", "-P", "8", "-I{}", "/bin/sh", "-c", m.stamping_job(stamps)]
+    subprocess.run(xargs, input="x\n" * BURST, text=True, check=True, env={"PATH": "/bin:/usr/bin"})
+    return max(at for _, at in m.stamps(stamps)) - began
+
+
+def lateness_seconds(contender: Contender, stamps: Path) -> float:
+    first = lead_time(contender, 40)
+    due = [first + number / 4 for number in range(40)]
+    contender.book([(at, m.stamping_job(stamps, number)) for number, at in enumerate(due)])
+    time.sleep(due[-1] - time.time())
+    return median(at - due[number] for number, at in m.await_stamps(stamps, 40))
+
+
+def floor_lateness_seconds(stamps: Path) -> float:
+    due = []
+    for number in range(20):
+        due.append(time.time() + 0.1)
+        time.sleep(due[-1] - time.time())
+        subprocess.run(["/bin/sh", "-c", m.stamping_job(stamps, number)], check=True)
+    return median(at - due[number] for number, at in m.stamps(stamps))
+
+
+def pickup_seconds(contender: Product | Huey, stamps: Path) -> float:
+    delays = []
+    for number in range(7):
+        committed = contender.add_now(m.stamping_job(stamps, number))
+        delays.append(m.await_stamps(stamps, number + 1)[-1][1] - committed)
+    return median(delays)
+
+
+def burst(session: Session) -> Iterator[Row]:
+    turns = Field(session).turns(burst_seconds) | {"xargs": lambda: xargs_seconds(scratch(session))}
+    took = session.interleaved(turns)
+    yield Row(
+        "1,000 jobs due at once, over `xargs -P 8`",
+        m.listed(took, "s", digits=2),
+        took[OURS] / took["xargs"],
+        1.2,
+    )
+    best = min(value for name, value in took.items() if name not in (OURS, "xargs"))
+    yield Row("the same, over the quickest peer", "", took[OURS] / best, 1)
+
+
+def lateness(session: Session) -> Iterator[Row]:
+    floor = {"floor": lambda: floor_lateness_seconds(scratch(session))}
+    late = session.interleaved(Field(session).turns(lateness_seconds) | floor)
+    best = min(late["APScheduler"], late["with WAL"])
+    yield Row(
+        "lateness, over APScheduler's best", m.listed(late, "ms", 1000), late[OURS] / best, 1.25
+    )
+
+
+def pickup(session: Session) -> Iterator[Row]:
+    took = session.interleaved(
+        Field(session, (OURS, "huey", "polling at 10 ms")).turns(pickup_seconds)
+    )
+    ratio = took[OURS] / took["polling at 10 ms"]
+    yield Row(
+        "from another process's commit to the start, over tuned huey's",
+        m.listed(took, "ms", 1000),
+        ratio,
+        1,
+    )
+
+
+def idle(session: Session) -> Iterator[Row]:
+    contenders = Field(session).contenders
+    with ExitStack() as running:
+        for contender in contenders.values():
+            contender.start()
+            running.callback(contender.kill)
+            # Having run jobs, each has all its threads and has loaded all that it needs.
+            stamps = scratch(session)
+            contender.book([(lead_time(contender, 40), m.stamping_job(stamps))] * 40)
+            m.await_stamps(stamps, 40)
+        time.sleep(5)
+        pids = {name: contender.pid for name, contender in contenders.items()}
+        cpu = m.medians([m.idle_cpu(pids) for _ in range(session.rounds)])
+        memory = {name: m.memory(m.family(pid)) for name, pid in pids.items()}
+    yield Row(
+        "idle CPU a minute, over default huey's",
+        m.listed(cpu, "ms", 1000, 0),
+        cpu[OURS] / cpu["huey"],
+        0.2,
+    )
+    yield Row(
+        "memory, over APScheduler's",
+        m.listed(memory, "MiB"),
+        memory[OURS] / memory["APScheduler"],
+        1.2,
+    )
+
+
+def storing(session: Session) -> Iterator[Row]:
+    def store(name: str) -> float:
+        return MAKERS[name](scratch(session)).store_crons(STORED)
+
+    took = session.interleaved(
+        {name: partial(store, name) for name in (OURS, "APScheduler", "with WAL")}
+    )
+    ratio = took[OURS] / min(took["APScheduler"], took["with WAL"])
+    yield Row(
+        "storing 10,000 cron schedules, over APScheduler's best",
+        m.listed(took, "s", digits=2),
+        ratio,
+        1 / 3,
+    )
+
+
+def kills(session: Session) -> Iterator[Row]:
+    jobs, chance, found = 3000, random.Random(1), {}
+    for name, contender in Field(session).contenders.items():
+        stamps = scratch(session)
+        contender.start()
+        due = lead_time(contender, jobs)
+        contender.book([(due, m.stamping_job(stamps, number)) for number in range(jobs)])
+        m.wait_until(stamps.exists)
+        for _ in range(10):
+            time.sleep(chance.uniform(0.05, 0.25))
+            contender.kill()
+            contender.start()
+        seen = -1
+        while seen != (seen := stamps.stat().st_size):
+            time.sleep(3)
+        contender.kill()
+        times = Counter(number for number, _ in m.stamps(stamps))
+        found[name] = (jobs - len(times), sum(count > 1 for count in times.values()))
+    figures = "; ".join(f"{name} {lost}, {doubled}" for name, (lost, doubled) in found.items())
+    yield Row("10 kills in 3,000 jobs: lost, doubled", figures, sum(found[OURS]), 0)

@@ -1,0 +1,92 @@
+"""The peers, each in a process of its own, behind the same few moves as the product."""
+
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.measuring import STORED, Session, wait_until
+from benchmarks.product import Job, far_off_cron
+
+
+class Peer:
+    program: str
+
+    def __init__(self, folder: Path, tuning: str) -> None:
+        folder.mkdir(parents=True)
+        self.store = folder / "store.db"
+        self.tuning = tuning
+
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    def start(self) -> None:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self._process = subprocess.Popen(self._command("serve"), text=True, **pipes)
+        self._process.stdout.readline()
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.communicate()
+
+    def _command(self, action: str) -> list[str]:
+        program = Path(__file__).with_name("peers") / self.program
+        return [sys.executable, "-P", str(program), str(self.store), self.tuning, action]
+
+    def _feed(self, action: str, jobs: Sequence[tuple[object, str]]) -> str:
+        lines = "".join(f"{when}\t{command}\n" for when, command in jobs)
+        done = subprocess.run(
+            self._command(action), input=lines, text=True, capture_output=True, check=True
+        )
+        return done.stdout
+
+
+class APScheduler(Peer):
+    program = "apscheduler_peer.py"
+
+    def store_crons(self, count: int) -> float:
+        began = time.perf_counter()
+        self._feed("store", [(far_off_cron(number), "true") for number in range(count)])
+        return time.perf_counter() - began
+
+    def fill(self, session: Session) -> None:
+        key = f"apscheduler-{self.tuning}"
+        if key not in session.made:
+            self.store_crons(STORED)
+            session.made[key] = Path(shutil.copy(self.store, session.folder / key))
+        shutil.copy(session.made[key], self.store)
+
+    def book(self, jobs: Sequence[Job]) -> None:
+        """In its own process: it never notices what another has stored."""
+        self._process.stdin.writelines(f"{at}\t{command}\n" for at, command in jobs)
+        self._process.stdin.write("\n")
+        self._process.stdin.flush()
+        self._process.stdout.readline()
+
+
+class Huey(Peer):
+    program = "huey_peer.py"
+
+    def fill(self, session: Session) -> None:
+        self._feed("add", [(time.time() + 1e7 + number, "true") for number in range(STORED)])
+        self.start()
+        self._await_empty_queue()
+        self.kill()
+
+    def book(self, jobs: Sequence[Job]) -> None:
+        self._feed("add", jobs)
+        self._await_empty_queue()
+
+    def add_now(self, command: str) -> float:
+        return float(self._feed("add", [("now", command)]))
+
+    def _await_empty_queue(self) -> None:
+        """A job for later passes through the queue on its way to the schedule."""
+        from huey import SqliteHuey
+
+        huey = SqliteHuey(filename=str(self.store))
+        wait_until(lambda: not huey.pending_count(), pause=0.1)
+        huey.storage.close()
