@@ -96,8 +96,11 @@ class SchedulerApp(App[None]):
             self.set_timer(_FIRST_SCREEN, self.own_loop.start)
         self.call_after_refresh(offer_import, self)
         if not self.is_headless:
-            for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+            handle = asyncio.get_running_loop().add_signal_handler
+            handle(signal.SIGTERM, self.exit)
+            handle(signal.SIGHUP, self.exit)
+            # Ctrl+C is a signal only while an editor has the terminal.
+            handle(signal.SIGINT, self.call_later, self.action_leave)
 
     def on_unmount(self) -> None:
         self.key_queue.stop()

@@ -59,7 +59,7 @@ def test_the_demo_runs_and_leaves_nothing(home, tmp_path, how):
     scratch.mkdir()
     real = {"SCHEDULER_STORE": str(home / "real.db")}
     with on_terminal("demo", TMPDIR=str(scratch), **real) as terminal:
-        terminal.until("snapshot ")
+        terminal.until("Succeeded")
         started = psutil.Process(terminal.process.pid).children(recursive=True)
         assert started
         terminal.type("q") if how == "keys" else terminal.hang_up()

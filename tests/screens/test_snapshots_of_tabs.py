@@ -1,5 +1,6 @@
 import pytest
 
+from scripts.draw_app import PICTURE, draw
 from tests.support.pilot import SIZES, using
 from tests.support.seeded_flows import seed_with_flows
 
@@ -30,3 +31,7 @@ async def test_screen(ws, clock, name, size):
 async def test_first_start(ws, size):
     async with using(ws, size) as user:
         await user.snapshot("empty")
+
+
+async def test_the_readmes_picture_is_current():
+    assert await draw() == PICTURE.read_text(encoding="utf-8"), "run python -m scripts.draw_app"
