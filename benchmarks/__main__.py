@@ -29,7 +29,8 @@ def main() -> None:
         parser.error(f"there is no measure {unknown.pop()}")
     peers = ", ".join(f"{name} {version(name)}" for name in ("APScheduler", "huey", "textual"))
     print(
-        f"{os.cpu_count()} cores, Python {platform.python_version()}, {peers}; {given.rounds} rounds\n"
+        f"{os.cpu_count()} cores, Python {platform.python_version()}, {peers};"
+        f" {given.rounds} rounds\n"
     )
     print("| measure | medians | result | target | |\n| --- | --- | --- | --- | --- |")
     # Not in /tmp, which may be memory: a sync there would cost nothing.

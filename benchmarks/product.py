@@ -107,7 +107,8 @@ class Product:
             store.execute(
                 "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
                 f" INSERT INTO runs ({', '.join(map(json.dumps, columns))}) SELECT {values}"
-                f" FROM n CROSS JOIN runs r {'CROSS JOIN schedules s' if own else ''} WHERE r.id = ?",
+                f" FROM n CROSS JOIN runs r {'CROSS JOIN schedules s' if own else ''}"
+                " WHERE r.id = ?",
                 (times, *store.execute("SELECT MAX(id) FROM runs").fetchone()),
             )
 
