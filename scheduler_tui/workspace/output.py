@@ -22,8 +22,9 @@ class OutputReader:
         for attempt in self._ws.store.attempts.of_run(self._run_id):
             if attempt.id not in self._offsets:
                 if self._offsets:
-                    step = f"step {attempt.step + 1}, " if attempt.step else ""
-                    yield self._note(f"{step}attempt {attempt.number}")
+                    step = f"step {attempt.step + 1}" if attempt.step else None
+                    again = f"attempt {attempt.number}" if attempt.number > 1 or not step else None
+                    yield self._note(", ".join(filter(None, (step, again))))
                 self._offsets[attempt.id] = 0
             while (chunk := _chunk(self._ws, attempt, self._offsets[attempt.id])).data:
                 if dropped := chunk.start - self._offsets[attempt.id]:

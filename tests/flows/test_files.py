@@ -41,6 +41,7 @@ def parse(text):
         ('run = "a"\nwait_for = "1h"', "wait_for: cannot go with run"),
         ('run = ["awk", "{print $1}"]', "write {{ for the brace itself"),
         ('run = ["echo", "{env.KEY}"]', "is only for http steps"),
+        ('http = { url = "http://h", json = "{env}" }', "must be written {env.NAME}"),
         ("run = []", "run: is empty"),
         ('run = "a"\nsave_as = "state"', "save_as: state is a reserved name"),
         ('wait_for = "soon"', "wait_for: 'soon' is not a duration"),

@@ -67,6 +67,11 @@ def test_a_flow_reminds_itself_at_its_reminder_step_whatever_is_deployed_since(b
         bench.add("other", flow="f", now=True, start_step="later")
 
 
+def test_an_endless_chain_of_reminders_is_warned_of(ws):
+    (warning,) = deploy(ws, flow_of_steps('remind = { in = "1h" }')).warnings
+    assert "each reminder will book another" in warning
+
+
 def test_the_target_is_checked_at_deploy_in_its_own_environment(bench):
     add_environment(bench.ws, "live")
     deploy(bench.ws, TARGET.format(""))

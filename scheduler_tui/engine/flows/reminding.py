@@ -23,7 +23,7 @@ def remind(
     spec = reminder_spec(ws, run, typed | {"data": data})
     at = spec.when.at or now
     check_booking(at, now, ws.settings.max_ahead, "remind")
-    words = f"{spec.flow} in {spec.env} for {format_instant(at)}"
+    words = f"{spec.flow} in {spec.env} for {format_instant(at.replace(microsecond=0))}"
     if run.cause == "test":
         note = f"would book {words}, with {as_text(data)[:2000]}"
         return {"id": None, "name": spec.name, "at": format_instant(at)}, note, warnings

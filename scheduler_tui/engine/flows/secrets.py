@@ -19,8 +19,6 @@ class Secrets:
     def __init__(self, request: Data, environ: Mapping[str, str]) -> None:
         paths = {each.path for each in placeholders_in(request, "http") if each.root == "env"}
         names = {path.removeprefix("env.") for path in paths}
-        if "env" in names:
-            names = set(environ)
         names -= {f"SCHEDULER_{fact}" for fact in _FACTS}
         spellings = {each for name in names for each in _spellings(environ.get(name, ""))}
         self._spellings = sorted(filter(None, spellings), key=len, reverse=True)

@@ -124,7 +124,7 @@ def _carried_out(ws: Workspace, run: Run, flow: Flow, step: Step, variables: Dat
     if end <= now:
         return _passed(ws, run, step, format_instant(now), "its time had come")
     if run.cause == "test":
-        note = f"would wait until {format_instant(end)}"
+        note = f"would wait until {format_instant(end.replace(microsecond=0))}"
         return _passed(ws, run, step, format_instant(now), note)
     release_slots(ws, run)
     return ws.store.runs.update(

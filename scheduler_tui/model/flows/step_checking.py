@@ -124,6 +124,9 @@ def _http(problems: Problems, value: object, field: str) -> Data:
     request = problems.read(value, field, HTTP_READERS)
     if "url" not in request:
         raise BadInput("is missing; give the address to call", field=f"{field}.url")
+    for placeholder in placeholders_in(request, field):
+        if placeholder.root == "env" and placeholder.path.count(".") != 1:
+            raise BadInput(f"{{{placeholder.path}}} must be written {{env.NAME}}", field=field)
     if "json" in request and "body" in request:
         raise BadInput("cannot go with json; give only one of them", field=f"{field}.body")
     return {"method": "POST" if request.keys() & {"json", "body"} else "GET"} | request

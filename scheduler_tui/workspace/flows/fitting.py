@@ -25,6 +25,7 @@ def check_fit(
     ws: Workspace, spec: Spec, replacing: Schedule | None = None, *, reminder: bool = False
 ) -> None:
     """An edit that leaves the flow and its data alone is allowed, even while they do not fit."""
+    reminder = reminder or (replacing is not None and replacing.kind == "reminder")
     if replacing is None or _work(replacing.spec) != _work(spec):
         require_fit(ws, flow_of(version_for(ws, spec)), spec, reminder=reminder)
 

@@ -48,10 +48,17 @@ def _check_target(
     target = arriving.get(name) if where == environment else None
     if target is None:
         target = flow_of(find_version(ws, name, find_deployments(ws, name, where)[0].version))
-    target.first_step(step.action.get("channel", REMINDER_CHANNEL))
+    first = target.first_step(step.action.get("channel", REMINDER_CHANNEL))
     # Placeholders have no values yet, so only what is said of the names counts.
     _, warnings = reminder_fields(target, step.action.get("data", {}), "UTC", ws.now())
-    return [warning for warning in warnings if not warning.startswith("data.")]
+    warnings = [warning for warning in warnings if not warning.startswith("data.")]
+    to_itself = (name, where) == (flow.name, environment)
+    if to_itself and first.index <= step.index and not step.condition:
+        warnings.append(
+            "each reminder will book another, without end; unless that is meant,"
+            " give this step an `if`, or name a later step in [starts]"
+        )
+    return warnings
 
 
 def _doubts(step: Step, known: Collection[str]) -> Iterator[str]:
