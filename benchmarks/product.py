@@ -46,6 +46,8 @@ class Product:
             "LANG": "C.UTF-8",
             "TZ": "Europe/Rome",
             "SCHEDULER_HOME": str(folder),
+            # The app offers to import a crontab, and must not look at the real one.
+            "SCHEDULER_CRONTAB": str(folder / "no-crontab"),
             **({"SCHEDULER_STORE": store} if store else {}),
         }
 
