@@ -10,6 +10,7 @@ from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING
 from scheduler_tui.cli.tables import Column
 from scheduler_tui.formats.records import instant
 from scheduler_tui.timing.phrases import counted
+from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.hosts import HostStatus, find_host, list_hosts, retire_host, status_of
 
 _FIELDS = ("name", "state", "labels", "running", "mode", "pid", "started_at", "seen_at", "trouble")
@@ -38,6 +39,7 @@ def retire(call: Call, name: Annotated[str, typer.Argument(help="The host's name
     If its loop is heard from again, it stops those jobs and takes on new work.
     """
     ws = call.ws
+    require_role(ws, "admin")
     status = status_of(ws, find_host(ws, name))
     if status.running:
         alive = f"{name} is still running. " if status.state == "running" else ""

@@ -133,6 +133,7 @@ def edit(
 def disable(call: Call, name: Name) -> None:
     """Take away a person's access, and list what of theirs will stop."""
     person = people.find_person(call.ws, name)
+    require_role(call.ws, "admin")
     if stopping := people.what_would_stop(call.ws, replace(person, active=False)):
         call.confirm(f"{_stopping_words(stopping)}\nDisable {name}?")
     owned = _owned(call, person)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scheduler_tui.model import limits
 from scheduler_tui.workspace.retention import Sweep
-from scheduler_tui.workspace.spool import HostFolder
+from scheduler_tui.workspace.spool import HostFolder, write_file
 from scheduler_tui.workspace.workspace import Workspace
 
 _EVERY = timedelta(hours=6)
@@ -42,7 +42,7 @@ class Housekeeping:
     def _done(self) -> None:
         self._sweep, self._last = None, self._ws.now()
         with suppress(OSError):
-            self._stamp.write_text(self._last.isoformat(), encoding="utf-8")
+            write_file(self._stamp, self._last.isoformat().encode())
         with suppress(OSError):
             _trim(self._log)
 
@@ -52,5 +52,5 @@ def _trim(log: Path) -> None:
     if log.stat().st_size > _LOG_BYTES:
         with log.open("r+b") as file:
             file.seek(-_LOG_BYTES, os.SEEK_END)
-            log.with_name(log.name + ".1").write_bytes(file.read())
+            write_file(log.with_name(log.name + ".1"), file.read())
             file.truncate(0)

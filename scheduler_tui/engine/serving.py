@@ -14,7 +14,7 @@ from scheduler_tui.keeper.journal import JournalTooNewError
 from scheduler_tui.model.host import LoopMode
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.recording import record_event
-from scheduler_tui.workspace.spool import STOP_DAEMON
+from scheduler_tui.workspace.spool import STOP_DAEMON, write_file
 from scheduler_tui.workspace.workspace import Workspace
 
 # The monotonic clock stops in a suspend, so the wall clock is read at least this often.
@@ -133,7 +133,7 @@ class Server:
         # The store may be the trouble, so `status` reads it from a file.
         with suppress(OSError):
             if trouble:
-                self.loop.folder.trouble.write_text(trouble, encoding="utf-8")
+                write_file(self.loop.folder.trouble, trouble.encode(errors="replace"))
             else:
                 self.loop.folder.trouble.unlink(missing_ok=True)
         self._on_trouble(trouble)

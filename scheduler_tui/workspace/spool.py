@@ -10,7 +10,7 @@ from io import FileIO
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, StoreUnavailable
-from scheduler_tui.keeper.files import file_mode, make_folder
+from scheduler_tui.keeper.files import create, file_mode, make_folder
 
 LOOK = b"."
 STOP_DAEMON = b"q"
@@ -23,6 +23,12 @@ def host_name(given: str | None = None) -> str:
     if not re.fullmatch(r"\w[\w.-]{0,99}", given, re.ASCII):
         raise BadInput("use up to 100 letters, digits, dots, dashes and _", field="host")
     return given
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """With its folder's mode whatever the umask, so that a teammate's loop can write it next."""
+    with open(create(str(path)), "wb") as file:
+        file.write(content)
 
 
 class FileLock:

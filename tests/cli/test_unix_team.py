@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from scheduler_tui.errors import NotAllowed
 from tests.support.cli import Cli
 from tests.support.keeper import eventually
 from tests.support.unix_users import TEAM_GROUP, UnixUser, require_other_users
@@ -56,10 +57,11 @@ def test_a_team_of_unix_users_shares_a_store_its_loop_and_its_output(store, cloc
     assert "only a loop run by root" in viewer("runs other --json").json[0]["error"]
 
     assert "root runs no loop" in Cli(str(store), clock)("tick", code=4).err
-    made = [path.lstat() for path in (store.parent, *store.parent.rglob("*"))]
+    made = [
+        each.stat() for each in (store.parent, *store.parent.rglob("*")) if not each.is_symlink()
+    ]
     assert {status.st_gid for status in made} == {TEAM_GROUP}
-    modes = {stat.S_IMODE(status.st_mode) for status in made if not stat.S_ISLNK(status.st_mode)}
-    assert modes == {0o660, 0o2770}
+    assert {stat.S_IMODE(status.st_mode) for status in made} == {0o660, 0o2770}
 
 
 def test_somebody_who_can_only_read_leaves_no_file_that_locks_the_others_out(store):
@@ -91,7 +93,7 @@ def test_a_root_loop_refuses_a_store_that_others_can_write(cli, bench, home, ope
         path.chmod(path.stat().st_mode | stat.S_IWGRP)
     for line in ("tick", "daemon", "daemon --detach"):
         assert "root runs no loop" in cli(line, code=4).err
-    with pytest.raises(Exception, match="root runs no loop"):
+    with pytest.raises(NotAllowed, match="root runs no loop"):
         bench.step()
     assert bench.runs() == []
 

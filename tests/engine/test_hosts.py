@@ -112,7 +112,8 @@ def test_a_silent_host_is_one_event_and_its_runs_are_left_alone(fleet, bench, cl
     (event,) = bench.events("host_silent")
     assert event.message.startswith("a has been silent for 1m 33s, with 1 running")
     assert bench.states() == ["running"]
-    assert [(each.state, each.running) for each in list_hosts(bench.ws)][0] == ("silent", 1)
+    silent = list_hosts(bench.ws)[0]
+    assert (silent.state, silent.running) == ("silent", 1)
     bench.open_gate()
     fleet.work_until(lambda: bench.states() == ["succeeded"], a)
     assert [each.message for each in bench.events("recovered")] == ["a is back"]
