@@ -122,7 +122,7 @@ def join_input(command: str, stdin: str | None) -> str:
     line = re.sub(r"%|\\(?=[%\\]|$)", r"\\\g<0>", command)
     if not stdin:
         return line
-    ending = "%" if stdin.endswith("\n\n") else ""
+    ending = "%" if stdin == "\n" or stdin.endswith("\n\n") else ""
     return line + "%" + stdin.removesuffix("\n").replace("%", r"\%").replace("\n", "%") + ending
 
 
