@@ -3,8 +3,9 @@
 import asyncio
 import signal
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 from textual.actions import ActionParseResult
@@ -15,10 +16,11 @@ from textual.events import Event, Key, Paste
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from scheduler_tui.errors import SchedulerError
+from scheduler_tui.errors import SchedulerError, StoreUnavailable
 from scheduler_tui.workspace.access import may_change
 from scheduler_tui.workspace.news import note_looked
 from scheduler_tui.workspace.workspace import Workspace
+from screens.aside import work_aside
 from screens.home import Home
 from screens.key_queue import KeyQueue
 from screens.navigation import offer_import
@@ -32,6 +34,7 @@ from screens.widgets.row_list import RowList
 Result = TypeVar("Result")
 
 _LOOK_EVERY = 0.5
+_TRY_AGAIN = 1.0
 # Seconds that the first screen has to itself before the loop is imported.
 _FIRST_SCREEN = 0.25
 _LONGEST_TOAST = 400
@@ -48,8 +51,9 @@ def run_app(ws: Workspace, *, is_demo: bool = False) -> int:
         finally:
             if app.own_loop:
                 app.own_loop.stop()
-            with app.reading():
-                note_looked(own)
+            if not app.store_is_away:
+                with suppress(SchedulerError):
+                    note_looked(own)
     return app.return_code or 0
 
 
@@ -76,6 +80,7 @@ class SchedulerApp(App[None]):
         self.zone = ws.settings.shown_zone
         self.read_only = not may_change(ws)
         self.store_trouble: str | None = None
+        self.store_is_away = False
         self.own_loop = OwnLoop(ws) if run_loop and not self.read_only else None
         self.home = Home()
         self.key_queue = KeyQueue(self, super().on_event)
@@ -148,36 +153,35 @@ class SchedulerApp(App[None]):
             yield
         except SchedulerError as error:
             self.store_trouble = str(error)
+            if isinstance(error, StoreUnavailable) and not self.store_is_away:
+                self.store_is_away = True
+                self._await_store()
 
     def look(self) -> None:
-        """Statuses also change with the time, so each new minute counts as a change."""
         self._looks += 1
         before = self._seen
-        with self.reading():
-            self._seen = (self.ws.store.generation(), self.ws.now().minute)
-        if self._seen != before or self.store_trouble:
+        self._read(self._note_seen)
+        if self._seen != before:
             self.reload()
         elif self._looks % 2:
             self.tick()
 
     def reload(self) -> None:
-        self.store_trouble = None
-        with self.reading():
-            self._seen = (self.ws.store.generation(), self.ws.now().minute)
-            self.read_only = not may_change(self.ws)
+        if not self.store_is_away:
+            self.store_trouble = None
+        self._read(self._note_seen, self._note_role)
         for screen in self._in_view():
-            with self.reading():
-                screen.reload()
+            self._read(screen.reload)
             for header in screen.query_children(Header):
-                header.reload()
+                self._read(header.reload)
+                header.draw()
 
     def tick(self) -> None:
         for screen in self._in_view():
-            with self.reading():
-                screen.tick()
-            for part in screen.walk_children():
-                if isinstance(part, Header | RowList) and part.size:
-                    part.tick()
+            parts = [each for each in screen.walk_children() if isinstance(each, Header | RowList)]
+            self._read(screen.tick, *(part.tick for part in parts if part.size))
+            for header in screen.query_children(Header):
+                header.draw()
 
     def ask(self, screen: Screen[Result | None], then: Callable[[Result], object]) -> None:
         """`then` gets the screen's answer, unless the person backed out."""
@@ -220,6 +224,28 @@ class SchedulerApp(App[None]):
         except SchedulerError as error:
             self.complain(error)
             return True
+
+    def _read(self, *steps: Callable[[], None]) -> None:
+        """A server that does not answer would hold up the keys for seconds at each try."""
+        for step in steps:
+            if not self.store_is_away:
+                with self.reading():
+                    step()
+
+    def _await_store(self, error: SchedulerError | None = None) -> None:
+        def is_back(info: object) -> None:
+            self.store_is_away = False
+            self.reload()
+
+        probe = partial(work_aside, self, lambda ws: ws.store.info(), is_back, self._await_store)
+        self.call_later(self.set_timer, _TRY_AGAIN, probe)
+
+    def _note_seen(self) -> None:
+        """Statuses also change with the time, so each new minute counts as a change."""
+        self._seen = (self.ws.store.generation(), self.ws.now().minute)
+
+    def _note_role(self) -> None:
+        self.read_only = not may_change(self.ws)
 
     def _in_view(self) -> Iterator[Framed[Any]]:
         for screen in reversed(self.screen_stack):

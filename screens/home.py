@@ -116,6 +116,7 @@ class Home(Page[None]):
         self.tab.display = True
         parts = self.tab.query("*").exclude("Entry")
         self.set_focus(next((each for each in parts if each.can_focus), self.tab))
+        self._draw_titles()
         self.app.reload()
 
     async def action_step(self, by: int) -> None:

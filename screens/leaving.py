@@ -37,7 +37,7 @@ def leave(app: "SchedulerApp") -> None:
 def _leave_the_loop(app: "SchedulerApp") -> None:
     due = None
     with app.reading():
-        if app.own_loop and not app.is_demo and not is_shared(app.ws):
+        if app.own_loop and not (app.is_demo or app.store_is_away or is_shared(app.ws)):
             others = [host for host in running_loops(app.ws) if not app.own_loop.leads(host)]
             due = None if others else _next_work(app.ws)
     if due:

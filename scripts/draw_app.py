@@ -15,7 +15,7 @@ from tests.support.seeded_flows import seed_with_flows
 from tests.support.svg import screen_svg
 
 PICTURE = Path(__file__).parents[1] / "docs" / "app.svg"
-_SIZE = (100, 24)
+_SIZE = (104, 24)
 
 
 async def draw() -> str:

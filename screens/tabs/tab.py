@@ -41,7 +41,7 @@ class Tab(Live, Generic[Item]):
 
     def _describe_current(self) -> None:
         self._pane_is_due = False
-        if (item := self.rows.current) is None:
+        if (item := self.rows.current) is None or self.app.store_is_away:
             self._pane.show()
             return
         with self.app.reading():

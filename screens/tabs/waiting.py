@@ -104,7 +104,7 @@ class WaitingTab(Tab[Run]):
                     version,
                     f"in {run.environment}",
                     f"at step {self._step(run)}",
-                    began and f"began {text.near_time(began, self.app.now(), self.zone)}",
+                    f"began {text.near_time(began, self.app.now(), self.zone)}" if began else None,
                 )
             ],
             [text.line(entry) for entry in data_entries(run.variables)],

@@ -29,28 +29,28 @@ class Header(Lines):
     _situation = Situation()
 
     def reload(self) -> None:
-        with self.app.reading():
-            inbox = self.ws.store.runs.count(RunFilter(in_inbox=True))
-            window = next(iter(windows(self.ws)), None)
-            self._situation = replace(self._situation, inbox=inbox, window=window)
+        inbox = self.ws.store.runs.count(RunFilter(in_inbox=True))
+        window = next(iter(windows(self.ws)), None)
+        self._situation = replace(self._situation, inbox=inbox, window=window)
         self.tick()
 
     def tick(self) -> None:
         # A loop that is killed writes nothing, so it has to be looked for.
-        with self.app.reading():
-            loops = tuple(running_loops(self.ws))
-            trouble = next(filter(None, (trouble_on(self.ws, host) for host in loops)), None)
-            self._situation = replace(self._situation, loops=loops, trouble=trouble)
+        loops = tuple(running_loops(self.ws))
+        trouble = next(filter(None, (trouble_on(self.ws, host) for host in loops)), None)
+        self._situation = replace(self._situation, loops=loops, trouble=trouble)
+
+    def draw(self) -> None:
         now = self.app.now()
         clocks, state, notice = self._clocks(now), self._state(), self._notice(now)
         self.set_class(notice is not None, "-noticing")
 
-        def draw(width: int) -> list[Text]:
+        def lines(width: int) -> list[Text]:
             room = width - state.cell_len - 2
             left = next((each for each in clocks if each.cell_len <= room), clocks[-1])
             return [spread(left, state, width), notice or Text()]
 
-        self.show_fitted(draw)
+        self.show_fitted(lines)
 
     def _clocks(self, now: datetime) -> list[Text]:
         """Longest first."""
@@ -71,7 +71,7 @@ class Header(Lines):
 
     def _loop(self) -> Text:
         loops, own = self._situation.loops, self.app.own_loop
-        if self.app.store_trouble:
+        if self.app.store_is_away:
             return Text("✗ store unavailable", BAD)
         if self._loop_trouble():
             return Text("✗ loop in trouble", BAD)

@@ -135,6 +135,6 @@ async def test_a_store_that_is_away_is_told_of_until_it_is_back(ws, clock, monke
             assert "backup" in user.text
             for key in ["j", "o", "u", "w", "escape", "ctrl+p", "enter", "escape", *"2345", "1"]:
                 await user.press(key)
-            assert "store unavailable" in user.text
+            await user.until("store unavailable")
         await user.until("loop: daemon on web-1")
         assert "cannot be reached" not in user.text
