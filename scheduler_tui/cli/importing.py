@@ -117,7 +117,7 @@ def _records(call: Call, done: list[tuple[Candidate, Schedule]], dry_run: bool) 
         coming = next(preview(call.ws, schedule.spec), None)
         record = schedule_record(lister.listed(schedule)) | {
             "line": candidate.line,
-            "next_run_when_on": instant(coming and coming.at),
+            "next_run_when_on": instant(coming.at if coming else None),
             "differences": candidate.differences,
             "advice": advice_for(call.ws, schedule.spec),
         }

@@ -110,9 +110,9 @@ def _as_toml(table: dict[str, list[Fields]]) -> str:
 
 def _needs(schedules: list[Schedule]) -> list[str]:
     specs = [schedule.spec for schedule in schedules]
-    kept_apart = {
+    kept_apart: dict[str, set[str | None]] = {
         "flows": {spec.flow for spec in specs},
-        "environments": {spec.env for spec in specs} - {DEFAULT_ENVIRONMENT},
+        "environments": {spec.env for spec in specs if spec.env != DEFAULT_ENVIRONMENT},
         "pools": {spec.policy.pool for spec in specs},
     }
     return [

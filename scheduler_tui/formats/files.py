@@ -47,19 +47,20 @@ def read_file(path: str | Path) -> str:
 def read_table(path: str | Path) -> dict[str, Any]:
     text = read_file(path)
     with located(file_label(path)):
-        return parse_table(text)
+        return parse_table(text, is_json=str(path).lower().endswith(".json"))
 
 
-def parse_table(text: str) -> dict[str, Any]:
-    """JSON if it starts with a brace, as no TOML does. The top keys come back plain."""
-    is_json = text.lstrip().startswith("{")
+def parse_table(text: str, *, is_json: bool = False) -> dict[str, Any]:
+    """Also JSON if it starts with a brace, as no TOML does. The top keys come back plain."""
+    is_json = is_json or text.lstrip().startswith("{")
     try:
         if is_json:
             table = json.loads(text, object_pairs_hook=_without_repeats)
         else:
-            import tomllib
+            # The parser that `tomllib` is a copy of, but compiled, and so several times as fast.
+            import tomli
 
-            table = tomllib.loads(text)
+            table = tomli.loads(text)
     except json.JSONDecodeError as error:
         place = f"at line {error.lineno}, column {error.colno}"
         raise BadInput(f"is not valid JSON: {error.msg} ({place})") from None

@@ -57,6 +57,8 @@ def read_channel(value: object, field: str) -> str:
 
 
 def read_number(value: object, field: str, least: int = 0, most: int = 10**9) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     try:
         number = int(read_text(value, field))
     except ValueError:

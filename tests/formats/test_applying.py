@@ -157,6 +157,13 @@ def test_a_file_as_people_save_it_means_the_same(apply):
     assert apply(saved.replace("schedules", "Schedules"))["unchanged"] == ["job"]
 
 
+def test_json_is_read_as_json(apply):
+    assert "not valid JSON" in apply("// jobs\n{}", file="jobs.json", code=2)
+    apply(entry(more="retries = 2"))
+    typed = {"name": "job", "command": "true", "cron": "@daily", "retries": 2.0}
+    assert apply(json.dumps({"schedules": [typed]}), file="jobs.json")["unchanged"] == ["job"]
+
+
 def test_long_work_shows_a_bar_only_on_a_terminal(cli, monkeypatch):
     monkeypatch.setattr("scheduler_tui.cli.progress.QUIET_SECONDS", 0)
     assert "0 of 1" in cli("apply -", stdin=entry(), terminal=True).err
