@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from types import UnionType
 from typing import Any, NamedTuple, get_args, get_origin
 
@@ -13,6 +14,7 @@ from scheduler_tui.timing.when import When
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_REMEMBERED_LENGTH = 4096
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -30,6 +32,10 @@ def instant(microseconds: int) -> datetime:
 
 
 def _read_spec(text: str) -> Spec:
+    return _remembered_spec(text) if len(text) <= _REMEMBERED_LENGTH else _parse_spec(text)
+
+
+def _parse_spec(text: str) -> Spec:
     # One damaged row must not take every listing and the loop down with it.
     try:
         return from_fields(json.loads(text))
@@ -37,11 +43,19 @@ def _read_spec(text: str) -> Spec:
         return Spec("", When("cron", "UTC"), fault=f"its settings cannot be read ({error})")
 
 
+# Between firing and its end, a run's settings are read five times, all with the same text.
+_remembered_spec = lru_cache(maxsize=256)(_parse_spec)
+
+
+def _read_table(text: str) -> Any:
+    return {} if text == "{}" else json.loads(text)
+
+
 _CODECS: dict[Any, Codec] = {
     datetime: Codec(microseconds, instant),
     timedelta: Codec(lambda span: span // _MICROSECOND, lambda count: count * _MICROSECOND),
     bool: Codec(int, bool),
-    dict: Codec(lambda table: _to_json(table) if table else "{}", json.loads),
+    dict: Codec(lambda table: _to_json(table) if table else "{}", _read_table),
     tuple: Codec(_to_json, lambda text: tuple(json.loads(text))),
     Spec: Codec(lambda spec: _to_json(to_fields(spec)), _read_spec),
 }

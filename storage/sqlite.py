@@ -140,6 +140,8 @@ class SqliteDatabase(Database):
         # A claim that a power cut rolled back would run twice.
         self.query("PRAGMA synchronous = FULL")
         self.query("PRAGMA foreign_keys = ON")
+        # Savepoints would otherwise spill to a file, on a disk that may be the full one.
+        self.query("PRAGMA temp_store = MEMORY")
         # Entering WAL mode does not wait for other processes, which may be doing the same.
         deadline = time.monotonic() + self._patience
         while True:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.engine.isolating import each_isolated
 from scheduler_tui.model.pause import pause_at, pauses_of
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.durations import format_duration
@@ -11,8 +11,8 @@ from scheduler_tui.workspace.listing import unreadable
 from scheduler_tui.workspace.recording import record_event
 from scheduler_tui.workspace.workspace import Workspace
 
-# Keeps a transaction short, so that other writers get their turn in a burst.
-_BATCH = 200
+# Keeps a transaction short: a burst's first jobs start early, and other writers get their turn.
+_BATCH = 64
 
 
 def fire_due(ws: Workspace, through: datetime, why_late: str) -> None:
@@ -20,17 +20,14 @@ def fire_due(ws: Workspace, through: datetime, why_late: str) -> None:
     if not due:
         return
     pauses = ws.store.pauses.ending_after(min(each.next_at or through for each in due))
-    for schedule in due:
+
+    def fire_or_hold(schedule: Schedule) -> None:
         if schedule.spec.fault:
             _hold(ws, schedule, schedule.spec.fault)
-            continue
-        try:
-            with ws.writing():
-                fire(ws, schedule, pauses, why_late)
-        except StoreUnavailable:
-            raise
-        except Exception as error:  # One bad schedule must not stop all the others.
-            _hold(ws, schedule, unreadable(error))
+        else:
+            fire(ws, schedule, pauses, why_late)
+
+    each_isolated(ws, due, fire_or_hold, lambda each, error: _hold(ws, each, unreadable(error)))
 
 
 def report_overdue(ws: Workspace) -> None:

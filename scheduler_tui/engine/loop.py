@@ -4,18 +4,20 @@ The daemon, the app and `tick` all drive this, holding their host's loop lock.
 """
 
 import math
+import time
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from scheduler_tui.engine.attendance import Attendance
 from scheduler_tui.engine.due import fire_due, report_overdue
+from scheduler_tui.engine.isolating import each_isolated
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.peers import require_safe_for_root
 from scheduler_tui.engine.recovery import recover_stranded
 from scheduler_tui.engine.starting import Claim, Claimant, claim
 from scheduler_tui.engine.watch import Finding, Watch
-from scheduler_tui.errors import Conflict, StoreUnavailable
+from scheduler_tui.errors import Conflict
 from scheduler_tui.keeper.client import Keeper
 from scheduler_tui.model import limits
 from scheduler_tui.model.host import LoopMode
@@ -25,13 +27,17 @@ from scheduler_tui.workspace.workspace import Workspace
 
 # A journal only grows, so a keeper is retired when its own is this large.
 _JOURNAL_BYTES = 4 * limits.MIB
+# How long before a due time its step may begin.
+LEAD = timedelta(milliseconds=12)
 
 
 class Loop:
     def __init__(
         self, ws: Workspace, host: str, mode: LoopMode, labels: tuple[str, ...] = ()
     ) -> None:
-        self.ws = replace(ws, rings_loops=False)
+        self._clock = ws.clock
+        self._ahead: datetime | None = None
+        self.ws = replace(ws, rings_loops=False, clock=lambda: self._ahead or ws.clock())
         self.folder = ws.spool.prepare(host)
         self.attendance = Attendance(self.ws, host, labels, mode)
         self.keeper: Keeper | None = None
@@ -73,6 +79,22 @@ class Loop:
             self.attendance.cut_off()
             raise
 
+    def step_ahead(self, due: datetime) -> None:
+        """The step for a time that is a moment away. Its jobs start at that time, not before.
+
+        The claim's write and sync are then over when they are due, and make none of them late.
+        """
+        self._ahead = max(due, self._clock())
+        try:
+            self.step()
+        finally:
+            self._await_own_time()
+
+    def _await_own_time(self) -> None:
+        if self._ahead:
+            early, self._ahead = self._ahead - self._clock(), None
+            time.sleep(max(timedelta(), min(early, LEAD)).total_seconds())
+
     def look_again(self) -> None:
         """For a write through the loop's own connection, which the store does not tell of."""
         self._generation = None
@@ -110,6 +132,7 @@ class Loop:
             watch.follow(self.keeper.name)
         if fresh or retired or findings or due or (only is None and self.attendance.is_due(now)):
             claims = self._commit(watch, findings, fresh, fire_through, only)
+            self._await_own_time()
             if self.keeper:
                 self.keeper.launch([each.job for each in claims])
             self._look_ahead(watch, fire_through, only)
@@ -161,19 +184,13 @@ class Loop:
             ready = [run for run in self._chosen(only) if run.due_at and run.due_at <= now][:room]
         claimant = Claimant(self.attendance.name, self.attendance.boot_id, self.keeper.name)
         pauses = ws.store.pauses.ending_after(now) if ready else []
-        claims = []
-        for run in ready:
-            try:
-                with ws.writing():
-                    claimed = claim(ws, run, claimant, pauses)
-            except StoreUnavailable:
-                raise
-            except Exception as error:  # One bad run must not stop all the others.
-                end_run(ws, run, "failed", f"could not start: {error}", could_not_start=True)
-                continue
-            if claimed:
-                watch.open[claimed.attempt.id] = claimed.attempt
-                claims.append(claimed)
+
+        def fail(run: Run, error: Exception) -> None:
+            end_run(ws, run, "failed", f"could not start: {error}", could_not_start=True)
+
+        claimed = each_isolated(ws, ready, lambda run: claim(ws, run, claimant, pauses), fail)
+        claims = list(filter(None, claimed))
+        watch.open.update((each.attempt.id, each.attempt) for each in claims)
         return claims
 
     def _look_ahead(

@@ -5,10 +5,10 @@ import select
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from scheduler_tui.engine.chores import Chores
-from scheduler_tui.engine.loop import Loop
+from scheduler_tui.engine.loop import LEAD, Loop
 from scheduler_tui.errors import SchedulerError, StoreTooNew
 from scheduler_tui.keeper.journal import JournalTooNewError
 from scheduler_tui.model.host import LoopMode
@@ -20,6 +20,8 @@ from scheduler_tui.workspace.workspace import Workspace
 # The monotonic clock stops in a suspend, so the wall clock is read at least this often.
 _LONGEST_SLEEP = 1.0
 _POLL = 0.1
+_GATHER_EACH = 0.0005
+_GATHER_MOST = 0.04
 _CLOCK_JUMP = timedelta(seconds=30)
 
 # Told what the trouble is when it begins or changes, and None when it is over.
@@ -91,7 +93,11 @@ class Server:
     def _step(self) -> None:
         try:
             self._notice_clock_jump()
-            self.loop.step()
+            due = self._due_to_prepare()
+            if due and due - self.loop.ws.now() <= LEAD:
+                self.loop.step_ahead(due)
+            else:
+                self.loop.step()
         except StoreTooNew:
             raise
         except (SchedulerError, OSError, JournalTooNewError) as error:
@@ -104,16 +110,26 @@ class Server:
         loop = self.loop
         seconds = _POLL if loop.needs_polling else _LONGEST_SLEEP
         if loop.next_due and not self.trouble:
-            seconds = min(seconds, (loop.next_due - loop.ws.now()).total_seconds())
+            wake_at = loop.next_due - LEAD if self._due_to_prepare() else loop.next_due
+            seconds = min(seconds, (wake_at - loop.ws.now()).total_seconds())
         watched = [bell, self._woken]
         if not self.trouble:
             watched += filter(
                 None, (loop.keeper and loop.keeper.fileno(), loop.ws.store.wake_fileno())
             )
+        # With many jobs going their ends come thick, and one commit can record a batch of them.
+        gather = min(seconds, _GATHER_EACH * (len(loop.running) - 1), _GATHER_MOST)
+        if gather > 0:
+            _sleep([bell, self._woken], gather)
+            seconds -= gather
         if bell in _sleep(watched, seconds):
             with suppress(BlockingIOError):
                 if STOP_DAEMON in os.read(bell, 1 << 16) and self._mode == "daemon":
                     self.stop()
+
+    def _due_to_prepare(self) -> datetime | None:
+        """Not while a job runs: it might end in that last moment, and so be in nobody's way."""
+        return None if self.trouble or self.loop.running else self.loop.next_due
 
     def _notice_clock_jump(self) -> None:
         """Only to tell of it: to the step, a jump forward is missed time like any other."""

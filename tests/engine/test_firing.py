@@ -1,9 +1,12 @@
 from datetime import timedelta
 from itertools import islice, pairwise
+from types import SimpleNamespace
 
 import pytest
 
+from scheduler_tui.engine.loop import LEAD
 from scheduler_tui.errors import Conflict
+from scheduler_tui.keeper.client import Keeper
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.workspace.forecast import preview
 from scheduler_tui.workspace.history import restore
@@ -208,3 +211,19 @@ def test_one_unreadable_schedule_stops_no_other(bench, damage):
     restore(bench.ws, 1)
     bench.settle(minutes=1)
     assert bench.states("bad") == ["succeeded"]
+
+
+def test_a_step_taken_ahead_commits_first_and_starts_nothing_early(bench, monkeypatch):
+    due = bench.add(every="5s").next_at
+    bench.step()
+    bench.clock.now = due - LEAD
+    order = []
+
+    def sleep(seconds):
+        order.append(bench.states())
+        bench.clock.advance(seconds=seconds)
+
+    monkeypatch.setattr("scheduler_tui.engine.loop.time", SimpleNamespace(sleep=sleep))
+    monkeypatch.setattr(Keeper, "launch", lambda keeper, jobs: order.append(bench.ws.now()))
+    bench.loop.step_ahead(due)
+    assert order == [["running"], due]

@@ -1,0 +1,34 @@
+"""Keeps one bad schedule or run from stopping all the others."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.workspace.workspace import Workspace
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def each_isolated(
+    ws: Workspace,
+    items: Sequence[Item],
+    act: Callable[[Item], Result],
+    on_failure: Callable[[Item, Exception], object],
+) -> list[Result]:
+    """What a failing `act` wrote is undone, so it must have no effect outside the store.
+
+    A savepoint for each item costs more than the item does, so they are tried together first.
+    """
+    if not items:
+        return []
+    try:
+        with ws.writing():
+            return [act(item) for item in items]
+    except StoreUnavailable:
+        raise
+    except Exception as error:
+        if len(items) > 1:
+            return [done for item in items for done in each_isolated(ws, [item], act, on_failure)]
+        on_failure(items[0], error)
+        return []
