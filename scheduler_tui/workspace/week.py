@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -173,14 +174,12 @@ class Week:
 
     def _enter(self, source: Source, place: int, sign: int) -> Iterator[tuple[Day, int]]:
         """Counts a source in or out, and gives its lines."""
-        for day, spans in zip(self.days, self.spans(source.pattern), strict=True):
-            if not spans:
-                continue
-            size, runs = size_of(spans), runs_in(spans)
+        for number, runs, withheld, starts in _outline(source.pattern, self._edges):
+            day = self.days[number]
             day.runs += sign * runs
-            day.withheld += sign * (size - runs)
-            for position in range(1 if size > FOLD_ABOVE else size):
-                yield day, self._line(day, start_at(spans, position)[0], place)
+            day.withheld += sign * withheld
+            for ticks in starts:
+                yield day, self._line(day, ticks, place)
 
     def _line(self, day: Day, ticks: int, place: int) -> int:
         return (ticks - self.midnights[day.number]) // SECOND_TICKS << _SOURCE_BITS | place
@@ -204,3 +203,14 @@ class Week:
             self._patterns.setdefault(pattern, pattern),
             subject.last_success_at is not None,
         )
+
+
+@lru_cache(maxsize=2048)
+def _outline(pattern: Pattern, edges: tuple[int, ...]) -> list[tuple[int, int, int, list[int]]]:
+    """For each day with any: its number, what will run, what will not, and where lines start."""
+    return [
+        (number, runs, size - runs, [start_at(spans, position)[0] for position in range(lines)])
+        for number, spans in enumerate(lay_out(pattern, edges))
+        if (size := size_of(spans))
+        for runs, lines in [(runs_in(spans), 1 if size > FOLD_ABOVE else size)]
+    ]

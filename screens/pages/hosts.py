@@ -32,7 +32,7 @@ _STATES: dict[HostState, tuple[str, str]] = {
     "retired": ("○ Retired", QUIET),
 }
 _EMPTY = "No loop has run on this store yet. Start one with: scheduler daemon --detach"
-_SILENT = "Start its loop again, and it collects its runs. If it is gone for good, retire it."
+_SILENT = "Start its loop again to collect its runs. If it is gone for good, retire it."
 
 
 class HostsPage(ListPage[HostStatus]):

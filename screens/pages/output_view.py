@@ -72,12 +72,15 @@ class OutputView(Widget, can_focus=True):
     def read_more(self) -> None:
         unread, size = self._unread or self._reader.read(), 0
         self._unread = None
-        for chunk in unread:
-            self._kept.add(chunk)
-            size += len(chunk)
-            if size >= _MOUTHFUL:
-                self._unread = unread
-                break
+        try:
+            for chunk in unread:
+                self._kept.add(chunk)
+                size += len(chunk)
+                if size >= _MOUTHFUL:
+                    self._unread = unread
+                    break
+        except OSError as error:
+            self.placeholder = f"Its output cannot be read: {error.strerror}."
         if size:
             self.redraw()
 

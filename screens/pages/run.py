@@ -1,5 +1,6 @@
 """All about one run, over its output."""
 
+from textwrap import wrap
 from typing import ClassVar
 
 from rich.text import Text
@@ -24,7 +25,7 @@ from screens.pages.relatives import Child, RelativesDialog, child_words, childre
 from screens.pages.run_facts import attempt_fact, record_facts, run_facts
 from screens.run_actions import resume_runs, stop_runs
 from screens.tabs.detail import dotted
-from screens.text import RUN_MARKS, line, outcome
+from screens.text import RUN_MARKS, block, line, one_line, outcome
 from screens.theme import ACCENT, QUIET, WARNING
 from screens.widgets.lines import spread
 
@@ -120,8 +121,8 @@ class RunPage(Page[None]):
             place = Text(f"{output.percent}%, G goes to the end", QUIET)
         elif run and run.state == "running":
             place = Text("▶ following", ACCENT) if output.following else Text("G follows", QUIET)
-        dropped = f"the first {output.dropped >> 20:,} MiB have scrolled away"
-        note = dotted(search, Text(dropped, QUIET) if output.dropped else None, place)
+        dropped = Text("its start has scrolled away", QUIET) if output.dropped else None
+        note = dotted(search, dropped, place)
         self._rule.draw(lambda width, height: [ruled(width, "Output", note)])
         self.refresh_bindings()
 
@@ -174,15 +175,16 @@ class RunPage(Page[None]):
     def action_record(self) -> None:
         if run := self._run:
             rest = record_facts(run, self._attempts, self.app.now(), self.zone)
-            facts = [*self._main_facts(run), *step_facts(self._steps), *rest]
-            if run.error:
-                facts = [(label, run.error if label == "why" else each) for label, each in facts]
+            facts = [*self._main_facts(run, whole=True), *step_facts(self._steps), *rest]
             self.app.push_screen(Sheet(f"Run {run.id}", facts))
 
-    def _main_facts(self, run: Run) -> list[Fact]:
+    def _main_facts(self, run: Run, *, whole: bool = False) -> list[Fact]:
         facts = run_facts(run, self.app.now(), self.zone)
         if self._cause and self._cause != f"exit code {run.exit_code}":
-            facts.append(("why", line(self._cause, RUN_MARKS[run.state][1])))
+            room, style = max(20, self.app.size.width - 12), RUN_MARKS[run.state][1]
+            rows = wrap(one_line(self._cause), room, max_lines=3, placeholder="…")
+            words = [block(self._cause, style)] if whole else [line(row, style) for row in rows]
+            facts += zip(("why", "", ""), words, strict=False)
         facts += (("warning", line(words, WARNING)) for words in self._warnings)
         if run.parent_run:
             facts.append(("parent", f"run {run.parent_run}"))

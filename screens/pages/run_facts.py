@@ -82,10 +82,10 @@ def run_facts(run: Run, now: datetime, zone: str) -> list[Fact]:
             late_words(run, timedelta()),
             run.finished_at and f"ended {time(run.finished_at)}",
         ),
-        "process": run.host
+        "process" if run.pid else "host": run.host
         and dotted(
             f"{run.pid} on {run.host}" if run.pid else run.host,
-            exit_words(run),
+            exit_words(run) if run.state != "waiting" else None,
             f"attempt {run.attempt}" if run.attempt > 1 or run.spec.policy.retries else None,
         ),
         "goes on": due and f"{full_time(due, zone, seconds=True)}, {relative(due, now)}",

@@ -24,7 +24,7 @@ _AXIS = 8
 
 def setting_facts(schedule: Schedule, zone: str) -> list[Fact]:
     fields = masked(to_fields(schedule.spec)) | {"owner": schedule.owner}
-    del fields["name"]
+    fields.pop("name", None)
     order = [*_FIRST, *(name for name in fields if name not in _FIRST + _LAST), *_LAST]
     return [
         (label_of(name), field_words(name, fields[name], zone)) for name in order if name in fields

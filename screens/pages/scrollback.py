@@ -8,9 +8,9 @@ from collections.abc import Iterator
 KEPT = 24 << 20
 # A longer line is laid out in pieces of about this size.
 PIECE = 8192
-_SEARCHED_AT_ONCE = 1 << 18
+_SEARCHED_AT_ONCE = 1 << 16
 
-_COLOURS = rb"(?:\x1b\[[0-9;]*[mK])*"
+_COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")
 _OVERWRITTEN = re.compile(rb"(?m)^[^\n]*\r")
 _LINE_END = re.compile(rb"\r{1,8}\n")
 _OPEN_SEQUENCE = re.compile(rb"\x1b(?:\[[0-9;]*)?\Z")
@@ -61,19 +61,27 @@ class Scrollback:
 
     def find(self, text: str, offset: int, *, backwards: bool = False) -> int | None:
         """The first match from `offset` on, or the last before it, in any case and colour."""
-        pattern = re.compile(_COLOURS.join(map(_either_case, text)))
-        offset = min(max(offset, self.start), self.end)
-        if not backwards:
-            return next(self._matches(pattern, offset, self.end), None)
-        for high in range(offset, self.start, -_SEARCHED_AT_ONCE):
-            low = max(self.start, high - _SEARCHED_AT_ONCE)
-            if found := list(self._matches(pattern, low, high)):
-                return found[-1]
+        offset, size = min(max(offset, self.start), self.end), _SEARCHED_AT_ONCE
+        if backwards:
+            parts = [(max(self.start, at - size), at) for at in range(offset, self.start, -size)]
+        else:
+            parts = [(at, at + size) for at in range(offset, self.end, size)]
+        for low, high in parts:
+            matches = self._matches(text, low, high)
+            if (
+                found := max(matches, default=None) if backwards else next(matches, None)
+            ) is not None:
+                return found
         return None
 
-    def _matches(self, pattern: re.Pattern[bytes], low: int, high: int) -> Iterator[int]:
-        for match in pattern.finditer(self._data, low - self.start, high - self.start + PIECE):
-            offset = self.start + match.start()
+    def _matches(self, text: str, low: int, high: int) -> Iterator[int]:
+        part = self.between(low, high + PIECE)
+        # Far quicker than the pattern, and it rules most parts out.
+        if text.casefold() not in _COLOUR.sub(b"", part).decode(errors="replace").casefold():
+            return
+        between_characters = b"(?:%s)*" % _COLOUR.pattern
+        for match in re.finditer(between_characters.join(map(_either_case, text)), part):
+            offset = low + match.start()
             if offset < high and not _OPEN_SEQUENCE.search(self.between(offset - 64, offset)):
                 yield offset
 

@@ -28,21 +28,11 @@ from screens.widgets.rows import Heading, PagedRows
 
 _EMPTY = "Nothing is due in the next seven days. Press n to make a schedule."
 # In seconds: the work done before anything is drawn, and then between keys.
-_AT_ONCE, _BETWEEN_KEYS = 0.01, 0.005
+_AT_ONCE, _BETWEEN_KEYS = 0.03, 0.005
 
 
 class WeekTab(Live):
-    DEFAULT_CSS = """
-    WeekTab {
-        height: 1fr;
-
-        & > Pane.load {
-            height: 25%;
-            min-height: 5;
-            max-height: 8;
-        }
-    }
-    """
+    DEFAULT_CSS = "WeekTab { height: 1fr; }"
     CHANGING = ("skip",)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "skip", "skip/unskip", tooltip="skip or unskip this run"),
@@ -62,7 +52,9 @@ class WeekTab(Live):
             filter_hint=HINT,
             markable=True,
         )
-        self._pane = Pane(classes="load")
+        self._pane = Pane()
+        # Set here, since the app's own styles would override a default.
+        self._pane.set_styles("height: 25%; min-height: 5; max-height: 8;")
         self._open_folds: set[Fold] = set()
         self._survey: Survey | None = None
         self._outdated = False
@@ -168,7 +160,8 @@ class WeekTab(Live):
         self._carry_on(self._survey)
 
     def _carry_on(self, survey: Survey) -> None:
-        survey.work(_AT_ONCE)
+        if survey.is_small:
+            survey.work(_AT_ONCE)
         if survey.week or self._agenda is None:
             self._take(survey)
         if not survey.done:
@@ -191,8 +184,12 @@ class WeekTab(Live):
         week = survey.week or survey.glimpse()
         if survey.load or (self._load and not self._load.fits(week)):
             self._load = survey.load
+        # What a glimpse lacked may come before its first row.
+        stays_on_top = not self._counted and self.rows.index <= 1
         self._counted = survey.week is not None
         self._show(week)
+        if stays_on_top:
+            self.rows.action_first()
 
     def _show(self, week: Week) -> None:
         self._agenda = agenda = Agenda(week, self._open_folds)

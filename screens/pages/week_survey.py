@@ -37,6 +37,8 @@ class Survey:
         self._steps: Iterator[None] | None = self._count()
         self._spent = 0.0
         self._rested_from = monotonic()
+        # Whether all of it is worth trying for before the first drawing.
+        self.is_small = not ws.store.schedules.find(self._where, 1, offset=_SCREENFUL)
         self.failed = False
         self.week: Week | None = None
         self.load: Load | None = None

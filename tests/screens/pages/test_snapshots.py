@@ -1,0 +1,88 @@
+import pytest
+
+from scheduler_tui.workspace.schedules import edit_schedule
+from screens.pages.events import EventsPage
+from screens.pages.flows import FlowsPage
+from screens.pages.history import HistoryPage
+from screens.pages.hosts import HostsPage
+from screens.pages.inbox import InboxPage
+from screens.pages.run import RunPage
+from screens.pages.schedule import SchedulePage
+from tests.support.page_scenes import add_flows, add_silent_host, add_url_rule, latest_run
+from tests.support.pilot import SIZES, using
+from tests.support.seeded import ORIGIN, add, add_run
+
+pytestmark = pytest.mark.parametrize("size", SIZES, ids=str)
+
+
+async def test_week(seeded, size):
+    offsite = add(seeded, "offsite", cron="32 2 * * *", command="rclone sync /backup b2:")
+    add_run(seeded, offsite, seeded.now().replace(hour=1, minute=32, second=0), seconds=4100)
+    async with using(seeded, size) as user:
+        await user.press("escape", "5")
+        await user.until("Load on")
+        await user.until(lambda: "measuring" not in user.text)
+        await user.snapshot("week")
+        await user.press("]", "j", "j", "j")
+        await user.snapshot("week-collision")
+
+
+async def test_schedule_and_why(seeded, size):
+    async with using(seeded, size) as user:
+        await user.open(SchedulePage(seeded.store.schedules.named("backup").id))
+        await user.press("j")
+        await user.snapshot("schedule")
+        await user.press("w")
+        await user.snapshot("why")
+
+
+async def test_run(seeded, size):
+    async with using(seeded, size) as user:
+        await user.open(RunPage(latest_run(seeded, "backup").id))
+        await user.press("/", *"added", "enter")
+        await user.snapshot("run")
+
+
+async def test_history_and_restore(seeded, size):
+    # A command that every machine has, since the preview warns of one that it lacks.
+    add(seeded, "rotate", cron="0 5 * * *", command="mv app.log app.log.1")
+    noted = seeded.noting("CHG-88", "the disk is busy at five")
+    edit_schedule(noted, "rotate", {"cron": "0 6 * * 1-5", "timeout": "10m"}, ORIGIN)
+    async with using(seeded, size) as user:
+        await user.open(HistoryPage())
+        await user.snapshot("history")
+        await user.press("/", *"rotate", "enter", "G", "r")
+        await user.snapshot("restore")
+
+
+async def test_inbox(seeded, size):
+    async with using(seeded, size) as user:
+        await user.open(InboxPage())
+        await user.snapshot("inbox")
+
+
+async def test_events_and_rules(seeded, size):
+    add_url_rule(seeded)
+    async with using(seeded, size) as user:
+        await user.open(EventsPage())
+        await user.snapshot("events")
+        await user.press("r")
+        await user.snapshot("rules")
+
+
+async def test_hosts(seeded, size):
+    add_silent_host(seeded)
+    async with using(seeded, size) as user:
+        await user.open(HostsPage())
+        await user.press("j")
+        await user.snapshot("hosts")
+
+
+async def test_flows_and_versions(seeded, size):
+    add_flows(seeded)
+    async with using(seeded, size) as user:
+        await user.open(FlowsPage())
+        await user.press("G")
+        await user.snapshot("flows")
+        await user.press("enter", "j")
+        await user.snapshot("flow-versions")
