@@ -80,7 +80,7 @@ class NothingWillFire(Dialog[None]):
         yield Static(
             Text.assemble(
                 ("Nothing will fire once you quit.", "bold"),
-                f"\nNo daemon is running, and the next work is due {when}.",
+                f"\nNo daemon is running.\nThe next work is due {when}.",
             ),
             classes="question",
         )
@@ -96,7 +96,7 @@ class NothingWillFire(Dialog[None]):
     def _started(self, pid: int) -> None:
         self.app.exit(
             message=f"A daemon is running, as process {pid}, until the machine restarts.\n"
-            "`scheduler service install` keeps one for good; `scheduler daemon --stop` ends it."
+            "`scheduler daemon --stop` ends it; `scheduler service install` keeps one."
         )
 
     def _failed(self, error: SchedulerError) -> None:
