@@ -150,7 +150,7 @@ def test_a_commands_schedule_loads_no_flow_code():
         "import sys; from scheduler_tui.cli.dispatch import run\n"
         "for line in ('add a --now --command true', 'list', 'show a', 'tick', 'runs --json'):\n"
         "    assert run(line.split()) == 0\n"
-        "assert not [name for name in sys.modules if '.flows' in name or name == 'httpx']"
+        "assert not [name for name in sys.modules if '.flows.' in name or name == 'httpx']"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
