@@ -41,6 +41,7 @@ def test_variables_reach_only_later_lines_and_are_not_expanded():
         (r"cat%one%two \% three", "cat", "one\ntwo % three\n"),
         ("echo '5%'", "echo '5", "'\n"),
         ("cat%", "cat", None),
+        ("cat%a \t", "cat", "a\n"),
         ("cat%a%", "cat", "a\n"),
         (r"echo \\%in\n", "echo \\", "in\\n\n"),
         (r"find . -exec rm {} \;", r"find . -exec rm {} \;", None),
@@ -56,7 +57,7 @@ def test_percent(written, command, stdin):
     [
         b"\xef\xbb\xbfA=1\n# Tidy up\n0 3 * * * tidy\n",
         b"A=1\r\n# Tidy up\r\n0 3 * * * tidy\r\n",
-        b"# caf\xe9\n\n  A = 1 \n\n # Tidy up\n\t0\t3  * * *\ttidy ",
+        b"# caf\xe9\n\n  A = 1 \n\n # Tidy\xc2\xa0up\n\t0\t3  * * *\ttidy ",
     ],
 )
 def test_a_file_as_people_save_it_reads_as_a_clean_one(saved):
@@ -126,6 +127,8 @@ def test_cronies_extensions_become_settings():
         ("@daily cd /app && nice -n 5 flock -n /tmp/l python3 sync.py >/dev/null 2>&1", "sync"),
         ("@daily if [ -x /bin/tidy ]; then /bin/tidy -q; fi", "tidy"),
         ("@daily bash -lc 'cd /app && rake stats'", "rake-stats"),
+        ("@daily '/opt/my app/run.sh'", "run"),
+        ("@daily 'a b'c", "a-bc"),
         ("# 2024\n@daily x", "job-2024"),
     ],
 )

@@ -68,7 +68,7 @@ def test_percent_is_written_as_it_is_read():
     rng = random.Random(2)
     for _ in range(ROUNDS):
         command = "".join(rng.choices("a%\\", k=4))
-        stdin = "".join(rng.choices(["a", "%", "\\a", "\\%", "\n"], k=rng.randrange(4))) + "\n"
+        stdin = "".join(rng.choices(["a", " ", "%", "\\a", "\\%", "\n"], k=rng.randrange(4))) + "\n"
         stdin = rng.choice([stdin, None])
         assert split_input(join_input(command, stdin)) == (command, stdin)
 

@@ -8,10 +8,11 @@ from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import is_variable_name
 from scheduler_tui.model.values import read_text
-from scheduler_tui.timing.cron import clean_cron
+from scheduler_tui.timing.cron import check_size, clean_cron
 from scheduler_tui.timing.phrases import quoted
 
-MOST_JOBS = 10_000
+_MOST_JOBS = 10_000
+_MOST_LINES = 100_000
 _MOST_VARIABLES = 200
 _MOST_BAD_LINES = 1000
 
@@ -79,12 +80,14 @@ def unmarked(line: str) -> tuple[str | None, str]:
 def parse_crontab(content: bytes, *, system: bool = False) -> Crontab:
     if b"\0" in content:
         raise BadInput("this is not a crontab: it holds NUL bytes; save it as UTF-8 text")
+    if content.count(b"\n") > _MOST_LINES:
+        raise BadInput(f"the crontab has over {_MOST_LINES:,} lines; split it")
     crontab = Crontab(differences=_whole_file_differences(content))
     variables: dict[str, str] = {}
     comment: list[str] = []
     for number, whole in enumerate(lines_of(content), 1):
         mark, line = unmarked(whole)
-        line = line.rstrip("\r").lstrip()
+        line = line.strip()
         if line.startswith("#"):
             _gather(comment, line)
             continue
@@ -98,8 +101,8 @@ def parse_crontab(content: bytes, *, system: bool = False) -> Crontab:
         except BadInput as error:
             crontab.bad.append(BadLine(number, cause_of(error)))
         comment = []
-        if len(crontab.jobs) > MOST_JOBS:
-            raise BadInput(f"the crontab has over {MOST_JOBS:,} jobs; split it")
+        if len(crontab.jobs) > _MOST_JOBS:
+            raise BadInput(f"the crontab has over {_MOST_JOBS:,} jobs; split it")
         if len(crontab.bad) > _MOST_BAD_LINES:
             raise BadInput(f"this is not a crontab: most of it cannot be read, as {crontab.bad[0]}")
     return crontab
@@ -122,17 +125,17 @@ def join_input(command: str, stdin: str | None) -> str:
     line = re.sub(r"%|\\(?=[%\\]|$)", r"\\\g<0>", command)
     if not stdin:
         return line
-    ending = "%" if stdin == "\n" or stdin.endswith("\n\n") else ""
+    ending = "" if stdin.removesuffix("\n")[-1:].strip() else "%"
     return line + "%" + stdin.removesuffix("\n").replace("%", r"\%").replace("\n", "%") + ending
 
 
 def _gather(comment: list[str], line: str) -> None:
     """Column headings and jobs that are commented out describe nothing below them."""
-    words = line[:1000].encode("utf-8", "ignore").decode().strip("# \t")
+    words = " ".join(line[:1000].encode("utf-8", "ignore").decode().split()).strip("# ")
     if _JOB_IN_COMMENT.match(words) or _HEADING.match(words) or _VARIABLE.fullmatch(words):
         comment.clear()
     elif re.search(r"\w", words) and len(comment) < 20:
-        comment.append(words.strip("=-* \t"))
+        comment.append(words.strip("=-* "))
 
 
 def _with_variable(variables: dict[str, str], name: str, value: str) -> dict[str, str]:
@@ -170,6 +173,8 @@ def _job(
     first, *after = rest.split(None, 1) or [""]
     if count == 5 and _TIME_FIELD.fullmatch(first):
         raise BadInput("has over five time fields; leave out seconds and the year")
+    check_size(times, "cron")
+    # The others are checked once their values are picked.
     if "~" not in times:
         clean_cron(times)
     if system and rest and not (after and _USER.fullmatch(first)):

@@ -31,7 +31,7 @@ def name_for(job: JobLine) -> str:
 
 
 def _from_comment(line: str) -> str:
-    title = _LABEL.sub("", line)
+    title = _LABEL.sub("", line[:200])
     # As an export writes it, or as somebody who meant a name would.
     if re.fullmatch(r"\w+([./-]\w+)+|[a-z0-9_]+", title) and len(title) <= 2 * _LENGTH:
         return title
@@ -49,13 +49,14 @@ def _slug(text: str) -> str:
     return "-".join(words)[:_LENGTH]
 
 
-def _program(command: str) -> str:
+def _program(command: str, inner: bool = False) -> str:
     commands = list(_simple_commands(_SUBSTITUTION.sub("", command[:2000])))
     for words in commands:
         program, *arguments = _without_wrappers(words) or [":"]
-        if " " in program:
+        # Quoted shell text, as after `sh -c`.
+        if " " in program and not (inner or program.startswith("/")):
             if not program.startswith("sleep"):
-                return _program(program)
+                return _program(program, inner=True)
         elif not _PRELUDE.fullmatch(basename(program)):
             return _with_subject(_SCRIPT_ENDING.sub("", basename(program)), arguments)
     return basename(commands[0][0]) if commands else ""
