@@ -114,13 +114,8 @@ class Draft:
             self.build(key)
         elif key == "once" and value != OTHER_TIME:
             self.values["at"] = self.once_times()[value]
-        elif key == "flow":
-            self.values |= {"pin": "", "start_step": ""}
-            places = self.flows.places(value)
-            if places and self["env"] not in places:
-                self.values["env"] = next(iter(places))
-        elif key == "env" and self["pin"]:
-            self.values["pin"] = ""
+        elif key in ("flow", "env"):
+            self._fit_flow(key)
 
     def build(self, key: str) -> None:
         """Points the field builders at an expression."""
@@ -212,6 +207,17 @@ class Draft:
             self.values["name"] = _free_name(self.ws, self["name"])
         if self.base and self.base.when.at and self.base.when.at <= self.ws.now():
             self.set("once", next(iter(self.once_times())))
+
+    def _fit_flow(self, key: str) -> None:
+        """A step belongs to one flow, a pin to one environment too. Going back restores them."""
+        same_flow = self["flow"] == self.saved["flow"]
+        if key == "flow":
+            places = self.flows.places(self["flow"])
+            wanted = self.saved["env"] if same_flow else self["env"]
+            self.values["env"] = wanted if wanted in places else next(iter(places), wanted)
+            self.values["start_step"] = self.saved["start_step"] if same_flow else ""
+        same_place = same_flow and self["env"] == self.saved["env"]
+        self.values["pin"] = self.saved["pin"] if same_place else ""
 
     def _carry_preset_over(self) -> None:
         """Advanced starts from what the preset says, until its expressions have been edited."""

@@ -85,7 +85,9 @@ class PreviewPane(Lines):
             most = max(_MOST + screen.height - 24, _LEAST - 1)
             room = self._grown = min(max(len(lines), self._grown), most)
         self.styles.height = "100%" if beside else room + 1
-        title = " Preview · ^g shows the rest " if len(lines) > room else " Preview "
+        title = "Preview · ^g shows the rest" if len(lines) > room else "Preview"
+        # Only a border with corners pads its title.
+        title = title if beside else f" {title} "
         if title != self._title:
             self.border_title = self._title = title
         self.show(*map(as_text, lines[:room]))
@@ -93,10 +95,7 @@ class PreviewPane(Lines):
     def _lines_at(self, width: int, roomy: bool) -> list[Line]:
         faults = [line for text in self._faults for line in wrapped(text, "error", width, "✗ ")]
         if self._outlook is None:
-            return [
-                *faults,
-                *wrapped("The runs show here once When has no error.", "faint", width),
-            ]
+            return faults or [(("The runs show here once When has no error.", "faint"),)]
         return [*faults, *preview_lines(self._outlook, self._advice, width, roomy=roomy)]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
 
@@ -166,8 +166,10 @@ def _impact_lines(outlook: Outlook, width: int, roomy: bool) -> Iterator[Line]:
     if not impact or impact.through is None:
         yield (("No coming run changes.", "faint"),)
         return
+    end = _moment(impact.through.replace(second=0), outlook)
+    end = end if impact.through - outlook.now < timedelta(days=3) else end.rsplit(" ", 1)[0]
     if roomy:
-        yield ((f"Changes through {_moment(impact.through, outlook)}", "strong"),)
+        yield ((f"Changes by {end}", "strong"),)
     shown = 3
     kinds: list[tuple[str, Look, int, list[str]]] = [
         (
@@ -198,8 +200,7 @@ def _impact_lines(outlook: Outlook, width: int, roomy: bool) -> Iterator[Line]:
             if count > shown:
                 yield ((f"  and {count - shown} more", "faint"),)
             continue
-        last_day = _moment(impact.through, outlook).rsplit(" ", 1)[0]
-        head = f"{verb} {counted(count, 'run')}{f' by {last_day}' * (count > 1)}: "
+        head = f"{verb} {counted(count, 'run')}{f' by {end}' * (count > 1)}: "
         while len(examples) > 1 and len(head + ", ".join(examples)) + 3 > width:
             examples.pop()
         yield ((head, look), (", ".join(examples + ["…"] * (count > len(examples))), "plain"))

@@ -191,12 +191,15 @@ class ScheduleForm(Page[Schedule]):
             if self._insistent or not key or draft[key] or is_timing(key, draft)
         }
         with self.app.reading():
-            self.sheet.fill(sections_of(draft), errors)
-            rows = self.sheet.rows
+            # Most keys leave a time unreadable on the way; the idle preview then has the error.
+            self.sheet.fill(sections_of(draft), errors, brief=is_timing(self.sheet.key, draft))
+            rows, focused = self.sheet.rows, self.sheet.key
             faults = [
                 f"{key}: {text}" if key else text for key, text in errors.items() if key not in rows
             ]
-            self._pane.follow(draft, self._reading, faults, self.sheet.row.key)
+            if focused in errors and is_timing(focused, draft) and not self.sheet.caret.fresh:
+                faults.append(errors[focused])
+            self._pane.follow(draft, self._reading, faults, focused)
             self._show_keys()
 
     def _show_keys(self) -> None:

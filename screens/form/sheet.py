@@ -1,6 +1,7 @@
 """The form's rows on screen: focus, scrolling, and the keys that go to a row."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import ClassVar
 
@@ -10,13 +11,14 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from screens.form.layout import Section
-from screens.form.lines import Line, as_text, clipped, wrapped
+from screens.form.lines import Line, as_text, clipped, width_of, wrapped
 from screens.form.rows import Caret, FoldRow, Row
 from screens.theme import ACCENT
 from screens.widgets.lines import Lines, spread
 
 _TITLE, _LABEL = 6, 14
 _MARGIN = _TITLE + _LABEL + 1
+_LEAST_ERROR = 30
 
 
 class Sheet(Lines, can_focus=True):
@@ -48,6 +50,7 @@ class Sheet(Lines, can_focus=True):
         self._rows: list[Row] = []
         self._titles: dict[str, str] = {}
         self._errors: Mapping[str, str] = {}
+        self._brief = False
         self._index = self._top = 0
         self._keys_by_line: list[str] = []
         self.caret = Caret()
@@ -57,14 +60,20 @@ class Sheet(Lines, can_focus=True):
         return self._rows[self._index]
 
     @property
+    def key(self) -> str:
+        """Of the focused row; blank until there are rows."""
+        return self.row.key if self._rows else ""
+
+    @property
     def rows(self) -> dict[str, Row]:
         return {row.key: row for row in self._rows}
 
-    def fill(self, sections: list[Section], errors: Mapping[str, str]) -> None:
-        focused = self.row.key if self._rows else None
+    def fill(self, sections: list[Section], errors: Mapping[str, str], brief: bool) -> None:
+        """With `brief`, an error in the row being typed stays on its line, so no row jumps."""
+        focused = self.key
         self._rows = [row for _, rows in sections for row in rows]
         self._titles = {rows[0].key: title for title, rows in sections if rows}
-        self._errors = errors
+        self._errors, self._brief = errors, brief
         keys = list(self.rows)
         self._index = keys.index(focused) if focused in keys else min(self._index, len(keys) - 1)
         if self.row.key != focused:
@@ -140,11 +149,11 @@ class Sheet(Lines, can_focus=True):
         width, height = self.size
         if not (width and self._rows):
             return
-        blocks = []
+        blocks, brief = [], self._brief and not self.caret.fresh
         for index, row in enumerate(self._rows):
             title, error = self._titles.get(row.key, ""), self._errors.get(row.key, "")
             if index == self._index:
-                blocks.append(_row_lines(row, title, error, width, self.caret))
+                blocks.append(_row_lines(row, title, error, width, self.caret, brief))
             else:
                 blocks.append(_resting_lines(row, title, error, width))
         spaced = height >= 26
@@ -174,7 +183,7 @@ def _resting_lines(row: Row, title: str, error: str, width: int) -> tuple[Line, 
 
 
 def _row_lines(
-    row: Row, title: str, error: str, width: int, caret: Caret | None
+    row: Row, title: str, error: str, width: int, caret: Caret | None, brief: bool = False
 ) -> tuple[Line, ...]:
     room = max(width - _MARGIN - 2, 8)
     label = clipped(row.label, _LABEL - 2) + "*" * row.required
@@ -185,8 +194,11 @@ def _row_lines(
         (" ›" if caret else "  ", "accent"),
         (set_cell_size(label, _LABEL + 1), "accent" if caret else "error" if error else "plain"),
     )
-    first, *rest = row.draw(room, caret)
-    if error and not (caret and caret.query is not None):
+    first, *rest = (replace(row, hint="") if error and caret else row).draw(room, caret)
+    spare = room - width_of(first)
+    if error and brief and spare >= _LEAST_ERROR:
+        first += ((clipped(f"  ✗ {error}", spare), "error"),)
+    elif error and not (caret and caret.query is not None):
         rest += wrapped(error, "error", room, "✗ ")
     indent: Line = ((" " * (_MARGIN + 1), "plain"),)
     return ((*margin, *first), *((*indent, *line) for line in rest))
