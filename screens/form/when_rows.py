@@ -59,7 +59,7 @@ def _once(draft: Draft) -> Iterator[Row]:
 def _preset(draft: Draft) -> Iterator[Row]:
     yield ChoiceRow("repeat", "Repeat", draft["repeat"], options=tuple(PRESET_ROWS), main=True)
     texts = {
-        "interval": ("Every", "minutes, from 1 to 59"),
+        "interval": ("Every (min)", "minutes, from 1 to 59"),
         "minute": ("At minute", "past each hour, from 0 to 59"),
         "monthly": ("On days", "such as 1, 15 or last"),
         "time": ("At", "one time or several: 09:00, 17:30"),
