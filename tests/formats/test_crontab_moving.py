@@ -205,10 +205,14 @@ def test_an_exported_line_runs_in_its_folder_without_others_variables(cli, bench
         ({"cron": "@daily", "holidays": "IT"}, None, "no holidays"),
         ({"cron": "@daily", "command": "a\nb"}, None, "line break"),
         ({"cron": "@daily", "off": True}, None, "it is off"),
+        ({"cron": "@daily", "command": "=x", "cwd": "~"}, None, "misread"),
         ({"in": "1h"}, None, "only once"),
     ],
 )
-def test_a_crontab_export_names_what_it_cannot_express(cli, bench, typed, times, words):
+def test_a_crontab_export_names_what_it_cannot_express(
+    cli, bench, monkeypatch, typed, times, words
+):
+    monkeypatch.delenv("HOME", raising=False)
     bench.add(**typed)
     result = cli("export --format crontab")
     crontab = parse_crontab(result.raw)

@@ -7,7 +7,7 @@ import shlex
 from collections import defaultdict
 from datetime import datetime, timedelta
 
-from scheduler_tui.formats.crontab.lines import join_input
+from scheduler_tui.formats.crontab.lines import content_of, join_input, parse_crontab
 from scheduler_tui.formats.crontab.meaning import CRON_PATH, CRON_SHELL, unlike_cron
 from scheduler_tui.formats.exporting import Exported, secrets_notes
 from scheduler_tui.model.fields import to_fields
@@ -58,6 +58,8 @@ def export_crontab(ws: Workspace) -> Exported:
             jobs = _job_lines(spec, times, [name for name in in_force if name not in wanted])
             if any(len(job.encode()) > _LONGEST_COMMAND for job in jobs):
                 obstacles.append("its line is too long for cron")
+            elif len(parse_crontab(content_of(jobs)).jobs) < len(jobs):
+                obstacles.append("its command would be misread as part of its times")
             else:
                 lines = [_setting(n, v) for n, v in wanted.items() if in_force.get(n) != v]
                 in_force |= wanted
