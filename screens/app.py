@@ -98,7 +98,7 @@ class SchedulerApp(App[None]):
         self.key_queue.start()
         self.set_interval(_LOOK_EVERY, self.look)
         if self.own_loop:
-            self.set_timer(_FIRST_SCREEN, self.own_loop.start)
+            self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.own_loop.start)
         self.call_after_refresh(offer_import, self)
         if not self.is_headless:
             handle = asyncio.get_running_loop().add_signal_handler

@@ -10,11 +10,15 @@ from contextlib import suppress
 from typing import Any
 
 from textual.app import App
-from textual.events import Event
+from textual.events import Event, Key
 from textual.message_pump import MessagePump
+
+from screens.widgets.row_list import RowList
 
 # A widget that is being removed may never answer.
 _PATIENCE = 2.0
+# The commonest keys go straight to their list, and not up through every widget above it.
+_MOVES = {"j": 1, "down": 1, "k": -1, "up": -1}
 
 
 class KeyQueue:
@@ -35,6 +39,10 @@ class KeyQueue:
         app = self._app
         while True:
             event = await self.waiting.get()
+            if isinstance(app.focused, RowList) and isinstance(event, Key) and event.key in _MOVES:
+                app.focused.action_move(_MOVES[event.key])
+                self.waiting.task_done()
+                continue
             shown = app.screen
             way_up = (app.focused or shown).ancestors_with_self
             app.call_later(self._deliver, event)

@@ -1,7 +1,7 @@
 """`demo`: the app on a store that is thrown away afterwards."""
 
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -36,7 +36,9 @@ def demo(call: Call) -> int:
                 code = run_app(ws, is_demo=True)
             finally:
                 _end_jobs(ws)
-    text.note("The demo is over, and nothing of it is left. `scheduler` opens your own store.")
+    # The terminal may have gone.
+    with suppress(OSError):
+        text.note("The demo is over, and nothing of it is left. `scheduler` opens your own store.")
     return code
 
 

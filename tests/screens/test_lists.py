@@ -126,7 +126,7 @@ async def test_users_text_is_only_text(ws, clock, hostile):
     add_run(ws, schedule, clock.now, "waiting", variables={hostile: hostile})
     start = hostile.replace("\x1b", "␛")[:4]
     async with using(ws) as user:
-        for keys in ([], ["d"], ["n", "p"], ["escape", "x"], ["n", "ctrl+p", "end"], ["escape"]):
+        for keys in ([], ["d"], ["n", "p"], ["escape", "x"], ["n", "ctrl+p", *"job"], ["escape"]):
             await user.press(*keys)
             assert start in user.text
         await user.press("o")
