@@ -133,7 +133,7 @@ def _print_jobs(call: Call, records: list[Record]) -> None:
         print_details(
             [
                 ("  When", f"{record['when']}, {record['zone']}"),
-                ("  Next", coming and call.time(datetime.fromisoformat(coming))),
+                ("  Next", coming and f"{call.time(datetime.fromisoformat(coming))} {call.zone}"),
                 ("  Runs", record["command"]),
                 ("  Input", record["stdin"] and text.one_line(record["stdin"])),
                 ("  User", record["user"]),
