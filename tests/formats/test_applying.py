@@ -1,6 +1,7 @@
 """`apply`, `export` and the file's schema."""
 
 import json
+import os
 import pwd
 import tomllib
 from itertools import count
@@ -126,7 +127,7 @@ def test_nothing_comes_from_the_callers_environment(apply, bench, monkeypatch, t
     apply(text + text.replace('"job"', '"twin"'))
     job, twin = bench.schedule().spec, bench.schedule("twin").spec
     assert (job.job, job.when, job.job.cwd) == (twin.job, twin.when, str(tmp_path))
-    assert job.job.env_file.startswith(pwd.getpwnam(bench.ws.actor).pw_dir)
+    assert job.job.env_file.startswith(pwd.getpwuid(os.geteuid()).pw_dir)
 
 
 @pytest.mark.parametrize(

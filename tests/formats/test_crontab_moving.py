@@ -10,7 +10,7 @@ import pytest
 
 from scheduler_tui.errors import Conflict, SchedulerError
 from scheduler_tui.formats.crontab.handover import hand_back, take_over
-from scheduler_tui.formats.crontab.importing import review_crontab
+from scheduler_tui.formats.crontab.importing import review_crontab, unix_user
 from scheduler_tui.formats.crontab.lines import parse_crontab
 from scheduler_tui.formats.crontab.places import CrontabFile, OwnCrontab
 from tests.support.crontab import StandInCrontab, as_daemon
@@ -107,7 +107,7 @@ def test_hand_back_does_not_revive_a_deleted_job(cli, bench):
 
 
 def test_a_system_crontab_is_taken_over_in_place(bench, tmp_path):
-    path, table = tmp_path / "jobs", f"@daily {bench.ws.actor} true\n"
+    path, table = tmp_path / "jobs", f"@daily {unix_user()} true\n"
     path.write_text(table)
     path.chmod(0o644)
     taking_over(bench, CrontabFile(str(path), system=True))

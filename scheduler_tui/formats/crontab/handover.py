@@ -26,6 +26,7 @@ from scheduler_tui.formats.crontab.importing import (
     imported_as,
     set_unfinished,
     unfinished_sources,
+    unix_user,
 )
 from scheduler_tui.formats.crontab.lines import content_of, lines_of, marked, unmarked
 from scheduler_tui.formats.crontab.places import WRITE_SECONDS, Place
@@ -66,7 +67,7 @@ def take_over_refusal(ws: Workspace, review: Review) -> SchedulerError | None:
         )
     if review.place.system and os.geteuid() != 0:
         users = {candidate.spec.job.user for candidate in review.candidates}
-        if users - {ws.actor}:
+        if users - {unix_user()}:
             return NotAllowed("only root can run other users' jobs", field="take_over")
     return None
 

@@ -69,7 +69,7 @@ def review_crontab(ws: Workspace, place: Place, zone: str | None = None) -> Revi
     review.bad = crontab.bad
     unfinished = unfinished_sources(ws)
     # A team's loop may run as anybody, and the jobs must go on running as their owner.
-    own_user = _unix_user() if is_team(ws) else None
+    own_user = unix_user() if is_team(ws) else None
     seen, names = Counter[str](), _Names(ws)
     for job in crontab.jobs:
         source = _source(job, job.user or ws.actor, seen)
@@ -193,7 +193,7 @@ def _shared_differences(ws: Workspace, review: Review, jobs: list[JobLine]) -> l
     return found
 
 
-def _unix_user() -> str | None:
+def unix_user() -> str | None:
     try:
         return pwd.getpwuid(os.geteuid()).pw_name
     except KeyError:
