@@ -30,7 +30,7 @@ async def test_hostile_text_is_only_text(ws, words):
         noted = replace(ws, actor=words, change_ref=words, reason=words)
         before = ws.store.changes.find(ChangeFilter())[0].after
         record_change(noted, "edit", words, before, before | {"command": words}, job.id)
-    add_silent_host(ws, words)
+    add_silent_host(ws, words[:60])
     sign = words[:3].replace("\x1b", "␛")
     async with using(ws) as user:
 
