@@ -61,7 +61,7 @@ def alone(contender: Contender, measure, session: Session) -> float:
 
 def lead_time(contender: Contender, jobs: int) -> float:
     """Enough to store the jobs and come to rest before the first is due."""
-    return time.time() + 1.5 + jobs * (0.004 if isinstance(contender, APScheduler) else 0.002)
+    return time.time() + 2 + jobs * (0.005 if isinstance(contender, APScheduler) else 0.003)
 
 
 def burst_seconds(contender: Contender, stamps: Path) -> float:

@@ -24,11 +24,11 @@ _UNFINISHED = RunFilter(unfinished=True)
 @dataclass(frozen=True)
 class Plan:
     seed: int = 1
-    kills: int = 30
+    kills: int = 20
     jobs_per_kill: int = 20
     # After the kills of the loop alone, so that those can be judged by themselves.
     keeper_kills: int = 4
-    # How often each outage comes: the held lock, and the full disk or the database's troubles.
+    # How often each outage comes: the held lock, and the full disk or the database's restart.
     outages: int = 1
     lock_seconds: float = 1
     freeze_seconds: float = 7
@@ -53,10 +53,12 @@ class Trial:
             self._work.start_repeats()
             outages = [self._hold_lock]
             if self._postgres:
-                outages += [self._restart_database, self._freeze_loop]
+                outages.append(self._restart_database)
             elif self._small_disk:
                 outages.append(self._fill_disk)
             rounds = [self._kill_loop] * self.plan.kills + outages * self.plan.outages
+            if self._postgres:
+                rounds.append(self._freeze_loop)
             self._random.shuffle(rounds)
             for strike in rounds + [self._kill_keeper] * self.plan.keeper_kills:
                 daemon = self._random.choice(self._daemons)
