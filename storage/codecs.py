@@ -40,7 +40,11 @@ def _parse_spec(text: str) -> Spec:
     try:
         return from_fields(json.loads(text))
     except (ValueError, TypeError, AttributeError, SchedulerError) as error:
-        return Spec("", When("cron", "UTC"), fault=f"its settings cannot be read ({error})")
+        return faulty_spec(f"its settings cannot be read ({error})")
+
+
+def faulty_spec(fault: str) -> Spec:
+    return Spec("", When("cron", "UTC"), fault=fault)
 
 
 # Between firing and its end, a run's settings are read five times, all with the same text.

@@ -1,12 +1,16 @@
+import json
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from storage.codecs import microseconds
+from storage.codecs import faulty_spec, microseconds
+from storage.database import Row
 from storage.table import ListedTable, Where, marks
 
 _NAMES_AT_ONCE = 500
+_TABLES = ("state", "skips")
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -74,6 +78,16 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
         self.database.query(
             "UPDATE schedules SET due_at = ? WHERE parked = 1", (microseconds(now),)
         )
+
+    def _read(self, row: Row) -> Schedule:
+        """One damaged row must not fail the query for all the others."""
+        try:
+            return super()._read(row)
+        except json.JSONDecodeError as error:
+            at = next(at for at in map(self.columns.index, _TABLES) if row[at] == error.doc)
+            column = self.columns[at]
+            schedule = self._read((*row[:at], "{}", *row[at + 1 :]))
+            return replace(schedule, spec=faulty_spec(f"its {column} cannot be read ({error})"))
 
     def _where(self, wanted: ScheduleFilter) -> Where:
         where = Where()

@@ -2,14 +2,14 @@
 
 import os
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
+from scheduler_tui.engine.correction import correct_clock
+from scheduler_tui.engine.due import each_schedule
 from scheduler_tui.engine.peers import report_silent, require_own_name
 from scheduler_tui.keeper.processes import boot_id, boot_time
 from scheduler_tui.model import limits
 from scheduler_tui.model.host import HEARTBEAT, Host, LoopMode
-from scheduler_tui.model.schedule import ScheduleFilter, timing_from_now
-from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.workspace.firing import fire_at_boot
 from scheduler_tui.workspace.recording import record_event
@@ -74,7 +74,7 @@ class Attendance:
         elif now - last_seen > limits.MISSED_AFTER:
             self.why_late = f"no loop ran from {_second(last_seen)} to {_second(now)}"
         elif last_seen - now > limits.CLOCK_CORRECTION:
-            _correct_clock(ws, hosts, last_seen - now)
+            correct_clock(ws, hosts, last_seen - now)
             hosts = ws.store.hosts.all()
         own = next((host for host in hosts if host.name == self.name), None)
         if own and self._seen_at:
@@ -126,25 +126,12 @@ class Attendance:
         if earlier is None or earlier.boot_id != self.boot_id:
             # A schedule made since the machine came up waits for the next boot.
             booted = now if earlier else datetime.fromtimestamp(boot_time() + ws.skew(), UTC)
-            for schedule in ws.store.schedules.at_boot():
-                if schedule.created_at <= booted and schedule.spec.job.host in (
-                    None,
-                    *self.targets,
-                ):
-                    fire_at_boot(ws, schedule, self.name)
-
-
-def _correct_clock(ws: Workspace, hosts: list[Host], back: timedelta) -> None:
-    """The earlier time was wrong, so nothing may wait for it to come round again."""
-    now = ws.now()
-    for host in hosts:
-        ws.store.hosts.update(host, seen_at=min(host.seen_at, now))
-    for schedule in ws.store.schedules.each(ScheduleFilter(kinds=("repeat",), finished=False)):
-        if schedule.next_at is None or schedule.next_at > now:
-            schedule = ws.store.schedules.update(schedule, fired_through=None)
-            ws.store.schedules.update(schedule, **timing_from_now(schedule, now))
-    message = f"the clock was set back by {brief_duration(back)}; schedules go on from the new time"
-    record_event(ws, "clock_changed", message)
+            called = [
+                each
+                for each in ws.store.schedules.at_boot()
+                if each.created_at <= booted and each.spec.job.host in (None, *self.targets)
+            ]
+            each_schedule(ws, called, lambda each: fire_at_boot(ws, each, self.name))
 
 
 def _second(instant: datetime) -> str:

@@ -6,6 +6,7 @@ On a shared store it stands by: opening the app must not run other people's jobs
 import threading
 from contextlib import closing
 
+from scheduler_tui.engine.isolating import unforeseen
 from scheduler_tui.engine.serving import Server
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.workspace.access import is_shared
@@ -46,8 +47,9 @@ class BackgroundLoop:
                     if self._stopping.is_set():
                         self._server.stop()
                     self._server.serve()
-            except (SchedulerError, OSError) as error:
-                self.trouble = str(error)
+            except Exception as error:  # A thread that died would say nothing.
+                known = isinstance(error, SchedulerError | OSError)
+                self.trouble = str(error) if known else unforeseen(error)
                 self._stopping.wait(5)
 
     def _note(self, trouble: str | None) -> None:

@@ -14,7 +14,6 @@ from datetime import datetime, timedelta
 from scheduler_tui.engine import ping
 from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.engine.loop import Loop
-from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -48,7 +47,7 @@ class Chores:
             return
         try:
             self._tend(self._loop.ws.now(), steady)
-        except (SchedulerError, OSError) as error:
+        except Exception as error:
             # Not the loop's own trouble, which would slow its runs down.
             self._resting_until = steady + _AFTER_A_FAILURE
             self.on_failure(f"sending or pruning has to wait: {error}")

@@ -1,5 +1,6 @@
 """Fires the schedules that are due, and notices those that are overdue for a success."""
 
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from scheduler_tui.engine.isolating import each_isolated
@@ -20,14 +21,23 @@ def fire_due(ws: Workspace, through: datetime, why_late: str) -> None:
     if not due:
         return
     pauses = ws.store.pauses.ending_after(min(each.next_at or through for each in due))
+    each_schedule(ws, due, lambda schedule: fire(ws, schedule, pauses, why_late))
 
-    def fire_or_hold(schedule: Schedule) -> None:
+
+def each_schedule(
+    ws: Workspace, schedules: Sequence[Schedule], act: Callable[[Schedule], object]
+) -> None:
+    """One that cannot be read, or on which `act` fails, is held."""
+
+    def act_or_hold(schedule: Schedule) -> None:
         if schedule.spec.fault:
             _hold(ws, schedule, schedule.spec.fault)
         else:
-            fire(ws, schedule, pauses, why_late)
+            act(schedule)
 
-    each_isolated(ws, due, fire_or_hold, lambda each, error: _hold(ws, each, unreadable(error)))
+    each_isolated(
+        ws, schedules, act_or_hold, lambda each, error: _hold(ws, each, unreadable(error))
+    )
 
 
 def report_overdue(ws: Workspace) -> None:
@@ -49,5 +59,9 @@ def report_overdue(ws: Workspace) -> None:
 
 
 def _hold(ws: Workspace, schedule: Schedule, reason: str) -> None:
-    ws.store.schedules.update(schedule, held=reason, next_at=None, due_at=None, parked=False)
-    record_event(ws, "held", f"{schedule.name} is held: {reason}", schedule)
+    unarmed = {"next_at": None, "due_at": None, "parked": False}
+    # Written back as they were read, so that a damaged one does not outlast a restore.
+    tables = {"state": schedule.state, "skips": schedule.skips}
+    ws.store.schedules.update(schedule, held=reason, **unarmed, **tables)
+    if schedule.held != reason:
+        record_event(ws, "held", f"{schedule.name} is held: {reason}", schedule)

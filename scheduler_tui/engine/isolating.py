@@ -32,3 +32,11 @@ def each_isolated(
             return [done for item in items for done in each_isolated(ws, [item], act, on_failure)]
         on_failure(items[0], error)
         return []
+
+
+def unforeseen(error: Exception) -> str:
+    """Enough to report it by, on one line."""
+    import traceback
+
+    where = traceback.extract_tb(error.__traceback__)[-1]
+    return f"unforeseen {type(error).__name__}: {error} ({where.filename}, line {where.lineno})"

@@ -11,18 +11,16 @@ from datetime import datetime, timedelta
 
 from scheduler_tui.engine.attendance import Attendance
 from scheduler_tui.engine.due import fire_due, report_overdue
-from scheduler_tui.engine.isolating import each_isolated
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.peers import require_safe_for_root
 from scheduler_tui.engine.recovery import recover_stranded
-from scheduler_tui.engine.starting import Claim, Claimant, claim
+from scheduler_tui.engine.starting import Claim, Claimant, claim_each
 from scheduler_tui.engine.watch import Finding, Watch
-from scheduler_tui.errors import Conflict
+from scheduler_tui.errors import Conflict, SchedulerError
 from scheduler_tui.keeper.client import Keeper
 from scheduler_tui.model import limits
 from scheduler_tui.model.host import LoopMode
 from scheduler_tui.model.run import Run
-from scheduler_tui.workspace.ending import end_run
 from scheduler_tui.workspace.workspace import Workspace
 
 # A journal only grows, so a keeper is retired when its own is this large.
@@ -123,6 +121,9 @@ class Loop:
             self._look_ahead(watch, fire_through, only)
         findings = watch.look(self._stops)
         if self.keeper and not watch.is_usable(self.keeper.name, _JOURNAL_BYTES):
+            # Trouble, so that a keeper that cannot start is not tried again without a rest.
+            if words := self.keeper.last_words():
+                raise SchedulerError(f"the keeper crashed: {words}")
             self.let_keeper_go()
         now = ws.now()
         due = self.next_due is not None and self.next_due <= now
@@ -156,8 +157,7 @@ class Loop:
             signing = only is None and self.attendance.is_due(now)
             if signing:
                 self.attendance.sign()
-            for record in findings:
-                record()
+            watch.record(findings)
             if retired:
                 watch.stop_disowned()
             if fresh:
@@ -183,13 +183,7 @@ class Loop:
         else:
             ready = [run for run in self._chosen(only) if run.due_at and run.due_at <= now][:room]
         claimant = Claimant(self.attendance.name, self.attendance.boot_id, self.keeper.name)
-        pauses = ws.store.pauses.ending_after(now) if ready else []
-
-        def fail(run: Run, error: Exception) -> None:
-            end_run(ws, run, "failed", f"could not start: {error}", could_not_start=True)
-
-        claimed = each_isolated(ws, ready, lambda run: claim(ws, run, claimant, pauses), fail)
-        claims = list(filter(None, claimed))
+        claims = claim_each(ws, ready, claimant)
         watch.open.update((each.attempt.id, each.attempt) for each in claims)
         return claims
 

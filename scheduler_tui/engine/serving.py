@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from datetime import datetime, timedelta
 
 from scheduler_tui.engine.chores import Chores
+from scheduler_tui.engine.isolating import unforeseen
 from scheduler_tui.engine.loop import LEAD, Loop
 from scheduler_tui.errors import SchedulerError, StoreTooNew
 from scheduler_tui.keeper.journal import JournalTooNewError
@@ -68,7 +69,7 @@ class Server:
                     try:
                         self._lead(bell.fileno(), on_ready)
                     finally:
-                        with suppress(SchedulerError, OSError):
+                        with suppress(Exception):
                             self.chores.sign_off()
                         self._report(None)
                         lock.release()
@@ -102,6 +103,8 @@ class Server:
             raise
         except (SchedulerError, OSError, JournalTooNewError) as error:
             self._report(error)
+        except Exception as error:  # Ending would leave every other schedule unserved.
+            self._report(SchedulerError(unforeseen(error)))
         else:
             self._report(None)
             self.chores.tend()

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scheduler_tui.engine.isolating import each_isolated
 from scheduler_tui.engine.jobs import Work, command_work, job_for
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.run import BY_PAUSE, Attempt, Run
 from scheduler_tui.model.schedule import Schedule, delay_of
+from scheduler_tui.model.slot import pool_key
 from scheduler_tui.timing.durations import brief_duration, format_duration
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.workspace.access import refusal
 from scheduler_tui.workspace.ending import end_run
 from scheduler_tui.workspace.lookup import schedule_of
-from scheduler_tui.workspace.slots import take_slots
+from scheduler_tui.workspace.slots import release_slots, take_slots
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -28,6 +30,25 @@ class Claimant:
 class Claim:
     attempt: Attempt
     job: Job
+
+
+def claim_each(ws: Workspace, ready: Sequence[Run], claimant: Claimant) -> list[Claim]:
+    pauses = ws.store.pauses.ending_after(ws.now()) if ready else []
+    # A run that ends here can set off a rule, which can replace a later one of these.
+    stale = False
+
+    def attempt(run: Run) -> Claim | None:
+        nonlocal stale
+        was_stale, stale = stale, True
+        current = ws.store.runs.get(run.id) if was_stale else run
+        claimed = claim(ws, current, claimant, pauses) if current and current.due_at else None
+        stale = was_stale or claimed is None
+        return claimed
+
+    def fail(run: Run, error: Exception) -> None:
+        end_run(ws, run, "failed", f"could not start: {error}", could_not_start=True)
+
+    return list(filter(None, each_isolated(ws, ready, attempt, fail)))
 
 
 def claim(ws: Workspace, run: Run, claimant: Claimant, pauses: Sequence[Pause]) -> Claim | None:
@@ -55,6 +76,9 @@ def _put_off(ws: Workspace, run: Run, pauses: Sequence[Pause]) -> bool:
     pause = pause_at(pauses_of(pauses, run.schedule_id, run.environment), ws.now())
     if pause:
         ws.store.runs.update(run, blocked=BY_PAUSE, due_at=pause.ends_at)
+        # It may have been handed a slot that other schedules need meanwhile.
+        if pool := run.spec.policy.pool:
+            release_slots(ws, run, pool_key(pool))
     return pause is not None
 
 

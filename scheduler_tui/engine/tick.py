@@ -39,13 +39,18 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
         new = run.id > earlier and (run.planned_at <= horizon or run.cause == "event")
         return new or run.id in ours
 
+    def can_go_on(run: Run) -> bool:
+        """Not if it, or all that it is queued behind, waits for a pause or for another host."""
+        if run.blocked == BY_PAUSE or run.target not in (None, *targets):
+            return False
+        holders = store.slots.holders(run.blocked) if run.blocked else []
+        ahead = [each for each in map(store.runs.get, holders) if each and each.id != run.id]
+        return not ahead or any(each.executing or each.ended or can_go_on(each) for each in ahead)
+
     def is_done() -> bool:
         if store.schedules.due(horizon, 1) or store.runs.ready(horizon, targets, 1):
             return False
-        return not any(
-            is_ours(run) and run.blocked != BY_PAUSE and run.target in (None, *targets)
-            for run in store.runs.each(_UNDER_WAY)
-        )
+        return not any(is_ours(run) and can_go_on(run) for run in store.runs.each(_UNDER_WAY))
 
     _drive(loop, is_done, fire_through=horizon)
     new = store.runs.each(RunFilter(after_id=earlier))

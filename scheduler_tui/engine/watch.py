@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from scheduler_tui.engine.copier import Copier
+from scheduler_tui.engine.isolating import each_isolated
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.recovery import give_up, requeue
 from scheduler_tui.engine.results import record_exit, record_start
@@ -13,8 +15,12 @@ from scheduler_tui.keeper.journal import Exited, Journal, Started, journal_names
 from scheduler_tui.model.run import Attempt
 from scheduler_tui.workspace.workspace import Workspace
 
-# Writes one piece of news to the store.
-Finding = Callable[[], None]
+
+class Finding(NamedTuple):
+    """One piece of news. It is written again if another in its batch fails."""
+
+    attempt: Attempt | None
+    write: Callable[[], None]
 
 
 @dataclass
@@ -64,9 +70,20 @@ class Watch:
             gathered = self._copier.gather(ended, self.open.keys() - ended)
             attempts = [each for each in attempts if each.id not in gathered.unfinished]
             if gathered.chunks:
-                findings.append(partial(self._copier.store, gathered))
+                findings.append(Finding(None, partial(self._copier.store, gathered)))
         judged = (self._judge(attempt, stops.get(attempt.id)) for attempt in attempts)
         return findings + [finding for finding in judged if finding]
+
+    def record(self, findings: list[Finding]) -> None:
+        """Inside a transaction. What cannot be written costs its own run, and no other."""
+
+        def give_up_on(finding: Finding, error: Exception) -> None:
+            if (attempt := finding.attempt) is None:
+                raise error
+            reason = f"what became of it could not be recorded ({error})"
+            self._closing(attempt, partial(give_up, self._ws, attempt, "lost", reason)).write()
+
+        each_isolated(self._ws, findings, lambda finding: finding.write(), give_up_on)
 
     def stop_disowned(self) -> None:
         """After the host was retired: others hold those runs' slots by now."""
@@ -120,7 +137,7 @@ class Watch:
             reason = "the machine restarted before its end was known"
             return self._closing(attempt, partial(give_up, ws, attempt, "lost", reason))
         if started and started.pid and attempt.pid is None:
-            return partial(self._record_start, attempt, started)
+            return Finding(attempt, partial(self._record_start, attempt, started))
         if followed and started is None and (followed.journal.closed or not followed.alive):
             return self._closing(attempt, partial(requeue, ws, attempt))
         if followed and followed.alive:
@@ -131,14 +148,14 @@ class Watch:
     def _record_start(self, attempt: Attempt, started: Started) -> None:
         self.open[attempt.id] = record_start(self._ws, attempt, started)
 
-    def _closing(self, attempt: Attempt, record: Finding) -> Finding:
+    def _closing(self, attempt: Attempt, record: Callable[[], None]) -> Finding:
         def close() -> None:
             record()
-            del self.open[attempt.id]
+            self.open.pop(attempt.id, None)
             if self._copier:
                 self._copier.finish(attempt.id)
             if followed := self._followed.get(attempt.keeper):
                 followed.starts.pop(attempt.id, None)
                 followed.exits.pop(attempt.id, None)
 
-        return close
+        return Finding(attempt, close)

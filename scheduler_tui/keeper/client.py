@@ -24,6 +24,7 @@ class Keeper:
     def __init__(self, folder: Path, grace: float = 10.0) -> None:
         self.name = f"{int(time.time())}-{os.urandom(4).hex()}"
         home = folder.absolute() / self.name
+        self._log = home / files.LOG
         try:
             self._process = _start(home, grace)
         except OSError:
@@ -55,6 +56,13 @@ class Keeper:
     def drain(self) -> None:
         if not self._wakes.closed:
             self._wakes.read(1 << 16)
+
+    def last_words(self) -> str:
+        """Empty unless it crashed."""
+        try:
+            return self._log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+        except FileNotFoundError:
+            return ""
 
     def close(self) -> None:
         """Return at once; the keeper starts what it was sent, sees its jobs out and exits."""

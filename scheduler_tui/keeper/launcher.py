@@ -8,6 +8,8 @@ import marshal
 import os
 import sys
 
+_ENV_FILE_LENGTH = 10 << 20
+
 
 class CannotStartError(Exception):
     """Says why, in the words that the run's record will have."""
@@ -68,11 +70,13 @@ def _read_env_file(path: str, env: dict[str, str]) -> dict[str, str]:
     action = f"read the env file {path}"
     try:
         with open(path, encoding="utf-8-sig") as file:
-            text = file.read()
+            text = file.read(_ENV_FILE_LENGTH + 1)
     except UnicodeDecodeError:
         raise explain(action, ValueError("it is not UTF-8 text")) from None
     except (OSError, ValueError) as error:
         raise explain(action, error) from None
+    if len(text) > _ENV_FILE_LENGTH:
+        raise explain(action, ValueError("it is over 10 MiB"))
     for binding in parse_stream(io.StringIO(text)):
         if binding.error:
             # The parser counts a statement from the blank lines before it.

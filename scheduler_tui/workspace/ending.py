@@ -74,7 +74,8 @@ def _succeeded(ws: Workspace, run: Run, schedule: Schedule | None) -> None:
     facts: dict[str, Any] = {"failure_streak": 0, "start_failures": 0}
     # A backfill of the past must not wind "changes since" jobs back.
     if schedule.last_success_at is None or run.planned_at >= schedule.last_success_at:
-        facts["last_success_at"] = run.planned_at
+        # A time from before the clock was corrected would shut out every later success.
+        facts["last_success_at"] = min(run.planned_at, ws.now())
         if run.next_state is not None:
             facts["state"] = run.next_state
     if schedule.armed and (expect := schedule.spec.policy.expect):

@@ -61,11 +61,13 @@ def _read(path: Path, but: str | None = None) -> dict[str, Any]:
     try:
         if not path.exists():
             return {}
-        if path.stat().st_size > limits.FILE_BYTES:
+        with path.open("rb") as file:
+            content = file.read(limits.FILE_BYTES + 1)
+        if len(content) > limits.FILE_BYTES:
             raise BadInput("is over 10 MiB")
         import tomllib
 
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(content.decode("utf-8-sig"))
         named = {setting_name(key): value for key, value in table.items()}
         return {name: _checked(name, value) for name, value in named.items() if name != but}
     except (OSError, ValueError, RecursionError, BadInput) as error:
