@@ -1,14 +1,14 @@
 """A dialog for picking one thing from many by typing a part of its name."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from operator import attrgetter
-from typing import ClassVar, Generic
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from screens.options import Option
 from screens.page import Dialog, Result
 from screens.text import line
 from screens.theme import QUIET
@@ -17,20 +17,6 @@ from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column
 
 _COLUMNS = (Column("", 20, grow=1), Column("", 12, drop=1, right=True))
-
-
-@dataclass(frozen=True)
-class Option(Generic[Result]):
-    label: str
-    value: Result
-    note: str = ""
-
-
-def matching(options: Iterable[Option[Result]], typed: str) -> list[Option[Result]]:
-    """Those that hold every word; first those that begin with what was typed."""
-    typed = typed.casefold().strip()
-    found = [each for each in options if all(w in each.label.casefold() for w in typed.split())]
-    return sorted(found, key=lambda each: not each.label.casefold().startswith(typed))
 
 
 class Chooser(Dialog[Result]):
@@ -47,7 +33,7 @@ class Chooser(Dialog[Result]):
         self._typed: str | None = None
         self._entry = Entry(placeholder=hint)
         self._rows: RowList[Option[Result]] = RowList(
-            _COLUMNS, _cells, key=attrgetter("label", "note"), empty="Nothing matches."
+            _COLUMNS, _cells, key=attrgetter("label", "detail"), empty="Nothing matches."
         )
         self._rows.can_focus = False
 
@@ -78,4 +64,4 @@ class Chooser(Dialog[Result]):
 
 
 def _cells(option: Option[Result]) -> list[str | Text]:
-    return [option.label, line(option.note, QUIET)]
+    return [option.label, line(option.detail, QUIET)]

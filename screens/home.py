@@ -167,7 +167,7 @@ class Home(Page[None]):
 
 def _make_tab(index: int) -> Live:
     if index == 4:
-        from screens.pages.week import WeekTab
+        from screens.week.tab import WeekTab
 
         return WeekTab()
     from screens.tabs.one_time import OneOffTab, ScheduledTab

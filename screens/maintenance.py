@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.workspace.pausing import close_window, open_window
 from screens.changing import perform
-from screens.chooser import Chooser, Option, matching
+from screens.chooser import Chooser
 from screens.dialogs import time_prompt
+from screens.options import Option, matching
 from screens.text import near_time
 
 if TYPE_CHECKING:
@@ -30,8 +31,8 @@ def plan_window(app: "SchedulerApp") -> None:
 
     def ask_catch_up(environment: str, start: datetime, end: datetime) -> None:
         options = [
-            Option("Let the runs that it covers pass", False),
-            Option("Afterwards, make up each schedule's latest", True),
+            Option(False, "Let the runs that it covers pass"),
+            Option(True, "Afterwards, make up each schedule's latest"),
         ]
         chooser = Chooser(_TITLE, "What of the runs that fall in it?", partial(matching, options))
         app.ask(chooser, partial(save, environment, start, end))
@@ -49,7 +50,7 @@ def plan_window(app: "SchedulerApp") -> None:
     if len(names) == 1:
         ask_start("")
         return
-    options = [Option("All environments", ""), *(Option(name, name) for name in names)]
+    options = [Option("", "All environments"), *(Option(name, name) for name in names)]
     app.ask(Chooser(_TITLE, "Where?", partial(matching, options)), ask_start)
 
 

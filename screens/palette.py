@@ -9,9 +9,10 @@ from scheduler_tui.timing.zones import zone_names
 from scheduler_tui.workspace.pausing import windows
 from scheduler_tui.workspace.settings import save_setting
 from screens import maintenance, navigation
-from screens.chooser import Chooser, Option, matching
+from screens.chooser import Chooser
 from screens.due_now import run_all_due
 from screens.home import PLACES, TITLES
+from screens.options import Option, likeliest_first, matching
 from screens.text import clock_words
 from screens.widgets.key_bar import offers
 from screens.widgets.row_list import RowList
@@ -31,9 +32,7 @@ def open_palette(app: "SchedulerApp") -> None:
     commands = [*_keys(app), *_places(app), *_chores(app)]
 
     def find(typed: str) -> list[Command]:
-        found = matching(commands, typed) + _schedules(app, typed)
-        begun = typed.casefold().strip()
-        return sorted(found, key=lambda each: not each.label.casefold().startswith(begun))
+        return likeliest_first(matching(commands, typed) + _schedules(app, typed), typed)
 
     app.ask(Chooser("Find", "an action or a schedule", find), lambda command: command())
 
@@ -45,33 +44,33 @@ def _keys(app: "SchedulerApp") -> Iterator[Command]:
             offer.binding.show or not isinstance(offer.node, RowList)
         ):
             run = partial(app.call_later, app.run_action, action, offer.node)
-            yield Option(offer.words[:1].upper() + offer.words[1:], run, offer.keys[0])
+            yield Option(run, offer.words[:1].upper() + offer.words[1:], offer.keys[0])
 
 
 def _places(app: "SchedulerApp") -> Iterator[Command]:
     for index, title in enumerate(TITLES):
         go = partial(_at_home, app, partial(app.home.action_tab, index))
-        yield Option(f"Go to {title}", go, str(index + 1))
+        yield Option(go, f"Go to {title}", str(index + 1))
     for name, place in PLACES.items():
-        yield Option(f"Go to {name.capitalize()}", partial(place.open, app), place.key)
+        yield Option(partial(place.open, app), f"Go to {name.capitalize()}", place.key)
 
 
 def _chores(app: "SchedulerApp") -> Iterator[Command]:
-    yield Option("Show times in another zone", partial(_choose_zone, app))
+    yield Option(partial(_choose_zone, app), "Show times in another zone")
     if app.read_only:
         return
-    yield Option("Run all that is due now", partial(run_all_due, app))
+    yield Option(partial(run_all_due, app), "Run all that is due now")
     if not app.is_demo:
-        yield Option("Import my crontab", partial(navigation.open_import, app))
-    yield Option("Open a maintenance window", partial(maintenance.plan_window, app))
+        yield Option(partial(navigation.open_import, app), "Import my crontab")
+    yield Option(partial(maintenance.plan_window, app), "Open a maintenance window")
     for window in windows(app.ws):
         words = maintenance.window_words(app, window)
-        yield Option(f"End maintenance {words}", partial(maintenance.end_window, app, window))
+        yield Option(partial(maintenance.end_window, app, window), f"End maintenance {words}")
 
 
 def _schedules(app: "SchedulerApp", typed: str) -> list[Command]:
     found = app.ws.store.schedules.find(ScheduleFilter(search=typed), _MOST_SCHEDULES)
-    return [Option(each.name, partial(_go_to, app, each), each.kind) for each in found]
+    return [Option(partial(_go_to, app, each), each.name, each.kind) for each in found]
 
 
 def _go_to(app: "SchedulerApp", schedule: Schedule) -> None:
@@ -91,7 +90,7 @@ def _at_home(app: "SchedulerApp", then: Callable[[], object]) -> None:
 
 
 def _choose_zone(app: "SchedulerApp") -> None:
-    zones = [Option(name.replace("_", " "), name) for name in zone_names()]
+    zones = [Option(name, name.replace("_", " ")) for name in zone_names()]
     options = [Option(_MACHINE_ZONE, _MACHINE_ZONE), *zones]
 
     def chosen(name: str) -> None:
@@ -102,8 +101,4 @@ def _choose_zone(app: "SchedulerApp") -> None:
         clock = clock_words(app.now(), app.zone)
         app.notify(f"Times are shown in {app.zone}, where it is {clock}. No schedule has moved.")
 
-    find = partial(matching, options)
-    app.ask(
-        Chooser("Show times in", "a city, such as Rome", lambda t: find(t.replace("_", " "))),
-        chosen,
-    )
+    app.ask(Chooser("Show times in", "a city, such as Rome", partial(matching, options)), chosen)

@@ -145,3 +145,9 @@ def outcome(run: Run, now: datetime) -> Text:
 def _picture(match: re.Match[str]) -> str:
     code = ord(match[0])
     return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+
+
+def dotted(*parts: Text | str | None) -> Text:
+    """A `str` is made safe."""
+    texts = (line(part) if isinstance(part, str) else part for part in parts if part)
+    return Text(" · ", QUIET).join(Text.assemble(text, style="not dim") for text in texts)

@@ -10,8 +10,9 @@ from scheduler_tui.timing.wall import wall_time
 from screens.form.draft import Draft
 from screens.form.row_makers import text
 from screens.form.rows import Row
-from screens.form.search_row import Option, SearchRow, matching
+from screens.form.search_row import SearchRow
 from screens.form.values import FLOW, items_of, written_value
+from screens.options import Option, matching
 
 _TYPE_WORDS = {"boolean": "yes or no", "object": "JSON object"}
 
@@ -86,5 +87,5 @@ def _version_row(draft: Draft) -> Row:
     return _list_row(draft, "pin", "Version", [follow, *versions], shown=shown)
 
 
-def _list_row(draft: Draft, key: str, label: str, options: list[Option], **more: Any) -> Row:
+def _list_row(draft: Draft, key: str, label: str, options: list[Option[str]], **more: Any) -> Row:
     return SearchRow(key, label, draft[key], search=partial(matching, options), **more)

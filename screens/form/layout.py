@@ -11,9 +11,10 @@ from screens.form.draft import Draft
 from screens.form.flow_rows import environment_row, flow_rows, input_rows
 from screens.form.row_makers import choice, list_keys, switch, text
 from screens.form.rows import ChoiceRow, FoldRow, Row, TextRow
-from screens.form.search_row import Option, SearchRow
+from screens.form.search_row import SearchRow
 from screens.form.values import COMMAND, COPY, FLOW
 from screens.form.when_rows import when_rows
+from screens.options import Option
 
 # The title in the margin, and its rows.
 Section = tuple[str, list[Row]]
@@ -143,7 +144,7 @@ def _summary(rows: Sequence[Row]) -> str:
     return " · ".join(named) or ", ".join(row.label.lower() for row in rows if row.label)
 
 
-def _schedules(ws: Workspace, query: str) -> list[Option]:
+def _schedules(ws: Workspace, query: str) -> list[Option[str]]:
     where = ScheduleFilter(search=query.strip() or None, deleted=None)
     return [
         Option(

@@ -1,6 +1,6 @@
 """A row whose value is picked from a list, which typing narrows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from rich.cells import cell_len
@@ -8,28 +8,9 @@ from rich.cells import cell_len
 from screens.form.editing import edit_line
 from screens.form.lines import Line, clipped
 from screens.form.rows import Caret, Row, field_spans, with_hint
+from screens.options import Option
 
 _SHOWN = 5
-
-
-@dataclass(frozen=True)
-class Option:
-    value: str
-    label: str
-    detail: str = ""
-
-
-def matching(options: Iterable[Option], query: str) -> list[Option]:
-    """Those that hold every word; first the ones that are the query, or have a part that is."""
-    wanted = query.casefold().replace("_", " ").strip()
-    ranked = []
-    for option in options:
-        label = option.label.casefold().replace("_", " ")
-        if all(word in f"{label} {option.detail.casefold()}" for word in wanted.split()):
-            parts = [label, *label.split("/")]
-            starts = any(part.startswith(wanted) for part in parts)
-            ranked.append((wanted != label, wanted not in parts, not starts, option))
-    return [entry[-1] for entry in sorted(ranked, key=lambda entry: entry[:-1])]
 
 
 @dataclass(frozen=True)
@@ -39,7 +20,7 @@ class SearchRow(Row):
     With no option to match, the value is what was typed.
     """
 
-    search: Callable[[str], Sequence[Option]] = field(default=lambda query: (), compare=False)
+    search: Callable[[str], Sequence[Option[str]]] = field(default=lambda query: (), compare=False)
     placeholder: str = ""
     # How the value reads, if not as itself.
     shown: str = ""
@@ -98,7 +79,7 @@ class SearchRow(Row):
         return values[caret.at] if values else self.value
 
 
-def _option_line(option: Option, highlighted: bool, column: int, width: int) -> Line:
+def _option_line(option: Option[str], highlighted: bool, column: int, width: int) -> Line:
     label = clipped(option.label, column)
     label = f"{'›' if highlighted else ' '} {label}{' ' * (column - cell_len(label))}"
     room = width - column - 4

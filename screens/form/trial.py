@@ -15,8 +15,8 @@ from scheduler_tui.workspace.output import OutputReader
 from scheduler_tui.workspace.runs import stop_run
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
+from screens.output.view import OutputView
 from screens.page import Dialog
-from screens.pages.output_view import OutputView
 from screens.text import line, outcome
 from screens.theme import BAD, QUIET
 from screens.widgets.lines import Lines

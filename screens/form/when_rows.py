@@ -10,9 +10,10 @@ from screens.form.cron_row import CronFieldRow
 from screens.form.draft import OTHER_TIME, Draft
 from screens.form.row_makers import choice, list_keys, switch, text
 from screens.form.rows import ChipsRow, ChoiceRow, Row, TextRow
-from screens.form.search_row import Option, SearchRow, matching
+from screens.form.search_row import SearchRow
 from screens.form.typed import PRESET_ROWS
 from screens.form.values import ADVANCED, DAY_NAMES, INTERVAL, NOW, ONCE, REPEAT
+from screens.options import Option, matching
 
 _MISSED = {"latest": "run the newest", "all": "run each in turn", "skip": "run none of them"}
 _FIELD_LABELS = ("Minute", "Hour", "Day", "Month", "Weekday")
@@ -87,5 +88,5 @@ def _advanced(draft: Draft) -> Iterator[Row]:
 
 
 @lru_cache(maxsize=32)
-def _zones(query: str) -> list[Option]:
+def _zones(query: str) -> list[Option[str]]:
     return matching((Option(name, name) for name in zone_names()), query)

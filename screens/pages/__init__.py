@@ -1,1 +1,1 @@
-"""The pages that open over the tabs, and the tab of the next seven days."""
+"""The pages that open over the tabs."""

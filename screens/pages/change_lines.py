@@ -4,7 +4,7 @@ from rich.text import Text
 
 from scheduler_tui.model.change import Change
 from scheduler_tui.model.fields import Fields, differences
-from screens.pages.parts import Fact, field_words, label_of
+from screens.facts import Fact, field_words, label_of
 from screens.text import NOTHING, block, full_time, line
 from screens.theme import BAD, GOOD, QUIET
 

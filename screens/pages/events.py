@@ -8,12 +8,11 @@ from textual.binding import Binding, BindingType
 from scheduler_tui.model.event import Event, EventFilter, EventKind
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.rules import list_rules
+from screens.facts import folded, label_of, ruled
 from screens.navigation import open_run, open_schedule
-from screens.pages.frames import Drawing, ListPage, Sheet
-from screens.pages.parts import folded, label_of, ruled
+from screens.pages.frames import Drawing, FactSheet, ListPage
 from screens.pages.rules import RulesPage
-from screens.tabs.detail import dotted
-from screens.text import RUN_MARKS, full_time, near_time
+from screens.text import RUN_MARKS, dotted, full_time, near_time
 from screens.theme import BAD, GOOD, QUIET, WARNING
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column, stored_rows
@@ -96,6 +95,6 @@ class EventsPage(ListPage[Event]):
         return [when, kind_text(event.kind), event.subject or "", event.message]
 
 
-def event_sheet(event: Event, zone: str) -> Sheet:
+def event_sheet(event: Event, zone: str) -> FactSheet:
     when = full_time(event.at, zone, seconds=True)
-    return Sheet("Event", [("event", kind_text(event.kind)), ("at", when), ("", event.message)])
+    return FactSheet("Event", [("event", kind_text(event.kind)), ("at", when), ("", event.message)])

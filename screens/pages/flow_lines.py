@@ -13,9 +13,8 @@ from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.flows.catalog import flow_of
 from scheduler_tui.workspace.flows.progress import StepView
-from screens.pages.parts import Fact
-from screens.tabs.detail import dotted
-from screens.text import line, run_mark
+from screens.facts import Fact
+from screens.text import dotted, line, run_mark
 from screens.theme import QUIET
 
 

@@ -21,9 +21,9 @@ from scheduler_tui.workspace.environments import (
 from scheduler_tui.workspace.flows.catalog import find_version
 from screens.changing import perform
 from screens.dialogs import Confirm
+from screens.facts import Fact, at_most, fact_lines, ruled
 from screens.pages.flow_lines import version_facts
-from screens.pages.frames import Drawing, ListPage, Sheet
-from screens.pages.parts import Fact, at_most, fact_lines, ruled
+from screens.pages.frames import Drawing, FactSheet, ListPage
 from screens.pages.versions import VersionsPage
 from screens.text import line, near_time
 from screens.theme import GOOD, QUIET, WARNING
@@ -107,7 +107,7 @@ class FlowsPage(ListPage[Place]):
 
     def action_whole(self) -> None:
         if place := self.rows.current:
-            self.app.push_screen(Sheet(_title(place), self._facts(place)))
+            self.app.push_screen(FactSheet(_title(place), self._facts(place)))
 
     def action_switch(self) -> None:
         if (place := self.rows.current) is None:

@@ -10,10 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from screens.facts import Fact
 from screens.page import Dialog, Page
-from screens.pages.parts import Fact
-from screens.tabs.detail import dotted
-from screens.text import block, line
+from screens.text import block, dotted, line
 from screens.theme import QUIET
 from screens.widgets.lines import Lines
 from screens.widgets.row_list import RowList
@@ -69,7 +68,7 @@ class ListPage(Page[None], Generic[Item]):
         return super().check_action(action, parameters)
 
 
-class Sheet(Dialog[None]):
+class FactSheet(Dialog[None]):
     """Facts in full, however long."""
 
     CSS_PATH = STYLES

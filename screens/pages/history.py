@@ -9,12 +9,11 @@ from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.history import spec_after
 from scheduler_tui.workspace.lookup import find_schedule
+from screens.facts import at_most, fact_lines, ruled
 from screens.navigation import open_form, open_schedule
 from screens.pages.change_lines import action_text, change_facts, field_facts, gist, note_facts
-from screens.pages.frames import Drawing, ListPage, Sheet
-from screens.pages.parts import at_most, fact_lines, ruled
-from screens.tabs.detail import dotted
-from screens.text import full_time, line, near_time
+from screens.pages.frames import Drawing, FactSheet, ListPage
+from screens.text import dotted, full_time, line, near_time
 from screens.theme import QUIET
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column, stored_rows
@@ -71,7 +70,7 @@ class HistoryPage(ListPage[Change]):
         ]
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
-        self.app.push_screen(Sheet("Change", change_facts(event.item, self.zone)))
+        self.app.push_screen(FactSheet("Change", change_facts(event.item, self.zone)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         change = self.rows.current

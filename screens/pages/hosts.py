@@ -10,8 +10,8 @@ from scheduler_tui.workspace.access import is_admin
 from scheduler_tui.workspace.hosts import HostState, HostStatus, list_hosts, retire_host
 from screens.changing import perform
 from screens.dialogs import Confirm
+from screens.facts import Fact, fact_lines, folded, ruled
 from screens.pages.frames import Drawing, ListPage
-from screens.pages.parts import Fact, fact_lines, folded, ruled
 from screens.text import NOTHING, full_time, line, relative
 from screens.theme import BAD, GOOD, QUIET, WARNING
 from screens.widgets.row_list import Cell, RowList

@@ -16,11 +16,11 @@ from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.workspace import Workspace
 from screens.app import SchedulerApp
 from screens.changing import perform
+from screens.facts import at_most, fact_lines
 from screens.form.preview import Preview
 from screens.page import Dialog
 from screens.pages.change_lines import field_facts
 from screens.pages.frames import STYLES
-from screens.pages.parts import at_most, fact_lines
 from screens.text import block, full_time, one_line
 
 _FIELDS_SHOWN = 8

@@ -9,8 +9,8 @@ from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.rules import ListedRule, list_rules, remove_rule
 from screens.changing import perform
 from screens.dialogs import Confirm
-from screens.pages.frames import Drawing, ListPage, Sheet
-from screens.pages.parts import Fact, at_most, fact_lines, label_of, ruled, value_words
+from screens.facts import Fact, at_most, fact_lines, label_of, ruled, value_words
+from screens.pages.frames import Drawing, FactSheet, ListPage
 from screens.text import line
 from screens.theme import BAD, GOOD, QUIET, WARNING
 from screens.widgets.row_list import Cell, RowList
@@ -46,7 +46,7 @@ class RulesPage(ListPage[ListedRule]):
         ]
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
-        self.app.push_screen(Sheet(f"Rule {event.item.rule.id}", _facts(event.item)))
+        self.app.push_screen(FactSheet(f"Rule {event.item.rule.id}", _facts(event.item)))
 
     def action_remove(self) -> None:
         if (listed := self.rows.current) is None:

@@ -14,18 +14,17 @@ from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.output import OutputReader
 from scheduler_tui.workspace.runs import retry_run
 from screens.changing import perform
+from screens.facts import Fact, at_most, fact_lines, ruled
 from screens.navigation import open_run, open_schedule
+from screens.output.search import OutputSearch
+from screens.output.view import OutputView
 from screens.page import Page
 from screens.pages.flow_lines import step_facts, steps_around
-from screens.pages.frames import STYLES, Pane, Sheet
-from screens.pages.output_search import OutputSearch
-from screens.pages.output_view import OutputView
-from screens.pages.parts import Fact, at_most, fact_lines, ruled
+from screens.pages.frames import STYLES, FactSheet, Pane
 from screens.pages.relatives import Child, RelativesDialog, child_words, children_of, open_child
 from screens.pages.run_facts import attempt_fact, record_facts, run_facts
 from screens.run_actions import resume_runs, stop_runs
-from screens.tabs.detail import dotted
-from screens.text import RUN_MARKS, block, line, one_line, outcome
+from screens.text import RUN_MARKS, block, dotted, line, one_line, outcome
 from screens.theme import ACCENT, QUIET, WARNING
 from screens.widgets.lines import spread
 
@@ -176,7 +175,7 @@ class RunPage(Page[None]):
         if run := self._run:
             rest = record_facts(run, self._attempts, self.app.now(), self.zone)
             facts = [*self._main_facts(run, whole=True), *step_facts(self._steps), *rest]
-            self.app.push_screen(Sheet(f"Run {run.id}", facts))
+            self.app.push_screen(FactSheet(f"Run {run.id}", facts))
 
     def _main_facts(self, run: Run, *, whole: bool = False) -> list[Fact]:
         facts = run_facts(run, self.app.now(), self.zone)

@@ -8,9 +8,8 @@ from scheduler_tui.model.fields import masked, to_fields
 from scheduler_tui.model.run import COUNT_NAMES, Attempt, Run
 from scheduler_tui.model.schedule import delay_of
 from scheduler_tui.timing.durations import brief_duration
-from screens.pages.parts import Fact, field_words, label_of, value_words
-from screens.tabs.detail import dotted
-from screens.text import clock_words, full_time, near_time, relative, state_text
+from screens.facts import Fact, field_words, label_of, value_words
+from screens.text import clock_words, dotted, full_time, near_time, relative, state_text
 
 _CAUSES = {
     "schedule": "on schedule",

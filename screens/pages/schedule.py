@@ -13,17 +13,16 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.forecast import Coming, preview
 from scheduler_tui.workspace.listing import Listed, Lister
 from scheduler_tui.workspace.lookup import find_schedule
+from screens.facts import at_most, fact_lines, ruled, side_by_side
 from screens.navigation import open_run
 from screens.page import Page
 from screens.pages.change_lines import change_facts
 from screens.pages.events import event_sheet
-from screens.pages.frames import STYLES, Pane, Sheet
-from screens.pages.parts import at_most, fact_lines, ruled, side_by_side
+from screens.pages.frames import STYLES, FactSheet, Pane
 from screens.pages.schedule_lines import coming_lines, duration_plot, identity_facts, setting_facts
 from screens.pages.timeline import COLUMNS, Moment, Timeline, key_of, moment_cells, read_timeline
 from screens.schedule_keys import ScheduleKeys
-from screens.tabs.detail import dotted
-from screens.text import line, status_text
+from screens.text import dotted, line, status_text
 from screens.theme import QUIET
 from screens.widgets.lines import spread
 from screens.widgets.row_list import RowList
@@ -102,7 +101,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
         if isinstance(moment, Run):
             open_run(self.app, moment.id)
         elif isinstance(moment, Change):
-            self.app.push_screen(Sheet("Change", change_facts(moment, self.zone)))
+            self.app.push_screen(FactSheet("Change", change_facts(moment, self.zone)))
         else:
             self.app.push_screen(event_sheet(moment, self.zone))
 
@@ -118,7 +117,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
                 *setting_facts(schedule, self.zone),
                 *identity_facts(schedule, self.zone),
             ]
-            self.app.push_screen(Sheet("Settings", facts))
+            self.app.push_screen(FactSheet("Settings", facts))
 
     def action_booker(self) -> None:
         for schedule in self.targets():

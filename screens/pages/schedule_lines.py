@@ -11,8 +11,8 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.forecast import Coming
-from screens.pages.parts import Fact, field_words, label_of, ruled, value_words
-from screens.pages.plot import bar
+from screens.facts import Fact, field_words, label_of, ruled, value_words
+from screens.plot import bar
 from screens.text import RUN_MARKS, clock_words, day_words, full_time, line, relative
 from screens.theme import QUIET, WARNING
 

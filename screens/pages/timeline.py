@@ -16,8 +16,7 @@ from scheduler_tui.workspace.workspace import Workspace
 from screens.pages.change_lines import action_text, gist
 from screens.pages.events import kind_text
 from screens.pages.run_facts import counts_words, late_words, missed_words
-from screens.tabs.detail import dotted
-from screens.text import line, near_time, state_text
+from screens.text import dotted, line, near_time, state_text
 from screens.theme import ACCENT, QUIET
 from screens.widgets.row_list import Cell
 from screens.widgets.rows import Column

@@ -12,9 +12,9 @@ from scheduler_tui.workspace.flows.catalog import versions_of
 from scheduler_tui.workspace.flows.deploying import roll_back
 from screens.changing import perform
 from screens.dialogs import Confirm
+from screens.facts import at_most, fact_lines, ruled
 from screens.pages.flow_lines import version_facts
-from screens.pages.frames import Drawing, ListPage, Sheet
-from screens.pages.parts import at_most, fact_lines, ruled
+from screens.pages.frames import Drawing, FactSheet, ListPage
 from screens.text import full_time, line, near_time
 from screens.theme import GOOD
 from screens.widgets.row_list import Cell, RowList
@@ -75,7 +75,7 @@ class VersionsPage(ListPage[FlowVersion]):
     def action_source(self) -> None:
         if version := self.rows.current:
             title = f"{version.flow} v{version.number}"
-            self.app.push_screen(Sheet(title, [("", mask_credentials(version.source))]))
+            self.app.push_screen(FactSheet(title, [("", mask_credentials(version.source))]))
 
     def action_roll_back(self) -> None:
         if (version := self.rows.current) is None:

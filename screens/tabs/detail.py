@@ -10,6 +10,7 @@ from rich.text import Text
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.output import output_tail
 from scheduler_tui.workspace.workspace import Workspace
+from screens.facts import ruled
 from screens.text import line, printed_lines
 from screens.theme import BAD, QUIET
 from screens.widgets.lines import fitted
@@ -26,7 +27,7 @@ class Detail:
     output: Sequence[Text] = ()
 
     def lines(self, width: int, height: int) -> Iterator[Text]:
-        yield self._rule(width)
+        yield ruled(width, self.title, self.aside)
         yield from (Text.assemble(" ", fact) for fact in self.facts)
         room = max(1, height - 1 - len(self.facts))
         listing, left = self.listing[:room], width * 2 // 5
@@ -42,18 +43,6 @@ class Detail:
             elif entry or output:
                 printed = output.popleft() if output else ""
                 yield Text.assemble(" ", fitted(entry, left), (" │ ", QUIET), printed)
-
-    def _rule(self, width: int) -> Text:
-        aside = Text.assemble(" ", self.aside, " ") if self.aside else Text()
-        title = fitted(self.title, min(self.title.cell_len, width - aside.cell_len - 5))
-        gap = "─" * (width - title.cell_len - aside.cell_len - 4)
-        return Text.assemble(("─ ", QUIET), title, " ", (gap, QUIET), aside, ("─", QUIET))
-
-
-def dotted(*parts: Text | str | None) -> Text:
-    """A `str` is made safe."""
-    texts = (line(part) if isinstance(part, str) else part for part in parts if part)
-    return Text(" · ", QUIET).join(Text.assemble(text, style="not dim") for text in texts)
 
 
 def last_words(ws: Workspace, run: Run) -> list[Text]:

@@ -15,9 +15,9 @@ from scheduler_tui.workspace.forecast import Coming, preview
 from scheduler_tui.workspace.listing import Listed
 from scheduler_tui.workspace.workspace import Workspace
 from screens import text
-from screens.tabs.detail import Detail, dotted, last_words
+from screens.tabs.detail import Detail, last_words
 from screens.tabs.grouped import Row
-from screens.text import NOTHING, line
+from screens.text import NOTHING, dotted, line
 from screens.theme import ACCENT, BAD, QUIET, WARNING
 
 _MOST_COMING = 9

@@ -9,10 +9,11 @@ from scheduler_tui.errors import BadInput
 from scheduler_tui.model.run import Run, RunFilter
 from screens import navigation, text
 from screens.run_actions import resume_runs, stop_runs
-from screens.tabs.detail import Detail, dotted, last_words
+from screens.tabs.detail import Detail, last_words
 from screens.tabs.query import Query
 from screens.tabs.schedule_text import data_entries, work_words
 from screens.tabs.tab import Tab
+from screens.text import dotted
 from screens.theme import QUIET
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from screens.pages.output_rows import OutputRows, Place
-from screens.pages.scrollback import PIECE, Scrollback
+from screens.output.rows import OutputRows, Place
+from screens.output.scrollback import PIECE, Scrollback
 
 
 def filled(*chunks, **options):

@@ -12,12 +12,11 @@ from scheduler_tui.timing.wall import wall_time
 from scheduler_tui.timing.words import describe
 from scheduler_tui.workspace.week import Day, Entry, Week
 from scheduler_tui.workspace.week_load import Hour, Load
-from screens.pages.agenda import AgendaRow
-from screens.pages.parts import ruled
-from screens.pages.plot import bar, sparkline
-from screens.tabs.detail import dotted
-from screens.text import clock_words, line, relative
+from screens.facts import ruled
+from screens.plot import bar, sparkline
+from screens.text import clock_words, dotted, line, relative
 from screens.theme import ACCENT, QUIET, WARNING
+from screens.week.agenda import AgendaRow
 from screens.widgets.lines import fitted
 from screens.widgets.rows import Column
 

@@ -1,4 +1,4 @@
-"""The tab of the next seven days."""
+"""The week's list and its keys, over the load of the cursor's day."""
 
 import asyncio
 from collections.abc import Hashable
@@ -17,12 +17,12 @@ from scheduler_tui.workspace.workspace import Workspace
 from screens.changing import perform
 from screens.live import Live
 from screens.navigation import open_run, open_schedule, open_why
-from screens.pages.agenda import Agenda, AgendaRow, Fold
 from screens.pages.frames import Pane
-from screens.pages.week_lines import COLUMNS, day_heading, entry_cells, entry_summary, load_lines
-from screens.pages.week_survey import Survey
 from screens.tabs.query import HINT
 from screens.text import near_time
+from screens.week.agenda import Agenda, AgendaRow, Fold
+from screens.week.lines import COLUMNS, day_heading, entry_cells, entry_summary, load_lines
+from screens.week.survey import Survey
 from screens.widgets.row_list import RowList
 from screens.widgets.rows import Heading, PagedRows
 

@@ -10,7 +10,7 @@ from rich.cells import chop_cells
 from rich.text import Text
 
 from scheduler_tui.formats.terminal import UNSAFE
-from screens.pages.scrollback import Scrollback
+from screens.output.scrollback import Scrollback
 from screens.text import clean
 
 _COLOUR = r"\x1b\[[0-9;]{0,64}m"

@@ -12,8 +12,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from scheduler_tui.workspace.output import OutputReader
-from screens.pages.output_rows import OutputRows, Place
-from screens.pages.scrollback import Scrollback
+from screens.output.rows import OutputRows, Place
+from screens.output.scrollback import Scrollback
 
 # The most that is read at one go, so that a job that floods leaves time for keys.
 _MOUTHFUL = 12 << 20

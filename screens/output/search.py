@@ -6,7 +6,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Label
 
-from screens.pages.output_view import OutputView
+from screens.output.view import OutputView
 from screens.widgets.entry import Entry
 
 _LONGEST = 200

@@ -1,4 +1,4 @@
-"""Small pieces that the pages share."""
+"""Labelled facts as lines, and the rules that stand over them."""
 
 import json
 from collections.abc import Iterable, Sequence
