@@ -31,6 +31,11 @@ def run_daemon(
             stamp = format_instant(ws.now().replace(microsecond=0))
             os.write(sys.stderr.fileno(), f"{stamp} {words}\n".encode(errors="replace"))
 
+    def tell_of(trouble: str | None) -> None:
+        # A loop that is leaving also ends its trouble, but not by working.
+        if trouble or server.is_leading:
+            say(trouble or "working again")
+
     def check_start() -> None:
         if isinstance(server.trouble, Conflict):
             raise server.trouble
@@ -43,7 +48,7 @@ def run_daemon(
     if not _eventually(folder.daemon_lock.acquire, 0.5):
         raise _already_running(host)
     try:
-        server = Server(ws, host, "daemon", labels, lambda trouble: say(trouble or "working again"))
+        server = Server(ws, host, "daemon", labels, tell_of)
         server.chores.ping_url, server.chores.on_failure = ping, say
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             # `nohup` ignores HUP on purpose.
@@ -84,7 +89,8 @@ def start_detached(
     if _eventually(lambda: process.poll() is not None or is_up(), _PATIENCE) and is_up():
         return process.pid
     said = folder.log.read_bytes()[logged:].decode(errors="replace").strip().splitlines()
-    failure = SchedulerError(f"the daemon did not start: {said[-1] if said else 'it said nothing'}")
+    silence = f"it wrote nothing to {folder.log}; is the disk full?"
+    failure = SchedulerError(f"the daemon did not start: {said[-1] if said else silence}")
     failure.exit_code = max(1, process.returncode or 1)
     raise failure
 

@@ -43,6 +43,7 @@ class Server:
         self.loop = Loop(ws, host, mode, labels)
         self.chores = Chores(self.loop)
         self.trouble: Exception | None = None
+        self.is_leading = False
         self._mode = mode
         self._on_trouble = on_trouble
         self._stopping = False
@@ -67,8 +68,10 @@ class Server:
                     continue
                 with closing(self.loop.folder.open_bell()) as bell:
                     try:
+                        self.is_leading = True
                         self._lead(bell.fileno(), on_ready)
                     finally:
+                        self.is_leading = False
                         with suppress(Exception):
                             self.chores.sign_off()
                         self._report(None)

@@ -1,12 +1,13 @@
 """Turning schedules on and off, deleting them, and skipping single occurrences."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.run import RunFilter
-from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.schedule import Schedule, timing_from_now
 from scheduler_tui.timing.instants import format_instant, format_local
 from scheduler_tui.timing.occurrences import next_occurrence, occurrences
 from scheduler_tui.timing.typed import check_booking
@@ -17,6 +18,7 @@ from scheduler_tui.workspace.pausing import end_own_pauses
 from scheduler_tui.workspace.recording import record_schedule_change
 from scheduler_tui.workspace.schedules import (
     change_schedule,
+    held_reason,
     require_not_deleted,
     require_own_settings,
 )
@@ -24,7 +26,7 @@ from scheduler_tui.workspace.workspace import Workspace
 
 
 def turn_on(ws: Workspace, ref: Ref) -> Schedule:
-    """Also re-arms a stopped schedule, and ends a pause of its own."""
+    """Also re-arms a stopped schedule, ends its own pause, and lifts a hold that has no cause."""
     with ws.writing():
         schedule = changeable(ws, ref)
         if schedule.finished_at:
@@ -32,9 +34,12 @@ def turn_on(ws: Workspace, ref: Ref) -> Schedule:
         if schedule.off:
             require_time_ahead(ws, schedule)
         was_paused = end_own_pauses(ws, schedule)
-        if not (schedule.off or schedule.stopped or was_paused):
+        held = _still_held(ws, schedule)
+        if not (schedule.off or schedule.stopped or was_paused or held != schedule.held):
             return schedule
-        return change_schedule(ws, schedule, "on", off=False, start_failures=0, owner=ws.actor)
+        return change_schedule(
+            ws, schedule, "on", off=False, start_failures=0, held=held, owner=ws.actor
+        )
 
 
 def turn_off(ws: Workspace, ref: Ref, action: str = "off") -> Schedule:
@@ -100,6 +105,17 @@ def require_time_ahead(ws: Workspace, schedule: Schedule) -> None:
                 f"the time of {schedule.name}, {format_local(at, schedule.spec.when.zone)},"
                 " has passed; run it now, or give it another time"
             ) from None
+
+
+def _still_held(ws: Workspace, schedule: Schedule) -> str | None:
+    """What the loop could not use may have been mended outside the store, as a zone can be."""
+    if not schedule.held or schedule.spec.fault:
+        return schedule.held
+    try:
+        timing_from_now(replace(schedule, held=None, off=False, start_failures=0), ws.now())
+    except Exception:  # As the loop found it.
+        return schedule.held
+    return None if schedule.kind == "reminder" else held_reason(ws, schedule.spec)
 
 
 def _cancel_queued(ws: Workspace, schedule: Schedule, reason: str) -> None:

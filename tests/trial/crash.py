@@ -6,13 +6,14 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from random import Random
 
 from scheduler_tui.cli.wiring import open_workspace
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
+from tests.support.disks import small_disk
 from tests.support.keeper import eventually
 from tests.trial.audit import Audit
 from tests.trial.loops import Daemon
@@ -77,7 +78,7 @@ class Trial:
         self._disk = self._folder / "disk"
         self._disk.mkdir()
         size = 40 + self.plan.kills * self.plan.jobs_per_kill // 60
-        self._small_disk = not self._postgres and stack.enter_context(_mounted(self._disk, size))
+        self._small_disk = not self._postgres and stack.enter_context(small_disk(self._disk, size))
         store = self._postgres.new_database() if self._postgres else str(self._disk / "store.db")
         self.ws = open_workspace(store, self._disk / "one")
         stack.enter_context(closing(self.ws.store))
@@ -181,16 +182,3 @@ class Trial:
         time.sleep(max(0, deadline - time.monotonic()))
         daemon.send(signal.SIGCONT)
         self.done["frozen loops"] += 1
-
-
-@contextmanager
-def _mounted(folder, megabytes):
-    """Whether the folder is now a small disk of its own, which takes root on Linux."""
-    mount = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m,mode=700", "tmpfs", str(folder)]
-    can = sys.platform == "linux" and os.geteuid() == 0
-    mounted = can and subprocess.run(mount, capture_output=True).returncode == 0
-    try:
-        yield mounted
-    finally:
-        if mounted:
-            subprocess.run(["umount", "--lazy", str(folder)], check=True)
