@@ -80,7 +80,16 @@ class RunTable(ListedTable[Run, RunFilter]):
         if wanted.unfinished or (wanted.states and set(wanted.states) <= set(UNFINISHED)):
             where.holds("finished_at IS NULL")
             where.among("state", None if wanted.states else UNFINISHED)
+        elif _wants_any_unsuccessful(wanted):
+            where.holds("finished_at IS NOT NULL AND state <> 'succeeded'")
         return where
+
+
+def _wants_any_unsuccessful(wanted: RunFilter) -> bool:
+    """One schedule's runs, and the inbox, have better indexes of their own."""
+    narrowed = wanted.schedule_id or wanted.parent_run or wanted.in_inbox
+    unsuccessful = wanted.states and set(wanted.states).isdisjoint(("succeeded", *UNFINISHED))
+    return bool(unsuccessful and not narrowed)
 
 
 def _aimed_at(targets: Collection[str]) -> str:

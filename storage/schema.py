@@ -48,7 +48,9 @@ CREATE UNIQUE INDEX schedules_live_name ON schedules (name)
 CREATE INDEX schedules_name ON schedules (name, id);
 CREATE INDEX schedules_listed ON schedules (flow, name, id, kind, deleted_at)
     WHERE deleted_at IS NULL;
-CREATE INDEX schedules_kind ON schedules (kind, id, deleted_at) WHERE deleted_at IS NULL;
+CREATE INDEX schedules_kind ON schedules (kind, id, deleted_at, finished_at)
+    WHERE deleted_at IS NULL;
+CREATE INDEX schedules_deleted ON schedules (flow, name, id) WHERE deleted_at IS NOT NULL;
 CREATE INDEX schedules_due ON schedules (due_at, id) WHERE due_at IS NOT NULL;
 CREATE INDEX schedules_overdue ON schedules (overdue_at) WHERE overdue_at IS NOT NULL;
 CREATE INDEX schedules_parked ON schedules (id) WHERE parked = 1;
@@ -94,6 +96,8 @@ CREATE TABLE runs (
 CREATE INDEX runs_schedule ON runs (schedule_id, id);
 CREATE INDEX runs_due ON runs (due_at, id) WHERE due_at IS NOT NULL;
 CREATE INDEX runs_unfinished ON runs (state, id) WHERE finished_at IS NULL;
+CREATE INDEX runs_unsuccessful ON runs (state, id)
+    WHERE finished_at IS NOT NULL AND state <> 'succeeded';
 CREATE INDEX runs_blocked ON runs (blocked, planned_at, id) WHERE blocked IS NOT NULL;
 CREATE INDEX runs_to_stop ON runs (host) WHERE stop_reason IS NOT NULL AND executing IS NOT NULL;
 CREATE INDEX runs_inbox ON runs (id) WHERE in_inbox = 1;

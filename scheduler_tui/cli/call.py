@@ -12,6 +12,7 @@ from scheduler_tui.cli import text
 from scheduler_tui.cli.flags import Flag
 from scheduler_tui.cli.tables import Column, Item, print_table
 from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.model.store import Filter, ListedRows
 from scheduler_tui.model.values import read_number
 from scheduler_tui.timing.wall import wall_time
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
@@ -67,6 +68,11 @@ class Call:
         if "limit" in self._values:
             return read_number(self._values["limit"], "limit") or None
         return default or (PAGE if self.for_people else None)
+
+    def rows(self, table: ListedRows[Item, Filter], where: Filter) -> Iterable[Item]:
+        """For `listing`: one more than it shows, so that it can say that there are more."""
+        limit = self.limit()
+        return table.find(where, limit + 1) if limit else table.each(where)
 
     def time(self, instant: datetime | None, *, seconds: bool = False) -> str:
         """In the display zone, as `2027-03-05 14:00`, which every TIME option reads back."""

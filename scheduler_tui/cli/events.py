@@ -40,8 +40,6 @@ def list_events(
         Column("Run", lambda event: event.run_id),
         Column("Message", lambda event: event.message, least=20),
     ]
-    limit, table = call.limit(), call.ws.store.events
-    # One more than is shown, so that the listing can say that there are more.
-    events = table.find(where, limit + 1) if limit else table.each(where)
+    events = call.rows(call.ws.store.events, where)
     header = ("id", "kind", "at", "schedule", "run", "message")
     call.listing(events, event_record, columns, empty="There are no such events.", header=header)

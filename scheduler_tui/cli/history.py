@@ -39,7 +39,7 @@ def history(
         search=search and read_text(search, "search"),
     )
     call.listing(
-        call.ws.store.changes.each(where),
+        call.rows(call.ws.store.changes, where),
         change_record,
         lambda change: _print_change(call, change),
         empty="There are no changes to show.",

@@ -54,4 +54,4 @@ def runs(
     columns = run_columns(call, named=ref is None)
     empty = "There are no runs to show."
     record = partial(full_run_record, ws) if call.json else run_record
-    call.listing(ws.store.runs.each(where), record, columns, empty=empty, header=RUN_FIELDS)
+    call.listing(call.rows(ws.store.runs, where), record, columns, empty=empty, header=RUN_FIELDS)
