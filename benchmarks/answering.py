@@ -41,7 +41,9 @@ def command_turns(product: Product) -> dict[str, Callable[[], float]]:
 
 def first_screen_seconds(product: Product, small: bool = False) -> float:
     with Terminal(SMALL_APP if small else [SCHEDULER], product.env) as terminal:
-        return terminal.until("ready" if small else "stored-10 ") - terminal.began
+        # The rows, the counts of the tabs and the pane each take a drawing of their own.
+        parts = ["ready"] if small else ["stored-10 ", r"Repeats \d", "─ stored-0 ─"]
+        return max(map(terminal.until, parts)) - terminal.began
 
 
 def commands(session: Session) -> Iterator[Row]:
@@ -68,35 +70,58 @@ def first_screen(session: Session) -> Iterator[Row]:
 
 def keys(session: Session) -> Iterator[Row]:
     product = filled(session)
+    names = sorted(f"stored-{number}" for number in range(STORED))[1:21]
 
-    def key_seconds(command: list[str], shown: str, first: str, pressed: str) -> float:
-        with Terminal(command, product.env) as terminal:
-            terminal.until(shown)
-            terminal.drain(1.5)
-            terminal.press(first)
+    def in_small_app(terminal: Terminal) -> Iterator[float]:
+        for count in range(1, 21):
+            yield terminal.seconds_from("j", f"j {count} ")
+
+    def in_list(terminal: Terminal) -> Iterator[float]:
+        for name in names:
+            yield terminal.seconds_from("j", f"› {name} ")
+
+    def until_pane(terminal: Terminal) -> Iterator[float]:
+        for name in names:
+            yield terminal.seconds_from("j", f"─ {name} ─")
+
+    def in_name(terminal: Terminal) -> Iterator[float]:
+        terminal.seconds_from("n", "Preview")
+        for typed in itertools.accumulate("nightly-orders-backup"):
+            yield terminal.seconds_from(typed[-1], f"Name +{typed} ")
+
+    def in_time(terminal: Terminal) -> Iterator[float]:
+        """The last digit of a time, until the next runs show it."""
+        terminal.seconds_from("n", "Preview")
+        terminal.seconds_from("\r\r\r", "›At ")
+        for minute in range(20, 40):
+            terminal.seconds_from(f"\x1510:{minute // 10}", f"At +10:{minute // 10} ")
+            yield terminal.seconds_from(str(minute % 10), rf"10:{minute} +\d\d:{minute} UTC")
+
+    def turn(typing: Callable[[Terminal], Iterator[float]]) -> float:
+        small = typing is in_small_app
+        with Terminal(SMALL_APP if small else [SCHEDULER], product.env) as terminal:
+            terminal.until("ready" if small else "loop: this app")
             terminal.drain(1)
-            return terminal.key_seconds(pressed)
+            return median(typing(terminal))
 
-    took = session.interleaved(
-        {
-            "list": partial(key_seconds, [SCHEDULER], "stored-10 ", "", "j" * 25),
-            "form": partial(
-                key_seconds, [SCHEDULER], "stored-10 ", "n", "nightly-backup-of-orders"
-            ),
-            "small app": partial(key_seconds, SMALL_APP, "ready", "", "j" * 25),
-        }
-    )
-    for name in ("list", "form"):
-        figures = m.listed({"ours": took[name], "small app": took["small app"]}, "ms", 1000)
-        yield Row(
-            f"a key in the {name}, over a small app's", figures, took[name] / took["small app"], 2
-        )
+    typings = {
+        "a key in the list, until the cursor has moved": in_list,
+        "the same, until the pane under the list has followed": until_pane,
+        "a key in the form": in_name,
+        "a key that changes the form's time, until the new preview": in_time,
+        "small app": in_small_app,
+    }
+    took = session.interleaved({name: partial(turn, each) for name, each in typings.items()})
+    floor = took.pop("small app")
+    for name, seconds in took.items():
+        figures = m.listed({"ours": seconds, "small app": floor}, "ms", 1000)
+        yield Row(f"{name}, over a key in a small app", figures, seconds / floor, 2)
 
 
 def idle_app(session: Session) -> Iterator[Row]:
     seconds, samples = 10, []
     with Terminal([SCHEDULER], filled(session).env) as terminal:
-        terminal.until("stored-10 ")
+        terminal.until("loop: this app")
         terminal.drain(5)
         processes = [psutil.Process(terminal.process.pid)]
         processes += processes[0].children()
@@ -116,20 +141,21 @@ def week(session: Session) -> Iterator[Row]:
         [{"name": f"job-{n}", "command": "true", "cron": cron} for n, cron in enumerate(rules)]
     )
 
-    def both() -> dict[str, float]:
+    def visits() -> dict[str, float]:
         # Away from the minute's start, when a hundred jobs fire.
-        m.wait_until(lambda: 4 < time.time() % 60 < 50, pause=0.5)
+        m.wait_until(lambda: 5 < time.time() % 60 < 45, pause=0.5)
         with Terminal([SCHEDULER], product.env) as terminal:
-            terminal.until("job-10 ")
-            terminal.drain(1)
-            pressed = terminal.press("5")
-            took = {"Next 7 days": terminal.until("job-") - pressed}
-            terminal.drain(2)
-            pressed = terminal.press("1")
-            return took | {"Repeats": terminal.until("job-10 ") - pressed}
+            terminal.until("loop: this app")
+            took = {}
+            for name, key, rows in tour:
+                terminal.drain(2)
+                took[name] = terminal.seconds_from(key, rows)
+            return took
 
-    took = m.medians([both() for _ in range(session.rounds)])
-    ratio = took["Next 7 days"] / took["Repeats"]
-    yield Row(
-        "opening Next 7 days, over going back to Repeats", m.listed(took, "ms", 1000, 0), ratio, 2
-    )
+    repeats, coming = r"(?s)NAME.*job-10 .*job-105 ", r"(?s), today.*(\d\d:\d\d[^j]+job-\d+.*){3}"
+    tour = (("first time", "5", coming), ("Repeats", "1", repeats), ("again", "5", coming))
+    took = m.medians([visits() for _ in range(session.rounds)])
+    for visit in ("first time", "again"):
+        figures = m.listed({"Next 7 days": took[visit], "Repeats": took["Repeats"]}, "ms", 1000, 0)
+        measure = f"going to Next 7 days ({visit}), over going back to Repeats"
+        yield Row(measure, figures, took[visit] / took["Repeats"], 2)

@@ -10,16 +10,17 @@ import subprocess
 import termios
 import time
 from collections.abc import Mapping
-from statistics import median
 
 _CONTROL = re.compile(rb"\x1b\[[0-9;?<>=$]*[ -/]*[@-~]")
+_PATIENCE = 60
 
 
 class Terminal:
     def __init__(self, command: list[str], env: Mapping[str, str]) -> None:
         self._screen, far_end = pty.openpty()
         fcntl.ioctl(far_end, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
-        self.began = time.perf_counter()
+        self._drawn = b""
+        self.began = self._drawn_at = time.perf_counter()
         self.process = subprocess.Popen(
             command,
             stdin=far_end,
@@ -38,35 +39,30 @@ class Terminal:
         self.process.wait()
         os.close(self._screen)
 
-    def until(self, words: str) -> float:
-        """The time at which they were drawn."""
-        drawn = b""
-        while words.encode() not in _CONTROL.sub(b"", drawn):
-            if not select.select([self._screen], [], [], 60)[0]:
-                raise TimeoutError(
-                    f"{words!r} was never drawn: {_CONTROL.sub(b'', drawn)[-2000:]!r}"
-                )
-            drawn += os.read(self._screen, 1 << 16)
-        return time.perf_counter()
+    def until(self, pattern: str) -> float:
+        """The time at which a match was first drawn, since the last key or drain."""
+        wanted, deadline = re.compile(pattern.encode()), time.monotonic() + _PATIENCE
+        while not wanted.search(text := _CONTROL.sub(b"", self._drawn)):
+            if not select.select([self._screen], [], [], max(0, deadline - time.monotonic()))[0]:
+                raise TimeoutError(f"{pattern!r} was never drawn: {text[-2000:]!r}")
+            self._drawn += os.read(self._screen, 1 << 16)
+            self._drawn_at = time.perf_counter()
+        return self._drawn_at
 
     def drain(self, seconds: float) -> int:
         """Returns how many bytes were drawn in that time."""
-        deadline, total = time.monotonic() + seconds, 0
+        deadline, total, self._drawn = time.monotonic() + seconds, 0, b""
         while select.select([self._screen], [], [], max(0, deadline - time.monotonic()))[0]:
             total += len(os.read(self._screen, 1 << 16))
         return total
 
     def press(self, keys: str) -> float:
-        pressed = time.perf_counter()
+        self._drawn, pressed = b"", time.perf_counter()
         os.write(self._screen, keys.encode())
         return pressed
 
-    def key_seconds(self, keys: str) -> float:
-        """The median time from a key until the screen first shows anything of it."""
-        delays = []
-        for key in keys:
-            self.drain(0.12)
-            pressed = self.press(key)
-            select.select([self._screen], [], [], 5)
-            delays.append(time.perf_counter() - pressed)
-        return median(delays)
+    def seconds_from(self, key: str, effect: str) -> float:
+        """From a key, pressed at an unhurried pace, until its effect is drawn."""
+        self.drain(0.15)
+        pressed = self.press(key)
+        return self.until(effect) - pressed

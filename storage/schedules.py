@@ -3,6 +3,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
+from typing import cast
 
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from storage.codecs import faulty_spec, microseconds
@@ -12,6 +13,13 @@ from storage.table import ListedTable, Where, marks
 _NAMES_AT_ONCE = 500
 _TABLES = ("state", "skips")
 _LAST_CHARACTER = "\U0010ffff"
+_LIKENESS = (
+    "environment || ' ' || off || ' ' || start_failures"
+    " || CASE WHEN deleted_at IS NULL THEN '' ELSE ' deleted' END"
+    " || CASE WHEN finished_at IS NULL THEN '' ELSE ' finished' END"
+    " || CASE WHEN held IS NULL THEN '' ELSE ' held' END"
+    " || CASE WHEN failure_streak = 0 THEN '' ELSE ' failing' END"
+)
 
 
 class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
@@ -59,6 +67,11 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
         conditions = self._where(where)
         sql = f"SELECT flow, COUNT(*) FROM schedules {conditions} GROUP BY flow ORDER BY flow"
         return {flow: int(count) for flow, count in self.database.query(sql, conditions.parameters)}
+
+    def likenesses(self, where: ScheduleFilter) -> list[tuple[int, str]]:
+        conditions = self._where(where)
+        sql = f"SELECT id, {_LIKENESS} FROM schedules {conditions} ORDER BY {self._order(where)}"
+        return cast(list[tuple[int, str]], self.database.query(sql, conditions.parameters))
 
     def due(self, now: datetime, limit: int) -> list[Schedule]:
         return self.select(

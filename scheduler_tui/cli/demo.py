@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from scheduler_tui.cli import text
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
-from scheduler_tui.cli.root import require_terminal
+from scheduler_tui.cli.opening import require_terminal
 from scheduler_tui.cli.wiring import open_workspace
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace

@@ -1,13 +1,11 @@
 """Runs a command line. This is the one place where failures become messages and exit codes."""
 
+import os
 import signal
 import sys
 from collections.abc import Sequence
 
-import typer
-
 from scheduler_tui.cli import text
-from scheduler_tui.cli.root import build_root
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.workspace.workspace import Clock, system_clock
 
@@ -24,6 +22,35 @@ def run(arguments: Sequence[str], clock: Clock = system_clock) -> int:
     except SchedulerError as error:
         _fail(f"{error.field}: {error.message}" if error.field else error.message)
         return error.exit_code
+    except BrokenPipeError:
+        return _READER_GONE
+    except OSError as error:
+        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+
+
+def _dispatch(arguments: list[str], clock: Clock) -> int:
+    if not (arguments or "_SCHEDULER_COMPLETE" in os.environ):
+        from scheduler_tui.cli.opening import open_app
+
+        return open_app(None, clock)
+    return _parse_and_run(arguments, clock)
+
+
+def _parse_and_run(arguments: list[str], clock: Clock) -> int:
+    import typer
+
+    from scheduler_tui.cli.root import build_root
+
+    root = build_root()
+    root._main_shell_completion({}, "scheduler")
+    try:
+        with root.make_context("scheduler", arguments, obj=clock) as context:
+            return int(root.invoke(context) or 0)
+    except typer.Exit as exit:
+        return exit.exit_code
     except typer.TyperException as error:
         from scheduler_tui.model.fields import mask_credentials
 
@@ -32,23 +59,8 @@ def run(arguments: Sequence[str], clock: Clock = system_clock) -> int:
         message = mask_credentials(error.format_message())
         _fail(message, f"See `{getattr(context, 'command_path', 'scheduler')} -h`.")
         return error.exit_code
-    except BrokenPipeError:
-        return _READER_GONE
-    except OSError as error:
-        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
-        return 1
-    except (KeyboardInterrupt, typer.Abort):
+    except typer.Abort:
         return _INTERRUPTED
-
-
-def _dispatch(arguments: list[str], clock: Clock) -> int:
-    root = build_root()
-    root._main_shell_completion({}, "scheduler")
-    try:
-        with root.make_context("scheduler", arguments, obj=clock) as context:
-            return int(root.invoke(context) or 0)
-    except typer.Exit as exit:
-        return exit.exit_code
 
 
 def _fail(message: str, hint: str | None = None) -> None:

@@ -1,13 +1,11 @@
 """`scheduler` itself, which finds the command that was named or else opens the app."""
 
-import sys
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from scheduler_tui import __version__
-from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import Declared, build, declared_under, taking_text_as_typed
 from scheduler_tui.cli.flags import STORE
@@ -95,22 +93,6 @@ def _scheduler(
         print(f"scheduler {__version__}")
         raise typer.Exit
     if ctx.invoked_subcommand is None:
-        _open_app(Call({"store": store}, ctx.obj))
+        from scheduler_tui.cli.opening import open_app
 
-
-def require_terminal() -> None:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise BadInput(
-            "the app needs a terminal (over SSH, use `ssh -t`);"
-            " `scheduler --help` lists the commands, which need none"
-        )
-
-
-def _open_app(call: Call) -> None:
-    require_terminal()
-    from screens.app import run_app
-
-    try:
-        raise typer.Exit(run_app(call.ws))
-    finally:
-        call.close()
+        raise typer.Exit(open_app(store, ctx.obj))

@@ -80,6 +80,9 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
     def count_by_flow(self, where: ScheduleFilter) -> dict[str, int]:
         """In the order of listings. Commands count under the empty name."""
 
+    def likenesses(self, where: ScheduleFilter) -> list[tuple[int, str]]:
+        """Each id, in order, with a text that is equal where all that bears on a status is."""
+
     def due(self, now: datetime, limit: int) -> list[Schedule]: ...
     def overdue(self, now: datetime) -> list[Schedule]: ...
     def at_boot(self) -> list[Schedule]: ...

@@ -1,9 +1,10 @@
 """Schedules as people see them: with their status, their next run and their latest ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice
+from typing import Literal
 
 from scheduler_tui.model.pause import pauses_of
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
@@ -14,6 +15,8 @@ from scheduler_tui.workspace.forecast import next_run
 from scheduler_tui.workspace.workspace import Workspace
 
 _RAN: tuple[RunState, ...] = ("succeeded", "cancelled", *FAILURES)
+# What people filter by: a status, or how its runs are going.
+Condition = Status | Literal["running", "failing"]
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,11 @@ class Lister:
         self._now = ws.now()
         self._pauses = ws.store.pauses.ending_after(self._now)
         self._retrying = ws.store.runs.retrying_schedules()
+
+    @property
+    def singled_out(self) -> set[int]:
+        """Those whose status hangs on a pause or a run of their own."""
+        return {pause.schedule_id for pause in self._pauses if pause.schedule_id} | self._retrying
 
     def status(self, schedule: Schedule) -> tuple[Status, str | None]:
         pauses = pauses_of(self._pauses, schedule.id, schedule.environment)
@@ -67,23 +75,55 @@ def list_schedules(
     limit: int | None = None,
     recent: int = 1,
 ) -> Iterator[Listed]:
-    lister = Lister(ws)
+    lister, table = Lister(ws), ws.store.schedules
     schedules: Iterable[Schedule]
-    if status is None and limit is not None:
-        schedules = ws.store.schedules.find(where, limit)
+    if status:
+        schedules = islice(_with_status(ws, lister, where, status), limit)
     else:
-        schedules = islice(with_status(ws, where, status), limit)
+        schedules = table.each(where) if limit is None else table.find(where, limit)
     return (lister.listed(schedule, recent) for schedule in schedules)
 
 
-def with_status(ws: Workspace, where: ScheduleFilter, status: Status | None) -> Iterator[Schedule]:
-    lister = Lister(ws)
+def ids_in_condition(
+    ws: Workspace, where: ScheduleFilter, wanted: Collection[Condition]
+) -> list[int]:
+    """Of those in any of the conditions. Of schedules that are alike, only one is read.
+
+    So one whose settings are damaged passes for its like, until a loop has held it.
+    """
+    lister, table = Lister(ws), ws.store.schedules
+    going = ws.store.runs.each(RunFilter(states=("running",))) if "running" in wanted else ()
+    running, unlike = {run.schedule_id for run in going}, lister.singled_out
+    verdicts: dict[str, bool] = {}
+
+    def is_wanted(id: int, likeness: str) -> bool:
+        if id in unlike or likeness not in verdicts:
+            if (schedule := table.get(id)) is None:
+                return False
+            failing = "failing" in wanted and schedule.failure_streak > 0
+            verdict = failing or lister.status(schedule)[0] in wanted
+            if id in unlike or schedule.spec.fault:
+                return verdict
+            verdicts[likeness] = verdict
+        return verdicts[likeness]
+
+    return [id for id, like in table.likenesses(where) if id in running or is_wanted(id, like)]
+
+
+def _with_status(
+    ws: Workspace, lister: Lister, where: ScheduleFilter, status: Status
+) -> Iterator[Schedule]:
+    table = ws.store.schedules
     if status == "deleted":
         where = replace(where, deleted=True)
-    elif status:
+    else:
         where = replace(where, finished=status == "finished")
-    schedules = ws.store.schedules.each(where)
-    return (each for each in schedules if status is None or lister.status(each)[0] == status)
+    if status == "held":
+        # Damage shows only when a schedule is read, and this is how a person looks for it.
+        likely = table.each(where)
+    else:
+        likely = filter(None, map(table.get, ids_in_condition(ws, where, [status])))
+    return (each for each in likely if lister.status(each)[0] == status)
 
 
 def typical_duration(ws: Workspace, schedule_id: int) -> timedelta | None:

@@ -1,20 +1,26 @@
 """What is typed after `/`: words, and terms such as `status:off env:prod op:notify`."""
 
 from dataclasses import dataclass, replace
-from typing import get_args
+from typing import TypeVar, get_args
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.status import Status
 from scheduler_tui.timing.phrases import listed
-from scheduler_tui.workspace.listing import Lister
+from scheduler_tui.workspace.listing import Condition, ids_in_condition
 from scheduler_tui.workspace.workspace import Workspace
 from screens.widgets.rows import Rows, stored_rows
 
 HINT = "text   status:failing   env:prod   op:notify"
 
-_STATUSES = (*(each for each in get_args(Status) if each != "deleted"), "running", "failing")
+Name = TypeVar("Name", bound=str)
+
+_STATUSES: tuple[Condition, ...] = (
+    *(each for each in get_args(Status) if each != "deleted"),
+    "running",
+    "failing",
+)
 _TERMS = {
     "status": "status",
     "env": "environment",
@@ -55,16 +61,7 @@ class Query:
         return [run for run in ws.store.runs.each(where) if run.spec.flow in flows]
 
     def ids_with_status(self, ws: Workspace, where: ScheduleFilter) -> list[int]:
-        wanted = set(_completions("status", self.status, _STATUSES))
-        lister = Lister(ws)
-        running = {run.schedule_id for run in ws.store.runs.each(RunFilter(states=("running",)))}
-        return [
-            each.id
-            for each in ws.store.schedules.each(where)
-            if lister.status(each)[0] in wanted
-            or ("running" in wanted and each.id in running)
-            or ("failing" in wanted and each.failure_streak)
-        ]
+        return ids_in_condition(ws, where, _completions("status", self.status, _STATUSES))
 
     def _environment(self, ws: Workspace) -> str | None:
         if not self.environment:
@@ -81,7 +78,7 @@ class Query:
         return tuple(flow for each in wanted for flow in flows_with_operation(ws, each))
 
 
-def _completions(noun: str, typed: str, names: tuple[str, ...]) -> list[str]:
+def _completions(noun: str, typed: str, names: tuple[Name, ...]) -> list[Name]:
     found = [name for name in names if name == typed]
     found = found or [name for name in names if name.casefold().startswith(typed.casefold())]
     if not found:
