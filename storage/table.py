@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields
 from datetime import datetime
 from functools import cache
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any, Generic, TypeVar
 
 from scheduler_tui.model.limits import LARGEST_NUMBER
@@ -15,6 +16,7 @@ Value = TypeVar("Value")
 Filter = TypeVar("Filter")
 
 _PAGE = 500
+_LOWER_ASCII = str.maketrans(ascii_uppercase, ascii_lowercase)
 
 
 def marks(values: Collection[object]) -> str:
@@ -45,10 +47,11 @@ class Where:
             self.holds(f"{column} IS {'NOT ' if wanted else ''}NULL")
 
     def contains(self, expression: str, text: str | None) -> None:
-        """`expression` must be in lower case."""
-        for word in (text or "").casefold().split():
-            literal = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-            self.holds(f"{expression} LIKE ? ESCAPE '!'", f"%{literal}%")
+        """In `expression`, at least the ASCII letters must be in lower case."""
+        for word in (text or "").split():
+            patterns = _patterns(word)
+            matches = " OR ".join([f"{expression} LIKE ? ESCAPE '!'"] * len(patterns))
+            self.holds(f"({matches})", *patterns)
 
     def __str__(self) -> str:
         return "WHERE " + " AND ".join(self._conditions) if self._conditions else ""
@@ -171,6 +174,13 @@ class ListedTable(Table[Value], ABC, Generic[Value, Filter]):
 
     def _order(self, wanted: Filter) -> str:
         return "id DESC"
+
+
+def _patterns(word: str) -> list[str]:
+    """SQL lowers only ASCII, so other letters are tried as people usually write them."""
+    literal = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+    spellings = (literal, literal.casefold(), literal.lower(), literal.title(), literal.upper())
+    return sorted({f"%{each.translate(_LOWER_ASCII)}%" for each in spellings})
 
 
 def _quoted(columns: Sequence[str]) -> str:

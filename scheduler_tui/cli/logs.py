@@ -15,6 +15,7 @@ from scheduler_tui.cli.flags import REPORT
 from scheduler_tui.cli.watching import Watcher, run_words
 from scheduler_tui.formats.records import full_run_record
 from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.access import may_change
 from scheduler_tui.workspace.lookup import find_run, run_or_latest
 from scheduler_tui.workspace.output import OutputReader
 from scheduler_tui.workspace.presence import is_unattended
@@ -59,7 +60,7 @@ def logs(
 
 
 def _follow(call: Call, run: Run, on_poll: Callable[[Run], None]) -> Run:
-    if run.host and is_unattended(call.ws, run):
+    if run.host and is_unattended(call.ws, run) and may_change(call.ws):
         from scheduler_tui.engine.tick import wait_for_run
 
         # Nobody else would record its end.

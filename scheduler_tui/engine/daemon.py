@@ -43,7 +43,7 @@ def run_daemon(
             raise StoreUnavailable(f"the daemon cannot start: {server.trouble}")
         say(f"the daemon is running on {host}, as process {os.getpid()}, for {ws.store.location}")
 
-    folder = _prepared(ws, host)
+    folder = prepare_host(ws, host)
     # A probe of the lock can hold it for a moment.
     if not _eventually(folder.daemon_lock.acquire, 0.5):
         raise _already_running(host)
@@ -67,7 +67,7 @@ def start_detached(
     ws: Workspace, host: str, arguments: Sequence[str] = (), ping: str | None = None
 ) -> int:
     """Returns its process id once it runs the loop. `arguments` are more flags of `daemon`."""
-    folder = _prepared(ws, host)
+    folder = prepare_host(ws, host)
     if folder.daemon_lock.is_held():
         raise _already_running(host)
     with folder.log.open("ab") as log:
@@ -110,7 +110,8 @@ def stop_daemon(ws: Workspace, host: str) -> bool:
     return True
 
 
-def _prepared(ws: Workspace, host: str) -> HostFolder:
+def prepare_host(ws: Workspace, host: str) -> HostFolder:
+    """Refuses whatever would keep a daemon from starting there."""
     if sealed := ws.store.info().sealed:
         raise Conflict(sealed, field="store")
     require_may_serve(ws)

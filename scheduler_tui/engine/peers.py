@@ -14,6 +14,10 @@ from scheduler_tui.workspace.workspace import Workspace
 def require_may_serve(ws: Workspace) -> None:
     """Before a daemon or a tick begins."""
     require_safe_for_root(ws)
+    require_may_start_jobs(ws)
+
+
+def require_may_start_jobs(ws: Workspace) -> None:
     if not may_change(ws):
         raise NotAllowed(f"{ws.actor} may not run a loop; ask an admin to make you a member")
 

@@ -8,10 +8,10 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
-from scheduler_tui.engine.daemon import stop_daemon
+from scheduler_tui.engine.daemon import prepare_host, stop_daemon
 from scheduler_tui.engine.ping import PING_VARIABLE
 from scheduler_tui.engine.service_files import launchd_plist, systemd_unit
-from scheduler_tui.errors import Conflict, NotFound, SchedulerError
+from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -52,9 +52,7 @@ def plan_service(
 
 def install_service(ws: Workspace, service: Service, host: str) -> list[str]:
     """Starts it too, in place of any daemon on this host. Returns warnings."""
-    if sealed := ws.store.info().sealed:
-        raise Conflict(sealed, field="store")
-    ws.spool.prepare(host)
+    prepare_host(ws, host)
     path = service.path
     earlier = path.read_text(encoding="utf-8") if path.exists() else None
     _write(path, service.text)

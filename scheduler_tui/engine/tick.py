@@ -11,7 +11,7 @@ from datetime import datetime
 from scheduler_tui.engine.chores import start_sender
 from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.engine.loop import Loop
-from scheduler_tui.engine.peers import require_may_serve
+from scheduler_tui.engine.peers import require_may_serve, require_may_start_jobs
 from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.model.run import BY_PAUSE, Run, RunFilter
 from scheduler_tui.workspace.access import is_shared
@@ -67,6 +67,7 @@ def wait_for_run(
     ws: Workspace, host: str, run_id: int, on_poll: Callable[[Run], object] = lambda run: None
 ) -> Run:
     """Until it ends, or `on_poll` returns something true. Fires no schedule."""
+    require_may_start_jobs(ws)
     known = ws.store.hosts.named(host)
     loop = Loop(ws, host, "tick", known.labels if known else ())
     needed = {run_id}

@@ -56,9 +56,15 @@ def restore_as(ws: Workspace, change_ref: Ref, name: str) -> Schedule:
 def last_own_change(ws: Workspace, before_id: int | None = None) -> Change:
     """The actor's latest change to a schedule; `before_id` steps further back."""
     for change in ws.store.changes.each(ChangeFilter(actor=ws.actor)):
-        if change.schedule_id and (before_id is None or change.id < before_id):
+        earlier = before_id is None or change.id < before_id
+        if earlier and change.schedule_id and not _is_booking(ws, change):
             return change
     raise NotFound("you have no change to undo")
+
+
+def _is_booking(ws: Workspace, change: Change) -> bool:
+    """A job books its reminders in its owner's name, but the owner did not do that."""
+    return change.action == "create" and _schedule_of(ws, change).booked_by is not None
 
 
 def undo(ws: Workspace, change: Change) -> Schedule:

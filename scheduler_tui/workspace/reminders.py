@@ -19,18 +19,22 @@ from scheduler_tui.workspace.workspace import Workspace
 
 
 def book_reminder(
-    ws: Workspace, run: Run, typed: Mapping[str, Any], *, off: bool = False
+    ws: Workspace, run: Run, typed: Mapping[str, Any], *, off: bool = False, approved: bool = False
 ) -> Schedule:
-    """`typed` holds fields of `add`, with `in`, `at`, or `before` or `after` with `of`."""
+    """`typed` holds fields of `add`, with `in`, `at`, or `before` or `after` with `of`.
+
+    `approved` says that booking into another environment was authorized beforehand.
+    """
     with ws.writing():
         spec = reminder_spec(ws, run, typed)
-        # The run acts for its owner, under the approval that its own schedule was given.
-        as_owner = replace(
-            ws,
-            actor=run.owner,
-            change_ref=ws.change_ref or f"run {run.id}",
-            reason=ws.reason or f"booked by {run.name}",
-        )
+        as_owner = replace(ws, actor=run.owner)
+        # The approval that its own schedule was given holds in that environment only.
+        if approved or spec.env == run.environment:
+            as_owner = replace(
+                as_owner,
+                change_ref=ws.change_ref or f"run {run.id}",
+                reason=ws.reason or f"booked by {run.name}",
+            )
         return add_schedule(as_owner, spec, off=off, kind="reminder", booked_by=run.id)
 
 

@@ -42,7 +42,7 @@ def try_out(ws: Workspace, spec: Spec) -> Run:
 def stop_run(ws: Workspace, ref: Ref) -> Run:
     with ws.writing():
         run = find_run(ws, ref)
-        authorize(ws, run.spec)
+        _authorize_run(ws, run, run.spec)
         if run.ended:
             raise Conflict(f"run {run.id} has already ended ({run.state})")
         return _asked_for(ws, "stop", request_stop(ws, run, f"stopped by {ws.actor}"))
@@ -52,7 +52,7 @@ def resume_run(ws: Workspace, ref: Ref) -> Run:
     """Cuts a wait short, or the delay before another attempt."""
     with ws.writing() as now:
         run = find_run(ws, ref)
-        authorize(ws, run.spec)
+        _authorize_run(ws, run, run.spec)
         if run.state not in ("waiting", "retrying"):
             raise Conflict(f"run {run.id} is not waiting ({run.state})")
         if not run.blocked:
@@ -75,8 +75,11 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
         schedule = schedule_of(ws, old)
         spec = old.spec
         if schedule and not schedule.spec.fault and schedule.spec.flow == spec.flow:
-            spec = replace(schedule.spec, data=spec.data, env=spec.env)
-        authorize(ws, spec)
+            current = schedule.spec
+            # An expiry that was set for other data says nothing of this run's.
+            expires = current.data_expires if current.data == spec.data else spec.data_expires
+            spec = replace(current, data=spec.data, data_expires=expires, env=spec.env)
+        _authorize_run(ws, old, spec)
         ws.store.runs.update(old, in_inbox=False)
         draft = draft_run(
             spec,
@@ -124,6 +127,11 @@ def backfill(ws: Workspace, ref: Ref, start: datetime, end: datetime) -> list[Ru
         ]
         _asked_for(ws, "backfill", runs[0])
         return runs
+
+
+def _authorize_run(ws: Workspace, run: Run, spec: Spec) -> None:
+    """A flow's run stays with the version that it began with, whatever is deployed since."""
+    authorize(ws, replace(spec, pin=run.version or spec.pin))
 
 
 def _runnable(ws: Workspace, ref: Ref) -> Schedule:

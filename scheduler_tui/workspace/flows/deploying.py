@@ -175,6 +175,9 @@ def _deploy(
 ) -> Deploy:
     authorize_in(ws, environment, destructive=file.flow.destructive)
     deploy = check_flow(ws, file, environment, beside)
+    for step in file.flow.steps:
+        if step.kind == "remind":
+            authorize_in(ws, step.action.get("env", environment))
     name, store = deploy.flow, ws.store
     known = holds_of(ws, environment, name)
     if deploy.is_new_version:
