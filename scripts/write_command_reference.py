@@ -55,7 +55,7 @@ def _command(
 ) -> Iterator[str]:
     command = build(declared)
     yield f"### {declared.path}\n\n`{usage(command)}`\n\n{declared.help}\n"
-    yield "```sh\n" + "".join(f"{example}\n" for example in declared.examples) + "```\n"
+    yield "```console\n" + "".join(f"{example}\n" for example in declared.examples) + "```\n"
     for title, rows in sections(command.params).items():
         earlier = shown_under.setdefault(tuple(rows), declared.path)
         if title == COMMON:
