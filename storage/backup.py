@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, Conflict, SchedulerError, StoreUnavailable
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.instants import format_second
 from storage.copying import copy_to_file
 from storage.database import Database
 from storage.sqlite import SqliteDatabase
@@ -60,7 +60,7 @@ def _seal(path: Path, now: datetime) -> None:
         # The database's own, because the copy of a store that has moved takes no other.
         with database.transaction():
             copy.seal(
-                f"this is a backup, made {format_instant(now.replace(microsecond=0))}; it fires"
+                f"this is a backup, made {format_second(now)}; it fires"
                 " nothing until `scheduler store review` has shown what it would fire again"
             )
             for host in copy.hosts.all():

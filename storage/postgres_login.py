@@ -2,13 +2,13 @@
 
 import os
 import re
-import tempfile
 from pathlib import Path
 from urllib.parse import quote
 
 from psycopg.conninfo import conninfo_to_dict
 
 from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.files import replacing
 from storage.postgres_link import Link
 from storage.postgres_url import PostgresUrl
 
@@ -33,10 +33,8 @@ def keep_password(url: PostgresUrl, role: str, folder: Path) -> dict[str, str]:
     escaped = re.sub(r"[\\:]", r"\\\g<0>", password)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=folder)
-        with open(descriptor, "w", encoding="utf-8") as file:
-            file.write(f"*:*:*:*:{escaped}\n")
-        os.replace(draft, path)
+        with replacing(path) as draft:
+            draft.write_text(f"*:*:*:*:{escaped}\n", encoding="utf-8")
     except OSError as error:
         raise StoreUnavailable(f"{path}: {error.strerror}", field="store") from None
     return {"passfile": str(path)}

@@ -1,7 +1,6 @@
 """`daemon`."""
 
 import os
-import sys
 from contextlib import closing
 from typing import Annotated
 
@@ -12,6 +11,7 @@ from scheduler_tui.cli.arguments import HostName, Labels, read_labels
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
+from scheduler_tui.engine.children import SCHEDULER
 from scheduler_tui.engine.daemon import run_daemon, start_detached, stop_daemon
 from scheduler_tui.engine.ping import PING_VARIABLE, read_ping
 from scheduler_tui.errors import BadInput, StoreTooNew
@@ -72,5 +72,5 @@ def daemon(
 def _restart(arguments: list[str], reach: dict[str, str]) -> None:
     """If the installed program is too old as well, it cannot open the store, and so exits."""
     text.note("The store has been upgraded; restarting into the installed program.")
-    program = [sys.executable, "-P", "-m", "scheduler_tui", "daemon", *arguments]
-    os.execve(sys.executable, program, os.environ | reach)
+    program = [*SCHEDULER, "daemon", *arguments]
+    os.execve(program[0], program, os.environ | reach)

@@ -1,6 +1,5 @@
 """`demo`: the app on a store that is thrown away afterwards."""
 
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,12 +43,12 @@ def demo(call: Call) -> int:
 
 def _end_jobs(ws: Workspace) -> None:
     """They would outlive the app, as real ones are meant to."""
+    from scheduler_tui.engine.children import eventually
     from scheduler_tui.keeper.journal import Journal, journal_names
 
-    folder, deadline = ws.spool.host(host_name()).keepers, time.monotonic() + _PATIENCE
+    folder = ws.spool.host(host_name()).keepers
     journals = {name: Journal(folder, name) for name in journal_names(folder)}
     for attempt in ws.store.attempts.open_on(host_name()):
         if journal := journals.get(attempt.keeper):
             journal.request_stop(attempt.id)
-    while any(each.keeper_alive() for each in journals.values()) and time.monotonic() < deadline:
-        time.sleep(0.02)
+    eventually(lambda: not any(each.keeper_alive() for each in journals.values()), _PATIENCE)

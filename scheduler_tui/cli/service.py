@@ -1,15 +1,13 @@
 """`service`: the daemon under systemd or launchd."""
 
-import time
-
 from scheduler_tui.cli import text
 from scheduler_tui.cli.arguments import read_labels
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT, Flag
+from scheduler_tui.engine.daemon import daemon_comes_up
 from scheduler_tui.engine.ping import read_ping
 from scheduler_tui.engine.service import Service, install_service, plan_service, remove_service
-from scheduler_tui.workspace.presence import running_loops
 from scheduler_tui.workspace.spool import host_name
 
 DAEMON = (
@@ -37,7 +35,7 @@ def install(call: Call) -> None:
     """
     service, host = _planned(call), host_name(call.given(DAEMON).get("host"))
     warnings = install_service(call.ws, service, host)
-    running = _comes_up(call, host)
+    running = daemon_comes_up(call.ws, host, _START_UP)
     if not running:
         warnings.append("its daemon has not started yet; `scheduler doctor` looks into that")
     record = {"path": str(service.path), "running": running, "warnings": warnings}
@@ -69,12 +67,3 @@ def _planned(call: Call) -> Service:
     given = call.given(DAEMON)
     labels = read_labels(given.get("label"))
     return plan_service(call.ws, given.get("host"), labels, read_ping(given.get("ping")))
-
-
-def _comes_up(call: Call, host: str) -> bool:
-    deadline = time.monotonic() + _START_UP
-    while not any(loop.name == host and loop.mode == "daemon" for loop in running_loops(call.ws)):
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.1)
-    return True

@@ -9,9 +9,9 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, REPORT
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.values import read_number
 from scheduler_tui.timing.phrases import counted, listed
 from scheduler_tui.workspace.retention import prune
+from scheduler_tui.workspace.settings import read_setting
 from storage.backup import back_up
 from storage.store import SqlStore
 
@@ -38,7 +38,7 @@ def prune_store(
     """
     days = call.ws.settings.keep_days
     if keep_days is not None:
-        days = read_number(keep_days, "keep_days", least=1, most=36_500)
+        days = read_setting("keep_days", keep_days)
     age = f"older than {counted(days, 'day')}"
     if days < call.ws.settings.keep_days and not dry_run:
         call.confirm(f"Remove runs and events {age}, for good?")

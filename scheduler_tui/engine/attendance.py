@@ -10,7 +10,7 @@ from scheduler_tui.engine.peers import report_silent, require_own_name
 from scheduler_tui.keeper.processes import boot_id, boot_time
 from scheduler_tui.model import limits
 from scheduler_tui.model.host import HEARTBEAT, Host, LoopMode
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.instants import format_second
 from scheduler_tui.workspace.firing import fire_at_boot
 from scheduler_tui.workspace.recording import record_event
 from scheduler_tui.workspace.workspace import Workspace
@@ -70,9 +70,9 @@ class Attendance:
         hosts = ws.store.hosts.all()
         last_seen = max((host.seen_at for host in hosts), default=None)
         if last_seen is None:
-            self.why_late = f"no loop ran before {_second(now)}"
+            self.why_late = f"no loop ran before {format_second(now)}"
         elif now - last_seen > limits.MISSED_AFTER:
-            self.why_late = f"no loop ran from {_second(last_seen)} to {_second(now)}"
+            self.why_late = f"no loop ran from {format_second(last_seen)} to {format_second(now)}"
         elif last_seen - now > limits.CLOCK_CORRECTION:
             correct_clock(ws, hosts, last_seen - now)
             hosts = ws.store.hosts.all()
@@ -132,7 +132,3 @@ class Attendance:
                 if each.created_at <= booted and each.spec.job.host in (None, *self.targets)
             ]
             each_schedule(ws, called, lambda each: fire_at_boot(ws, each, self.name))
-
-
-def _second(instant: datetime) -> str:
-    return format_instant(instant.replace(microsecond=0))

@@ -3,15 +3,14 @@
 All that can be slow or large happens in a child process.
 """
 
-import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from scheduler_tui.engine import ping
+from scheduler_tui.engine.children import PYTHON, SCHEDULER, start_apart
 from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.model.run import RunFilter
@@ -101,7 +100,8 @@ class Chores:
             self._pinger = None
         if self.ping_url and steady >= self._ping_from and self._pinger is None:
             self._ping_from = steady + _PING_EVERY
-            self._pinger = _start([ping.__name__], {ping.PING_VARIABLE: self.ping_url}, self._logs)
+            argv = [*PYTHON, "-m", ping.__name__]
+            self._pinger = _start(argv, {ping.PING_VARIABLE: self.ping_url}, self._logs)
 
 
 def start_sender(ws: Workspace, *, logged: bool = False) -> "subprocess.Popen[bytes] | None":
@@ -109,18 +109,8 @@ def start_sender(ws: Workspace, *, logged: bool = False) -> "subprocess.Popen[by
     due = ws.store.deliveries.next_due()
     if due is None or due > ws.now():
         return None
-    return _start(["scheduler_tui", "notify", "send"], ws.reach, logged)
+    return _start([*SCHEDULER, "notify", "send"], ws.reach, logged)
 
 
-def _start(
-    arguments: list[str], variables: dict[str, str], logged: bool
-) -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=None if logged else subprocess.DEVNULL,
-        cwd="/",
-        env=os.environ | variables,
-        start_new_session=True,
-    )
+def _start(argv: list[str], variables: dict[str, str], logged: bool) -> "subprocess.Popen[bytes]":
+    return start_apart(argv, variables, stderr=None if logged else subprocess.DEVNULL)

@@ -2,18 +2,17 @@
 
 import os
 import signal
-import subprocess
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
+from scheduler_tui.engine.children import SCHEDULER, eventually, start_apart
 from scheduler_tui.engine.peers import require_may_serve
 from scheduler_tui.engine.ping import PING_VARIABLE
 from scheduler_tui.engine.serving import Server
 from scheduler_tui.errors import Conflict, SchedulerError, StoreBusy, StoreUnavailable
-from scheduler_tui.timing.instants import format_instant
-from scheduler_tui.workspace.presence import is_running
+from scheduler_tui.timing.instants import format_second
+from scheduler_tui.workspace.presence import is_running, running_loops
 from scheduler_tui.workspace.spool import STOP_DAEMON, HostFolder
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -28,7 +27,7 @@ def run_daemon(
     def say(words: str) -> None:
         # A log on a full disk must not end the daemon.
         with suppress(OSError):
-            stamp = format_instant(ws.now().replace(microsecond=0))
+            stamp = format_second(ws.now())
             os.write(sys.stderr.fileno(), f"{stamp} {words}\n".encode(errors="replace"))
 
     def tell_of(trouble: str | None) -> None:
@@ -45,7 +44,7 @@ def run_daemon(
 
     folder = prepare_host(ws, host)
     # A probe of the lock can hold it for a moment.
-    if not _eventually(folder.daemon_lock.acquire, 0.5):
+    if not eventually(folder.daemon_lock.acquire, 0.5):
         raise _already_running(host)
     try:
         server = Server(ws, host, "daemon", labels, tell_of)
@@ -72,27 +71,29 @@ def start_detached(
         raise _already_running(host)
     with folder.log.open("ab") as log:
         logged = log.tell()
-        process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "scheduler_tui", "daemon", "--host", host, *arguments],
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            cwd="/",
-            env=os.environ | ws.reach | ({PING_VARIABLE: ping} if ping else {}),
-            start_new_session=True,
-        )
+        argv = [*SCHEDULER, "daemon", "--host", host, *arguments]
+        variables = ws.reach | ({PING_VARIABLE: ping} if ping else {})
+        process = start_apart(argv, variables, stdout=log, stderr=log)
 
     def is_up() -> bool:
         row = ws.store.hosts.named(host)
         return row is not None and row.pid == process.pid and is_running(ws, row)
 
-    if _eventually(lambda: process.poll() is not None or is_up(), _PATIENCE) and is_up():
+    if eventually(lambda: process.poll() is not None or is_up(), _PATIENCE) and is_up():
         return process.pid
     said = folder.log.read_bytes()[logged:].decode(errors="replace").strip().splitlines()
     silence = f"it wrote nothing to {folder.log}; is the disk full?"
     failure = SchedulerError(f"the daemon did not start: {said[-1] if said else silence}")
     failure.exit_code = max(1, process.returncode or 1)
     raise failure
+
+
+def daemon_comes_up(ws: Workspace, host: str, seconds: float) -> bool:
+    """For one that a service manager is starting."""
+    return eventually(
+        lambda: any(loop.name == host and loop.mode == "daemon" for loop in running_loops(ws)),
+        seconds,
+    )
 
 
 def stop_daemon(ws: Workspace, host: str) -> bool:
@@ -105,7 +106,7 @@ def stop_daemon(ws: Workspace, host: str) -> bool:
 
     if not folder.daemon_lock.is_held():
         return False
-    if not _eventually(has_stopped, _PATIENCE):
+    if not eventually(has_stopped, _PATIENCE):
         raise SchedulerError(f"the daemon on {host} does not answer; see {folder.log}")
     return True
 
@@ -120,12 +121,3 @@ def prepare_host(ws: Workspace, host: str) -> HostFolder:
 
 def _already_running(host: str) -> Conflict:
     return Conflict(f"a daemon is already running on {host}; `scheduler daemon --stop` ends it")
-
-
-def _eventually(condition: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.02)
-    return True

@@ -8,10 +8,12 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
+from scheduler_tui.engine.children import SCHEDULER
 from scheduler_tui.engine.daemon import prepare_host, stop_daemon
 from scheduler_tui.engine.ping import PING_VARIABLE
 from scheduler_tui.engine.service_files import launchd_plist, systemd_unit
 from scheduler_tui.errors import NotFound, SchedulerError
+from scheduler_tui.files import replacing
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -39,7 +41,7 @@ def plan_service(
 ) -> Service:
     """Each store has a service of its own; a file that is another's is never taken over."""
     path = installed_service(ws) or next(p for p in map(_path, count(1)) if not os.path.lexists(p))
-    argv = [sys.executable, "-P", "-m", "scheduler_tui", "daemon"]
+    argv = [*SCHEDULER, "daemon"]
     argv += ["--host", host_name(host)] if host else []
     argv += [word for label in labels for word in ("--label", label)]
     folders = {name: os.environ.get(name) for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME")}
@@ -135,11 +137,9 @@ def _mark(ws: Workspace) -> str:
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".new")
     # Private, because a ping URL is a secret.
-    draft.touch(mode=0o600)
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def _run(*argv: str) -> tuple[int, str]:

@@ -9,6 +9,11 @@ def format_instant(instant: datetime) -> str:
     return instant.astimezone(UTC).isoformat().removesuffix("+00:00") + "Z"
 
 
+def format_second(instant: datetime) -> str:
+    """For sentences, where a fraction is only noise."""
+    return format_instant(instant.replace(microsecond=0))
+
+
 def format_local(instant: datetime, zone: str) -> str:
     """`2027-03-28T03:00:00+02:00`."""
     return instant.astimezone(ZoneInfo(zone)).isoformat()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from scheduler_tui.errors import Conflict
 from scheduler_tui.keeper.output import read_output
 from scheduler_tui.model.limits import MIB
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.instants import format_second
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.access import is_team, require_role
 from scheduler_tui.workspace.people import make_admin
@@ -52,7 +52,7 @@ def move_store(ws: Workspace, target: Workspace, copy_rows: Callable[[], None]) 
                 f"this is a copy of {here} that was interrupted; if that one says it has moved,"
                 " run `scheduler store review` here"
             )
-        when = format_instant(now.replace(microsecond=0))
+        when = format_second(now)
         ws.store.seal(
             f"this store moved to {there} at {when}; use that with --store or SCHEDULER_STORE",
             moved=True,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.files import replacing
 from scheduler_tui.model import limits
 from scheduler_tui.model.values import read_number, read_text, suggestion
 from scheduler_tui.timing.zones import find_zone, machine_zone
@@ -45,12 +46,11 @@ def save_setting(path: Path, name: str, value: object) -> Settings:
     name = setting_name(name)
     values = _read(path, but=name)
     if value is not None:
-        values[name] = _checked(name, value)
-    draft = path.with_suffix(".new")
+        values[name] = read_setting(name, value)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft.write_text(tomli_w.dumps(values), encoding="utf-8")
-        draft.replace(path)
+        with replacing(path, 0o666) as draft:
+            draft.write_text(tomli_w.dumps(values), encoding="utf-8")
     except OSError as error:
         raise BadInput(f"{path} cannot be written: {error.strerror}", field="settings") from None
     return Settings(**values)
@@ -69,7 +69,7 @@ def _read(path: Path, but: str | None = None) -> dict[str, Any]:
 
         table = tomllib.loads(content.decode("utf-8-sig"))
         named = {setting_name(key): value for key, value in table.items()}
-        return {name: _checked(name, value) for name, value in named.items() if name != but}
+        return {name: read_setting(name, value) for name, value in named.items() if name != but}
     except (OSError, ValueError, RecursionError, BadInput) as error:
         raise BadInput(f"{path}: {error}", field="settings") from None
 
@@ -83,7 +83,7 @@ def setting_name(key: str) -> str:
     return name
 
 
-def _checked(name: str, value: object) -> Any:
+def read_setting(name: str, value: object) -> Any:
     if name == "display_zone":
         try:
             return find_zone(read_text(value, name))

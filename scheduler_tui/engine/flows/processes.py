@@ -1,10 +1,10 @@
 """The steps that need a process: what the keeper is to start, and what is saved of its end."""
 
 import json
-import sys
 from datetime import timedelta
 from typing import Any
 
+from scheduler_tui.engine.children import PYTHON
 from scheduler_tui.engine.jobs import Work
 from scheduler_tui.engine.report import Report
 from scheduler_tui.errors import BadInput
@@ -19,7 +19,7 @@ from scheduler_tui.workspace.workspace import Workspace
 
 HTTP_TIMEOUT = timedelta(seconds=60)
 # With -E, a job's own PYTHONPATH or PYTHONHOME cannot break the caller.
-_HTTP_CALLER = [sys.executable, "-P", "-E", "-m", "scheduler_tui.engine.flows.http_call"]
+_HTTP_CALLER = [*PYTHON, "-E", "-m", "scheduler_tui.engine.flows.http_call"]
 
 
 def process_for(run: Run, step: Step, variables: Data) -> Work:

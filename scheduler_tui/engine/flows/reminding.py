@@ -5,7 +5,7 @@ from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.placeholders import as_text, fill, fill_within
 from scheduler_tui.model.flows.reminder_data import reminder_fields, without_reserved
 from scheduler_tui.model.run import Run
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.instants import format_instant, format_second
 from scheduler_tui.timing.typed import check_booking
 from scheduler_tui.workspace.flows.catalog import flow_of, version_for
 from scheduler_tui.workspace.reminders import book_reminder, reminder_spec
@@ -23,7 +23,7 @@ def remind(
     spec = reminder_spec(ws, run, typed | {"data": data})
     at = spec.when.at or now
     check_booking(at, now, ws.settings.max_ahead, "remind")
-    words = f"{spec.flow} in {spec.env} for {format_instant(at.replace(microsecond=0))}"
+    words = f"{spec.flow} in {spec.env} for {format_second(at)}"
     if run.cause == "test":
         note = f"would book {words}, with {as_text(data)[:2000]}"
         return {"id": None, "name": spec.name, "at": format_instant(at)}, note, warnings

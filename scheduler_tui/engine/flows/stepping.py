@@ -19,7 +19,7 @@ from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.placeholders import as_text, fill, holds
 from scheduler_tui.model.run import Attempt, Run
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.instants import format_instant, format_second
 from scheduler_tui.timing.phrases import listed
 from scheduler_tui.timing.typed import check_booking
 from scheduler_tui.workspace.ending import end_run
@@ -124,7 +124,7 @@ def _carried_out(ws: Workspace, run: Run, flow: Flow, step: Step, variables: Dat
     if end <= now:
         return _passed(ws, run, step, format_instant(now), "its time had come")
     if run.cause == "test":
-        note = f"would wait until {format_instant(end.replace(microsecond=0))}"
+        note = f"would wait until {format_second(end)}"
         return _passed(ws, run, step, format_instant(now), note)
     release_slots(ws, run)
     return ws.store.runs.update(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scheduler_tui.errors import NotFound, SchedulerError
+from scheduler_tui.files import replacing
 from scheduler_tui.formats.files import STANDARD_INPUT, file_label, read_bytes
 
 # A hand-over counts on a write being over within this many seconds.
@@ -67,19 +68,14 @@ class CrontabFile:
         return read_bytes(self.path)
 
     def write(self, content: bytes) -> None:
-        path = Path(self.path).resolve()
-        # Cron passes over names that start with a dot.
-        draft = path.with_name(f".{path.name}.new")
+        path = Path(self.path)
         try:
             facts = path.stat()
-            draft.touch(0o600)
-            draft.write_bytes(content)
-            shutil.copymode(path, draft)
-            os.chown(draft, facts.st_uid, facts.st_gid)
-            draft.replace(path)
+            with replacing(path) as draft:
+                draft.write_bytes(content)
+                shutil.copymode(path, draft)
+                os.chown(draft, facts.st_uid, facts.st_gid)
         except OSError as error:
-            if draft.exists():
-                draft.unlink()
             raise SchedulerError(f"{self.path} cannot be written: {error.strerror}") from None
 
 
