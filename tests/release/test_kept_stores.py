@@ -1,0 +1,142 @@
+"""Each store that an earlier version left must open whole. See docs/contributing.md."""
+
+import json
+from contextlib import closing
+from typing import get_args
+
+import pytest
+
+from scheduler_tui import __version__
+from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.model.run import RunState
+from tests.support.bench import Workbench
+from tests.support.cli import Cli
+from tests.support.clock import FakeClock
+from tests.support.kept_store import HOST_FOLDER, LEFT_AT, STORES, unpack
+from tests.support.web import web_server
+
+each_store = pytest.mark.parametrize("kept", sorted(STORES.glob("[0-9]*")), ids=lambda at: at.name)
+
+
+@pytest.fixture
+def clock():
+    return FakeClock(LEFT_AT)
+
+
+@pytest.fixture
+def cli(home, clock):
+    return Cli(str(home / "scheduler.db"), clock)
+
+
+@pytest.fixture
+def hook():
+    with web_server() as server:
+        yield server
+
+
+@pytest.fixture
+def bench(kept, home, clock, hook, tmp_path):
+    unpack(kept, home, hook.url)
+    ws = open_workspace(home=home, clock=clock)
+    with closing(ws.store), closing(Workbench(ws, clock, tmp_path)) as workbench:
+        yield workbench
+
+
+def listings_of(kept):
+    return json.loads((kept / "listings.json").read_text(encoding="utf-8"))
+
+
+def test_this_version_has_kept_a_store_with_every_state_of_a_run():
+    runs = listings_of(STORES / __version__)["runs"]
+    assert {run["state"] for run in runs} == set(get_args(RunState))
+
+
+@each_store
+def test_it_has_the_tables_of_a_new_store_once_opened(bench, tmp_path):
+    """Fails if a released migration is edited, where the next should have been added."""
+    with closing(open_workspace(home=tmp_path / "new").store) as new:
+        schema = "SELECT name, sql FROM sqlite_master ORDER BY name"
+        assert bench.ws.store.database.query(schema) == new.database.query(schema)
+    assert bench.ws.store.database.damage() == []
+
+
+@each_store
+def test_every_listing_says_what_it_said_then(kept, home, cli):
+    unpack(kept, home)
+    for line, then in listings_of(kept).items():
+        value = cli.json(line)
+        now = value if isinstance(value, list) else [value]
+        if line == "config list":
+            now = [each for each in now if each["name"] in {old["name"] for old in then}]
+        assert len(now) == len(then), line
+        for new, old in zip(now, then, strict=True):
+            assert {name: new[name] for name in old} == old, line
+
+
+@each_store
+def test_its_schedules_stand_as_they_were_left(bench, cli):
+    assert {each["name"]: (each["status"], each["next_run"]) for each in cli.json("list")} == {
+        "again": ("finished", None),
+        "applied": ("active", "2027-03-15T06:00:00Z"),
+        "backup": ("active", "2027-03-03T02:00:00Z"),
+        "boot": ("active", None),
+        "busy": ("retrying", "2027-03-01T16:00:00Z"),
+        "counter": ("active", "2027-03-01T16:00:00Z"),
+        "crashed": ("finished", None),
+        "digest/staging/nightly": ("active", "2027-03-01T22:00:00Z"),
+        "fails": ("finished", None),
+        "held": ("held", None),
+        "later": ("active", "2027-03-02T08:00:00Z"),
+        "paused": ("paused", "2027-03-11T13:00:00Z"),
+        "pinned": ("active", "2027-03-08T12:00:00Z"),
+        "report": ("active", "2027-04-01T09:09:45Z"),
+        "rotate": ("off", None),
+        "slow": ("finished", None),
+        "strict": ("active", "2027-03-01T16:00:00Z"),
+        "unharvested": ("finished", None),
+        "visit-ada": ("finished", None),
+        "visit-ada/reminder-6-1": ("active", "2027-03-02T12:00:00Z"),
+        "weekly": ("off", None),
+    }
+    assert cli("logs fails").out == "broken\n"
+    cli("restore", cli.json("history gone")[0]["id"])
+    assert cli.json("show gone")["cron"] == ["0 1 * * *"]
+
+
+@each_store
+def test_a_loop_records_the_job_that_ended_unseen_and_runs_what_was_queued(bench, home):
+    bench.settle()
+    (run,) = bench.runs("unharvested")
+    assert (run.state, run.exit_code, run.finished_at) == ("failed", 7, LEFT_AT)
+    assert bench.output(run) == "ended with no loop\n"
+    assert not list((home / HOST_FOLDER).glob("keepers/keeper-*"))
+    assert [bench.output(run) for run in bench.runs("backup")] == ["saved secret, città\n"] * 2
+    assert bench.states("boot") == ["succeeded"]
+    assert bench.states("counter") == ["succeeded", "missed", "succeeded", "succeeded"]
+
+
+@each_store
+def test_waits_reminders_retries_and_state_go_on(bench):
+    def printed(name):
+        return bench.output(bench.runs(name)[-1])
+
+    bench.settle(hours=1)
+    assert printed("counter") == "count 4\n"
+    bench.settle(hours=20)
+    assert printed("visit-ada/reminder-6-1") == "See you soon, Ada\n"
+    assert printed("later") == "later\n"
+    assert printed("digest/staging/nightly") == "digest\n"
+    assert [(run.state, run.attempt) for run in bench.runs("again")] == [("failed", 2)]
+    bench.settle(days=1)
+    (visit,) = bench.runs("visit-ada")
+    assert (visit.state, visit.version) == ("succeeded", 1)
+    before, *_, after = bench.output(visit).splitlines()
+    assert (before, after) == ("Confirmed for Ada in eu", "How was it, Ada?")
+    assert bench.states("paused") == bench.states("held") == bench.states("rotate") == []
+
+
+@each_store
+def test_its_unsent_alerts_are_sent(bench, cli, hook):
+    cli("notify send")
+    sent = [(each.path, each.json["schedule"], each.json["exit_code"]) for each in hook.seen]
+    assert sent == [("/failed", "fails", 3)] * 2
