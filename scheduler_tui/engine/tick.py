@@ -4,7 +4,7 @@ The lock is taken for each step and given back, so that the waiting holds up no 
 """
 
 import select
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
 
@@ -45,7 +45,9 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
             return False
         holders = store.slots.holders(run.blocked) if run.blocked else []
         ahead = [each for each in map(store.runs.get, holders) if each and each.id != run.id]
-        return not ahead or any(each.executing or each.ended or can_go_on(each) for each in ahead)
+        # Nor if an earlier tick left it behind a job, or each minute would add a waiting tick.
+        ahead_here = (each for each in ahead if run.id > earlier or is_ours(each))
+        return not ahead or any(each.executing or can_go_on(each) for each in ahead_here)
 
     def is_done() -> bool:
         if store.schedules.due(horizon, 1) or store.runs.ready(horizon, targets, 1):
@@ -54,7 +56,8 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
 
     _drive(loop, is_done, fire_through=horizon)
     new = store.runs.each(RunFilter(after_id=earlier))
-    runs = [*filter(None, map(store.runs.get, ours)), *filter(is_ours, new)]
+    taken_up = (run for run in map(store.runs.get, ours) if run and run.state != "queued")
+    runs = [*taken_up, *filter(is_ours, new)]
     if store.deliveries.next_due():
         from scheduler_tui.engine.delivering import send_pending
 
@@ -79,9 +82,7 @@ def wait_for_run(
 
     def is_done() -> bool:
         run = current()
-        if run.blocked:
-            # Whatever is ahead of it has to run first.
-            needed.update(ws.store.slots.holders(run.blocked))
+        needed.update(_ahead_of(ws, run))
         return bool(on_poll(run)) or run.ended
 
     def left_to_others() -> bool:
@@ -94,6 +95,14 @@ def wait_for_run(
     if not loop_is_running(ws):
         start_sender(ws)
     return current()
+
+
+def _ahead_of(ws: Workspace, run: Run) -> Iterator[int]:
+    """What has to run first. The run that holds a schedule's turn may itself wait for a pool."""
+    for holder in ws.store.slots.holders(run.blocked) if run.blocked else ():
+        yield holder
+        if holder != run.id and (earlier := ws.store.runs.get(holder)):
+            yield from _ahead_of(ws, earlier)
 
 
 def _drive(

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler_tui.engine.tick import tick
+from scheduler_tui.engine.tick import tick, wait_for_run
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.workspace.pausing import pause_schedule
 from scheduler_tui.workspace.rules import add_rule, draft_rule
@@ -15,6 +15,7 @@ from scheduler_tui.workspace.switching import turn_on
 from tests.support.bench import GATED
 from tests.support.clock import START
 from tests.support.flows import deploy
+from tests.support.keeper import eventually
 
 
 def test_a_paused_run_does_not_keep_the_pool_from_others(bench):
@@ -153,3 +154,27 @@ def test_a_keeper_that_cannot_start_is_trouble_and_costs_no_run(bench, monkeypat
             bench.step_until(lambda: len(bench.events("recovered")) > 3)
     bench.settle()
     assert (bench.folder / "ran").read_text() == "ran\n"
+
+
+@pytest.mark.timeout(60)
+def test_waiting_for_a_run_with_no_loop_clears_the_whole_queue_ahead_of_it(bench):
+    bench.add("holder", every="1h", pool="one", command=GATED)
+    bench.add(every="1h", pool="one", overlap="queue")
+    bench.add("next", every="1h", pool="one")
+    for name in ("holder", "next", "job"):
+        run_now(bench.ws, name)
+        bench.step()
+    bench.restart_loop()
+    bench.open_gate()
+    assert wait_for_run(bench.ws, "here", run_now(bench.ws, "job").id).state == "succeeded"
+
+
+@pytest.mark.timeout(60)
+def test_ticks_do_not_pile_up_behind_an_earlier_ticks_queue(bench):
+    bench.add("long", now=True, pool="one", command=GATED)
+    bench.add(now=True, pool="one")
+    bench.step()
+    bench.restart_loop()
+    assert (tick(bench.ws, "here"), bench.states()) == ([], ["queued"])
+    bench.open_gate()
+    assert [run.state for run in eventually(lambda: tick(bench.ws, "here"))] == ["succeeded"]
