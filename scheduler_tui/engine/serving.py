@@ -120,9 +120,8 @@ class Server:
             seconds = min(seconds, (wake_at - loop.ws.now()).total_seconds())
         watched = [bell, self._woken]
         if not self.trouble:
-            watched += filter(
-                None, (loop.keeper and loop.keeper.fileno(), loop.ws.store.wake_fileno())
-            )
+            keeper = loop.keeper.fileno() if loop.keeper else None
+            watched += filter(None, (keeper, loop.ws.store.wake_fileno()))
         # With many jobs going their ends come thick, and one commit can record a batch of them.
         gather = min(seconds, _GATHER_EACH * (len(loop.running) - 1), _GATHER_MOST)
         if gather > 0:
