@@ -10,7 +10,7 @@ from scheduler_tui.workspace.workspace import Workspace
 from screens.form.draft import Draft
 from screens.form.flow_rows import environment_row, flow_rows, input_rows
 from screens.form.row_makers import choice, list_keys, switch, text
-from screens.form.rows import ChoiceRow, FoldRow, Row, TextRow
+from screens.form.rows import FoldRow, LeadInRow, Row, TextRow
 from screens.form.search_row import SearchRow
 from screens.form.values import COMMAND, COPY, FLOW
 from screens.form.when_rows import when_rows
@@ -50,7 +50,7 @@ def _what(draft: Draft) -> Iterator[Row]:
     work = draft["work"]
     yield text(draft, "name", "Name", main=True)
     kinds = (COMMAND, FLOW) if draft.editing else (COMMAND, FLOW, COPY)
-    yield ChoiceRow("work", "Run", work, options=kinds)
+    yield LeadInRow("work", "Run", work, options=kinds)
     if work == FLOW:
         yield from flow_rows(draft)
     elif work == COPY:

@@ -4,6 +4,7 @@ The form draws its rows as such lines, in place of a widget for each field. So i
 and a key costs no layout.
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
@@ -37,6 +38,11 @@ _STYLES: dict[Look, str] = {
     "chosen": f"{ACCENT} reverse",
 }
 
+# A quoted example, such as a cron expression, is misread when it is split over two lines.
+_QUOTED = re.compile(r"(?<!\w)'[^']{1,30}'(?!\w)")
+# Looks like a space, but wrapping takes it for a letter.
+_TIE = "\N{BRAILLE PATTERN BLANK}"
+
 
 def visible(text: str) -> str:
     """One sign for each control character, so that a caret's place stays true."""
@@ -61,7 +67,8 @@ def width_of(line: Sequence[Span]) -> int:
 def wrapped(text: str, look: Look, width: int, lead: str = "", most: int = 4) -> tuple[Line, ...]:
     """At most `most` lines, the later ones indented under the text after `lead`."""
     room = max(width - cell_len(lead), 8)
-    parts = [part.plain for part in Content(visible(text[: (most + 1) * room])).wrap(room)]
+    tied = _QUOTED.sub(lambda found: found[0].replace(" ", _TIE), text[: (most + 1) * room])
+    parts = [part.plain.replace(_TIE, " ") for part in Content(visible(tied)).wrap(room)]
     if len(parts) > most:
         parts[most - 1 :] = [clipped(" ".join(parts[most - 1 :]), room)]
     leads = [lead, *[" " * cell_len(lead)] * most]

@@ -132,7 +132,8 @@ def _run_lines(run: Coming, outlook: Outlook, width: int) -> Iterator[Line]:
     days = (utc.date() - wall.date()).days
     in_utc = f"{time_words(utc.time())} UTC{f' {days:+}d' if days else ''}"
     look: Look = "struck" if run.withheld else "plain"
-    times: Line = ((_moment(run.at, outlook, pad=True), look), (f"  {in_utc}  ", "faint"))
+    beside = "  " if outlook.zone == "UTC" else f"  {in_utc}  "
+    times: Line = ((_moment(run.at, outlook, pad=True), look), (beside, "faint"))
     note = "; ".join(filter(None, (run.withheld, _brief(run.note, outlook.zone))))
     room = width - width_of(times) - 2
     if not note:

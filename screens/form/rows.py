@@ -123,6 +123,11 @@ class ChoiceRow(Row):
 
 
 @dataclass(frozen=True)
+class LeadInRow(ChoiceRow):
+    """It chooses what the next row holds, so text that is typed on it is meant for that row."""
+
+
+@dataclass(frozen=True)
 class ChipsRow(Row):
     """Its value is the options that are on, with commas between them."""
 

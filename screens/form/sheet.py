@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 
 from screens.form.layout import Section
 from screens.form.lines import Line, as_text, clipped, width_of, wrapped
-from screens.form.rows import Caret, FoldRow, Row
+from screens.form.rows import Caret, FoldRow, LeadInRow, Row
 from screens.theme import ACCENT
 from screens.widgets.lines import Lines, spread
 
@@ -112,6 +112,8 @@ class Sheet(Lines, can_focus=True):
         self._press("up", None)
 
     def _press(self, key: str, typed: str | None) -> bool:
+        if isinstance(self.row, LeadInRow) and typed and key != "space":
+            self.go_to(self._rows[self._index + 1].key)
         row, listing = self.row, self.caret.query is not None
         accepted = listing and key in ("enter", "tab")
         value = row.press(self.caret, "enter" if accepted else key, typed)

@@ -24,7 +24,7 @@ def two_versions(ws):
 
 async def test_a_pinned_flow_with_typed_inputs(ws):
     async with filling_in(ws) as user:
-        await user.fill(name="job", work="f", flow="dig")
+        await user.fill(name="job", work=" ", flow="dig")
         await user.press("enter")
         assert user.focused == "input.region"
         assert "staging" in user.line_with("Environment")

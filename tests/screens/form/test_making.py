@@ -27,6 +27,23 @@ async def test_a_daily_job_takes_its_name_its_command_and_ten_more_keys(ws):
     )
 
 
+@pytest.mark.parametrize("move", ["tab", "down"])
+@pytest.mark.parametrize("command", ["find /tmp -empty", "curl --version", "./job now"])
+async def test_a_command_typed_straight_after_the_name_is_the_command(ws, move, command):
+    async with filling_in(ws) as user:
+        await user.burst(*"job", move, *command, "ctrl+s")
+        assert user.saved.spec.command == command
+
+
+@pytest.mark.parametrize("width", [64, 80, 120])
+async def test_advice_keeps_its_expression_on_one_line(ws, width):
+    async with filling_in(ws, size=(width, 40)) as user:
+        await user.fill(**JOB, mode="a")
+        await user.press("down", "ctrl+u")
+        await user.type("0 6 1-7 * 1")
+        assert "'0 6 * * 1#1'" in user.text
+
+
 @pytest.mark.parametrize(
     ("rows", "expected"),
     [
@@ -132,7 +149,7 @@ async def test_every_setting_has_a_row(ws):
         await user.unfold("policies")
         await user.unfold("job")
         keys = set(user.form.sheet.rows)
-        for rows in ({"work": "f"}, {"mode": "i"}, {"mode": "o"}, {"mode": "a"}):
+        for rows in ({"work": " "}, {"mode": "i"}, {"mode": "o"}, {"mode": "a"}):
             await user.fill(**rows)
             keys |= set(user.form.sheet.rows)
     # The anchor is the moment of saving; a person sets the start.
@@ -178,7 +195,7 @@ async def test_copying_a_deleted_schedule(ws):
     old = add(ws, "export", weekly="sat", command="export-orders", retries="3")
     delete_schedule(ws, "export")
     async with filling_in(ws) as user:
-        await user.fill(work="c", copy="exp")
+        await user.fill(work="  ", copy="exp")
         assert "deleted" in user.line_with("› export")
         await user.press("enter", "ctrl+s")
         assert user.saved.spec == old.spec

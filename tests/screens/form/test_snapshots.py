@@ -92,7 +92,7 @@ async def test_flow(ws, size):
     for word in ("first", "second"):
         deploy(ws.noting("CHG-1", None), DIGEST % word, "prod", message=f"Send the {word} draft")
     async with filling_in(ws, size=size) as user:
-        await user.fill(name="digest-eu", work="f", flow="dig")
+        await user.fill(name="digest-eu", work=" ", flow="dig")
         await user.press("enter")
         await user.snapshot("form-flow")
         await user.fill(pin=" ")
