@@ -1,9 +1,8 @@
 """The pane under a list, which tells more of the row that the cursor is on."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, repeat
+from itertools import zip_longest
 
 from rich.text import Text
 
@@ -30,19 +29,14 @@ class Detail:
         yield ruled(width, self.title, self.aside)
         yield from (Text.assemble(" ", fact) for fact in self.facts)
         room = max(1, height - 1 - len(self.facts))
-        listing, left = self.listing[:room], width * 2 // 5
+        listing = self.listing[:room]
         if not (listing and self.output):
             yield from (Text.assemble(" ", each) for each in listing or self.output[-room:])
             return
-        # An entry that is too long for its column takes the whole line.
-        room -= sum(each.cell_len > left for each in listing)
-        output = deque(self.output, maxlen=room)
-        for entry in chain(listing, repeat(Text(), room)):
-            if entry.cell_len > left:
-                yield Text.assemble(" ", entry)
-            elif entry or output:
-                printed = output.popleft() if output else ""
-                yield Text.assemble(" ", fitted(entry, left), (" │ ", QUIET), printed)
+        widest = max(each.cell_len for each in listing)
+        left = min(max(widest, width * 2 // 5), width * 3 // 5)
+        for entry, printed in zip_longest(listing, self.output[-room:], fillvalue=Text()):
+            yield Text.assemble(" ", fitted(entry, left), (" │ ", QUIET), printed)
 
 
 def last_words(ws: Workspace, run: Run) -> list[Text]:

@@ -97,15 +97,17 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
         dotted(line(schedule.name, "bold"), line(spec.description, QUIET)),
         aside,
         [dotted(work, row.version, " ".join(data_entries(spec.data))), settings],
-        [_coming_line(each, zone) for each in coming],
+        [_coming_line(each, zone, spec.when.zone) for each in coming],
         last_words(ws, run) if run else (),
     )
 
 
 def _standing(ws: Workspace, listed: Listed, zone: str) -> Text | None:
-    if listed.status == "active":
-        return None
     schedule, now = listed.schedule, ws.now()
+    # A one-time schedule is finished as soon as its run begins, and the run tells the rest.
+    fired = listed.status == "finished" and schedule.kind != "repeat" and listed.last_run
+    if listed.status == "active" or fired:
+        return None
     if listed.status == "paused":
         own = pauses_of(ws.store.pauses.ending_after(now), schedule.id, schedule.environment)
         if (pause := pause_at(own, now)) and pause.ends_at != FOREVER:
@@ -114,13 +116,16 @@ def _standing(ws: Workspace, listed: Listed, zone: str) -> Text | None:
     return text.status_text(listed.status, listed.status_reason)
 
 
-def _coming_line(coming: Coming, zone: str) -> Text:
+def _coming_line(coming: Coming, zone: str, own_zone: str) -> Text:
+    """In the display zone, and beside that in the schedule's own if it differs, or else in UTC."""
     at, seconds = coming.at, bool(coming.at.second)
     local = f"{text.day_words(at, zone):<10} {text.clock_words(at, zone, seconds)}"
-    utc = "" if zone == "UTC" else f"  {text.clock_words(at, 'UTC')} UTC"
-    entry = Text.assemble((local, "dim strike" if coming.withheld else ""), (utc, QUIET))
+    other = "UTC" if own_zone == zone else own_zone
+    city = other.rpartition("/")[2].replace("_", " ")
+    beside = "" if other == zone else f"  {text.clock_words(at, other)} {city}"
+    entry = Text.assemble((local, "dim strike" if coming.withheld else ""), (beside, QUIET))
     if coming.withheld:
         entry.append_text(line(f"  {coming.withheld}", QUIET))
     elif coming.clock_change:
-        entry.append_text(line(f"  {coming.note}", WARNING))
+        entry.append_text(line("  ◆ clocks change", WARNING))
     return entry

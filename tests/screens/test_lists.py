@@ -164,3 +164,15 @@ def test_columns_never_overflow(room):
     widths = column_widths(columns, room)
     assert sum(width + GAP for width in widths if width) - GAP == room
     assert bool(widths[1]) == (room >= 41)
+
+
+async def test_a_clock_change_is_marked_beside_the_output(ws, clock):
+    seed(ws, clock)
+    async with using(ws) as user:
+        assert "◆ clocks change │ Added" in user.line_with("Sun 28 Mar 03:00")
+
+
+async def test_coming_runs_are_also_shown_in_the_schedules_own_zone(ws):
+    add(ws, "bell", cron=["30 9 * * *"], zone="America/New_York")
+    async with using(ws) as user:
+        assert "15:30  09:30 New York" in user.text
