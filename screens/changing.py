@@ -7,6 +7,7 @@ from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.values import read_text
 from scheduler_tui.workspace.workspace import Workspace
+from screens.aside import work_aside
 
 if TYPE_CHECKING:
     from screens.app import SchedulerApp
@@ -36,9 +37,7 @@ def perform(
                 result = change(ws)
                 batch = range(before + 1, _latest_change(ws) + 1)
         except SchedulerError as error:
-            if error.field in _ASKED_FOR and not getattr(ws, error.field):
-                _ask(app, ws, error, attempt)
-            else:
+            if not _asks(app, ws, error, attempt):
                 (failed or app.complain)(error)
             return
         app.batches.append(batch)
@@ -50,16 +49,44 @@ def perform(
     attempt(app.ws)
 
 
+def perform_aside(
+    app: "SchedulerApp",
+    change: Callable[[Workspace], Result],
+    done: Callable[[Result], object],
+    busy: Callable[[bool], object],
+) -> None:
+    """For a slow change that makes its own transactions. `busy` hears each try begin and end."""
+
+    def attempt(noted: Workspace) -> None:
+        def finished(result: Result) -> None:
+            busy(False)
+            done(result)
+
+        def failed(error: SchedulerError) -> None:
+            busy(False)
+            if not _asks(app, noted, error, attempt):
+                app.complain(error)
+
+        busy(True)
+        notes = noted.change_ref, noted.reason
+        work_aside(app, lambda ws: change(ws.noting(*notes)), finished, failed)
+
+    attempt(app.ws)
+
+
 def _latest_change(ws: Workspace) -> int:
     return next((change.id for change in ws.store.changes.find(ChangeFilter(), 1)), 0)
 
 
-def _ask(
+def _asks(
     app: "SchedulerApp", ws: Workspace, error: SchedulerError, again: Callable[[Workspace], None]
-) -> None:
+) -> bool:
+    """Whether the error is for want of a reference or a reason, which is then asked for."""
     from screens.dialogs import Prompt
 
     field = error.field or ""
+    if field not in _ASKED_FOR or getattr(ws, field):
+        return False
 
     def noted(text: str) -> Workspace:
         if not read_text(text, field).strip():
@@ -69,3 +96,4 @@ def _ask(
         )
 
     app.ask(Prompt(_ASKED_FOR[field], error.message + ".", noted), again)
+    return True

@@ -51,7 +51,7 @@ def _next_work(ws: Workspace) -> datetime | None:
     return min(filter(None, times), default=None)
 
 
-def _start_daemon(ws: Workspace) -> int:
+def start_daemon(ws: Workspace) -> int:
     from scheduler_tui.engine.daemon import start_detached
 
     return start_detached(ws, host_name())
@@ -91,7 +91,7 @@ class NothingWillFire(Dialog[None]):
         if not self._starting:
             self._starting = True
             self._note.update("Starting a daemon…")
-            work_aside(self.app, _start_daemon, self._started, self._failed)
+            work_aside(self.app, start_daemon, self._started, self._failed)
 
     def _started(self, pid: int) -> None:
         self.app.exit(

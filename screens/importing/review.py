@@ -9,17 +9,19 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from scheduler_tui.errors import SchedulerError
-from scheduler_tui.formats.crontab.handover import take_over, take_over_refusal
+from scheduler_tui.formats.crontab.handover import runs_unattended, take_over, take_over_refusal
 from scheduler_tui.formats.crontab.importing import Candidate, Review, import_jobs
 from scheduler_tui.formats.crontab.lines import BadLine
 from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.timing.words import describe
+from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.advice import advice_for
 from scheduler_tui.workspace.forecast import preview
-from screens.aside import work_aside
-from screens.changing import perform
+from screens.changing import perform, perform_aside
 from screens.dialogs import Confirm
+from screens.form.lines import as_text, wrapped
+from screens.leaving import start_daemon
 from screens.page import Page
 from screens.text import block, full_time, line, one_line
 from screens.theme import BAD, QUIET, WARNING
@@ -30,10 +32,10 @@ Row = Candidate | BadLine
 
 _COLUMNS = (
     Column("", 3),
-    Column("Line", 4, right=True),
-    Column("Name", 16, grow=2, most=48),
-    Column("When", 20, grow=2),
-    Column("Note", 15),
+    Column("LINE", 4, right=True),
+    Column("NAME", 16, grow=2, most=48),
+    Column("WHEN", 20, grow=2),
+    Column("NOTE", 15),
 )
 
 
@@ -75,6 +77,9 @@ class ImportPage(Page[None]):
         with self.app.reading():
             self._describe()
 
+    def on_resize(self) -> None:
+        self.on_row_list_highlighted()
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         # While the crontab is being rewritten, leaving would hide how that ended.
         return not self.unsaved and super().check_action(action, parameters)
@@ -110,28 +115,51 @@ class ImportPage(Page[None]):
         )
 
     def action_take_over(self) -> None:
-        chosen = self._chosen()
-        if refusal := take_over_refusal(self.ws, self._review):
+        self._chosen()
+        if self.app.own_loop and not (is_shared(self.ws) or runs_unattended(self.ws)):
+            self._offer_daemon()
+        elif refusal := take_over_refusal(self.ws, self._review):
             raise SchedulerError(f"Not taken over: {refusal.message}.")
+        else:
+            self._ask_to_take_over()
+
+    def _ask_to_take_over(self) -> None:
+        chosen = self._chosen()
         question = (
             f"Run {counted(len(chosen), 'job')} from here, and comment their lines out of your"
             " crontab? It is backed up first; `scheduler export --hand-back` undoes this."
         )
         self.app.ask(self._confirm("Take over", question), lambda _: self._take_over(chosen))
 
+    def _offer_daemon(self) -> None:
+        question = (
+            "No daemon is running, so nothing would run these jobs once you quit. Start one?\n\n"
+            "It lasts until the machine restarts. To have it back after that, also run"
+            " `scheduler service install`."
+        )
+
+        def start(_: bool) -> None:
+            self.app.notify("Starting a daemon…")
+            perform_aside(self.app, start_daemon, started, self._set_busy)
+
+        def started(_: int) -> None:
+            self.app.clear_notifications()
+            self._ask_to_take_over()
+
+        self.app.ask(Confirm("Take over", question, "start a daemon"), start)
+
     def _take_over(self, chosen: list[Candidate]) -> None:
         def taken(_: object) -> None:
-            self.unsaved = False
             self.finish(None)
             self.app.notify(f"Took over {counted(len(chosen), 'job')}, from the next minute on.")
 
-        def failed(error: SchedulerError) -> None:
-            self.unsaved = False
-            self.app.complain(error)
-
-        self.unsaved = True
         self.app.notify("Taking over. Near the turn of a minute this waits for cron.", timeout=20)
-        work_aside(self.app, lambda ws: take_over(ws, self._review, chosen), taken, failed)
+        perform_aside(
+            self.app, lambda ws: take_over(ws, self._review, chosen), taken, self._set_busy
+        )
+
+    def _set_busy(self, busy: bool) -> None:
+        self.unsaved = busy
 
     def _chosen(self) -> list[Candidate]:
         if not self._picked:
@@ -175,8 +203,11 @@ class ImportPage(Page[None]):
             for label, value in facts.items()
             if value
         ]
-        warnings = [*row.differences, *advice_for(self.ws, spec)]
-        self._details.update(Text("\n").join(lines + [line(f"! {w}", WARNING) for w in warnings]))
+        # Less the padding and the scroll bar.
+        width = self.app.size.width - 3
+        for warning in (*row.differences, *advice_for(self.ws, spec)):
+            lines += map(as_text, wrapped(warning, "warning", width, "! ", most=12))
+        self._details.update(Text("\n").join(lines))
 
 
 def _number(row: Row) -> int:

@@ -1,6 +1,12 @@
 import pytest
 
+from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.engine.daemon import stop_daemon
+from scheduler_tui.formats.crontab.handover import runs_unattended
+from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.workspace.environments import edit_environment
+from scheduler_tui.workspace.spool import host_name
 from screens.app import SchedulerApp
 from tests.support.crontab import StandInCrontab, as_daemon
 from tests.support.pilot import HOSTILE, SIZES, User, using
@@ -82,6 +88,40 @@ async def test_taking_over_the_picked_jobs(bench, ws, clock):
             await user.until(lambda: "Took over 1 job" in user.toast)
     assert stored(ws) == {"job": False, "one": False}
     assert [line[0] for line in crontab.text.splitlines()] == ["#", "@"]
+
+
+@pytest.mark.parametrize(("key", "done"), [("t", "Took over 1"), ("enter", "Imported 1")])
+async def test_a_protected_environment_asks_for_a_change_reference(bench, ws, clock, key, done):
+    bench.add(cron="@daily")
+    edit_environment(ws.noting("CHG-1", None), "default", protected=True)
+    clock.advance(seconds=20)
+    crontab = StandInCrontab("@daily one\n")
+    async with using(ws) as user:
+        await open_review(user)
+        with as_daemon(bench):
+            await user.press(key, "y")
+            await user.until("Change reference")
+            assert crontab.text == "@daily one\n"
+            await user.press(*"CHG-2", "enter")
+            await user.until(lambda: done in user.toast)
+    assert ws.store.changes.find(ChangeFilter(), 1)[0].change_ref == "CHG-2"
+    assert crontab.text.startswith("#") == (key == "t")
+
+
+async def test_taking_over_with_no_daemon_offers_to_start_one(home):
+    ws = open_workspace(home=home)
+    StandInCrontab(TABLE)
+    try:
+        async with using(ws, run_loop=True) as user:
+            await user.until("Coming from cron?")
+            await user.press("y", "t")
+            assert "y start a daemon" in user.text
+            await user.press("y")
+            await user.until("Run 3 jobs from here")
+            assert runs_unattended(ws)
+    finally:
+        stop_daemon(ws, host_name())
+        ws.store.close()
 
 
 async def test_the_demo_never_reads_the_crontab(ws):

@@ -52,6 +52,10 @@ class HandedBack:
     backup: Path | None
 
 
+def runs_unattended(ws: Workspace) -> bool:
+    return any(host.mode == "daemon" for host in running_loops(ws)) or bool(installed_service(ws))
+
+
 def take_over_refusal(ws: Workspace, review: Review) -> SchedulerError | None:
     if not review.place.cron_reads_it:
         return BadInput(
@@ -59,7 +63,7 @@ def take_over_refusal(ws: Workspace, review: Review) -> SchedulerError | None:
             " crontab, or name a system crontab",
             field="take_over",
         )
-    if not (any(host.mode == "daemon" for host in running_loops(ws)) or installed_service(ws)):
+    if not runs_unattended(ws):
         return Conflict(
             "nothing would run the jobs. First `scheduler service install`,"
             " or start `scheduler daemon --detach`",

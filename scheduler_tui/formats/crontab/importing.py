@@ -19,7 +19,7 @@ from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.spec_input import Origin
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.timing.zones import find_zone, system_zone
-from scheduler_tui.workspace.access import is_team
+from scheduler_tui.workspace.access import authorize_in, is_team
 from scheduler_tui.workspace.rules import add_rule, draft_rule
 from scheduler_tui.workspace.schedules import add_schedule, change_schedule
 from scheduler_tui.workspace.switching import changeable
@@ -102,8 +102,11 @@ def import_jobs(
         # Cron has seen to every minute so far, even where a jitter would still reach back to one.
         handed = {"fired_through": now} if on else {}
         for candidate in candidates:
+            schedule = imported_as(ws, candidate.source)
+            if schedule is None or (on and schedule.off):
+                # A missing change reference is no fault of the line, and must keep its field.
+                authorize_in(ws, (schedule or candidate).spec.env)
             with located(f"line {candidate.line}"):
-                schedule = imported_as(ws, candidate.source)
                 if schedule is None:
                     source = candidate.source
                     schedule = add_schedule(ws, candidate.spec, off=not on, source=source, **handed)
