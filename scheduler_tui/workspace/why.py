@@ -1,6 +1,6 @@
 """Names the one cause of what happened to an occurrence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from scheduler_tui.model.backlog import INSTANT
@@ -28,18 +28,32 @@ _LOOK_BACK = timedelta(days=9 * 366)
 class Explanation:
     schedule: Schedule
     cause: Cause
-    # One sentence, with times in the display zone.
+    # With times in the display zone.
     message: str
     # None when there is no occurrence to speak of.
     planned_at: datetime | None = None
     run: Run | None = None
     # The occurrences on either side of a time that is not one.
     nearest: tuple[datetime, ...] = ()
+    # A newer run that no occurrence caused, such as one started by hand.
+    later: Run | None = None
 
 
 def why(ws: Workspace, ref: Ref, at: datetime | None = None) -> Explanation:
     """By default, of the latest occurrence that has passed."""
     schedule = find_schedule(ws, ref)
+    found = _explain(ws, schedule, at)
+    latest = next(iter(ws.store.runs.find(RunFilter(schedule_id=schedule.id), 1)), None)
+    if at or not (latest and latest.started_at) or latest.cause == "schedule":
+        return found
+    if found.planned_at and latest.started_at < found.planned_at:
+        return found
+    # A list shows this run's result, so it may well be what is being asked about.
+    words = of_run(ws, latest)[1].removeprefix("it ran; ")
+    return replace(found, message=f"{found.message} Outside its schedule, {words}.", later=latest)
+
+
+def _explain(ws: Workspace, schedule: Schedule, at: datetime | None) -> Explanation:
     if fault := schedule.spec.fault:
         return Explanation(schedule, "held", f"{schedule.name} is held: {fault}.")
     past = _Past(ws, schedule)

@@ -46,15 +46,15 @@ class WhyDialog(Dialog[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         answer = self._answer
         possible = {
-            "open_run": bool(answer and answer.run),
+            "open_run": bool(answer and (answer.later or answer.run)),
             "step": bool(answer and answer.schedule.kind == "repeat"),
         }
         return possible.get(action, True)
 
     def action_open_run(self) -> None:
-        if self._answer and self._answer.run:
+        if self._answer and (run := self._answer.later or self._answer.run):
             self.finish(None)
-            open_run(self.app, self._answer.run.id)
+            open_run(self.app, run.id)
 
     def action_step(self, step: int) -> None:
         if answer := self._answer:

@@ -5,6 +5,7 @@ import pytest
 from scheduler_tui.workspace.environments import turn_environment_off
 from scheduler_tui.workspace.pausing import open_window, pause_schedule
 from scheduler_tui.workspace.retention import prune
+from scheduler_tui.workspace.runs import run_now
 from scheduler_tui.workspace.switching import delete_schedule, skip_occurrence, turn_off, turn_on
 from scheduler_tui.workspace.why import why
 from tests.support.alerts import end_runs_on_time
@@ -39,6 +40,16 @@ def test_the_latest_occurrence_is_the_default(bench):
     bench.settle(hours=1)
     check(bench, None, "ran", "14:00", "run 2", "failed: exit code 1")
     check(bench, "13:00", "ran", "run 1", "succeeded")
+
+
+def test_a_newer_run_by_hand_is_told_of_too(bench):
+    bench.add(cron=HOURLY, command="exit 3")
+    run_now(bench.ws, "job")
+    bench.settle()
+    check(bench, None, "not_yet", "Outside its schedule, run 1", "failed: exit code 3")
+    assert "Outside" not in asked(bench, "13:00")[1]
+    bench.settle(hours=1)
+    assert "Outside" not in asked(bench)[1]
 
 
 def test_due_with_no_loop_and_then_missed(bench):
