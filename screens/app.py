@@ -95,7 +95,8 @@ class SchedulerApp(App[None]):
         return self.home
 
     def on_mount(self) -> None:
-        self.key_queue.start()
+        # A worker, so that a fault in it ends the app and does not leave it deaf.
+        self.run_worker(self.key_queue.serve)
         self.set_interval(_LOOK_EVERY, self.look)
         if self.own_loop:
             self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.own_loop.start)
@@ -106,9 +107,6 @@ class SchedulerApp(App[None]):
             handle(signal.SIGHUP, self.exit)
             # Ctrl+C is a signal only while an editor has the terminal.
             handle(signal.SIGINT, self.call_later, self.action_leave)
-
-    def on_unmount(self) -> None:
-        self.key_queue.stop()
 
     async def on_event(self, event: Event) -> None:
         if isinstance(event, Key | Paste) and not event.is_forwarded:

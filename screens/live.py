@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING, ClassVar
 
+from textual.events import Key
 from textual.widget import Widget
 
 from scheduler_tui.workspace.workspace import Workspace
@@ -30,6 +31,10 @@ class Live(Widget):
 
     def tick(self) -> None:
         """Once a second while in view, for what changes with the time alone."""
+
+    def take_key(self, key: Key) -> bool:
+        """With the focus, it gets each key first. That is far quicker than a binding."""
+        return False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not (action in self.CHANGING and self.app.read_only)

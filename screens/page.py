@@ -49,6 +49,8 @@ class Framed(Screen[Result | None], Live):
 
 
 class Page(Framed[Result]):
+    # Its widgets cover it, so Textual need not work out how it looks.
+    BLANK = True
     # Whether the app's keys for quitting, undoing and finding work here.
     EVERYDAY_KEYS: ClassVar[bool] = True
     BINDINGS: ClassVar[list[BindingType]] = [

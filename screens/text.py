@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import groupby
 
 from rich.text import Text
 
@@ -129,7 +130,8 @@ def status_text(status: Status, reason: str | None = None) -> Text:
 
 def dots(newest_first: Sequence[Run]) -> Text:
     """Oldest on the left."""
-    return Text.assemble(*(RUN_MARKS[run.state] for run in reversed(newest_first)))
+    alike = groupby(RUN_MARKS[run.state] for run in reversed(newest_first))
+    return Text.assemble(*((mark * len(list(runs)), style) for (mark, style), runs in alike))
 
 
 def outcome(run: Run, now: datetime) -> Text:

@@ -93,10 +93,20 @@ def _monthly_rate(when: When, first: datetime) -> float:
     month = add_months(wall_time(first, when.zone).date().replace(day=1), 1)
     # What does not run in every year is averaged over longer.
     for months in (12, 48, 1200):
-        start, end = (start_of_day(add_months(month, n), when.zone) - _JUST for n in (0, months))
-        if count := count_between(when, start, end):
+        if count := _count_in_months(when, month, months):
             return count / months
     return 0.0
+
+
+def _count_in_months(when: When, first: date, months: int) -> int:
+    crons = parse_crons(when.cron)
+    if len(crons) == 1 and not (when.weekdays or when.holidays):
+        # A preview asks at each key. Over a year, what clock changes add and take evens out.
+        starts = (add_months(first, n) for n in range(months))
+        days = sum(len(days_in_month(crons[0].dates, at.year, at.month, None)) for at in starts)
+        return days * len(crons[0].minute.values) * len(crons[0].hour.values)
+    start, end = (start_of_day(add_months(first, n), when.zone) - _JUST for n in (0, months))
+    return count_between(when, start, end)
 
 
 def _previous(when: When, after: datetime) -> datetime | None:

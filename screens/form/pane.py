@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from time import thread_time
 
 from rich.text import Text
 
@@ -16,6 +17,8 @@ from screens.widgets.lines import Lines
 WIDE = 112
 # Under the rows it grows with what it has to say, within these heights.
 _LEAST, _MOST = 5, 9
+# Seconds of work that cost less than a second drawing would.
+_QUICK = 0.008
 
 
 class PreviewPane(Lines):
@@ -27,8 +30,10 @@ class PreviewPane(Lines):
         self._advice: list[str] = []
         self._faults: list[str] = []
         self._shown: object = None
+        self._height: int | str = 0
         self._typing = self._title = ""
         self._grown = _LEAST
+        self._took = 0.0
 
     def forget(self) -> None:
         """The store or the time has moved on."""
@@ -49,7 +54,8 @@ class PreviewPane(Lines):
             spec = replace(spec, command=None)
         self._advice = job_advice(spec) if spec else []
         self._faults = faults
-        if self._wanted and self._worked_out != _timing(self._wanted[1]) and self.size:
+        is_slow = self._took > _QUICK or not self.app.key_queue.waiting.empty()
+        if self._wanted and self._worked_out != _timing(self._wanted[1]) and self.size and is_slow:
             # The key is drawn first, and a burst of keys works the runs out only once.
             self.call_after_refresh(self._catch_up)
         else:
@@ -60,9 +66,11 @@ class PreviewPane(Lines):
             self._outlook, self._worked_out = None, None
         elif self._worked_out != _timing(self._wanted[1]):
             draft, spec = self._wanted
+            began = thread_time()
             with self.app.reading():
                 self._outlook = outlook_of(draft.ws, spec, draft.editing)
                 self._worked_out = _timing(spec)
+            self._took = thread_time() - began
         self._lay_out()
 
     def whole(self, width: int) -> Text:
@@ -84,7 +92,9 @@ class PreviewPane(Lines):
             # It does not shrink while one row is typed in, or the rows would jump at each key.
             most = max(_MOST + screen.height - 24, _LEAST - 1)
             room = self._grown = min(max(len(lines), self._grown), most)
-        self.styles.height = "100%" if beside else room + 1
+        height = "100%" if beside else room + 1
+        if height != self._height:
+            self.styles.height = self._height = height
         title = "Preview · ^g shows the rest" if len(lines) > room else "Preview"
         # Only a border with corners pads its title.
         title = title if beside else f" {title} "

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from typing import ClassVar
 
 from rich.text import Text
@@ -206,7 +207,7 @@ class ScheduleForm(Page[Schedule]):
         own = self.sheet.row.keys()
         keys = (*own, *(each for each in _KEYS if each[0] not in dict(own)), ("f1", "help"))
         keys = keys if self.sheet.caret.query is None else _LIST_KEYS
-        self._keys.show(Text.assemble(" ", Text("  ").join(key_hint(*each) for each in keys)))
+        self._keys.show(_key_line(keys))
 
     def _fits(self, faulty: Iterable[str]) -> bool:
         """If any row is at fault, goes to the first, unfolding it if need be."""
@@ -245,3 +246,8 @@ class ScheduleForm(Page[Schedule]):
             self._fits([key])
         else:
             self.app.complain(error)
+
+
+@cache
+def _key_line(keys: tuple[tuple[str, str], ...]) -> Text:
+    return Text.assemble(" ", Text("  ").join(key_hint(*each) for each in keys))

@@ -16,6 +16,8 @@ from screens.widgets.rows import Item
 
 
 class Tab(Live, Generic[Item]):
+    BLANK = True
+
     def __init__(self, rows: RowList[Item], describe: Callable[[Item], Detail]) -> None:
         super().__init__()
         self.rows = rows

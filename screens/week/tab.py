@@ -33,6 +33,7 @@ _AT_ONCE, _BETWEEN_KEYS = 0.03, 0.005
 
 class WeekTab(Live):
     DEFAULT_CSS = "WeekTab { height: 1fr; }"
+    BLANK = True
     CHANGING = ("skip",)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "skip", "skip/unskip", tooltip="skip or unskip this run"),

@@ -1,12 +1,14 @@
 """Draws lines of text, and sends the terminal only those that have changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import zip_longest
+from typing import Self
 
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region
 from textual.strip import Strip
-from textual.widget import Widget
 
 from screens.live import Live
 
@@ -26,9 +28,45 @@ def spread(left: Text, right: Text, width: int) -> Text:
     return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right)
 
 
-def segments_of(text: Text | str, widget: Widget, width: int, right: bool = False) -> list[Segment]:
+class Drawn(Live):
+    """A widget that draws its own lines.
+
+    For each change on the screen, Textual asks every widget for all its lines and works out
+    their styles anew. That would be most of what a key costs, so both are kept here.
+    """
+
+    _frame: tuple[Region, list[Strip]] | None = None
+    _base_style: Style | None = None
+
+    @property
+    def base_style(self) -> Style:
+        if self._base_style is None:
+            self._base_style = self.rich_style
+        return self._base_style
+
+    def notify_style_update(self) -> None:
+        self._frame = self._base_style = None
+        super().notify_style_update()
+
+    def refresh(self, *regions: Region, **what: bool) -> Self:
+        self._frame = None
+        return super().refresh(*regions, **what)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._frame is None or self._frame[0] != crop:
+            self._frame = crop, super().render_lines(crop)
+        return self._frame[1]
+
+    def refresh_changed(self, before: Sequence[object], after: Sequence[object]) -> None:
+        """Sends the terminal only the lines that differ."""
+        width, pairs = self.size.width, enumerate(zip_longest(before, after))
+        if changed := [Region(0, y, width, 1) for y, (old, new) in pairs if old != new]:
+            self.refresh(*changed)
+
+
+def segments_of(text: Text | str, widget: Drawn, width: int, right: bool = False) -> list[Segment]:
     """As `fitted`, in the widget's colours. It is run for each cell drawn, so it copies little."""
-    base, console = widget.rich_style, widget.app.console
+    base, console = widget.base_style, widget.app.console
     text = Text(text) if isinstance(text, str) else text
     if (spare := width - text.cell_len) < 0:
         text, spare = fitted(text, width), 0
@@ -41,16 +79,13 @@ def segments_of(text: Text | str, widget: Widget, width: int, right: bool = Fals
     return padding + segments if right else segments + padding
 
 
-def strip_of(text: Text, widget: Widget, width: int) -> Strip:
-    return Strip(segments_of(text, widget, width), width)
-
-
-class Lines(Live):
+class Lines(Drawn):
     """Its height comes from the styles. Long lines are cut, not wrapped."""
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
-        self._lines: list[Text] = []
+        # With its style, which comparing two texts leaves out.
+        self._lines: list[tuple[Text, object]] = []
         self._draw: Callable[[int], Iterable[Text]] = lambda width: ()
 
     def show(self, *lines: Text) -> None:
@@ -61,13 +96,12 @@ class Lines(Live):
         self._draw = draw
         if not self.is_attached or not (width := self.size.width):
             return
-        before, self._lines = self._lines, [Text.assemble(each) for each in draw(width)]
-        for y in range(max(len(before), len(self._lines))):
-            if before[y : y + 1] != self._lines[y : y + 1]:
-                self.refresh(Region(0, y, width, 1))
+        before, self._lines = self._lines, [(each, each.style) for each in draw(width)]
+        self.refresh_changed(before, self._lines)
 
     def on_resize(self) -> None:
         self.show_fitted(self._draw)
 
     def render_line(self, y: int) -> Strip:
-        return strip_of(self._lines[y] if y < len(self._lines) else Text(), self, self.size.width)
+        text, width = self._lines[y][0] if y < len(self._lines) else "", self.size.width
+        return Strip(segments_of(text, self, width), width)

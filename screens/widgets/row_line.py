@@ -6,11 +6,10 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
-from textual.widget import Widget
 
 from screens.text import one_line
 from screens.theme import KEY, QUIET
-from screens.widgets.lines import segments_of
+from screens.widgets.lines import Drawn, segments_of
 from screens.widgets.rows import GAP, Column, Heading
 
 Cell = str | Text
@@ -22,9 +21,12 @@ _CURSOR = Style(color="bright_white", bgcolor="blue")
 _CURSOR_WITHOUT_COLOUR = Style(reverse=True)
 
 
-def draw_line(widget: Widget, line: Line, columns: Sequence[Column], widths: list[int]) -> Strip:
+def draw_line(widget: Drawn, line: Line, columns: Sequence[Column], widths: list[int]) -> Strip:
     gutter, is_cursor, cells, bar = line
-    width, base = widget.size.width, widget.rich_style
+    width, base = widget.size.width, widget.base_style
+    if is_cursor and not isinstance(cells, Heading):
+        # The cursor's line has one style, so those of its cells need not be worked out.
+        cells = [cell if isinstance(cell, str) else Text(cell.plain) for cell in cells]
     segments = segments_of(Text(gutter, KEY), widget, len(gutter))
     if isinstance(cells, Heading):
         segments += segments_of(cells.text, widget, width - len(gutter) - 1)

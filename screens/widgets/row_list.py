@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from screens.live import Live
 from screens.text import one_line
 from screens.theme import KEY, QUIET
+from screens.widgets.lines import Drawn
 from screens.widgets.row_line import GUTTER, Cell, Line, draw_line
 from screens.widgets.rows import Column, Heading, Item, PagedRows, Rows, column_widths
 
@@ -28,9 +27,10 @@ __all__ = ["Cell", "RowList"]
 _NEARBY = 60
 # When a second has changed no row, none is counting seconds, and they are left for this long.
 _REST = timedelta(seconds=5)
+_MOVES = {"j": 1, "down": 1, "k": -1, "up": -1}
 
 
-class RowList(Live, Generic[Item], can_focus=True):
+class RowList(Drawn, Generic[Item], can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j,down", "move(1)", "down", show=False),
         Binding("k,up", "move(-1)", "up", show=False),
@@ -137,6 +137,7 @@ class RowList(Live, Generic[Item], can_focus=True):
             self.filter, self.current, self.index, self._top = text, None, 0, 0
             # Or an action would reach rows that are out of sight.
             self.marks.clear()
+            self.no_match = None
             self.app.reload()
 
     def clear_filter(self) -> None:
@@ -153,6 +154,11 @@ class RowList(Live, Generic[Item], can_focus=True):
             "mark": self._markable and not self.app.read_only,
             "clear": bool(self.marks or self.filter),
         }.get(action, True)
+
+    def take_key(self, key: events.Key) -> bool:
+        if key.key in _MOVES:
+            self.action_move(_MOVES[key.key])
+        return key.key in _MOVES
 
     def action_move(self, rows: int) -> None:
         self.go_to(self.index + rows, rows)
@@ -208,7 +214,7 @@ class RowList(Live, Generic[Item], can_focus=True):
     def render_line(self, y: int) -> Strip:
         width = self.size.width
         if y >= len(self._lines):
-            return Strip.blank(width, self.rich_style)
+            return Strip.blank(width, self.base_style)
         return draw_line(self, self._lines[y], self.columns, self._widths)
 
     @property
@@ -241,9 +247,7 @@ class RowList(Live, Generic[Item], can_focus=True):
         before, self._still_at = self._lines, None
         with self.app.reading():
             self._lines = self._visible_lines() if len(self.rows) else self._empty_lines()
-        for y in range(max(len(before), len(self._lines))):
-            if before[y : y + 1] != self._lines[y : y + 1]:
-                self.refresh(Region(0, y, self.size.width, 1))
+        self.refresh_changed(before, self._lines)
 
     def _empty_lines(self) -> list[Line]:
         no_match = one_line(self.no_match or "Nothing matches.")
