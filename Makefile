@@ -3,13 +3,23 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test lint bench clean
+.PHONY: run test test-lowest lint dist bench clean
 
 run: $(VENV)/.app
 	@$(BIN)/scheduler
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest -q -n auto
+
+# With each dependency at its lower bound in pyproject.toml.
+test-lowest:
+	$(PYTHON) -m venv --clear $(VENV)-lowest
+	$(PYTHON) scripts/lowest_versions.py > $(VENV)-lowest/constraints.txt
+	$(VENV)-lowest/bin/pip install --quiet -c $(VENV)-lowest/constraints.txt -e '.[test,postgres]'
+	$(VENV)-lowest/bin/python -m pytest -q -n auto
+
+dist:
+	PYTHON=$(PYTHON) scripts/check_package.sh
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -24,7 +34,7 @@ bench:
 	$(VENV)-bench/bin/python -m benchmarks $(ONLY)
 
 clean:
-	rm -rf $(VENV) $(VENV)-bench dist
+	rm -rf $(VENV) $(VENV)-bench $(VENV)-lowest dist
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
