@@ -106,15 +106,16 @@ def keys(session: Session) -> Iterator[Row]:
 
     typings = {
         "a key in the list, until the cursor has moved": in_list,
-        "the same, until the pane under the list has followed": until_pane,
+        "pane": until_pane,
         "a key in the form": in_name,
         "a key that changes the form's time, until the new preview": in_time,
         "small app": in_small_app,
     }
     took = session.interleaved({name: partial(turn, each) for name, each in typings.items()})
-    floor = took.pop("small app")
+    floor, pane = took.pop("small app"), took.pop("pane")
     for name, seconds in took.items():
-        figures = m.listed({"ours": seconds, "small app": floor}, "ms", 1000)
+        beside = {"until the pane below has followed": pane} if typings[name] is in_list else {}
+        figures = m.listed({"ours": seconds, "small app": floor} | beside, "ms", 1000)
         yield Row(f"{name}, over a key in a small app", figures, seconds / floor, 2)
 
 

@@ -96,7 +96,7 @@ class SchedulerApp(App[None]):
 
     def on_mount(self) -> None:
         # A worker, so that a fault in it ends the app and does not leave it deaf.
-        self.run_worker(self.key_queue.serve)
+        self.run_worker(self.key_queue.serve())
         self.set_interval(_LOOK_EVERY, self.look)
         if self.own_loop:
             self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.own_loop.start)

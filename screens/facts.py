@@ -1,23 +1,19 @@
 """Labelled facts as lines, and the rules that stand over them."""
 
-import json
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from textwrap import wrap
 
 from rich.cells import chop_cells
 from rich.text import Text
 
-from scheduler_tui.model.fields import INSTANT_FIELDS
+from scheduler_tui.formats.field_words import Wording
 from screens.text import NOTHING, full_time, one_line
 from screens.theme import QUIET
 from screens.widgets.lines import fitted
 
 # A label and what stands beside it. A `str` is made safe when it is drawn.
 Fact = tuple[str, Text | str]
-
-_TIMES = INSTANT_FIELDS | {"skips", "paused_from", "paused_until"}
 
 
 def ruled(width: int, title: Text | str = "", note: Text | str = "") -> Text:
@@ -56,23 +52,12 @@ def at_most(lines: list[Text], height: int, hint: str) -> list[Text]:
     return [*lines[: height - 1], Text(f" and {len(lines) - height + 1:,} more: {hint}", QUIET)]
 
 
-def value_words(value: object) -> str:
-    """A stored field, as people would type it."""
-    if value is None or value in ("", [], {}):
-        return NOTHING
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list) and all(isinstance(each, str) for each in value):
-        return "; ".join(value)
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+def wording(zone: str) -> Wording:
+    return Wording(lambda at, seconds: full_time(at, zone, seconds), NOTHING)
 
 
-def field_words(field: str, value: object, zone: str) -> str:
-    """As `value_words`, with instants as local times."""
-    if value and field in _TIMES:
-        instants = map(datetime.fromisoformat, value if isinstance(value, list) else [str(value)])
-        return "; ".join(full_time(at, zone, seconds=bool(at.second)) for at in instants)
-    return value_words(value)
+def field_facts(fields: Mapping[str, object], zone: str) -> list[Fact]:
+    return [(label_of(name), wording(zone).field(name, value)) for name, value in fields.items()]
 
 
 def label_of(field: str) -> str:

@@ -29,11 +29,13 @@ _KEYS = [
     Binding("L", "switch_log", "turn its log on or off", show=False),
 ]
 _ACTIONS = {key.action for key in _KEYS}
+_READING = {"output", "why", "history"}
+_NOT_FOR_DELETED = _ACTIONS - _READING - {"duplicate", "stop"}
 
 
 class ScheduleKeys(Live):
     BINDINGS: ClassVar[list[BindingType]] = [*_KEYS]
-    CHANGING: ClassVar[Collection[str]] = _ACTIONS - {"output", "why", "history"}
+    CHANGING: ClassVar[Collection[str]] = _ACTIONS - _READING
 
     def targets(self) -> list[Schedule]:
         """What the keys act on. It must not read the store."""
@@ -48,6 +50,8 @@ class ScheduleKeys(Live):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in _ACTIONS and not self.targets():
+            return False
+        if action in _NOT_FOR_DELETED and all(each.deleted_at for each in self.targets()):
             return False
         return super().check_action(action, parameters)
 

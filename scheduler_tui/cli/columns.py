@@ -1,6 +1,5 @@
 """How schedules, runs and changed fields read to people."""
 
-import json
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -8,7 +7,8 @@ from zoneinfo import ZoneInfo
 
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.tables import Column
-from scheduler_tui.model.fields import INSTANT_FIELDS, differences, mask_credentials
+from scheduler_tui.formats.field_words import Wording
+from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.model.run import BY_PAUSE, Run
 from scheduler_tui.model.slot import pool_of
 from scheduler_tui.model.spec import Spec
@@ -80,35 +80,21 @@ def time_from_now(call: Call, instant: datetime) -> str:
 
 
 def field_words(call: Call, name: str, value: Any) -> str:
-    if value is None or value in ("", [], {}):
-        return "none"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, list):
-        return ", ".join(field_words(call, name, item) for item in value)
-    if name in INSTANT_FIELDS or name in ("skips", "paused_from", "paused_until"):
-        instant = datetime.fromisoformat(value)
-        return call.time(instant, seconds=bool(instant.second))
-    if name == "var" and isinstance(value, dict):
-        return " ".join(f"{key}={item}" for key, item in value.items())
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value)
+    return _wording(call).field(name, value)
 
 
 def difference_words(
     call: Call, before: Mapping[str, Any] | None, after: Mapping[str, Any] | None
 ) -> list[str]:
     """A line for each field that differs."""
-    lines = []
-    for name, old, new in differences(before, after):
-        if isinstance(old, bool) or isinstance(new, bool):
-            old, new = bool(old), bool(new)
-        was, now = field_words(call, name, old), field_words(call, name, new)
-        if before and after:
-            words = f"{now} (a hidden value changed)" if old == new else f"{was} → {now}"
-        else:
-            words = now if after else was
-        lines.append(f"{name.replace('_', '-')}: {words}")
-    return lines
+    return [
+        f"{name.replace('_', '-')}: {now if was is None else f'{was} → {now}'}"
+        for name, was, now in _wording(call).differences(before, after)
+    ]
+
+
+def _wording(call: Call) -> Wording:
+    return Wording(lambda at, seconds: call.time(at, seconds=seconds), "none")
 
 
 def _blocker(key: str) -> str:

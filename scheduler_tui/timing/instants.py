@@ -1,7 +1,8 @@
 """Instants as text."""
 
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
+
+from scheduler_tui.timing.wall import zone_rules
 
 
 def format_instant(instant: datetime) -> str:
@@ -16,4 +17,4 @@ def format_second(instant: datetime) -> str:
 
 def format_local(instant: datetime, zone: str) -> str:
     """`2027-03-28T03:00:00+02:00`."""
-    return instant.astimezone(ZoneInfo(zone)).isoformat()
+    return instant.astimezone(zone_rules(zone)).isoformat()

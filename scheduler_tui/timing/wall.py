@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache, lru_cache
 from itertools import pairwise
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from scheduler_tui.errors import BadInput
 
 MORNING, AFTERNOON = time(9), time(14)
 _NAMED_TIMES = {"morning": MORNING, "noon": time(12), "afternoon": AFTERNOON, "midnight": time(0)}
@@ -48,7 +50,11 @@ def read_time_of_day(text: str) -> time | None:
 @cache
 def zone_rules(zone: str) -> ZoneInfo:
     """`ZoneInfo` itself keeps only eight zones, and reads any other from disk again."""
-    return ZoneInfo(zone)
+    try:
+        return ZoneInfo(zone)
+    except ZoneInfoNotFoundError:
+        # It was checked when it was saved, but on another machine or before an upgrade.
+        raise BadInput(f"this machine has no zone {zone}; choose another", field="zone") from None
 
 
 def wall_time(instant: datetime, zone: str) -> datetime:

@@ -10,6 +10,7 @@ from scheduler_tui.model.pause import pauses_of
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.status import Status, status_of
+from scheduler_tui.timing.wall import zone_rules
 from scheduler_tui.timing.words import describe
 from scheduler_tui.workspace.forecast import next_run
 from scheduler_tui.workspace.workspace import Workspace
@@ -56,6 +57,7 @@ class Lister:
         runs = self._ws.store.runs.find(RunFilter(schedule_id=schedule.id), recent)
         last = self._last_started(schedule, runs)
         try:
+            zone_rules(schedule.spec.when.zone)
             when, coming = describe(schedule.spec.when), next_run(schedule, pauses, self._now)
         except Exception as error:  # A zone that the system has dropped, or a damaged row.
             return Listed(schedule, "held", unreadable(error), "?", None, runs, last)

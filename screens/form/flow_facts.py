@@ -6,7 +6,6 @@ from scheduler_tui.errors import NotFound
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.flows.flow import Flow
 from scheduler_tui.model.flows.inputs import Input
-from scheduler_tui.model.team import Environment
 from scheduler_tui.workspace.flows.catalog import ListedFlow, flow_of, list_flows, versions_of
 from scheduler_tui.workspace.workspace import Workspace
 from screens.form.values import FLOW, Values
@@ -15,11 +14,9 @@ from screens.form.values import FLOW, Values
 class FlowFacts:
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
+        # Read at once: no row can be drawn without them, and the store may go away.
+        self.environments = {each.name: each for each in ws.store.environments.all()}
         self._versions: dict[tuple[str, str], list[FlowVersion]] = {}
-
-    @cached_property
-    def environments(self) -> dict[str, Environment]:
-        return {each.name: each for each in self._ws.store.environments.all()}
 
     @cached_property
     def listed(self) -> dict[str, ListedFlow]:

@@ -24,7 +24,7 @@ _LEAST_ERROR = 30
 class Sheet(Lines, can_focus=True):
     """It holds no values: it reports each change, and is then given the rows anew."""
 
-    # For the help. `on_key` gets there first, which keeps these in order with typed text.
+    # For the help. `take_key` gets there first.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(keys, f"press('{keys.split(',')[0]}')", words, show=False)
         for keys, words in (
@@ -88,10 +88,8 @@ class Sheet(Lines, can_focus=True):
     def on_resize(self) -> None:
         self._lay_out()
 
-    def on_key(self, event: events.Key) -> None:
-        if self._press(event.key, event.character if event.is_printable else None):
-            event.stop()
-            event.prevent_default()
+    def take_key(self, key: events.Key) -> bool:
+        return self._press(key.key, key.character if key.is_printable else None)
 
     def action_press(self, key: str) -> None:
         self._press(key, None)

@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from scheduler_tui.model.change import Change
-from scheduler_tui.model.fields import Fields, differences
-from screens.facts import Fact, field_words, label_of
+from scheduler_tui.model.fields import Fields
+from screens.facts import Fact, label_of, wording
 from screens.text import NOTHING, block, full_time, line
 from screens.theme import BAD, GOOD, QUIET
 
@@ -18,27 +18,29 @@ def action_text(change: Change) -> Text:
 
 
 def gist(change: Change, zone: str) -> str:
-    rows = {name: (old, new) for name, old, new in _in_words(change.before, change.after, zone)}
+    rows = {
+        name: (old, new)
+        for name, old, new in wording(zone).differences(change.before, change.after)
+    }
     if change.schedule_id and not (change.before and change.after):
-        return " · ".join(rows[name][bool(change.after)][:200] for name in _TELLING if name in rows)
+        return " · ".join(rows[name][1][:200] for name in _TELLING if name in rows)
     if change.action in ("on", "off"):
         return ""
     rows.pop("paused_from", None)
     return ", ".join(
-        f"{label_of(name)} {'' if old == NOTHING else old[:60] + ' → '}{new[:60]}"
+        f"{label_of(name)} {'' if old is None or old == NOTHING else old[:60] + ' → '}{new[:60]}"
         for name, (old, new) in rows.items()
     )
 
 
-def field_facts(
+def difference_facts(
     before: Fields | None, after: Fields | None, zone: str, *, whole: bool = False
 ) -> list[Fact]:
     """`whole` gives the old and the new a line each, uncut."""
     facts: list[Fact] = []
-    for name, was, now in _in_words(before, after, zone):
-        if not (before and after):
-            shown = now if after else was
-            facts.append((label_of(name), block(shown, limit=_LONGEST) if whole else shown))
+    for name, was, now in wording(zone).differences(before, after):
+        if was is None:
+            facts.append((label_of(name), block(now, limit=_LONGEST) if whole else now))
         elif whole:
             facts.append((label_of(name), block(f"- {was}", BAD, _LONGEST)))
             facts.append(("", block(f"+ {now}", GOOD, _LONGEST)))
@@ -66,12 +68,5 @@ def change_facts(change: Change, zone: str) -> list[Fact]:
         ("by", f"{change.actor}, {full_time(change.at, zone, seconds=True)}"),
         *note_facts(change),
         ("", ""),
-        *field_facts(change.before, change.after, zone, whole=True),
-    ]
-
-
-def _in_words(before: Fields | None, after: Fields | None, zone: str) -> list[tuple[str, str, str]]:
-    return [
-        (name, field_words(name, old, zone), field_words(name, new, zone))
-        for name, old, new in differences(before, after)
+        *difference_facts(change.before, change.after, zone, whole=True),
     ]

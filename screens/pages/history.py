@@ -11,7 +11,7 @@ from scheduler_tui.workspace.history import spec_after
 from scheduler_tui.workspace.lookup import find_schedule
 from screens.facts import at_most, fact_lines, ruled
 from screens.navigation import open_form, open_schedule
-from screens.pages.change_lines import action_text, change_facts, field_facts, gist, note_facts
+from screens.pages.change_lines import action_text, change_facts, difference_facts, gist, note_facts
 from screens.pages.frames import Drawing, FactSheet, ListPage
 from screens.text import dotted, full_time, line, near_time
 from screens.theme import QUIET
@@ -63,7 +63,9 @@ class HistoryPage(ListPage[Change]):
     def details(self, item: Change) -> Drawing:
         title = dotted(line(item.subject, "bold", 30), action_text(item))
         note = dotted(line(item.actor, limit=20), full_time(item.at, self.zone, seconds=True))
-        lines = fact_lines([*note_facts(item), *field_facts(item.before, item.after, self.zone)])
+        lines = fact_lines(
+            [*note_facts(item), *difference_facts(item.before, item.after, self.zone)]
+        )
         return lambda width, height: [
             ruled(width, title, note),
             *at_most(lines, height - 1, "Enter shows all"),

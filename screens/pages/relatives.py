@@ -2,9 +2,8 @@
 
 from textual.app import ComposeResult
 
-from scheduler_tui.model.run import Run, RunFilter
-from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.workspace.workspace import Workspace
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.timeline import Child, children_of
 from screens.app import SchedulerApp
 from screens.navigation import open_run, open_schedule
 from screens.page import Dialog
@@ -13,16 +12,7 @@ from screens.text import near_time, state_text
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column
 
-Child = Run | Schedule
-
-_MOST = 200
 _COLUMNS = (Column("CHILD", 15), Column("NAME", 20, grow=1), Column("AT", 12), Column("STATE", 11))
-
-
-def children_of(ws: Workspace, run_id: int) -> list[Child]:
-    """A reminder that has run is there as its run."""
-    booked = ws.store.schedules.find(ScheduleFilter(booked_by=run_id, finished=False), _MOST)
-    return [*ws.store.runs.find(RunFilter(parent_run=run_id), _MOST), *booked]
 
 
 def child_words(child: Child) -> str:

@@ -19,7 +19,7 @@ from screens.changing import perform
 from screens.facts import at_most, fact_lines
 from screens.form.preview import Preview
 from screens.page import Dialog
-from screens.pages.change_lines import field_facts
+from screens.pages.change_lines import difference_facts
 from screens.pages.frames import STYLES
 from screens.text import block, full_time, one_line
 
@@ -53,7 +53,9 @@ class RestoreDialog(Dialog[bool]):
         verb = "Bring it back" if schedule.deleted_at else "Set it"
         question = f"{verb} as it was {moment} change {change.id}, {full_time(change.at, zone)}?"
         now, then = to_fields(schedule.spec) | {"off": schedule.off}, to_fields(spec) | {"off": off}
-        lines = at_most(fact_lines(field_facts(now, then, zone)), _FIELDS_SHOWN, "see the change")
+        lines = at_most(
+            fact_lines(difference_facts(now, then, zone)), _FIELDS_SHOWN, "see the change"
+        )
         if not lines and not schedule.deleted_at:
             lines = [Text(" Its settings are the same now.")]
         for each in lines:

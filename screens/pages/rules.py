@@ -9,7 +9,7 @@ from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.rules import ListedRule, list_rules, remove_rule
 from screens.changing import perform
 from screens.dialogs import Confirm
-from screens.facts import Fact, at_most, fact_lines, label_of, ruled, value_words
+from screens.facts import Fact, at_most, fact_lines, field_facts, label_of, ruled
 from screens.pages.frames import Drawing, FactSheet, ListPage
 from screens.text import line
 from screens.theme import BAD, GOOD, QUIET, WARNING
@@ -42,11 +42,11 @@ class RulesPage(ListPage[ListedRule]):
     def details(self, item: ListedRule) -> Drawing:
         return lambda width, height: [
             ruled(width, f"Rule {item.rule.id}", _delivery(item)),
-            *at_most(fact_lines(_facts(item)), height - 1, "Enter shows all"),
+            *at_most(fact_lines(_facts(item, self.zone)), height - 1, "Enter shows all"),
         ]
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
-        self.app.push_screen(FactSheet(f"Rule {event.item.rule.id}", _facts(event.item)))
+        self.app.push_screen(FactSheet(f"Rule {event.item.rule.id}", _facts(event.item, self.zone)))
 
     def action_remove(self) -> None:
         if (listed := self.rows.current) is None:
@@ -83,7 +83,6 @@ def _delivery(listed: ListedRule) -> Text:
     return Text("● Nothing waits", GOOD)
 
 
-def _facts(listed: ListedRule) -> list[Fact]:
+def _facts(listed: ListedRule, zone: str) -> list[Fact]:
     error: list[Fact] = [("error", line(listed.error, BAD))] if listed.error else []
-    fields = ((label_of(name), value_words(value)) for name, value in listed.fields.items())
-    return [*error, *fields, ("owner", listed.rule.owner)]
+    return [*error, *field_facts(listed.fields, zone), ("owner", listed.rule.owner)]

@@ -13,6 +13,7 @@ from scheduler_tui.workspace.flows.progress import StepView, steps_of, warnings_
 from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.output import OutputReader
 from scheduler_tui.workspace.runs import retry_run
+from scheduler_tui.workspace.timeline import Child, children_of
 from screens.changing import perform
 from screens.facts import Fact, at_most, fact_lines, ruled
 from screens.navigation import open_run, open_schedule
@@ -21,7 +22,7 @@ from screens.output.view import OutputView
 from screens.page import Page
 from screens.pages.flow_lines import step_facts, steps_around
 from screens.pages.frames import STYLES, FactSheet, Pane
-from screens.pages.relatives import Child, RelativesDialog, child_words, children_of, open_child
+from screens.pages.relatives import RelativesDialog, child_words, open_child
 from screens.pages.run_facts import attempt_fact, record_facts, run_facts
 from screens.run_actions import resume_runs, stop_runs
 from screens.text import RUN_MARKS, block, dotted, line, one_line, outcome

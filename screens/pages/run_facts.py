@@ -6,9 +6,9 @@ from signal import Signals
 
 from scheduler_tui.model.fields import masked, to_fields
 from scheduler_tui.model.run import COUNT_NAMES, Attempt, Run
-from scheduler_tui.model.schedule import delay_of
 from scheduler_tui.timing.durations import brief_duration
-from screens.facts import Fact, field_words, label_of, value_words
+from scheduler_tui.workspace.timeline import lateness
+from screens.facts import Fact, field_facts, wording
 from screens.text import clock_words, dotted, full_time, near_time, relative, state_text
 
 _CAUSES = {
@@ -21,14 +21,6 @@ _CAUSES = {
 }
 # Less than this is not worth a word in a list.
 _NOTABLY_LATE = timedelta(seconds=5)
-
-
-def lateness(run: Run) -> timedelta | None:
-    """Jitter is meant, and so is the old planned time of a backfill or a retry."""
-    if run.started_at is None or run.cause in ("backfill", "retry"):
-        return None
-    delay = delay_of(run.spec) if run.cause == "schedule" else timedelta()
-    return max(timedelta(), run.started_at - run.planned_at - delay)
 
 
 def late_words(run: Run, least: timedelta = _NOTABLY_LATE) -> str | None:
@@ -89,7 +81,7 @@ def run_facts(run: Run, now: datetime, zone: str) -> list[Fact]:
         ),
         "goes on": due and f"{full_time(due, zone, seconds=True)}, {relative(due, now)}",
         "counts": counts_words(run),
-        "data": "data" in settings and value_words(settings["data"]),
+        "data": "data" in settings and wording(zone).field("data", settings["data"]),
     }
     return [(label, words) for label, words in facts.items() if words]
 
@@ -115,11 +107,6 @@ def record_facts(run: Run, attempts: Sequence[Attempt], now: datetime, zone: str
     """The rest of its record: attempts, variables, and the settings as they were."""
     fields = masked({"variables": run.variables or None, "state": run.next_state})
     fields |= masked(to_fields(run.spec)) | {"owner": run.owner}
-    return [
-        *(attempt_fact(attempt, now, zone) for attempt in attempts),
-        *(
-            (label_of(name), field_words(name, value, zone))
-            for name, value in fields.items()
-            if value is not None and name not in ("command", "flow", "data")
-        ),
-    ]
+    told = ("command", "flow", "data")
+    rest = {name: value for name, value in fields.items() if value is not None and name not in told}
+    return [*(attempt_fact(each, now, zone) for each in attempts), *field_facts(rest, zone)]

@@ -13,6 +13,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.forecast import Coming, preview
 from scheduler_tui.workspace.listing import Listed, Lister
 from scheduler_tui.workspace.lookup import find_schedule
+from scheduler_tui.workspace.timeline import Moment, Timeline, read_timeline
 from screens.facts import at_most, fact_lines, ruled, side_by_side
 from screens.navigation import open_run
 from screens.page import Page
@@ -20,7 +21,7 @@ from screens.pages.change_lines import change_facts
 from screens.pages.events import event_sheet
 from screens.pages.frames import STYLES, FactSheet, Pane
 from screens.pages.schedule_lines import coming_lines, duration_plot, identity_facts, setting_facts
-from screens.pages.timeline import COLUMNS, Moment, Timeline, key_of, moment_cells, read_timeline
+from screens.pages.timeline import COLUMNS, key_of, moment_cells
 from screens.schedule_keys import ScheduleKeys
 from screens.text import dotted, line, status_text
 from screens.theme import QUIET

@@ -11,7 +11,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.forecast import Coming
-from screens.facts import Fact, field_words, label_of, ruled, value_words
+from screens.facts import Fact, field_facts, ruled, wording
 from screens.plot import bar
 from screens.text import RUN_MARKS, clock_words, day_words, full_time, line, relative
 from screens.theme import QUIET, WARNING
@@ -26,9 +26,7 @@ def setting_facts(schedule: Schedule, zone: str) -> list[Fact]:
     fields = masked(to_fields(schedule.spec)) | {"owner": schedule.owner}
     fields.pop("name", None)
     order = [*_FIRST, *(name for name in fields if name not in _FIRST + _LAST), *_LAST]
-    return [
-        (label_of(name), field_words(name, fields[name], zone)) for name in order if name in fields
-    ]
+    return field_facts({name: fields[name] for name in order if name in fields}, zone)
 
 
 def identity_facts(schedule: Schedule, zone: str) -> list[Fact]:
@@ -38,7 +36,8 @@ def identity_facts(schedule: Schedule, zone: str) -> list[Fact]:
         "made": full_time(schedule.created_at, zone),
         "comes from": schedule.source,
         "booked by": schedule.booked_by and f"run {schedule.booked_by}",
-        "state": schedule.state and value_words(masked({"state": schedule.state})["state"]),
+        "state": schedule.state
+        and wording(zone).field("state", masked({"state": schedule.state})["state"]),
     }
     return [(label, str(words)) for label, words in facts.items() if words]
 

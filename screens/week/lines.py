@@ -31,7 +31,7 @@ COLLISION = "▲"
 _NAMED_COLLISIONS = 3
 
 
-def day_heading(week: Week, day: Day, load: Load | None, *, counted: bool) -> Text:
+def day_heading(day: Day, load: Load | None, *, counted: bool) -> Text:
     name = _day_name(day) + {0: ", today", 1: ", tomorrow"}.get(day.number, "")
     count = _count_words(day) if counted else "counting…"
     heading = Text.assemble(fitted(Text(name, "bold"), 22), fitted(count, 30))

@@ -198,7 +198,7 @@ class WeekTab(Live):
 
         def fetch(limit: int, offset: int) -> list[AgendaRow | Heading]:
             rows = (agenda[index] for index in range(offset, min(offset + limit, len(agenda))))
-            return [row if row.entry else self._heading(week, row) for row in rows]
+            return [row if row.entry else self._heading(row) for row in rows]
 
         def locate(key: Hashable) -> int | None:
             return agenda.index_of(cursor) if cursor and cursor.key == key else None
@@ -207,8 +207,8 @@ class WeekTab(Live):
         self.rows.show(PagedRows(0 if is_empty else len(agenda), fetch, locate))
         self._show_pane()
 
-    def _heading(self, week: Week, row: AgendaRow) -> Heading:
-        return Heading(day_heading(week, row.day, self._load, counted=self._counted))
+    def _heading(self, row: AgendaRow) -> Heading:
+        return Heading(day_heading(row.day, self._load, counted=self._counted))
 
     def _cells(self, row: AgendaRow) -> list[Text]:
         return entry_cells(row, row.entry, self.zone, self._load) if row.entry else []
