@@ -13,12 +13,11 @@ from scheduler_tui.cli.tables import Column
 from scheduler_tui.engine.delivering import send_pending, try_rule
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.event import EventKind
-from scheduler_tui.model.rule import Rule
+from scheduler_tui.model.rule import MESSAGE_WAYS, Rule
 from scheduler_tui.model.rule_input import RULE_FIELDS
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.spec_input import Origin
 from scheduler_tui.timing.phrases import counted
-from scheduler_tui.workspace.advice import job_advice
 from scheduler_tui.workspace.rules import (
     ListedRule,
     add_rule,
@@ -27,8 +26,8 @@ from scheduler_tui.workspace.rules import (
     list_rules,
     listed_rule,
     remove_rule,
+    rule_advice,
 )
-from scheduler_tui.workspace.sending import find_sendmail
 from scheduler_tui.workspace.workspace import Workspace
 
 _TARGET = "Where it goes (give one)"
@@ -89,7 +88,7 @@ def add(call: Call) -> None:
         f"{opening} {rule.id}: on {_hears(listed)}, of {heard}, to {_target(listed)}."
         f"\nTry it with `scheduler notify test {rule.id}`.",
     )
-    for warning in _warnings(call.ws, rule):
+    for warning in rule_advice(call.ws, rule):
         text.warn(warning)
 
 
@@ -112,7 +111,7 @@ def try_out(call: Call, rules: Annotated[list[str] | None, _RULES] = None) -> in
     schedule really runs, so it is tried only when you give the rule's id.
     """
     ws = call.ws
-    messaging = [rule for rule in ws.store.rules.all() if rule.via in ("url", "mail")]
+    messaging = [rule for rule in ws.store.rules.all() if rule.via in MESSAGE_WAYS]
     chosen = _named(ws, rules) if rules else messaging
     if not chosen:
         raise BadInput("no rule goes to a URL or to mail; give the id of the one to try")
@@ -150,15 +149,6 @@ def _result_words(result: dict[str, Any]) -> str:
     run = f" (run {result['run']})" if result["run"] else ""
     outcome = "works" if result["ok"] else f"failed: {result['error']}"
     return f"Rule {result['rule']}{run} {outcome}"
-
-
-def _warnings(ws: Workspace, rule: Rule) -> list[str]:
-    if rule.via == "mail" and find_sendmail() is None:
-        return ["there is no sendmail program here; install one, or use a mailto:// URL."]
-    started = ws.store.schedules.get(rule.runs_id) if rule.runs_id else None
-    if started and started.off:
-        return [f"{started.name} is off, so the rule's runs of it are skipped until it is on."]
-    return job_advice(rule.spec) if rule.spec else []
 
 
 def _record(listed: ListedRule) -> dict[str, Any]:

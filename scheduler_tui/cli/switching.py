@@ -18,7 +18,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.phrases import counted, listed
 from scheduler_tui.workspace.listing import Listed, Lister
 from scheduler_tui.workspace.lookup import find_schedules
-from scheduler_tui.workspace.pausing import close_window, windows
+from scheduler_tui.workspace.pausing import close_open_windows
 from scheduler_tui.workspace.switching import delete_schedule, turn_off, turn_on
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -79,10 +79,7 @@ def _apply(
 
 
 def _end_open_windows(call: Call) -> None:
-    with call.ws.writing() as now:
-        ended = [window for window in windows(call.ws) if window.covers(now)]
-        for window in ended:
-            close_window(call.ws, window.id)
+    ended = close_open_windows(call.ws)
     count = counted(len(ended), "maintenance window")
     words = f"Ended {count}." if ended else "No maintenance window is open."
     call.report([window_record(window) for window in ended], words)

@@ -18,6 +18,7 @@ from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.timing.zones import machine_zone
+from scheduler_tui.workspace.access import is_team
 from scheduler_tui.workspace.advice import job_advice
 from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.presence import running_loops, trouble_on
@@ -110,20 +111,20 @@ def _zones(ws: Workspace) -> Findings:
 def _permissions(ws: Workspace) -> Findings:
     store = Path(ws.store.location)
     paths = [path for path in (store, ws.spool.path) if path.is_absolute() and path.exists()]
-    is_team = bool(ws.store.people.all())
+    shared = is_team(ws)
     faults: list[tuple[Verdict, str]] = []
     for path in paths:
-        mode = stat.S_IMODE(path.stat().st_mode) & (0o007 if is_team else 0o077)
-        fix = f"run `chmod {'o' if is_team else 'go'}= {path}`"
+        mode = stat.S_IMODE(path.stat().st_mode) & (0o007 if shared else 0o077)
+        fix = f"run `chmod {'o' if shared else 'go'}= {path}`"
         if mode & 0o022:
             faults.append(("failed", f"others can write {path}, and so run commands as you; {fix}"))
         elif mode & 0o044:
             faults.append(("warning", f"others can read {path}; {fix}"))
         if not os.access(path, os.W_OK):
-            faults.append(("warning" if is_team else "failed", f"you cannot write {path}"))
+            faults.append(("warning" if shared else "failed", f"you cannot write {path}"))
     if store in paths and (store.parent.stat().st_mode & (stat.S_ISVTX | 0o002)) == 0o002:
         faults.append(("failed", f"others can replace the store; run `chmod o-w {store.parent}`"))
-    yield from faults or [("ok", f"the files are private to {'the team' if is_team else 'you'}")]
+    yield from faults or [("ok", f"the files are private to {'the team' if shared else 'you'}")]
 
 
 def _disk(ws: Workspace) -> Findings:

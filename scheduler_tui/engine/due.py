@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from scheduler_tui.engine.isolating import each_isolated
-from scheduler_tui.model.pause import pause_at, pauses_of
+from scheduler_tui.model.pause import pause_at
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.durations import format_duration
-from scheduler_tui.workspace.firing import fire
+from scheduler_tui.workspace.firing import fire, pauses_over
 from scheduler_tui.workspace.listing import unreadable
 from scheduler_tui.workspace.recording import record_event
 from scheduler_tui.workspace.workspace import Workspace
@@ -46,8 +46,7 @@ def report_overdue(ws: Workspace) -> None:
     for schedule in ws.store.schedules.overdue(now):
         expect, overdue_at = schedule.spec.policy.expect, None
         if expect and schedule.armed:
-            pauses = ws.store.pauses.ending_after(now - expect)
-            own = pauses_of(pauses, schedule.id, schedule.environment)
+            own = pauses_over(ws, schedule, now - expect)
             begun = [pause.ends_at for pause in own if pause.starts_at <= now]
             if begun:
                 # A pause may end early, so look again before its end.

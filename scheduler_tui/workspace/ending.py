@@ -10,6 +10,7 @@ from scheduler_tui.model.event import EventKind
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, timing_from_now
 from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.lookup import schedule_of
 from scheduler_tui.workspace.recording import record_event
 from scheduler_tui.workspace.slots import release_slots
@@ -85,8 +86,7 @@ def _succeeded(ws: Workspace, run: Run, schedule: Schedule | None) -> None:
         del facts["start_failures"]
     ws.store.schedules.update(schedule, **facts)
     if streak := schedule.failure_streak:
-        failures = "1 failure" if streak == 1 else f"{streak} failures"
-        message = f"{run.name} succeeded again after {failures}"
+        message = f"{run.name} succeeded again after {counted(streak, 'failure')}"
         record_event(ws, "back_to_normal", message, run, streak)
     if not schedule.spec.policy.log:
         _forget_unlogged(ws, run)

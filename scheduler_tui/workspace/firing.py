@@ -35,8 +35,7 @@ def settle_before_change(ws: Workspace, schedule: Schedule, *, goes_on: bool) ->
     now = ws.now()
     if schedule.kind != "repeat" or not schedule.next_at or schedule.next_at + schedule.delay > now:
         return schedule
-    pauses = ws.store.pauses.ending_after(schedule.next_at)
-    own = pauses_of(pauses, schedule.id, schedule.environment)
+    own = pauses_over(ws, schedule, schedule.next_at)
     run = goes_on and not pause_at(own, now) and loop_is_running(ws)
     backlog = backlog_of(schedule, own, now, run=run)
     return _account_for(ws, schedule, backlog, f"no loop ran before {ws.actor} changed it")
@@ -49,8 +48,7 @@ def pass_over(ws: Workspace, schedule: Schedule, reason: str) -> Schedule:
     if schedule.kind != "repeat":
         backlog = Backlog([], [Stretch(schedule.next_at, schedule.next_at, 1)])
     else:
-        pauses = ws.store.pauses.ending_after(schedule.next_at)
-        own = pauses_of(pauses, schedule.id, schedule.environment)
+        own = pauses_over(ws, schedule, schedule.next_at)
         backlog = backlog_of(schedule, own, ws.now(), run=False)
     return _account_for(ws, schedule, backlog, reason)
 
@@ -58,7 +56,7 @@ def pass_over(ws: Workspace, schedule: Schedule, reason: str) -> Schedule:
 def fire_at_boot(ws: Workspace, schedule: Schedule, host: str) -> None:
     now = ws.now()
     when = schedule.spec.when
-    pauses = pauses_of(ws.store.pauses.ending_after(now), schedule.id, schedule.environment)
+    pauses = pauses_over(ws, schedule, now)
     in_bounds = (when.start or now) <= now and (when.until is None or now < when.until)
     if not schedule.armed or not in_bounds or pause_at(pauses, now):
         return
@@ -68,6 +66,11 @@ def fire_at_boot(ws: Workspace, schedule: Schedule, host: str) -> None:
     schedule = ws.store.schedules.update(schedule, executed=schedule.executed + 1)
     if schedule.runs_left == 0:
         ws.store.schedules.update(schedule, **timing_after(schedule, now, now))
+
+
+def pauses_over(ws: Workspace, schedule: Schedule, since: datetime) -> list[Pause]:
+    """Those that apply to the schedule and end after `since`."""
+    return pauses_of(ws.store.pauses.ending_after(since), schedule.id, schedule.environment)
 
 
 def _account_for(ws: Workspace, schedule: Schedule, backlog: Backlog, why_late: str) -> Schedule:

@@ -65,6 +65,12 @@ def close_window(ws: Workspace, window_id: int) -> Pause:
         return pause
 
 
+def close_open_windows(ws: Workspace) -> list[Pause]:
+    """Those that are still to come stay."""
+    with ws.writing() as now:
+        return [close_window(ws, window.id) for window in windows(ws) if window.covers(now)]
+
+
 def windows(ws: Workspace) -> list[Pause]:
     """The maintenance windows that are open or still to come, soonest first."""
     pauses = ws.store.pauses.ending_after(ws.now())

@@ -6,13 +6,12 @@ from datetime import datetime
 
 from scheduler_tui.errors import Conflict
 from scheduler_tui.model.backlog import backlog_of
-from scheduler_tui.model.pause import pauses_of
 from scheduler_tui.model.rule import DeliveryFilter
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.ending import end_run
-from scheduler_tui.workspace.firing import pass_over
+from scheduler_tui.workspace.firing import pass_over, pauses_over
 from scheduler_tui.workspace.recording import record_change
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -84,8 +83,7 @@ def _owed(ws: Workspace) -> Iterator[Owed]:
         if schedule.kind != "repeat":
             yield Owed(schedule, [schedule.next_at], 0)
             continue
-        pauses = ws.store.pauses.ending_after(schedule.next_at)
-        backlog = backlog_of(schedule, pauses_of(pauses, schedule.id, schedule.environment), now)
+        backlog = backlog_of(schedule, pauses_over(ws, schedule, schedule.next_at), now)
         missed = sum(stretch.count for stretch in backlog.missed)
         if backlog.to_run or missed:
             yield Owed(schedule, backlog.to_run[: schedule.runs_left], missed)

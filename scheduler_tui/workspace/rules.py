@@ -105,6 +105,19 @@ def rule_fields(ws: Workspace, rule: Rule, *, secrets: bool = False) -> Fields:
     return {name: value for name, value in fields.items() if value}
 
 
+def rule_advice(ws: Workspace, rule: Rule) -> list[str]:
+    """What would keep the rule from having its effect."""
+    from scheduler_tui.workspace.advice import job_advice
+    from scheduler_tui.workspace.sending import find_sendmail
+
+    if rule.via == "mail" and find_sendmail() is None:
+        return ["there is no sendmail program here; install one, or use a mailto:// URL."]
+    started = _schedule(ws, rule.runs_id)
+    if started and started.off:
+        return [f"{started.name} is off, so the rule's runs of it are skipped until it is on."]
+    return job_advice(rule.spec) if rule.spec else []
+
+
 def authorize_rule(ws: Workspace, rule: Rule) -> None:
     """A rule for all schedules carries every environment's output, so it needs them all."""
     if heard := _schedule(ws, rule.schedule_id):
