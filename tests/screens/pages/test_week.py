@@ -2,7 +2,7 @@ import pytest
 
 from scheduler_tui.workspace.pausing import open_window
 from scheduler_tui.workspace.switching import turn_off
-from screens.pages import week, week_survey
+from screens.week import survey, tab
 from tests.support.clock import utc
 from tests.support.pilot import using
 from tests.support.seeded import add
@@ -77,9 +77,9 @@ async def test_the_filter_narrows_the_list_and_the_counts(seeded):
 def any_size(request, monkeypatch):
     """A large store is read between keys, and not read again for each change."""
     if request.param == "large":
-        monkeypatch.setattr(week, "_AT_ONCE", 0)
-        monkeypatch.setattr(week, "_BETWEEN_KEYS", 0)
-        monkeypatch.setattr(week_survey.Survey, "rested", False)
+        monkeypatch.setattr(tab, "_AT_ONCE", 0)
+        monkeypatch.setattr(tab, "_BETWEEN_KEYS", 0)
+        monkeypatch.setattr(survey.Survey, "rested", False)
 
 
 @pytest.mark.usefixtures("any_size")
