@@ -11,8 +11,9 @@ from scheduler_tui.cli.arguments import HostName, Labels, read_labels
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
+from scheduler_tui.cli.wiring import find_spool
 from scheduler_tui.engine.children import SCHEDULER
-from scheduler_tui.engine.daemon import run_daemon, start_detached, stop_daemon
+from scheduler_tui.engine.daemon import run_daemon, start_detached, stop_daemon_in
 from scheduler_tui.engine.ping import PING_VARIABLE, read_ping
 from scheduler_tui.errors import BadInput, StoreTooNew
 from scheduler_tui.workspace.spool import host_name
@@ -53,7 +54,7 @@ def daemon(
     # What another `scheduler daemon` needs to take this one's place.
     arguments = [f"--label={each}" for each in labels]
     if stop:
-        stopped = stop_daemon(call.ws, name)
+        stopped = stop_daemon_in(find_spool(call.store).host(name))
         words = "has stopped; running jobs go on" if stopped else "was not running"
         call.report({"host": name, "stopped": stopped}, f"The daemon on {name} {words}.")
     elif detach:

@@ -4,6 +4,7 @@ import gc
 import os
 import pwd
 from collections.abc import Callable
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.workspace.settings import load_settings
 from scheduler_tui.workspace.spool import Spool
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
-from storage.postgres_url import is_address, read_url
+from storage.postgres_url import PostgresUrl, is_address, read_url
 from storage.store import SqlStore
 from storage.unix_users import is_shared
 
@@ -50,8 +51,7 @@ def open_workspace(
     if store and is_address(store):
         opened = _open_server(store, data_folder / "postgres", patience)
     else:
-        # Resolved, so that every name of one store leads to the same locks.
-        path = (Path(store).expanduser() if store else data_folder / "scheduler.db").resolve()
+        path = _store_file(store, data_folder)
         store, opened = str(path), _open_file(path, patience)
     if not gc.isenabled():
         # Start-up is over: see `main`.
@@ -69,6 +69,22 @@ def open_workspace(
         clock=opened.clock if clock is system_clock else clock,
         skew=opened.skew,
     )
+
+
+def find_spool(store: str | None = None) -> Spool:
+    """Works while the store or the settings cannot be used, so that a daemon can be stopped."""
+    store = store or os.environ.get("SCHEDULER_STORE")
+    data_folder = _places(_named_home())[1]
+    if not (store and is_address(store)):
+        return Spool(_beside(_store_file(store, data_folder)))
+    folder = data_folder / "postgres"
+    try:
+        with closing((opened := _open_server(store, folder, COMMAND_PATIENCE)).store):
+            return opened.spool
+    except StoreUnavailable:
+        if not (signpost := _signpost(read_url(store), folder)).exists():
+            raise
+        return Spool(signpost.resolve())
 
 
 def settings_file() -> Path:
@@ -92,11 +108,20 @@ def _places(home: Path | None) -> tuple[Path, Path]:
     return settings_folder / "config.toml", data_folder
 
 
+def _store_file(store: str | None, data_folder: Path) -> Path:
+    """Resolved, so that every name of one store leads to the same locks."""
+    return (Path(store).expanduser() if store else data_folder / "scheduler.db").resolve()
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(path.name + ".d")
+
+
 def _open_file(path: Path, patience: float) -> _Opened:
     from storage.sqlite import SqliteDatabase
 
     store = SqlStore(SqliteDatabase(path, patience))
-    spool = Spool(path.with_name(path.name + ".d"), shared=is_shared(path))
+    spool = Spool(_beside(path), shared=is_shared(path))
     return _Opened(store, spool, _unix_user(), partial(str, path))
 
 
@@ -112,8 +137,24 @@ def _open_server(address: str, folder: Path, patience: float) -> _Opened:
     database = PostgresDatabase(url, patience, folder)
     store = SqlStore(database)
     spool = folder / store.info().uuid
+    _point(_signpost(url, folder), spool)
     name = partial(database.url_for_children, spool)
     return _Opened(store, Spool(spool), database.role, name, database.now, database.skew)
+
+
+def _signpost(url: PostgresUrl, folder: Path) -> Path:
+    """A link to the folder that the URL last led to, whose name only the server knows."""
+    from hashlib import sha256
+
+    return folder / f"url-{sha256(os.fsencode(url.public)).hexdigest()[:32]}"
+
+
+def _point(signpost: Path, spool: Path) -> None:
+    with suppress(OSError):
+        if signpost.resolve() != spool.resolve():
+            signpost.parent.mkdir(parents=True, exist_ok=True)
+            signpost.unlink(missing_ok=True)
+            signpost.symlink_to(spool.name)
 
 
 def _unix_user() -> str:

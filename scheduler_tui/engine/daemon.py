@@ -97,8 +97,11 @@ def daemon_comes_up(ws: Workspace, host: str, seconds: float) -> bool:
 
 
 def stop_daemon(ws: Workspace, host: str) -> bool:
+    return stop_daemon_in(ws.spool.host(host))
+
+
+def stop_daemon_in(folder: HostFolder) -> bool:
     """Returns whether there was one. It is asked, not signalled: a process id can be reused."""
-    folder = ws.spool.host(host)
 
     def has_stopped() -> bool:
         folder.ring(STOP_DAEMON)
@@ -107,7 +110,7 @@ def stop_daemon(ws: Workspace, host: str) -> bool:
     if not folder.daemon_lock.is_held():
         return False
     if not eventually(has_stopped, _PATIENCE):
-        raise SchedulerError(f"the daemon on {host} does not answer; see {folder.log}")
+        raise SchedulerError(f"the daemon on {folder.path.name} does not answer; see {folder.log}")
     return True
 
 

@@ -130,14 +130,24 @@ def _start(entry: Upcoming) -> datetime:
 
 
 def soonest(ws: Workspace) -> tuple[datetime, Schedule] | None:
-    """The next run of any schedule, going by those that the loop will look at first."""
+    """The next run of any schedule. None starts before the loop is to look at it."""
     now = ws.now()
     pauses = ws.store.pauses.ending_after(now)
     first: tuple[datetime, Schedule] | None = None
-    for schedule in ws.store.schedules.due(FOREVER, 200):
+    for schedule in _in_order_due(ws):
         if first and schedule.due_at and schedule.due_at >= first[0]:
             break
         at = next_run(schedule, pauses_of(pauses, schedule.id, schedule.environment), now)
         if at and (first is None or at < first[0]):
             first = at, schedule
     return first
+
+
+def _in_order_due(ws: Workspace) -> Iterator[Schedule]:
+    """In growing stretches, since the first few nearly always settle what runs next."""
+    seen, limit = 0, 20
+    while rest := ws.store.schedules.due(FOREVER, limit)[seen:]:
+        yield from rest
+        if (seen := seen + len(rest)) < limit:
+            return
+        limit *= 10

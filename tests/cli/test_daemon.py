@@ -67,3 +67,27 @@ def test_a_daemon_restarts_once_for_a_newer_store_and_does_not_spin(cli, store_l
 def test_refusals(cli):
     assert "--stop:" in cli("daemon --detach --stop", code=2).err
     assert "--host:" in cli("daemon --host ../elsewhere", code=2).err
+
+
+def test_a_daemon_can_be_stopped_while_its_store_is_out_of_reach(cli, detached, database, request):
+    if database == "sqlite":
+        settings = request.getfixturevalue("home") / "config.toml"
+        settings.write_text("not settings")
+        mend = settings.unlink
+    else:
+        server = request.getfixturevalue("postgres")
+        server.stop()
+        mend = server.start
+    try:
+        assert cli("list", code=None).code != 0
+        assert cli.json("daemon --stop --host web")["stopped"]
+    finally:
+        mend()
+
+
+def test_status_finds_the_next_run_behind_many_that_are_paused(cli, bench, ws):
+    with ws.writing():
+        names = [bench.add(f"job-{number}", every="1m").name for number in range(250)]
+    cli("pause --until 'in 2 days'", *names)
+    bench.add("soonest", every="1h")
+    assert cli.json("status", code=1)["next_schedule"] == "soonest"
