@@ -8,7 +8,13 @@ from storage.database import Database
 from storage.table import marks
 
 # For each table: a time that is never after its row was made, and when a row may go.
-_MADE = {"runs": "planned_at", "events": "at", "deliveries": "created_at", "pauses": "starts_at"}
+_MADE = {
+    "runs": "planned_at",
+    "events": "at",
+    "deliveries": "created_at",
+    "pauses": "starts_at",
+    "flow_versions": "at",
+}
 _EXPIRED = {
     "runs": "finished_at < ? AND in_inbox = 0 AND (schedule_id IS NULL OR (SELECT later.id"
     " FROM runs later WHERE later.schedule_id = runs.schedule_id AND later.id > runs.id"
@@ -17,6 +23,10 @@ _EXPIRED = {
     "deliveries": "created_at < ? AND due_at IS NULL",
     # A schedule that no loop has reached since still has to know what the pause covered.
     "pauses": "ends_at < ? AND NOT EXISTS (SELECT 1 FROM schedules WHERE next_at < pauses.ends_at)",
+    # Only the copies that `flow test` keeps, once no test needs them. Deployed versions stay.
+    "flow_versions": "at < ? AND number < 0 AND NOT EXISTS (SELECT 1 FROM runs"
+    " WHERE schedule_id IS NULL AND name = flow_versions.flow"
+    " AND (version = flow_versions.number OR finished_at IS NULL))",
 }
 
 
@@ -39,8 +49,10 @@ class RetentionQueries:
             f"SELECT id FROM {table} WHERE id > ? AND id <= ? AND {condition}",
             (after_id, end, microseconds(cutoff)),
         )
-        # Ids rise with time, so nothing after a recent row is old. A pause is booked ahead.
-        recent = table != "pauses" and microseconds(cutoff) <= made <= microseconds(now)
+        # Ids rise with time, so nothing after a recent row is old. But a pause is booked ahead,
+        # and a version has its commit's date.
+        in_order = table not in ("pauses", "flow_versions")
+        recent = in_order and microseconds(cutoff) <= made <= microseconds(now)
         return [id for (id,) in rows], None if recent or len(page) < size else end
 
     def remove(self, table: Aging, ids: list[int]) -> None:

@@ -15,7 +15,13 @@ from scheduler_tui.workspace.settings import read_setting
 from storage.backup import back_up
 from storage.store import SqlStore
 
-_NOUNS = {"runs": "run", "events": "event", "deliveries": "message", "pauses": "pause"}
+_NOUNS = {
+    "runs": "run",
+    "events": "event",
+    "deliveries": "message",
+    "pauses": "pause",
+    "flow_versions": "tested file",
+}
 
 
 @command(

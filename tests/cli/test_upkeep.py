@@ -196,3 +196,26 @@ def test_a_backup_that_cannot_be_finished_leaves_the_old_one(ws, cli, tmp_path):
     assert (process.returncode, "was not written" in said) == (1, True), said
     assert list(target.parent.iterdir()) == [target]
     assert target.read_text() == "yesterday's"
+
+
+def test_tested_files_go_with_their_runs_and_deployed_versions_stay(cli, ws, clock, tmp_path):
+    path = tmp_path / "draft.toml"
+
+    def use(command, word):
+        path.write_text(f'name = "draft"\n[[steps]]\nrun = "echo {word}"\n')
+        return cli(command, path).out
+
+    def numbers():
+        return [version.number for version in ws.store.versions.of_flow("draft")]
+
+    use("flow deploy", "deployed")
+    use("flow test", "old")
+    use("flow test", "used-again")
+    clock.advance(days=100)
+    use("flow test", "used-again")
+    # The keeper stamps a run's end by the real clock.
+    ws.store.runs.update(ws.store.runs.get(3), finished_at=clock.now)
+    assert cli.json("prune")["flow_versions"] == 1
+    assert numbers() == [1, -2]
+    assert use("flow test", "new").startswith("new")
+    assert numbers() == [1, -2, -3]

@@ -19,6 +19,6 @@ def try_file(ws: Workspace, file: FlowFile, typed: Mapping[str, Any], origin: Or
         spec = build_spec({"name": name, "now": True, **typed, "flow": name}, now, origin)
         authorize_in(ws, spec.env, destructive=file.flow.destructive)
         drafts = [each for each in ws.store.versions.of_flow(name) if each.number < 0]
-        draft = version_from(ws, file, -1 - len(drafts))
+        draft = version_from(ws, file, min((each.number for each in drafts), default=0) - 1)
         same = next((each for each in drafts if each.document == draft.document), None)
         return try_out(ws, replace(spec, pin=(same or ws.store.versions.add(draft)).number))
