@@ -11,7 +11,7 @@ import typer
 from scheduler_tui.cli import text
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
-from scheduler_tui.cli.flags import CHANGE
+from scheduler_tui.cli.flags import CHANGE, REPORT
 from scheduler_tui.cli.progress import with_progress
 from scheduler_tui.formats.applying import Applied, apply_file
 from scheduler_tui.formats.schedule_file import SCHEMA_PATH, read_schedule_file
@@ -65,7 +65,7 @@ def apply(
         call.warn_if_no_loop()
 
 
-@command("schema", examples=["scheduler schema"])
+@command("schema", REPORT, examples=["scheduler schema"])
 def schema(call: Call) -> None:
     """Print the JSON Schema of the file that `apply` reads."""
     print(SCHEMA_PATH.read_text(encoding="utf-8"), end="")

@@ -30,7 +30,12 @@ Ref = Annotated[str, _REF]
 OptionalRef = Annotated[str | None, _REF]
 Refs = Annotated[list[str], _REF]
 OptionalRefs = Annotated[list[str] | None, _REF]
-RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id.")]
+RunId = Annotated[
+    str,
+    typer.Argument(
+        metavar="RUN|REF", help="A run's id, or its schedule's name.", autocompletion=schedule_names
+    ),
+]
 HostName = Annotated[
     str | None, typer.Option(metavar="NAME", help="The loop's host name (default: this machine's).")
 ]

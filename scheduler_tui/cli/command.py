@@ -9,11 +9,12 @@ from typing import Annotated, Any, TypeVar, cast
 
 import typer
 from typer._coercion import PassThroughRuntimeParam
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperOption
 
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.flags import STORE, Flag
+from scheduler_tui.cli.hints import require_values
 from scheduler_tui.errors import SchedulerError
 
 Function = TypeVar("Function", bound=Callable[..., int | None])
@@ -78,6 +79,11 @@ class Command(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         self.after_dashes = args[args.index("--") + 1 :] if "--" in args else ()
+        if not ctx.resilient_parsing:
+            options = [each for each in self.params if isinstance(each, TyperOption)]
+            valued = {name for each in options if not each.is_flag for name in each.opts}
+            names = {name for each in options for name in (*each.opts, *each.secondary_opts)}
+            require_values(args, valued, names)
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
@@ -99,6 +105,8 @@ def build(declared: Declared) -> Command:
         except SchedulerError as error:
             if error.field == "when":
                 error.message = re.sub(r"(?<=one of ).*", _as_flags, error.message)
+            if error.field == "at" and "in" in given:
+                error.field = "in"
             error.field = error.field and _as_typed(error.field, built)
             raise
         finally:

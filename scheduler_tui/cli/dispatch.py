@@ -47,17 +47,18 @@ def _parse_and_run(arguments: list[str], clock: Clock) -> int:
     root = build_root()
     root._main_shell_completion({}, "scheduler")
     try:
-        with root.make_context("scheduler", arguments, obj=clock) as context:
+        with root.make_context("scheduler", list(arguments), obj=clock) as context:
             return int(root.invoke(context) or 0)
     except typer.Exit as exit:
         return exit.exit_code
     except typer.TyperException as error:
+        from scheduler_tui.cli.hints import usage_hint
         from scheduler_tui.model.fields import mask_credentials
 
         context = getattr(error, "ctx", None)
         # It repeats what was typed, which may be a misplaced URL.
         message = mask_credentials(error.format_message())
-        _fail(message, f"See `{getattr(context, 'command_path', 'scheduler')} -h`.")
+        _fail(message, usage_hint(getattr(context, "command_path", "scheduler"), arguments))
         return error.exit_code
     except typer.Abort:
         return _INTERRUPTED

@@ -26,7 +26,7 @@ from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.access import find_environment
 from scheduler_tui.workspace.flows import catalog, deploying
 from scheduler_tui.workspace.flows.trial import try_file
-from scheduler_tui.workspace.lookup import find_run
+from scheduler_tui.workspace.lookup import find_run, run_or_latest
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A flow's name.")]
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="A flow's TOML file.")]
@@ -161,7 +161,7 @@ def versions(call: Call, name: Name, env: OnlyEnv = None) -> None:
 @command("flow steps", REPORT, examples=["scheduler flow steps 812"])
 def steps(call: Call, run_id: RunId) -> None:
     """Show how far a flow's run has come, step by step."""
-    run = find_run(call.ws, run_id)
+    run = run_or_latest(call.ws, run_id)
     if not run.spec.flow:
         raise BadInput(f"run {run.id} is of a command, and has no steps", field="run")
     call.report(values.progress_record(call.ws, run), lambda: print_steps(call, run))
@@ -200,7 +200,7 @@ def remove(call: Call, name: Name, env: OnlyEnv = None) -> None:
     call.report(record, f"Removed {name} from {places}.")
 
 
-@command("flow schema", examples=["scheduler flow schema > flow.schema.json"])
+@command("flow schema", REPORT, examples=["scheduler flow schema > flow.schema.json"])
 def schema(call: Call) -> None:
     """Print the JSON Schema of flow files, with which editors complete and check them."""
     text.print_file(

@@ -16,7 +16,7 @@ from scheduler_tui.formats.records import CHANGE_FIELDS, change_record
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.values import read_label, read_text
 from scheduler_tui.workspace import history as past
-from scheduler_tui.workspace.lookup import find_change, find_schedule
+from scheduler_tui.workspace.lookup import change_or_deletion, find_change, find_schedule
 
 # Every new schedule has these, and nobody chose them.
 _INHERITED = ("name:", "path:", "lang:", "owner:", "anchor:")
@@ -52,7 +52,12 @@ def history(
 )
 def restore(
     call: Call,
-    change: Annotated[str, typer.Argument(help="A change's id, from `scheduler history`.")],
+    change: Annotated[
+        str,
+        typer.Argument(
+            help="A change's id, from `scheduler history`, or a deleted schedule's name."
+        ),
+    ],
     name: Annotated[
         str | None, typer.Option("--as", metavar="NAME", help="Make a new schedule of it instead.")
     ] = None,
@@ -62,12 +67,13 @@ def restore(
     For a deletion, as they were just before it.
     """
     ws = call.ws
+    found = change_or_deletion(ws, change)
     if name is not None:
-        report_saved(call, "Added", past.restore_as(ws, change, name))
+        report_saved(call, "Added", past.restore_as(ws, found.id, name))
         return
     with ws.writing():
-        before = ws.store.schedules.get(find_change(ws, change).schedule_id or 0)
-        schedule = past.restore(ws, change)
+        before = ws.store.schedules.get(found.schedule_id or 0)
+        schedule = past.restore(ws, found.id)
     report_saved(call, "Restored", schedule, before)
 
 

@@ -105,6 +105,8 @@ def _act(
 ) -> int:
     if bool(runs) == bool(call.given((*FILTERS, *ALL))):
         raise BadInput("give either runs' ids, or filters such as --schedule, or --all")
+    if any(not ref.strip().removeprefix("#").isdigit() for ref in runs or ()):
+        raise BadInput("give runs by their numbers, or a schedule's with --schedule", field="run")
     chosen = runs or _filter(call)
     if isinstance(chosen, RunFilter) and (matching := call.ws.store.runs.count(chosen)):
         call.confirm(f"{verb} {counted(matching, 'run')}?")

@@ -9,8 +9,7 @@ from scheduler_tui import __version__
 from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import Declared, build, declared_under, taking_text_as_typed
 from scheduler_tui.cli.flags import STORE
-from scheduler_tui.errors import BadInput
-from scheduler_tui.model.values import suggestion
+from scheduler_tui.cli.hints import unknown_command
 
 _HELP = ["--help", "-h"]
 
@@ -32,6 +31,8 @@ class Family(_Group):
         named = args and (args[0] in _HELP or not args[0].startswith("-"))
         if not (named or ctx.resilient_parsing):
             args = [*(self._default or ["--help"]), *args]
+        elif not (ctx.resilient_parsing or args[0] in (*_HELP, *self.commands)):
+            raise unknown_command([self.name or "", args[0]], self.commands)
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
@@ -54,8 +55,7 @@ class Root(_Group):
         if args[0] == "help":
             args = [*args[1:], "--help"]
         if not (args[0] in CATALOG or args[0].startswith("-") or ctx.resilient_parsing):
-            hint = suggestion(args[0], CATALOG) or "; `scheduler --help` lists them"
-            raise BadInput(f"there is no command {args[0][:60]!r}{hint}")
+            raise unknown_command(args[:1], CATALOG)
         return super().resolve_command(ctx, args)
 
     def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:

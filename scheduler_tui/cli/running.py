@@ -13,12 +13,12 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM
 from scheduler_tui.cli.watching import Watcher, run_words
 from scheduler_tui.formats.records import full_run_record, run_record
-from scheduler_tui.model.run import Run
+from scheduler_tui.model.run import UNFINISHED, Run
 from scheduler_tui.model.spec_input import with_values
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.timing.typed import parse_end, parse_time
 from scheduler_tui.workspace import runs
-from scheduler_tui.workspace.lookup import find_run, find_schedule
+from scheduler_tui.workspace.lookup import find_schedule, run_in_state, run_or_latest
 from scheduler_tui.workspace.presence import is_unattended
 from scheduler_tui.workspace.spool import host_name
 
@@ -47,11 +47,11 @@ def run_command(
     return report_run(call, runs.run_now(call.ws, ref, _with_answers(call, ref, values)), wait)
 
 
-@command("stop", CHANGE, CONFIRM, examples=["scheduler stop 812"])
+@command("stop", CHANGE, CONFIRM, examples=["scheduler stop 812", "scheduler stop backup"])
 def stop(call: Call, run_id: RunId) -> None:
     """Stop a run. Its processes get TERM, and KILL 10 seconds later."""
     ws = call.ws
-    run = find_run(ws, run_id)
+    run = run_in_state(ws, run_id, UNFINISHED)
     if not run.ended:
         call.confirm(f"Stop run {run.id} of {run.name}?")
     run = runs.stop_run(ws, run.id)
@@ -68,7 +68,7 @@ def stop(call: Call, run_id: RunId) -> None:
 @command("resume", CHANGE, examples=["scheduler resume 812"])
 def resume(call: Call, run_id: RunId, wait: Wait = False) -> int:
     """Let a run go on now, from a flow's wait or the delay before its next attempt."""
-    run = runs.resume_run(call.ws, run_id)
+    run = runs.resume_run(call.ws, run_in_state(call.ws, run_id, ("waiting", "retrying")).id)
     return report_run(call, run, wait, f"Run {run.id} of {run.name} goes on now.")
 
 
@@ -77,8 +77,9 @@ def retry(call: Call, run_id: RunId, wait: Wait = False) -> int:
     """Run a failed or cancelled run again, with its own planned time and data.
 
     It uses the schedule's settings as they are now. A flow goes on from the step that failed.
+    A schedule's name means its latest run.
     """
-    return report_run(call, runs.retry_run(call.ws, run_id), wait)
+    return report_run(call, runs.retry_run(call.ws, run_or_latest(call.ws, run_id).id), wait)
 
 
 @command(

@@ -82,6 +82,8 @@ def _outcome(run: Run, attempt: Attempt, exited: Exited) -> tuple[RunState, str 
     if exited.signal:
         known = {each.value: each.name for each in signal.Signals}
         return "failed", f"killed by {known.get(exited.signal, f'signal {exited.signal}')}"
+    if exited.exit_code == 127:
+        return "failed", "exit code 127, as when a program is not on the job's PATH"
     if exited.exit_code:
         return "failed", f"exit code {exited.exit_code}"
     return "succeeded", None

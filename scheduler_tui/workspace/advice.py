@@ -3,6 +3,8 @@
 import os
 import re
 import shlex
+import shutil
+import sysconfig
 from contextlib import suppress
 
 from scheduler_tui.model.schedule import Schedule
@@ -18,6 +20,8 @@ _SHELL_WORDS = frozenset(
         " pwd read set source test time trap true type ulimit umask unset until wait while",
     )
 )
+# Jobs call it to book reminders, most often after their real work.
+_CALLS_SCHEDULER = re.compile(r"(?:[;&|(`\n]|\b(?:then|else|do|exec) ) {0,40}scheduler\s")
 
 
 def advice_for(ws: Workspace, spec: Spec, schedule: Schedule | None = None) -> list[str]:
@@ -37,11 +41,22 @@ def job_advice(spec: Spec) -> list[str]:
         advice.append(f"The env file {job.env_file} does not exist; make it before the first run.")
     if not _is_found(job.shell, spec):
         advice.append(f"The shell {job.shell} does not exist; give its full path.")
-    program = _first_word(spec.command or "")
-    if program and not _is_found(program, spec):
-        where = "is not a program" if "/" in program else "is not on the job's PATH"
-        advice.append(f"{program} {where}; install it, or give its full path.")
+    command = spec.command or ""
+    own = "scheduler" if _CALLS_SCHEDULER.search(command) and "PATH=" not in command else None
+    for program in dict.fromkeys(filter(None, (_first_word(command), own))):
+        if not _is_found(program, spec):
+            advice.append(_not_found(program, spec))
     return advice
+
+
+def _not_found(program: str, spec: Spec) -> str:
+    if "/" in program:
+        return f"{program} is not a program; install it, or give its full path."
+    words = f"{program} is not on the job's PATH"
+    found = shutil.which(program) or shutil.which(program, path=sysconfig.get_path("scripts"))
+    if found:
+        return f"{words}; call it as {found}, or add that folder to the schedule's path."
+    return f"{words}; install it, or give its full path."
 
 
 def _first_word(command: str) -> str | None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from scheduler_tui.errors import BadInput, NotFound
-from scheduler_tui.model.change import Change
-from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.errors import BadInput, Conflict, NotFound
+from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.run import Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.values import read_text, suggestion
+from scheduler_tui.timing.phrases import listed
 from scheduler_tui.workspace.workspace import Workspace
 
 # A name, an id or a UUID.
@@ -45,7 +46,7 @@ def find_change(ws: Workspace, ref: Ref) -> Change:
 
 def run_or_latest(ws: Workspace, ref: Ref) -> Run:
     """A number is a run; anything else is a schedule, and means its latest run that started."""
-    if _as_id(str(ref).strip()) is not None:
+    if _is_number(ref):
         return find_run(ws, ref)
     schedule = find_schedule(ws, ref)
     runs = ws.store.runs.each(RunFilter(schedule_id=schedule.id))
@@ -54,12 +55,46 @@ def run_or_latest(ws: Workspace, ref: Ref) -> Run:
     raise NotFound(f"{schedule.name} has not run yet; `scheduler run` starts it now")
 
 
+def run_in_state(ws: Workspace, ref: Ref, states: tuple[RunState, ...]) -> Run:
+    """A number is a run; anything else is a schedule, and means its one run in these states."""
+    if _is_number(ref):
+        return find_run(ws, ref)
+    schedule = find_schedule(ws, ref)
+    runs = ws.store.runs.find(RunFilter(schedule_id=schedule.id, states=states), 5)
+    if not runs:
+        raise Conflict(f"{schedule.name} has no run that is {' or '.join(states)}")
+    if len(runs) > 1:
+        ids = listed([str(run.id) for run in runs])
+        raise Conflict(f"{schedule.name} has several such runs, among them {ids}; give one's id")
+    return runs[0]
+
+
+def change_or_deletion(ws: Workspace, ref: Ref) -> Change:
+    """A number is a change; anything else is a deleted schedule, and means its deletion."""
+    if _is_number(ref):
+        return find_change(ws, ref)
+    schedule = find_schedule(ws, ref)
+    changes = ws.store.changes.each(ChangeFilter(schedule_id=schedule.id))
+    # A run by hand is a change too, and may have come after the deletion.
+    deletion = next((each for each in changes if each.before and not each.after), None)
+    if not (schedule.deleted_at and deletion):
+        raise BadInput(
+            f"{schedule.name} is not deleted; give a change's id, from `scheduler history`",
+            field="change",
+        )
+    return deletion
+
+
 def schedule_of(ws: Workspace, run: Run) -> Schedule | None:
     return ws.store.schedules.get(run.schedule_id) if run.schedule_id else None
 
 
 def _as_id(text: str) -> int | None:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 100 else None
+
+
+def _is_number(ref: Ref) -> bool:
+    return _as_id(str(ref).strip().removeprefix("#")) is not None
 
 
 def _require_id(ref: Ref, field: str) -> int:

@@ -213,7 +213,7 @@ def require_free_name(ws: Workspace, name: str, holder: Schedule | None = None) 
 
 def require_not_deleted(schedule: Schedule) -> None:
     if schedule.deleted_at:
-        raise Conflict(f"{schedule.name} is deleted; restore it from its history first")
+        raise Conflict(f"{schedule.name} is deleted; `scheduler restore` brings it back")
 
 
 def require_own_settings(schedule: Schedule) -> None:
