@@ -23,7 +23,7 @@ from scheduler_tui.workspace.workspace import Workspace
 from screens.aside import work_aside
 from screens.home import Home
 from screens.key_queue import KeyQueue
-from screens.navigation import offer_import
+from screens.navigation import import_ahead, offer_import
 from screens.own_loop import OwnLoop
 from screens.page import Framed, Page
 from screens.text import clean
@@ -102,6 +102,7 @@ class SchedulerApp(App[None]):
             self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.own_loop.start)
         self.call_after_refresh(offer_import, self)
         if not self.is_headless:
+            self.home.call_after_refresh(self.run_worker, import_ahead)
             handle = asyncio.get_running_loop().add_signal_handler
             handle(signal.SIGTERM, self.exit)
             handle(signal.SIGHUP, self.exit)

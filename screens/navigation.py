@@ -1,7 +1,9 @@
 """Opens screens. Each is imported when it is first wanted, so that the app starts quickly."""
 
+import asyncio
 from collections.abc import Callable
 from datetime import datetime
+from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
@@ -9,6 +11,17 @@ from scheduler_tui.model.spec import Spec
 
 if TYPE_CHECKING:
     from screens.app import SchedulerApp
+
+
+# In pieces, so that no key waits for all of it.
+_SOON_WANTED = ("week.tab", "dialogs", "form.draft", "form.layout", "form.pane", "form.screen")
+
+
+async def import_ahead() -> None:
+    """While the person reads the first screen."""
+    for name in _SOON_WANTED:
+        await asyncio.sleep(0.1)
+        import_module(f"screens.{name}")
 
 
 def open_form(

@@ -25,7 +25,7 @@ __all__ = ["Cell", "RowList"]
 
 # How far from its old place a paged row is looked for before the store is asked.
 _NEARBY = 60
-# When a second has changed no row, none is counting seconds, and they are left for this long.
+# A row that a second has not changed is not counting seconds, and is left for this long.
 _REST = timedelta(seconds=5)
 _MOVES = {"j": 1, "down": 1, "k": -1, "up": -1}
 
@@ -80,7 +80,9 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self._filter_box: FilterBox | None = None
         self._markable = markable
         self._top = 0
-        self._still_at: datetime | None = None
+        # When the cells of all rows in view were last made, and the rows that had changed then.
+        self._all_at: datetime | None = None
+        self._counting: set[int] = set()
         self._widths: list[int] = []
         self._cells_at: dict[int, Sequence[Cell] | Heading] = {}
         self._lines: list[Line] = []
@@ -118,6 +120,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
                 if row is not None and not isinstance(row, Heading):
                     self.index, self.current = place, row
                     break
+        self._all_at = None
         self._redraw()
         old, new = (None if each is None else self._key(each) for each in (before, self.current))
         if old != new:
@@ -126,11 +129,15 @@ class RowList(Drawn, Generic[Item], can_focus=True):
             self.refresh_bindings()
 
     def tick(self) -> None:
-        now, before = self.app.now(), self._lines
-        if self._still_at is None or abs(now - self._still_at) >= _REST:
-            self._cells_at.clear()
+        now, before = self.app.now(), self._cells_at
+        takes_all = self._all_at is None or abs(now - self._all_at) >= _REST
+        if takes_all or self._counting:
+            stale = before.keys() if takes_all else self._counting
+            self._cells_at = {place: cells for place, cells in before.items() if place not in stale}
             self._redraw()
-            self._still_at = now if self._lines == before else None
+        if takes_all:
+            self._all_at = now
+            self._counting = {at for at, cells in self._cells_at.items() if cells != before.get(at)}
 
     def set_filter(self, text: str) -> None:
         if text != self.filter:
@@ -244,7 +251,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
     def _redraw(self) -> None:
         if not self.size.height:
             return
-        before, self._still_at = self._lines, None
+        before = self._lines
         with self.app.reading():
             self._lines = self._visible_lines() if len(self.rows) else self._empty_lines()
         self.refresh_changed(before, self._lines)

@@ -99,3 +99,20 @@ async def test_a_changed_secret_is_told_as_on_the_command_line(ws, job):
         await user.press("h")
         assert "a hidden value changed" in user.text
         assert "two" not in user.text
+
+
+async def test_seconds_are_counted_and_still_rows_catch_up(ws, clock):
+    add(ws, "far", every="10m")
+    add(ws, "near", every="50s")
+    async with using(ws) as user:
+        rows = user.app.home.tab.rows
+        for seconds, name, words in (
+            (1, "near", "in 49s"),
+            (1, "near", "in 48s"),
+            (1, "near", "in 47s"),
+            (57, "far", "in 9m"),
+        ):
+            clock.advance(seconds=seconds)
+            rows.tick()
+            await user.settle()
+            assert words in user.line_with(f" {name}   ")
