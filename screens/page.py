@@ -85,6 +85,10 @@ class Dialog(Framed[Result], ModalScreen[Result | None]):
             yield from self.body()
             yield KeyBar()
 
+    def on_mount(self) -> None:
+        # A toast would cover its last lines, which hold its keys.
+        self.app.clear_notifications()
+
     def render_lines(self, crop: Region) -> list[Strip]:
         """Draws the page behind it, faintly."""
         strips = super().render_lines(crop)

@@ -65,7 +65,9 @@ def _chores(app: "SchedulerApp") -> Iterator[Command]:
     yield Option(partial(maintenance.plan_window, app), "Open a maintenance window")
     for window in windows(app.ws):
         words = maintenance.window_words(app, window)
-        yield Option(partial(maintenance.end_window, app, window), f"End maintenance {words}")
+        yield Option(
+            partial(maintenance.end_window, app, window), f"End maintenance window {words}"
+        )
 
 
 def _schedules(app: "SchedulerApp", typed: str) -> list[Command]:

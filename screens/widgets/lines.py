@@ -7,7 +7,7 @@ from typing import Self
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 
 from screens.live import Live
@@ -37,6 +37,7 @@ class Drawn(Live):
 
     _frame: tuple[Region, list[Strip]] | None = None
     _base_style: Style | None = None
+    _painted_size: Size | None = None
 
     @property
     def base_style(self) -> Style:
@@ -52,7 +53,14 @@ class Drawn(Live):
         self._frame = None
         return super().refresh(*regions, **what)
 
+    def on_resize(self) -> None:
+        """Works out whatever depends on the size."""
+
     def render_lines(self, crop: Region) -> list[Strip]:
+        if self._painted_size != self.size:
+            # Textual paints a new layout before it tells of it, which would flash an empty page.
+            self._painted_size = self.size
+            self.on_resize()
         if self._frame is None or self._frame[0] != crop:
             self._frame = crop, super().render_lines(crop)
         return self._frame[1]
