@@ -102,7 +102,7 @@ class SchedulerApp(App[None]):
             self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.own_loop.start)
         self.call_after_refresh(offer_import, self)
         if not self.is_headless:
-            self.home.call_after_refresh(self.run_worker, import_ahead)
+            self.home.call_after_refresh(lambda: self.run_worker(import_ahead()))
             handle = asyncio.get_running_loop().add_signal_handler
             handle(signal.SIGTERM, self.exit)
             handle(signal.SIGHUP, self.exit)

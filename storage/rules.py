@@ -41,5 +41,4 @@ class DeliveryTable(ListedTable[Delivery, DeliveryFilter]):
         where = Where()
         where.holds("rule_id = ?", wanted.rule_id)
         where.is_set("due_at", wanted.pending)
-        where.is_set("sent_at", wanted.sent)
         return where

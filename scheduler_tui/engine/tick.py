@@ -113,6 +113,7 @@ def _drive(
     stands_by: Callable[[], bool] = lambda: False,
 ) -> None:
     folder = loop.folder
+    generation = loop.ws.store.generation()
 
     def with_lock(action: Callable[[], None]) -> bool:
         if folder.daemon_lock.is_held() or not folder.loop_lock.acquire():
@@ -131,7 +132,6 @@ def _drive(
         loop.look_again()
         loop.step(fire_through=fire_through, only=only)
 
-    generation = loop.ws.store.generation()
     try:
         while True:
             if stands_by() or not with_lock(step):

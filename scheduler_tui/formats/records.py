@@ -104,7 +104,7 @@ def schedule_record(listed: Listed, *, reveal: bool = False) -> Record:
         "environment": schedule.environment,
         "when": listed.when,
         "next_run": instant(listed.next_run),
-        "last_run": instant(last and last.started_at),
+        "last_run": instant(last.started_at if last else None),
         "last_run_id": last and last.id,
         "last_run_state": last and last.state,
         "owner": schedule.owner,

@@ -81,7 +81,6 @@ class DeliveryFilter:
 
     rule_id: int | None = None
     pending: bool | None = None
-    sent: bool | None = None
 
 
 def mask_url(url: str) -> str:

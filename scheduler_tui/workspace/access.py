@@ -38,12 +38,12 @@ def is_admin(ws: Workspace) -> bool:
     return refusal(ws, ws.actor, "admin", None) is None
 
 
-def may_change(ws: Workspace, environment: str | None = None) -> bool:
-    """With no `environment`: whether there is any in which this person may."""
+def may_change(ws: Workspace) -> bool:
+    """Whether there is any environment in which this person may."""
     has_team, person = ws.store.people.look_up(ws.actor)
     if person is None:
         return not has_team
-    return person.may("member", environment or next(iter(person.environments), None))
+    return person.may("member", next(iter(person.environments), None))
 
 
 def find_environment(ws: Workspace, name: str) -> Environment:

@@ -71,7 +71,7 @@ def run_facts(run: Run, now: datetime, zone: str) -> list[Fact]:
         and dotted(
             time(run.started_at),
             late_words(run, timedelta()),
-            run.finished_at and f"ended {time(run.finished_at)}",
+            f"ended {time(run.finished_at)}" if run.finished_at else None,
         ),
         "process" if run.pid else "host": run.host
         and dotted(

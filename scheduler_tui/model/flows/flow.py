@@ -70,13 +70,13 @@ class Flow:
     # Typed fields, as for `build_spec`.
     schedules: tuple[Data, ...]
 
-    def step_named(self, name: str, field: str = "start_step") -> Step:
+    def step_named(self, name: str) -> Step:
         """By its name, or by its number from 1."""
         for step in self.steps:
             if name in (step.name, str(step.index + 1)):
                 return step
         hint = suggestion(name, (step.name for step in self.steps if step.name))
-        raise BadInput(f"flow {self.name} has no step {name!r}{hint}", field=field)
+        raise BadInput(f"flow {self.name} has no step {name!r}{hint}", field="start_step")
 
     def first_step(self, channel: str | None, start_step: str | None = None) -> Step:
         channel = channel or SCHEDULER_CHANNEL
