@@ -2,12 +2,14 @@
 
 import asyncio
 import signal
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
+from rich.text import Text
 from textual.actions import ActionParseResult
 from textual.app import App
 from textual.binding import Binding, BindingType
@@ -223,6 +225,10 @@ class SchedulerApp(App[None]):
         except SchedulerError as error:
             self.complain(error)
             return True
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints every local variable, and so any secret among them."""
+        self.panic(Text(clean(traceback.format_exc(), 20_000)))
 
     def _read(self, *steps: Callable[[], None]) -> None:
         """A server that does not answer would hold up the keys for seconds at each try."""

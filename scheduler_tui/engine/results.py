@@ -7,6 +7,7 @@ from typing import Any
 from scheduler_tui.engine.report import Report, read_report
 from scheduler_tui.errors import BadInput
 from scheduler_tui.keeper.journal import Exited, Started
+from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.model.run import Attempt, Run, RunState, retry_delay
 from scheduler_tui.model.slot import pool_key
 from scheduler_tui.timing.durations import format_duration
@@ -43,6 +44,7 @@ def record_exit(ws: Workspace, attempt: Attempt, started: Started | None, exited
         from scheduler_tui.engine.flows.stepping import failure_words
 
         error = failure_words(ws, run, error, report)
+    error = error and mask_credentials(error)
     at = datetime.fromtimestamp(exited.at, UTC)
     facts: dict[str, Any] = {"exit_code": exited.exit_code, "signal": exited.signal}
     attempt = ws.store.attempts.update(

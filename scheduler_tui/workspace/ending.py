@@ -7,6 +7,7 @@ from typing import Any
 from scheduler_tui.keeper.output import remove_output
 from scheduler_tui.model import limits
 from scheduler_tui.model.event import EventKind
+from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, timing_from_now
 from scheduler_tui.timing.instants import format_instant
@@ -33,7 +34,7 @@ def end_run(
     run = ws.store.runs.update(
         run,
         state=state,
-        error=error,
+        error=error and mask_credentials(error),
         finished_at=at or ws.now(),
         due_at=None,
         blocked=None,

@@ -122,3 +122,13 @@ def test_output_that_found_no_room_is_owned_up_to(bench):
     (attempt,) = bench.ws.store.attempts.of_run(run.id)
     bench.ws.store.attempts.update(attempt, output_bytes=2006)
     assert bench.output(run) == "hello\n--- the last 2,000 bytes of output could not be kept ---\n"
+
+
+def test_an_error_is_stored_without_the_credentials_in_it(bench):
+    report = '{"counts": {"failed": "https://me:hunter2@example.org"}}'
+    bench.add(now=True, command='cat > "$SCHEDULER_OUTPUT"', stdin=report)
+    bench.settle()
+    (run,) = bench.runs()
+    (attempt,) = bench.ws.store.attempts.of_run(run.id)
+    assert "https://***@example.org" in run.error
+    assert attempt.error == run.error

@@ -8,6 +8,7 @@ from textual.worker import WorkerFailed
 from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.workspace.schedules import edit_schedule
 from scheduler_tui.workspace.switching import delete_schedule
+from screens.app import SchedulerApp
 from screens.pages.schedule import SchedulePage
 from screens.widgets.key_bar import offers
 from tests.support.pilot import using
@@ -116,3 +117,21 @@ async def test_seconds_are_counted_and_still_rows_catch_up(ws, clock):
             rows.tick()
             await user.settle()
             assert words in user.line_with(f" {name}   ")
+
+
+async def test_a_crash_is_reported_without_the_values_that_were_at_hand(ws, capsys):
+    def fail():
+        secret = "".join(["hunter", "2"])
+        raise RuntimeError(f"{len(secret)} went wrong")
+
+    async def crash():
+        app = SchedulerApp(ws, run_loop=False)
+        async with app.run_test() as pilot:
+            app.call_later(fail)
+            await pilot.pause()
+
+    with pytest.raises(RuntimeError):
+        await crash()
+    report = capsys.readouterr().err
+    assert "7 went wrong" in report
+    assert "hunter2" not in report
