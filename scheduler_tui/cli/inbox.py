@@ -1,6 +1,5 @@
 """`inbox`: the failed runs that nobody has dealt with."""
 
-import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,10 +12,9 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.columns import run_columns
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING, Flag
-from scheduler_tui.engine.report import read_report
+from scheduler_tui.engine.report import add_counts
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.records import RUN_FIELDS, run_record
-from scheduler_tui.model.data import parse_data
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.when_input import read_duration
 from scheduler_tui.timing.phrases import counted
@@ -119,21 +117,10 @@ def _act(
         {**tally.counts, "runs": tally.new_runs},
         f"{done} {counted(tally.succeeded, 'run')}{made} ({counts}).",
     )
-    _tell_job(tally.counts)
+    if report := os.environ.get("SCHEDULER_OUTPUT"):
+        add_counts(Path(report), tally.counts)
     if tally.new_runs:
         call.warn_if_no_loop()
     if tally.errors and not tally.succeeded:
         return next(iter(tally.errors.values())).exit_code
     return 1 if tally.errors else 0
-
-
-def _tell_job(counts: dict[str, int]) -> None:
-    """Adds to what the job has written, so that several commands in one job sum up."""
-    if not (name := os.environ.get("SCHEDULER_OUTPUT")):
-        return
-    path = Path(name)
-    written = path.read_text(encoding="utf-8-sig") if path.exists() else ""
-    report = parse_data(written.strip() or "{}", "SCHEDULER_OUTPUT")
-    earlier = read_report(written).counts or {}
-    report["counts"] = {key: earlier.get(key, 0) + count for key, count in counts.items()}
-    path.write_text(json.dumps(report), encoding="utf-8")

@@ -1,6 +1,8 @@
-"""Reads what a job wrote to its `SCHEDULER_OUTPUT` file."""
+"""A job's report, in its `SCHEDULER_OUTPUT` file."""
 
+import json
 from dataclasses import dataclass
+from pathlib import Path
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
@@ -34,3 +36,12 @@ def read_report(text: str | None) -> Report:
         if name in COUNT_NAMES
     }
     return Report(counts or None, written.get("state"), written.get("set"), reply)
+
+
+def add_counts(path: Path, counts: dict[str, int]) -> None:
+    """Adds to what the job has written, so that several commands in one job sum up."""
+    written = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+    report = parse_data(written.strip() or "{}", _FIELD)
+    earlier = read_report(written).counts or {}
+    report["counts"] = {key: earlier.get(key, 0) + count for key, count in counts.items()}
+    path.write_text(json.dumps(report), encoding="utf-8")

@@ -88,7 +88,11 @@ def upcoming(ws: Workspace, span: timedelta) -> Iterator[Upcoming]:
         if run.wake_at
     ]
     schedules = ws.store.schedules.each(ScheduleFilter(finished=False))
-    streams = [of_schedule(schedule) for schedule in schedules if not schedule.held]
+    streams = [
+        of_schedule(schedule)
+        for schedule in schedules
+        if not schedule.held and (schedule.next_at or now) <= now + span
+    ]
     ordered = merge(sorted(waits, key=_start), *streams, key=_start)
     return takewhile(lambda entry: _start(entry) <= now + span, ordered)
 
