@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from random import Random
 
 from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from tests.support.disks import small_disk
@@ -137,6 +138,8 @@ class Trial:
         with self.ws.writing():
             while time.monotonic() < deadline:
                 time.sleep(0.1)
+                # PostgreSQL would end a transaction that stays silent.
+                self.ws.store.info()
         self.done["write locks held"] += 1
 
     def _fill_disk(self, daemon):
@@ -155,8 +158,9 @@ class Trial:
 
     def _restart_database(self, daemon):
         self._postgres.restart(self._random.choice(["fast", "immediate"]))
-        self.ws.store.close()
-        self.ws.store = self.ws.open_another().store
+        # The trial's own connection finds out at one use, and connects again at the next.
+        with suppress(StoreUnavailable):
+            self.ws.store.info()
         self.done["database restarts"] += 1
 
     def _freeze_loop(self, daemon):
