@@ -7,15 +7,15 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import answering, firing, growing
+from benchmarks import answering, firing, growing, idling
 from benchmarks.measuring import Session
 
 MEASURES = {
     measure.__name__: measure
     for measure in (
-        *(firing.burst, firing.lateness, firing.pickup, firing.idle, firing.storing, firing.kills),
+        *(firing.burst, firing.lateness, firing.pickup, idling.idle, firing.storing, firing.kills),
         *(answering.commands, answering.first_screen, answering.keys, answering.idle_app),
-        *(answering.week, growing.scale, growing.waits, growing.flood, growing.hosts),
+        *(answering.week, growing.scale, growing.flood, growing.hosts),
     )
 }
 

@@ -1,12 +1,12 @@
-"""The loop beside its peers: bursts, lateness, idling, storing and being killed."""
+"""The loop beside its peers: bursts, lateness, storing and being killed."""
 
 import itertools
 import random
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -79,12 +79,31 @@ def xargs_seconds(stamps: Path) -> float:
     return max(at for _, at in m.stamps(stamps)) - began
 
 
-def lateness_seconds(contender: Contender, stamps: Path) -> float:
-    first = lead_time(contender, 40)
-    due = [first + number / 4 for number in range(40)]
-    contender.book([(at, m.stamping_job(stamps, number)) for number, at in enumerate(due)])
-    time.sleep(due[-1] - time.time())
-    return median(at - due[number] for number, at in m.await_stamps(stamps, 40))
+@contextmanager
+def all_running(contenders: Mapping[str, Contender]) -> Iterator[None]:
+    with ExitStack() as running:
+        for contender in contenders.values():
+            contender.start()
+            running.callback(contender.kill)
+        yield
+
+
+def lateness_seconds(session: Session, contenders: Mapping[str, Contender]) -> dict[str, float]:
+    """One round. Each has 40 jobs 250 ms apart, and takes its turn within those 250 ms."""
+    first = time.time() + 1 + len(contenders)
+    order = random.sample(list(contenders), len(contenders))
+    due = {
+        name: [first + (number + place / len(order)) / 4 for number in range(40)]
+        for place, name in enumerate(order)
+    }
+    stamps = {name: scratch(session) for name in contenders}
+    for name, contender in contenders.items():
+        contender.book([(at, m.stamping_job(stamps[name], n)) for n, at in enumerate(due[name])])
+    time.sleep(first + 10 - time.time())
+    return {
+        name: median(at - due[name][number] for number, at in m.await_stamps(stamps[name], 40))
+        for name in contenders
+    }
 
 
 def floor_lateness_seconds(stamps: Path) -> float:
@@ -118,8 +137,14 @@ def burst(session: Session) -> Iterator[Row]:
 
 
 def lateness(session: Session) -> Iterator[Row]:
-    floor = {"floor": lambda: floor_lateness_seconds(scratch(session))}
-    late = session.interleaved(Field(session).turns(lateness_seconds) | floor)
+    contenders = Field(session).contenders
+
+    def one_round() -> dict[str, float]:
+        late = lateness_seconds(session, contenders)
+        return late | {"floor": floor_lateness_seconds(scratch(session))}
+
+    with all_running(contenders):
+        late = m.medians([one_round() for _ in range(session.rounds)])
     best = min(late["APScheduler"], late["with WAL"])
     yield Row(
         "lateness, over APScheduler's best", m.listed(late, "ms", 1000), late[OURS] / best, 1.25
@@ -136,34 +161,6 @@ def pickup(session: Session) -> Iterator[Row]:
         m.listed(took, "ms", 1000),
         ratio,
         1,
-    )
-
-
-def idle(session: Session) -> Iterator[Row]:
-    contenders = Field(session).contenders
-    with ExitStack() as running:
-        for contender in contenders.values():
-            contender.start()
-            running.callback(contender.kill)
-            # Having run jobs, each has all its threads and has loaded all that it needs.
-            stamps = scratch(session)
-            contender.book([(lead_time(contender, 40), m.stamping_job(stamps))] * 40)
-            m.await_stamps(stamps, 40)
-        time.sleep(5)
-        pids = {name: contender.pid for name, contender in contenders.items()}
-        cpu = m.medians([m.idle_cpu(pids) for _ in range(session.rounds)])
-        memory = {name: m.memory(m.family(pid)) for name, pid in pids.items()}
-    yield Row(
-        "idle CPU a minute, over default huey's",
-        m.listed(cpu, "ms", 1000, 0),
-        cpu[OURS] / cpu["huey"],
-        0.2,
-    )
-    yield Row(
-        "memory, over APScheduler's",
-        m.listed(memory, "MiB"),
-        memory[OURS] / memory["APScheduler"],
-        1.2,
     )
 
 

@@ -1,70 +1,36 @@
-"""What growth costs: ten times the store, many waits, a flood of output, and more hosts."""
+"""What growth costs: ten times the store, a flood of output, and more hosts."""
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 
-import psutil
-
 from benchmarks import measuring as m
 from benchmarks.answering import command_turns, filled, first_screen_seconds
-from benchmarks.firing import alone, lateness_seconds, scratch
+from benchmarks.firing import all_running, lateness_seconds, scratch
 from benchmarks.measuring import STORED, Row, Session
 from benchmarks.product import Product
 from tests.support.postgres import PostgresServer
 
-WAITING_FLOW = 'name = "patient"\n[[steps]]\nwait_for = "300d"\n[[steps]]\nrun = "true"\n'
-
-
-def at_rest(session: Session, products: Mapping[str, Product], measure: str) -> Iterator[Row]:
-    """The second product's idle loop over the first's."""
-    with ExitStack() as running:
-        for product in products.values():
-            product.start()
-            running.callback(product.kill)
-        time.sleep(5)
-        pids = {name: product.pid for name, product in products.items()}
-        cpu = m.medians([m.idle_cpu(pids) for _ in range(session.rounds)])
-        memory = {name: m.memory(m.family(pid)) for name, pid in pids.items()}
-        if any(len(psutil.Process(pid).children(recursive=True)) != 1 for pid in pids.values()):
-            raise RuntimeError("an idle loop has more processes than its keeper")
-    small, large = products
-    yield Row(
-        f"{measure}: idle CPU a minute", m.listed(cpu, "ms", 1000, 0), cpu[large] / cpu[small], 1.5
-    )
-    yield Row(f"{measure}: memory", m.listed(memory, "MiB"), memory[large] / memory[small], 1.5)
-
 
 def scale(session: Session) -> Iterator[Row]:
     sizes = {"usual": filled(session), "tenfold": filled(session, 10 * STORED)}
+    with all_running(sizes):
+        rounds = [lateness_seconds(session, sizes) for _ in range(session.rounds)]
+    figures = {"lateness": m.medians(rounds)}
     turns = {
         size: {
-            "lateness": partial(alone, product, lateness_seconds, session),
             **{f"`{name}`": turn for name, turn in command_turns(product).items()},
             "first screen": partial(first_screen_seconds, product),
         }
         for size, product in sizes.items()
     }
     for name in turns["usual"]:
-        took = session.interleaved({size: turns[size][name] for size in sizes})
+        figures[name] = session.interleaved({size: turns[size][name] for size in sizes})
+    for name, took in figures.items():
         ratio = took["tenfold"] / took["usual"]
         yield Row(f"ten times the store: {name}", m.listed(took, "ms", 1000), ratio, 1.5)
-    yield from at_rest(session, sizes, "ten times the store")
-
-
-def waits(session: Session) -> Iterator[Row]:
-    products = {name: Product(scratch(session)) for name in ("none", "100,000")}
-    waiting = products["100,000"]
-    flow = waiting.home / "flow.toml"
-    flow.write_text(WAITING_FLOW)
-    waiting.run("flow", "deploy", str(flow))
-    waiting.run("add", "patient", "--now", "--flow", "patient")
-    waiting.run("tick")
-    waiting.await_runs("waiting", 1)
-    waiting.multiply_run(99_999, for_each_schedule=False)
-    yield from at_rest(session, products, "100,000 waiting runs")
 
 
 def flood(session: Session) -> Iterator[Row]:

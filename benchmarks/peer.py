@@ -1,10 +1,11 @@
 """The peers, each in a process of its own, behind the same few moves as the product."""
 
-import shutil
+import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from benchmarks.measuring import STORED, Session, wait_until
@@ -56,8 +57,9 @@ class APScheduler(Peer):
         key = f"apscheduler-{self.tuning}"
         if key not in session.made:
             self.store_crons(STORED)
-            session.made[key] = Path(shutil.copy(self.store, session.folder / key))
-        shutil.copy(session.made[key], self.store)
+            session.made[key] = session.folder / key
+            _copy(self.store, session.made[key])
+        _copy(session.made[key], self.store)
 
     def book(self, jobs: Sequence[Job]) -> None:
         """In its own process: it never notices what another has stored."""
@@ -71,10 +73,14 @@ class Huey(Peer):
     program = "huey_peer.py"
 
     def fill(self, session: Session) -> None:
-        self._feed("add", [(time.time() + 1e7 + number, "true") for number in range(STORED)])
-        self.start()
-        self._await_empty_queue()
-        self.kill()
+        if "huey" not in session.made:
+            self._feed("add", [(time.time() + 1e7 + number, "true") for number in range(STORED)])
+            self.start()
+            self._await_empty_queue()
+            self.kill()
+            session.made["huey"] = session.folder / "huey"
+            _copy(self.store, session.made["huey"])
+        _copy(session.made["huey"], self.store)
 
     def book(self, jobs: Sequence[Job]) -> None:
         self._feed("add", jobs)
@@ -90,3 +96,9 @@ class Huey(Peer):
         huey = SqliteHuey(filename=str(self.store))
         wait_until(lambda: not huey.pending_count(), pause=0.1)
         huey.storage.close()
+
+
+def _copy(store: Path, target: Path) -> None:
+    """With whatever is still in its WAL."""
+    with closing(sqlite3.connect(store)) as source, closing(sqlite3.connect(target)) as copy:
+        source.backup(copy)
