@@ -71,8 +71,8 @@ def hosts(session: Session) -> Iterator[Row]:
                 product.run("config", "set", "max_running", str(slots))
                 product.start()
                 running.callback(product.kill)
-            due = time.time() + 2
-            products[0].book([(due, f"sleep 0.5; {m.stamping_job(stamps)}")] * jobs)
+            due = time.time() + 3
+            products[0].book([(due, f"sleep 1; {m.stamping_job(stamps)}")] * jobs)
             ended = max(at for _, at in m.await_stamps(stamps, jobs))
             products[0].await_runs("succeeded", jobs)
             used = {run["host"] for run in json.loads(products[0].run("runs", "--json"))}
