@@ -3,9 +3,11 @@
 The step comes on standard input, and the reply goes to the `SCHEDULER_OUTPUT` file.
 """
 
+import errno
 import json
 import os
 import sys
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -23,6 +25,7 @@ from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.model.flows.requests import Request, build_request
 
 _REDIRECTS = 5
+_RETRY_FULL_DISK = 0.25
 _SHOWN_OF_A_FAILURE = 2000
 _HEADERS = {"user-agent": f"scheduler-tui/{__version__}", "accept-encoding": "gzip"}
 
@@ -47,8 +50,20 @@ def main() -> int:
         reply = {"error": secrets.hidden(mask_credentials(_words(error)))}
         _say(f"{call}: {reply['error']}")
     result = json.dumps({"reply": reply}, ensure_ascii=False)
-    Path(os.environ["SCHEDULER_OUTPUT"]).write_bytes(result.encode(errors="replace"))
+    hand_back(Path(os.environ["SCHEDULER_OUTPUT"]), result.encode(errors="replace"))
     return 1 if "error" in reply else 0
+
+
+def hand_back(path: Path, result: bytes) -> None:
+    """Waits out a full disk: the call has been made, and a failure would have it made again."""
+    while True:
+        try:
+            path.write_bytes(result)
+            return
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+        time.sleep(_RETRY_FULL_DISK)
 
 
 def _exchange(wanted: Request) -> tuple[int, str]:
