@@ -136,7 +136,10 @@ def test_log_off_keeps_failures_and_the_latest_success(bench):
     for _ in range(3):
         bench.settle(minutes=1)
     assert bench.states() == ["failed", "succeeded"]
-    assert len(list(bench.ws.spool.path.glob("output/*/*"))) == 2
+    # Output is in files or in the store, as the database has it.
+    files = [int(path.name) for path in bench.ws.spool.path.glob("output/*/*")]
+    stored = [attempt for attempt in range(1, 6) if bench.ws.store.output.end(attempt)]
+    assert sorted(files + stored) == [2, 5]
     assert [event.kind for event in bench.events("succeeded", "back_to_normal")] == [
         "back_to_normal"
     ]
