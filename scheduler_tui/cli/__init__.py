@@ -1,1 +1,1 @@
-"""The `scheduler` command: the one place that wires a store and the app to the core."""
+"""The `scheduler` command: only here are a store and the app joined to the core."""

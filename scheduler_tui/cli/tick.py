@@ -14,7 +14,7 @@ from scheduler_tui.workspace.spool import host_name
 
 @command("tick", LISTING, examples=["scheduler tick", "scheduler tick --json"])
 def tick_command(call: Call, host: HostName = None, label: Labels = None) -> None:
-    """Start all that is due now, wait until those runs end or pause, list them, and exit.
+    """Start what is due, see each run to its end or its first wait, list them, and exit.
 
     It exits with 0 even if a run failed. With nothing due it is silent unless on a terminal,
     so that cron or a timer can call it.
