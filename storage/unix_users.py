@@ -46,14 +46,16 @@ def require_writable(path: Path) -> None:
 
 
 def other_writer(path: Path) -> str | None:
-    companions = (Path(f"{path}{suffix}") for suffix in ("", "-wal", "-shm", ".d"))
-    for each in (*companions, path.parent):
+    """Whoever can write to any folder above the store can put another store in its place."""
+    own = [Path(f"{path}{suffix}") for suffix in ("", "-wal", "-shm", ".d")]
+    above = dict.fromkeys(folder for each in own for folder in each.resolve().parents)
+    for each in (*own, *above):
         with suppress(FileNotFoundError):
             status = each.stat()
-            if status.st_uid != os.geteuid():
+            if status.st_uid not in (0, os.geteuid()):
                 return f"{each} belongs to user {status.st_uid}"
             # In a sticky folder, such as /tmp, nobody can replace another's files.
-            sticky = each == path.parent and status.st_mode & stat.S_ISVTX
+            sticky = each in above and status.st_mode & stat.S_ISVTX
             if status.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not sticky:
                 return f"{each} has mode {stat.S_IMODE(status.st_mode):o}"
     return None

@@ -81,21 +81,29 @@ def test_a_folder_that_holds_other_things_is_not_opened_to_the_group(cli, ws, ho
 
 
 @as_root
-@pytest.mark.parametrize("opened", ["file", "folder", "spool", "owner"])
+@pytest.mark.parametrize("opened", ["file", "folder", "spool", "owner", "above", "owner above"])
 def test_a_root_loop_refuses_a_store_that_others_can_write(cli, bench, home, opened):
     bench.step()
     bench.add(now=True)
     store = home / "scheduler.db"
-    if opened == "owner":
-        os.chown(store, 61_001, -1)
+    if opened.startswith("owner"):
+        os.chown(store if opened == "owner" else home.parent, 61_001, -1)
     else:
-        path = {"file": store, "folder": home, "spool": home / "scheduler.db.d"}[opened]
+        spool = home / "scheduler.db.d"
+        path = {"file": store, "folder": home, "spool": spool, "above": home.parent}[opened]
         path.chmod(path.stat().st_mode | stat.S_IWGRP)
     for line in ("tick", "daemon", "daemon --detach"):
         assert "root runs no loop" in cli(line, code=4).err
     with pytest.raises(NotAllowed, match="root runs no loop"):
         bench.step()
     assert bench.runs() == []
+
+
+def test_a_writable_folder_further_up_is_safe_only_if_it_is_sticky(ws, home):
+    home.parent.chmod(0o1777)
+    assert ws.store.people.other_writer() is None
+    home.parent.chmod(0o777)
+    assert ws.store.people.other_writer() == f"{home.parent} has mode 777"
 
 
 @as_root
