@@ -60,7 +60,9 @@ def show_rules(call: Call) -> None:
     empty = "There are no rules. `scheduler notify add -h` shows how to make one."
     call.listing(rules, _record, columns, empty=empty, header=("id", *RULE_FIELDS))
     for each in rules:
-        if each.error and call.for_people:
+        if each.stopped and call.for_people:
+            text.warn(f"rule {each.rule.id} is stopped, because {each.stopped}")
+        elif each.error and call.for_people:
             text.warn(f"the last message of rule {each.rule.id} failed: {each.error}")
 
 
@@ -160,7 +162,7 @@ def _record(listed: ListedRule) -> dict[str, Any]:
         "owner": rule.owner,
         "source": rule.source,
         "pending": listed.pending,
-        "error": listed.error,
+        "error": listed.stopped or listed.error,
     }
 
 

@@ -159,7 +159,11 @@ def _report(call: Call, change: PersonChange, words: str, owned: int) -> None:
     """Reads nothing: the change may have taken away the caller's own access."""
     stopping = change.stopping
     if stopping:
-        words += f"\n{_stopping_words(stopping)}\n`scheduler chown` keeps a schedule going."
+        words += f"\n{_stopping_words(stopping)}"
+    if stopping.schedules:
+        words += "\n`scheduler chown` keeps a schedule going."
+    if stopping.rules:
+        words += "\nTo keep a rule going, add the same one with `scheduler notify add`."
     will_stop = {
         "will_stop": [schedule.name for schedule in stopping.schedules],
         "runs_will_fail": [run.id for run in stopping.runs],
@@ -173,7 +177,10 @@ def _report(call: Call, change: PersonChange, words: str, owned: int) -> None:
 def _stopping_words(stopping: Stopping) -> str:
     lines = [f"{each.name} (in {each.environment})" for each in stopping.schedules]
     lines += [f"run {run.id} of {run.name}, which is queued" for run in stopping.runs]
-    lines += [f"rule {rule.id}" for rule in stopping.rules]
+    lines += [
+        f"rule {rule.id}, to {rule.shown_target or f'schedule {rule.runs_id}'}"
+        for rule in stopping.rules
+    ]
     return "\n  ".join(["These will stop, because their owner may not run them:", *lines])
 
 

@@ -8,6 +8,7 @@ from queue import Empty, SimpleQueue
 from scheduler_tui.model.event import Event
 from scheduler_tui.model.rule import MESSAGE_WAYS, Delivery, Rule
 from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.alerting import event_data, start_run
 from scheduler_tui.workspace.outbox import record_try, take_next
 from scheduler_tui.workspace.rules import authorize_rule
@@ -78,6 +79,8 @@ def send_pending(ws: Workspace, deadline: float = DEADLINE) -> Sent:
 def try_rule(ws: Workspace, rule: Rule) -> Run | str | None:
     """Acts on a made-up event. Gives the run that this starts, or else why the message failed."""
     authorize_rule(ws, rule)
+    if reason := rule_refusal(ws, rule):
+        return reason
     schedule = ws.store.schedules.get(rule.schedule_id) if rule.schedule_id else None
     message = f"This is a test of rule {rule.id}, by {ws.actor}; nothing has happened"
     event = Event(

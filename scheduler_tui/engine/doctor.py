@@ -167,7 +167,9 @@ def _alerts(ws: Workspace) -> Findings:
     rules, faults = list_rules(ws), []
     for each in rules:
         rule = each.rule
-        if rule.via == "mail" and find_sendmail() is None:
+        if each.stopped:
+            faults.append(f"rule {rule.id} is stopped, because {each.stopped}")
+        elif rule.via == "mail" and find_sendmail() is None:
             faults.append(f"rule {rule.id} sends mail, but there is no sendmail program")
         elif each.error:
             faults.append(f"rule {rule.id} cannot reach {rule.shown_target}: {each.error}")

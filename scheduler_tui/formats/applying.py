@@ -17,6 +17,7 @@ from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.spec_input import Origin, as_whole, build_spec
 from scheduler_tui.model.when_input import build_when, is_blank
 from scheduler_tui.timing.zones import system_zone
+from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.rules import add_rule, draft_rule, remove_rule, rule_fields
 from scheduler_tui.workspace.schedules import (
     ScheduleAdder,
@@ -205,7 +206,7 @@ class _Application:
                     applied.notes.append(
                         f"Rule {rule.id} is no longer in the file; --prune removes it."
                     )
-        known = {rule.meaning for rule in stored}
+        known = {rule.meaning for rule in stored if not rule_refusal(ws, rule)}
         for meaning, (number, draft) in drafts.items():
             if meaning in known:
                 applied.rules_unchanged.append(rule_fields(ws, draft))

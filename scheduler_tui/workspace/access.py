@@ -1,6 +1,7 @@
 """Who may change what. A store with no people in it is private, and its user may do anything."""
 
 from scheduler_tui.errors import BadInput, NotAllowed, NotFound
+from scheduler_tui.model.rule import Rule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.team import Environment, Role
 from scheduler_tui.model.values import suggestion
@@ -18,6 +19,23 @@ def refusal(ws: Workspace, name: str, role: Role, environment: str | None) -> st
         return f"{name} is disabled"
     where = f"in {environment}" if environment else "in every environment"
     return f"{name} is not {'an' if role == 'admin' else 'a'} {role} {where}"
+
+
+def environments_of(ws: Workspace, rule: Rule) -> list[str | None]:
+    """Those that it hears of and acts in. None is all of them."""
+    schedules = [ws.store.schedules.get(id) for id in (rule.schedule_id, rule.runs_id) if id]
+    named = [each.environment for each in schedules if each]
+    return [*named, *([rule.spec.env] if rule.spec else []), *([] if rule.schedule_id else [None])]
+
+
+def rule_refusal(ws: Workspace, rule: Rule) -> str | None:
+    """Why the rule is stopped: it works only while its owner could add it."""
+    if not is_team(ws):
+        return None
+    for environment in environments_of(ws, rule):
+        if reason := refusal(ws, rule.owner, "member", environment):
+            return f"its owner is not allowed: {reason}"
+    return None
 
 
 def require_role(ws: Workspace, role: Role, environment: str | None = None) -> None:

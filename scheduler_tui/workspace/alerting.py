@@ -12,6 +12,7 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.timing.when import When
+from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.admission import admit, draft_for, draft_run
 from scheduler_tui.workspace.ending import end_run
 from scheduler_tui.workspace.listing import Lister
@@ -28,7 +29,7 @@ _ANCESTORS = 32
 
 def apply_rules(ws: Workspace, rules: list[Rule], event: Event, run: Run | None) -> None:
     for rule in rules:
-        if not _is_wanted(ws, rule, event):
+        if not _is_wanted(ws, rule, event) or rule_refusal(ws, rule):
             continue
         data = event_data(rule, event, run) | {"output": _tail(ws, rule, event, run)}
         if rule.if_output and event.kind in RESULT_KINDS and not data["output"]:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.rule import Delivery, DeliveryFilter, Rule
+from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.workspace import Workspace
 
 # Longer than a try can take. If its sender dies, a message is due again after this.
@@ -32,11 +33,16 @@ def take_next(ws: Workspace, but_rules: list[int]) -> tuple[Delivery, Rule] | No
     if deliveries.first_due(ws.now(), but_rules) is None:
         return None
     with ws.writing() as now:
-        delivery = deliveries.first_due(now, but_rules)
-        rule = ws.store.rules.get(delivery.rule_id) if delivery else None
-        if delivery is None or rule is None or ws.store.info().sealed:
-            return None
-        return deliveries.update(delivery, due_at=now + LEASE, tries=delivery.tries + 1), rule
+        while delivery := deliveries.first_due(now, but_rules):
+            rule = ws.store.rules.get(delivery.rule_id)
+            if rule is None or ws.store.info().sealed:
+                break
+            if reason := rule_refusal(ws, rule):
+                for unsent in deliveries.each(DeliveryFilter(rule_id=rule.id, pending=True)):
+                    deliveries.update(unsent, due_at=None, error=f"given up: {reason}")
+                continue
+            return deliveries.update(delivery, due_at=now + LEASE, tries=delivery.tries + 1), rule
+    return None
 
 
 def record_try(ws: Workspace, delivery: Delivery, error: str | None) -> None:

@@ -11,7 +11,13 @@ from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.team import Person, Role
 from scheduler_tui.model.values import read_choice, read_label, suggestion
-from scheduler_tui.workspace.access import find_environment, is_team, refusal, require_role
+from scheduler_tui.workspace.access import (
+    environments_of,
+    find_environment,
+    is_team,
+    refusal,
+    require_role,
+)
 from scheduler_tui.workspace.lookup import Ref
 from scheduler_tui.workspace.recording import record_change, record_schedule_change
 from scheduler_tui.workspace.switching import changeable
@@ -114,14 +120,18 @@ def find_person(ws: Workspace, name: str) -> Person:
 def what_would_stop(ws: Workspace, person: Person) -> Stopping:
     """If `person` were saved as given. Runs that have started go on."""
 
-    def stops(owner: str, environment: str) -> bool:
+    def stops(owner: str, environment: str | None) -> bool:
         return owner == person.name and not person.may("member", environment)
 
     own = ws.store.schedules.each(ScheduleFilter(owner=person.name, finished=False))
     return Stopping(
         [each for each in own if not each.off and stops(each.owner, each.environment)],
         [run for run in _unstarted(ws) if stops(run.owner, run.environment)],
-        [rule for rule in ws.store.rules.all() if rule.spec and stops(rule.owner, rule.spec.env)],
+        [
+            rule
+            for rule in ws.store.rules.all()
+            if any(stops(rule.owner, each) for each in environments_of(ws, rule))
+        ],
     )
 
 

@@ -12,7 +12,7 @@ from scheduler_tui.model.rule_input import read_rule
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec_input import Origin
 from scheduler_tui.model.values import read_number
-from scheduler_tui.workspace.access import authorize, authorize_in, require_role
+from scheduler_tui.workspace.access import authorize, authorize_in, require_role, rule_refusal
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.recording import record_change
 from scheduler_tui.workspace.schedules import require_not_deleted
@@ -27,6 +27,8 @@ class ListedRule:
     pending: int
     # Why its latest message that was tried has not gone out.
     error: str | None
+    # Why it does nothing at all.
+    stopped: str | None = None
 
 
 def draft_rule(
@@ -43,7 +45,10 @@ def draft_rule(
 
 
 def add_rule(ws: Workspace, draft: Rule) -> Rule:
-    """If a rule that does the same is there, returns that: nobody wants each alert twice."""
+    """If a rule that does the same is there, returns that: nobody wants each alert twice.
+
+    One that has stopped with its owner is taken over.
+    """
     if draft.via == "url":
         from scheduler_tui.workspace.sending import check_url
 
@@ -52,7 +57,7 @@ def add_rule(ws: Workspace, draft: Rule) -> Rule:
         authorize_rule(ws, draft)
         for rule in ws.store.rules.hearing(draft.schedule_id):
             if rule.meaning == draft.meaning:
-                return rule
+                return _take_over(ws, rule, draft) if rule_refusal(ws, rule) else rule
         if draft.spec and draft.via == "flow":
             from scheduler_tui.workspace.flows.fitting import check_fit
 
@@ -61,6 +66,11 @@ def add_rule(ws: Workspace, draft: Rule) -> Rule:
         rule = ws.store.rules.add(draft)
         record_change(ws, "add_rule", f"rule {rule.id}", None, rule_fields(ws, rule))
         return rule
+
+
+def _take_over(ws: Workspace, rule: Rule, draft: Rule) -> Rule:
+    record_change(ws, "chown_rule", f"rule {rule.id}", {"owner": rule.owner}, {"owner": ws.actor})
+    return ws.store.rules.update(rule, owner=ws.actor, spec=draft.spec, alerted=())
 
 
 def remove_rule(ws: Workspace, ref: Ref) -> Rule:
@@ -87,7 +97,8 @@ def listed_rule(ws: Workspace, rule: Rule) -> ListedRule:
     deliveries = ws.store.deliveries
     pending = deliveries.count(DeliveryFilter(rule_id=rule.id, pending=True))
     tried = deliveries.latest_tried(rule.id)
-    return ListedRule(rule, rule_fields(ws, rule), pending, tried.error if tried else None)
+    error = tried.error if tried else None
+    return ListedRule(rule, rule_fields(ws, rule), pending, error, rule_refusal(ws, rule))
 
 
 def rule_fields(ws: Workspace, rule: Rule, *, secrets: bool = False) -> Fields:

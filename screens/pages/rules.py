@@ -76,6 +76,8 @@ def _target(listed: ListedRule) -> str:
 
 
 def _delivery(listed: ListedRule) -> Text:
+    if listed.stopped:
+        return Text("✗ Stopped", BAD)
     if listed.error:
         return Text("✗ Failing" + (f", {listed.pending:,} wait" if listed.pending else ""), BAD)
     if listed.pending:
@@ -84,5 +86,6 @@ def _delivery(listed: ListedRule) -> Text:
 
 
 def _facts(listed: ListedRule, zone: str) -> list[Fact]:
-    error: list[Fact] = [("error", line(listed.error, BAD))] if listed.error else []
+    fault = listed.stopped or listed.error
+    error: list[Fact] = [("error", line(fault, BAD))] if fault else []
     return [*error, *field_facts(listed.fields, zone), ("owner", listed.rule.owner)]

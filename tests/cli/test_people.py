@@ -9,7 +9,10 @@ import pytest
 from scheduler_tui.cli.wiring import open_workspace
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.errors import NotAllowed
+from scheduler_tui.model.rule import DeliveryFilter
 from scheduler_tui.workspace.access import is_admin, may_change
+from scheduler_tui.workspace.recording import record_event
+from tests.support.alerts import serving_hook
 from tests.support.cli import Cli
 
 on_postgres = pytest.mark.databases("postgres")
@@ -207,3 +210,47 @@ def test_a_root_loop_refuses_a_database_that_another_role_can_write(member, ws):
         closing(Loop(ws, "here", "daemon")) as loop,
     ):
         loop.step()
+
+
+@pytest.mark.parametrize(
+    "change", ["disable daemon", "edit daemon --role viewer", "edit daemon --env staging"]
+)
+def test_every_kind_of_rule_stops_with_its_owner(cli, member, bench, not_root, change):
+    cli("env add staging")
+    cli(f"add job {ADD}")
+    cli("add next --daily 00:00 --zone UTC --command true")
+    with serving_hook() as hook:
+        for way in (f"--url {hook.url()}", "--mail root", "--command true", "--run next"):
+            member(f"notify add --on succeeded --schedule job {way}")
+        assert "rule 2, to root" in cli(f"user {change}").out
+        assert cli.json(f"user {change}")["rules_will_stop"] == [1, 2, 3, 4]
+        bench.settle(minutes=1)
+        assert "owner is not allowed" in cli("notify test 1", code=1).out
+    assert (bench.states(None), hook.requests) == (["succeeded"], [])
+    assert message_errors(bench) == []
+    assert all("owner is not allowed" in rule["error"] for rule in cli.json("notify list"))
+    assert "rule 1 is stopped" in cli("doctor", code=1).out
+
+
+def test_unsent_messages_stop_too_and_adding_the_rule_again_takes_it_over(cli, member, bench):
+    def fail():
+        with bench.ws.writing():
+            record_event(bench.ws, "failed", "it failed")
+
+    with serving_hook() as hook:
+        rule = f"notify add --on failed --url {hook.url()}"
+        member(rule)
+        fail()
+        cli("user disable daemon")
+        cli("notify send")
+        assert hook.requests == []
+        assert message_errors(bench) == ["given up: its owner is not allowed: daemon is disabled"]
+        taken = cli.json(rule)
+        assert (taken["id"], taken["owner"], taken["error"]) == (1, bench.ws.actor, None)
+        fail()
+        cli("notify send")
+        assert len(hook.requests) == 1
+
+
+def message_errors(bench):
+    return [each.error for each in bench.ws.store.deliveries.find(DeliveryFilter())]
