@@ -5,19 +5,19 @@ from typing import Annotated
 
 import typer
 
-from scheduler_tui.cli.call import Call
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.values import read_label
+from scheduler_tui.workspace.workspace import system_clock
 
 
 def schedule_names(ctx: typer.Context, incomplete: str) -> list[str]:
     """For the shell's Tab key, which must stay quiet whatever is wrong."""
+    from scheduler_tui.cli.wiring import open_named
+
     store = ctx.params.get("flag_store") or ctx.find_root().params.get("store")
     try:
-        with closing(Call({"store": store})) as call:
-            return [
-                name for name in call.ws.store.schedules.names(incomplete) if name.isprintable()
-            ]
+        with closing(open_named(store, system_clock, may_make=False).store) as opened:
+            return [name for name in opened.schedules.names(incomplete) if name.isprintable()]
     except (SchedulerError, OSError, ValueError):
         return []
 

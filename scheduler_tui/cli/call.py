@@ -29,8 +29,14 @@ class Call:
         values: Mapping[str, Any],
         clock: Clock = system_clock,
         after_dashes: Sequence[str] = (),
+        *,
+        may_make_store: bool = False,
+        may_write: bool = False,
     ) -> None:
         """`values` holds the flags that were given."""
+        self._may_make_store = may_make_store
+        self._may_write = may_write
+        self._moved: str | None = None
         self._values = values
         self.clock = clock
         self.after_dashes = after_dashes
@@ -47,9 +53,13 @@ class Call:
     @cached_property
     def ws(self) -> Workspace:
         """Opened at first use. Its changes carry `--change-ref` and `--reason`."""
-        from scheduler_tui.cli.wiring import open_workspace
+        from scheduler_tui.cli.wiring import open_named
 
-        ws = open_workspace(self.store, clock=self.clock)
+        ws = open_named(self.store, self.clock, may_make=self._may_make_store)
+        self._moved = info.sealed if (info := ws.store.info()).moved else None
+        # A write is refused in the same words, which need not be said twice.
+        if not self._may_write:
+            self.warn_if_moved()
         return ws.noting(self._values.get("change_ref"), self._values.get("reason"))
 
     @cached_property
@@ -127,6 +137,12 @@ class Call:
         print(f"{text.safe(question)} [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise SchedulerError("not confirmed, so nothing was changed")
+
+    def warn_if_moved(self) -> None:
+        """At most once."""
+        if self._moved:
+            text.warn(self._moved)
+        self._moved = None
 
     def warn_if_no_loop(self) -> None:
         from scheduler_tui.workspace.presence import loop_is_running

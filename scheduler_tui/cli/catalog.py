@@ -78,3 +78,9 @@ SECTIONS: dict[str, list[Entry]] = {
 }
 
 CATALOG = {entry.name: entry for entries in SECTIONS.values() for entry in entries}
+
+# The commands that may be the first on a new store. Any other would find nothing in it.
+FOUNDING = frozenset(
+    {"add", "remind", "apply", "import crontab", "flow deploy", "flow test", "notify add"}
+    | {"env add", "pool set", "team init", "daemon", "tick", "service install", "service remove"}
+)

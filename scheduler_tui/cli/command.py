@@ -12,8 +12,8 @@ from typer._coercion import PassThroughRuntimeParam
 from typer.core import TyperCommand, TyperOption
 
 from scheduler_tui.cli.call import Call
-from scheduler_tui.cli.catalog import CATALOG
-from scheduler_tui.cli.flags import STORE, Flag
+from scheduler_tui.cli.catalog import CATALOG, FOUNDING
+from scheduler_tui.cli.flags import CHANGE, STORE, Flag
 from scheduler_tui.cli.hints import require_values
 from scheduler_tui.errors import SchedulerError
 
@@ -99,10 +99,21 @@ def build(declared: Declared) -> Command:
         if given["store"] is None:
             given["store"] = root.params.get("store")
         given = {name: value for name, value in given.items() if value is not None}
-        call = Call(given, root.obj, built.after_dashes)
+        founds = declared.path in FOUNDING
+        call = Call(
+            given,
+            root.obj,
+            built.after_dashes,
+            may_make_store=founds and not values.get("dry_run"),
+            may_write=founds or set(CHANGE) <= set(declared.flags),
+        )
         try:
-            return declared.function(call, **values) or 0
+            code = declared.function(call, **values) or 0
+            call.warn_if_moved()
+            return code
         except SchedulerError as error:
+            if error.field != "store":
+                call.warn_if_moved()
             if error.field == "when":
                 error.message = re.sub(r"(?<=one of ).*", _as_flags, error.message)
             if error.field == "at" and "in" in given:

@@ -3,17 +3,20 @@
 import sys
 from contextlib import closing
 
+from scheduler_tui.cli import text
 from scheduler_tui.errors import BadInput
 from scheduler_tui.workspace.workspace import Clock
 
 
 def open_app(store: str | None, clock: Clock) -> int:
     require_terminal()
-    from scheduler_tui.cli.wiring import open_workspace
+    from scheduler_tui.cli.wiring import open_named
     from screens.app import run_app
 
-    ws = open_workspace(store, clock=clock)
+    ws = open_named(store, clock, may_make=True)
     with closing(ws.store):
+        if (info := ws.store.info()).moved:
+            text.warn(str(info.sealed))
         return run_app(ws)
 
 

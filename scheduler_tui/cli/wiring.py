@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
+from scheduler_tui.cli import text
 from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.workspace.settings import load_settings
 from scheduler_tui.workspace.spool import Spool
@@ -69,6 +70,35 @@ def open_workspace(
         clock=opened.clock if clock is system_clock else clock,
         skew=opened.skew,
     )
+
+
+def absent_file(store: str | None) -> Path | None:
+    """The file that opening this store would make."""
+    store = store or os.environ.get("SCHEDULER_STORE")
+    if store and is_address(store):
+        return None
+    path = _store_file(store, _places(_named_home())[1])
+    try:
+        path.stat()
+    except OSError as error:
+        # Any other fault is for the opening to report.
+        return path if isinstance(error, FileNotFoundError) else None
+    return None
+
+
+def open_named(store: str | None, clock: Clock, *, may_make: bool) -> Workspace:
+    """As a person named it, perhaps with a slip. Only the usual store is made without a word."""
+    absent = absent_file(store)
+    if absent is None or absent == _store_file(None, _places(_named_home())[1]):
+        return open_workspace(store, clock=clock)
+    if not may_make:
+        raise StoreUnavailable(
+            f"there is no store at {absent}; check the path, or make one with `scheduler add`",
+            field="store",
+        )
+    ws = open_workspace(store, clock=clock)
+    text.note(f"Made a new store at {absent}")
+    return ws
 
 
 def find_spool(store: str | None = None) -> Spool:
