@@ -10,6 +10,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM
 from scheduler_tui.cli.tables import Column, print_table
+from scheduler_tui.errors import Conflict
 from scheduler_tui.formats.records import instant, run_record
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.phrases import counted
@@ -28,7 +29,7 @@ def review(
         bool, typer.Option("--skip-past", help="Run nothing that is already due; record it so.")
     ] = False,
 ) -> None:
-    """Show what a backup would fire again, and let it fire.
+    """List the runs that a backup would repeat, and let it fire.
 
     It stays sealed unless you confirm, or give --yes. First stop the loops of the store that it
     was copied from, or each schedule runs on both.
@@ -37,6 +38,8 @@ def review(
     if found.sealed is None:
         call.report(_record(found, False), "This store is not sealed; there is nothing to review.")
         return
+    if call.ws.store.info().moved:
+        raise Conflict(found.sealed, field="store")
     if call.for_people:
         _show(call, found)
     agreed = bool(call.given(CONFIRM))

@@ -12,6 +12,7 @@ from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.alerting import event_data, start_run
 from scheduler_tui.workspace.outbox import record_try, take_next
 from scheduler_tui.workspace.rules import authorize_rule
+from scheduler_tui.workspace.runs import starting_by_hand
 from scheduler_tui.workspace.sending import PATIENCE, send
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -91,7 +92,7 @@ def try_rule(ws: Workspace, rule: Rule) -> Run | str | None:
     )
     data = event_data(rule, event) | {"test": True}
     if rule.via not in MESSAGE_WAYS:
-        with ws.writing():
+        with starting_by_hand(ws):
             return start_run(ws, rule, data)
     tries = _Tries(DEADLINE)
     tries.begin(Delivery(rule_id=rule.id, created_at=ws.now(), event=data, due_at=None), rule)

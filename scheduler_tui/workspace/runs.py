@@ -1,5 +1,7 @@
 """What a person can do with runs: start one now, try settings out, stop, resume and retry."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 
@@ -21,7 +23,7 @@ from scheduler_tui.workspace.workspace import Workspace
 
 def run_now(ws: Workspace, ref: Ref, values: object = None) -> Run:
     """Works in every status and moves nothing. `values` are added to this run's data."""
-    with ws.writing() as now:
+    with starting_by_hand(ws) as now:
         schedule = _runnable(ws, ref)
         spec = schedule.spec
         if values:
@@ -32,7 +34,7 @@ def run_now(ws: Workspace, ref: Ref, values: object = None) -> Run:
 
 def try_out(ws: Workspace, spec: Spec) -> Run:
     """Runs settings that need not be saved, as the loop would. It leaves no event behind."""
-    with ws.writing() as now:
+    with starting_by_hand(ws) as now:
         authorize(ws, spec)
         spec = _fit_to_run(ws, spec)
         spec = replace(spec, policy=Policy(timeout=spec.policy.timeout, pool=spec.policy.pool))
@@ -50,7 +52,7 @@ def stop_run(ws: Workspace, ref: Ref) -> Run:
 
 def resume_run(ws: Workspace, ref: Ref) -> Run:
     """Cuts a wait short, or the delay before another attempt."""
-    with ws.writing() as now:
+    with starting_by_hand(ws) as now:
         run = find_run(ws, ref)
         _authorize_run(ws, run, run.spec)
         if run.state not in ("waiting", "retrying"):
@@ -66,7 +68,7 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
     It uses the schedule's settings as they are now, so that a mended command takes effect.
     A flow goes on from the step that failed.
     """
-    with ws.writing() as now:
+    with starting_by_hand(ws) as now:
         old = find_run(ws, ref)
         if old.state not in (*FAILURES, "cancelled"):
             raise Conflict(f"run {old.id} has not failed ({old.state}); use `scheduler run`")
@@ -103,7 +105,7 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
 
 def backfill(ws: Workspace, ref: Ref, start: datetime, end: datetime) -> list[Run]:
     """Runs each past occurrence from `start` until before `end`, with its own planned time."""
-    with ws.writing() as now:
+    with starting_by_hand(ws) as now:
         schedule = _runnable(ws, ref)
         if schedule.kind != "repeat":
             raise BadInput(
@@ -127,6 +129,15 @@ def backfill(ws: Workspace, ref: Ref, start: datetime, end: datetime) -> list[Ru
         ]
         _asked_for(ws, "backfill", runs[0])
         return runs
+
+
+@contextmanager
+def starting_by_hand(ws: Workspace) -> Iterator[datetime]:
+    """A sealed store would keep the run queued, to start whenever somebody unseals it."""
+    with ws.writing() as now:
+        if sealed := ws.store.info().sealed:
+            raise Conflict(sealed, field="store")
+        yield now
 
 
 def _authorize_run(ws: Workspace, run: Run, spec: Spec) -> None:

@@ -63,7 +63,7 @@ def test_only_the_new_store_fires_or_takes_changes(cli, bench, clock, tmp_path):
     clock.advance(minutes=1)
     with pytest.raises(Conflict, match="moved to"):
         bench.step()
-    for line in ("off job", "tick", "daemon", "store review --yes", f"store copy {target}2"):
+    for line in ("off job", "tick", "daemon", "store review", f"store copy {target}2"):
         assert f"moved to {target}" in cli(line, code=4).err
     assert cli.json("runs") == []
     assert [run["state"] for run in Cli(target, clock).json("tick")] == ["succeeded"]

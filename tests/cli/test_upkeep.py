@@ -134,6 +134,22 @@ def test_a_backup_fires_nothing_until_it_is_reviewed(cli, copy):
     assert "not sealed" in cli("store review --yes", *copy).out
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run hourly",
+        "run hourly --wait",
+        "notify test",
+        "backfill hourly --from '3 hours ago' --to now",
+    ],
+)
+def test_a_backup_takes_no_run_by_hand(cli, copy, line):
+    cli("notify add --on failed --command true", *copy)
+    before = states(cli, copy)
+    assert "store review" in cli(line, *copy, code=4).err
+    assert states(cli, copy) == before
+
+
 def test_a_review_can_pass_over_the_past(bench, cli, copy):
     cli("notify add --on missed,lost --command true", *copy)
     cli("store review --skip-past --yes", *copy)
