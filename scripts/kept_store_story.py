@@ -130,9 +130,9 @@ def _add_flows(cli, ws):
     cli("env off production --change-ref CHG-1 --reason 'not live yet'")
     for flow in (_REMIND, _VISIT, _DIGEST):
         deploy(ws, flow, "staging")
-    cli("add visit-ada --flow visit --env staging --now --set who=Ada")
-    cli("add pinned --flow visit --env staging --pin 1 --start-step survey --in 7d --set who=Bo")
-    cli("add held --flow visit --env staging --monthly 1 --time 08:00 --set who=Cy")
+    cli("add visit-depot --flow visit --env staging --now --set who=depot")
+    cli("add pinned --flow visit --env staging --pin 1 --start-step survey --in 7d --set who=shop")
+    cli("add held --flow visit --env staging --monthly 1 --time 08:00 --set who=office")
 
 
 def _change_things(cli, ws):

@@ -45,7 +45,7 @@ def test_a_flows_life(cli, file):
     assert cli("flow show f --version 2 --source").out == file.read_text()
     assert cli("flow list --csv").rows[0]["operation"] == "notify"
 
-    cli("add greeter --flow f --every 1h --set who=Ada")
+    cli("add greeter --flow f --every 1h --set who=team")
     cli("add other --command true --every 1h")
     assert [each["name"] for each in cli.json("list --operation Notify")] == ["greeter"]
     assert cli.json("list --operation none-such") == []
@@ -85,10 +85,10 @@ def test_a_version_takes_after_its_commit(cli, file):
 
 def test_flow_test_skips_waits_and_books_nothing(cli, ws, file):
     assert "flow f needs who" in cli("flow test", file, code=2).err
-    out = cli("flow test --set who=Ada", file).out
-    assert "hello Ada, test: true" in out
+    out = cli("flow test --set who=team", file).out
+    assert "hello team, test: true" in out
     assert "would wait until 2027-03-02T12:00:00Z" in out
-    assert 'would book f in default for 2027-03-01T13:00:00Z, with {"who": "Ada"}' in out
+    assert 'would book f in default for 2027-03-01T13:00:00Z, with {"who": "team"}' in out
     assert (ws.store.schedules.count(ScheduleFilter()), cli.json("flow list")) == (0, [])
     file.write_text(flow_of_steps('run = "exit 3"'))
     failed = cli.json("flow test", file, code=1)
@@ -99,20 +99,20 @@ def test_flow_test_skips_waits_and_books_nothing(cli, ws, file):
 
 def test_a_runs_steps_and_variables_are_reported(cli, file):
     cli("flow deploy", file)
-    cli("add greeter --flow f --now --set who=Ada")
+    cli("add greeter --flow f --now --set who=team")
     cli("tick")
     (run,) = cli.json("runs")
     assert (run["state"], run["wake_at"]) == ("waiting", "2027-03-02T12:00:00Z")
     assert [step["state"] for step in run["steps"]] == ["succeeded", "waiting", "pending"]
-    assert run["variables"]["said"]["output"] == "hello Ada, test: false"
+    assert run["variables"]["said"]["output"] == "hello team, test: false"
     assert "waiting: until " in cli("flow steps", run["id"]).out
 
 
-def test_a_held_schedule_asks_for_what_it_lacks(cli, file):
+def test_running_a_held_schedule_prompts_for_its_missing_inputs(cli, file):
     file.write_text(flow_of_steps(STEPS[0], head=HEAD) + '[[schedules]]\nname = "s"\ncron = ""')
     assert "f/default/s is held: Cron is not set" in cli("flow deploy", file).err
     assert "--set who=" in cli("run f/default/s", code=2).err
-    assert "hello Ada" in cli("run f/default/s --wait", stdin="Ada\n", terminal=True).out
+    assert "hello team" in cli("run f/default/s --wait", stdin="team\n", terminal=True).out
 
 
 def test_a_rule_starts_a_flow_with_the_event(cli, file):

@@ -94,8 +94,8 @@ def test_its_schedules_stand_as_they_were_left(bench, cli):
         "slow": ("finished", None),
         "strict": ("active", "2027-03-01T16:00:00Z"),
         "unharvested": ("finished", None),
-        "visit-ada": ("finished", None),
-        "visit-ada/reminder-6-1": ("active", "2027-03-02T12:00:00Z"),
+        "visit-depot": ("finished", None),
+        "visit-depot/reminder-6-1": ("active", "2027-03-02T12:00:00Z"),
         "weekly": ("off", None),
     }
     assert cli("logs fails").out == "broken\n"
@@ -123,15 +123,15 @@ def test_waits_reminders_retries_and_state_go_on(bench):
     bench.settle(hours=1)
     assert printed("counter") == "count 4\n"
     bench.settle(hours=20)
-    assert printed("visit-ada/reminder-6-1") == "See you soon, Ada\n"
+    assert printed("visit-depot/reminder-6-1") == "See you soon, depot\n"
     assert printed("later") == "later\n"
     assert printed("digest/staging/nightly") == "digest\n"
     assert [(run.state, run.attempt) for run in bench.runs("again")] == [("failed", 2)]
     bench.settle(days=1)
-    (visit,) = bench.runs("visit-ada")
+    (visit,) = bench.runs("visit-depot")
     assert (visit.state, visit.version) == ("succeeded", 1)
     before, *_, after = bench.output(visit).splitlines()
-    assert (before, after) == ("Confirmed for Ada in eu", "How was it, Ada?")
+    assert (before, after) == ("Confirmed for depot in eu", "How was it, depot?")
     assert bench.states("paused") == bench.states("held") == bench.states("rotate") == []
 
 

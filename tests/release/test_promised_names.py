@@ -77,7 +77,7 @@ def test_the_keys_of_files(cli, line):
 
 def test_the_variables_of_a_job(cli, monkeypatch):
     monkeypatch.setenv("LANG", "C")
-    cli("add names --every 1h --set who=Ada -- env")
+    cli("add names --every 1h --set who=team -- env")
     printed = cli("run names --wait").out
     present = [line.partition("=")[0] for line in printed.splitlines()]
     assert gone(NAMES["job_variables"], present) == []

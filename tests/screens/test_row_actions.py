@@ -144,7 +144,7 @@ async def test_a_viewer_is_offered_no_change(ws, bench):
         assert "Nothing matches" in user.text
 
 
-async def test_a_held_schedule_asks_for_what_it_lacks(ws, clock):
+async def test_running_a_held_schedule_prompts_for_its_missing_inputs(ws, clock):
     seed_with_flows(ws, clock)
     async with using(ws) as user:
         await user.press("G", "r")
@@ -212,6 +212,6 @@ async def test_somebody_elses_later_change_is_not_undone(ws, bench):
     add(bench, "job")
     async with using(ws) as user:
         await user.press("s")
-        turn_off(replace(ws, actor="sam"), "job")
+        turn_off(replace(ws, actor="dev2"), "job")
         await user.press("u")
-        assert "sam has changed job since" in user.toast
+        assert "dev2 has changed job since" in user.toast

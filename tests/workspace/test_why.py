@@ -66,22 +66,22 @@ def test_due_with_no_loop_and_then_missed(bench):
 
 def test_off_names_who_did_it_even_after_it_is_on_again(bench):
     bench.add(cron=HOURLY)
-    turn_off(replace(bench.ws, actor="ann", reason="disk swap"), "job")
+    turn_off(replace(bench.ws, actor="dev1", reason="disk swap"), "job")
     bench.edit(description="still off")
     bench.settle(minutes=90)
     turn_on(bench.ws, "job")
     bench.settle(minutes=30)
-    check(bench, "13:00", "off", "by ann", "disk swap")
+    check(bench, "13:00", "off", "by dev1", "disk swap")
     check(bench, "14:00", "ran")
 
 
 def test_skipped_deleted_and_finished(bench):
     bench.add(cron=HOURLY)
     bench.add("twice", cron=HOURLY, count=1)
-    skip_occurrence(replace(bench.ws, actor="bob"), "job")
-    check(bench, "13:00", "not_yet", "skipped by bob")
+    skip_occurrence(replace(bench.ws, actor="dev2"), "job")
+    check(bench, "13:00", "not_yet", "skipped by dev2")
     bench.settle(hours=1)
-    check(bench, None, "skipped", "skipped by bob")
+    check(bench, None, "skipped", "skipped by dev2")
     delete_schedule(bench.ws, "job")
     bench.settle(hours=1)
     check(bench, None, "deleted", bench.ws.actor)
