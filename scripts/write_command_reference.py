@@ -19,8 +19,8 @@ _TOP = """\
 `scheduler COMMAND --help` prints what this page says of a command. [Scripting](scripting.md) has
 the exit codes and the JSON fields, and [Times](times.md) the ways to write a time.
 
-REF is a schedule's name, id or UUID, and RUN is a run's id. `scheduler --install-completion` makes
-Tab complete commands, options and schedules' names in bash, zsh and fish.
+Give a schedule (REF) by name, id or UUID, and a run (RUN) by id. `scheduler --install-completion`
+makes Tab complete commands, options and schedules' names in bash, zsh and fish.
 """
 
 

@@ -60,8 +60,8 @@ def _seal(path: Path, now: datetime) -> None:
         # The database's own, because the copy of a store that has moved takes no other.
         with database.transaction():
             copy.seal(
-                f"this is a backup, made {format_second(now)}; it fires"
-                " nothing until `scheduler store review` has shown what it would fire again"
+                f"this is a backup, made {format_second(now)};"
+                " no loop works on it until `scheduler store review` unseals it"
             )
             for host in copy.hosts.all():
                 copy.hosts.update(host, stopped_at=host.stopped_at or now)

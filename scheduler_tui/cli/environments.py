@@ -62,8 +62,8 @@ def edit(call: Call, name: Name) -> None:
 def turn_off(call: Call, name: Name) -> None:
     """Turn an environment off.
 
-    Its repeats let their occurrences pass. One-time runs, reminders and waits that come due
-    start, late, when it is back on.
+    Its repeats let their occurrences pass. What happens only once is put off until it is back
+    on: a one-time run, a reminder or the end of a wait.
     """
     changed = environments.turn_environment_off(call.ws, read_label(name, "env"))
     _report(call, changed, f"Environment {changed.name} is off.")

@@ -77,7 +77,7 @@ def show_rules(call: Call) -> None:
     ],
 )
 def add(call: Call) -> None:
-    """Send events to a URL, to mail, or to a command, flow or schedule."""
+    """Have events post to a URL, send mail, or start a command, flow or schedule."""
     typed = call.given(RULE_FLAGS)
     if typed.get("url") == "-":
         typed["url"] = sys.stdin.buffer.readline(1 << 16).decode("utf-8-sig", "replace")

@@ -6,7 +6,7 @@ from scheduler_tui.timing.wall import zone_rules
 
 
 def format_instant(instant: datetime) -> str:
-    """`2027-03-28T01:00:00Z`, with a fraction only where there is one."""
+    """As `2027-06-01T09:30:00Z`. Microseconds are written unless they are zero."""
     return instant.astimezone(UTC).isoformat().removesuffix("+00:00") + "Z"
 
 

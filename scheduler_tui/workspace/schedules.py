@@ -175,7 +175,7 @@ def _check_settings(
     now = ws.now()
     if replacing and (replacing.kind == "repeat") == (spec.when.kind == "once"):
         raise BadInput(
-            "an edit cannot turn a one-time schedule into a repeat or back; duplicate it instead",
+            "a saved schedule stays one-time or repeating; for the other kind, duplicate it",
             field="when",
         )
     old = replacing.spec if replacing else None

@@ -1,4 +1,4 @@
-"""Names the one cause of what happened to an occurrence."""
+"""Explains why an occurrence ran or did not, by a single cause."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta

@@ -82,7 +82,7 @@ def test_a_folder_that_holds_other_things_is_not_opened_to_the_group(cli, ws, ho
 
 @as_root
 @pytest.mark.parametrize("opened", ["file", "folder", "spool", "owner", "above", "owner above"])
-def test_a_root_loop_refuses_a_store_that_others_can_write(cli, bench, home, opened):
+def test_root_serves_no_store_with_another_writer(cli, bench, home, opened):
     bench.step()
     bench.add(now=True)
     store = home / "scheduler.db"

@@ -42,7 +42,7 @@ def trouble(cli):
     return loop["trouble"]
 
 
-def test_started_by_its_full_path_with_a_bare_path_it_works_and_leaks_nothing(live, home, cli):
+def test_a_daemon_that_is_not_on_the_path_works_and_leaks_nothing(live, home, cli):
     program = Path(sys.executable).with_name("scheduler")
     bare = {"PATH": "/nonexistent", "LEAK": "1", "SCHEDULER_HOME": str(home)}
     live.add(now=True, command="env")

@@ -89,8 +89,8 @@ def test_a_bad_line_is_named_with_its_cause(line, cause):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("0 22-2 * * * job", "other times"),
-        ("0 3 * * fri-mon job", "other times"),
+        ("0 22-2 * * * job", "times will change"),
+        ("0 3 * * fri-mon job", "times will change"),
         ("0 3 * * 5#1 job", "ignores the #1"),
         ("CRON_TZ=Asia/Tokyo\n0 3 * * * job", "in Asia/Tokyo"),
         ("TZ=Asia/Tokyo\n0 3 * * * job", "times are in UTC"),

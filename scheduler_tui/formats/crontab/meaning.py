@@ -103,8 +103,7 @@ def _times(job: JobLine, differences: list[str]) -> str:
                 )
             elif term and parse_field(kind, term) and (fault := unlike_cron(kind, term)):
                 differences.append(
-                    f"Debian's cron {fault}. Here it is read as meant,"
-                    " so the job will now run at other times."
+                    f"Debian's cron {fault}. Here it is read as meant, so its times will change."
                 )
         fields[index] = ",".join(terms)
     return " ".join(fields)
@@ -125,7 +124,7 @@ def _zone(job: JobLine, zone: str, differences: list[str]) -> str:
             raise BadInput(error.message, field="CRON_TZ") from None
         differences.append(
             f"CRON_TZ is honoured, so its times are in {zone}. Debian's cron ignores CRON_TZ:"
-            " if that ran it, the job will now run at other times."
+            " if that ran the job, its times will change."
         )
     elif job.variables.get("TZ", zone) != zone:
         differences.append(f"TZ only reaches the job. As under cron, its times are in {zone}.")

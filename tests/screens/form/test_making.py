@@ -14,7 +14,7 @@ from tests.support.seeded import add
 JOB = {"name": "job", "command": "true"}
 
 
-async def test_a_daily_job_takes_its_name_its_command_and_ten_more_keys(ws):
+async def test_ten_keys_besides_name_and_command_make_a_daily_job(ws):
     async with using(ws) as user:
         await user.press("n")
         await user.press(*"backup", "enter", *"date", "enter", "enter", *"02:30", "ctrl+s")
