@@ -139,7 +139,7 @@ def test_a_backup_fires_nothing_until_it_is_reviewed(cli, copy):
     [
         "run hourly",
         "run hourly --wait",
-        "notify test",
+        "notify test 1",
         "backfill hourly --from '3 hours ago' --to now",
     ],
 )
