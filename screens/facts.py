@@ -10,7 +10,7 @@ from rich.text import Text
 from scheduler_tui.formats.field_words import Wording
 from screens.text import NOTHING, full_time, one_line
 from screens.theme import QUIET
-from screens.widgets.lines import fitted
+from screens.widgets.drawn import fitted
 
 # A label and what stands beside it. A `str` is made safe when it is drawn.
 Fact = tuple[str, Text | str]

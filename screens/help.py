@@ -11,8 +11,8 @@ from textual.widgets import Static
 from screens.page import Dialog, Page
 from screens.text import RUN_MARKS, state_text
 from screens.theme import KEY
+from screens.widgets.drawn import fitted
 from screens.widgets.key_bar import offers
-from screens.widgets.lines import fitted
 
 _WIDTH = 72
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta, timezone
+from functools import lru_cache
 from itertools import takewhile
 from typing import Literal
 
@@ -61,6 +62,8 @@ def next_clock_change(when: When, after: datetime, display_zone: str) -> Occurre
     return min(filter(None, found), key=lambda occurrence: occurrence.at, default=None)
 
 
+# A preview asks twice: for its advice, and for the next clock change.
+@lru_cache(maxsize=1)
 def next_moved(when: When, after: datetime) -> Occurrence | None:
     """The next occurrence at a fixed time that the clocks skip or repeat."""
     first = next_occurrence(when, after)
@@ -109,6 +112,8 @@ def _count_in_months(when: When, first: date, months: int) -> int:
     return count_between(when, start, end)
 
 
+# A preview asks twice: for its runs, and for the next clock change.
+@lru_cache(maxsize=4)
 def _previous(when: When, after: datetime) -> datetime | None:
     earlier = last_between(when, after - _LOOK_BACK, after, 1)
     return earlier[0] if earlier else None

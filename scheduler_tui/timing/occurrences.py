@@ -11,6 +11,9 @@ from scheduler_tui.timing.stretches import MINUTE_TICKS, from_ticks, stretches, 
 from scheduler_tui.timing.when import When
 from scheduler_tui.timing.words import moment_words
 
+# A day is one stretch however many runs it has, so looking back less far would save nothing.
+_A_DAY = 1440 * MINUTE_TICKS
+
 
 def occurrences(when: When, after: datetime) -> Iterator[datetime]:
     """Strictly after `after`, in order."""
@@ -34,7 +37,7 @@ def count_between(when: When, after: datetime, through: datetime) -> int:
 
 def last_between(when: When, after: datetime, through: datetime, limit: int) -> list[datetime]:
     """The newest `limit` in (after, through], oldest first."""
-    floor, high, width = to_ticks(after), to_ticks(through), 60 * MINUTE_TICKS
+    floor, high, width = to_ticks(after), to_ticks(through), _A_DAY
     newest: list[int] = []
     while high > floor and len(newest) < limit:
         low = max(floor, high - width)

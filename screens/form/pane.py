@@ -28,6 +28,7 @@ class PreviewPane(Lines):
         self._wanted: tuple[Draft, Spec] | None = None
         self._worked_out: object = None
         self._advice: list[str] = []
+        self._advised_on: object = None
         self._faults: list[str] = []
         self._shown: object = None
         self._height: int | str = 0
@@ -37,7 +38,7 @@ class PreviewPane(Lines):
 
     def forget(self) -> None:
         """The store or the time has moved on."""
-        self._worked_out = None
+        self._worked_out = self._advised_on = None
 
     def is_stale(self, now: datetime) -> bool:
         coming = self._outlook.coming if self._outlook else ()
@@ -52,7 +53,9 @@ class PreviewPane(Lines):
         if spec and typing == "command" and " " not in draft["command"]:
             # The program's name is still being typed.
             spec = replace(spec, command=None)
-        self._advice = job_advice(spec) if spec else []
+        # It looks at the disk, so keys that leave the job alone do not ask again.
+        if (job := spec and (spec.command, spec.job, typing)) != self._advised_on or not job:
+            self._advice, self._advised_on = job_advice(spec) if spec else [], job
         self._faults = faults
         is_slow = self._took > _QUICK or not self.app.key_queue.waiting.empty()
         if self._wanted and self._worked_out != _timing(self._wanted[1]) and self.size and is_slow:

@@ -1,26 +1,30 @@
 """Short ways to make a row that shows a draft's value."""
 
+from functools import lru_cache
 from typing import Any
 
 from screens.form.draft import Draft
 from screens.form.rows import ChoiceRow, TextRow
 from screens.form.values import items_of
 
+# Each key makes all the rows again, and changes one.
+_text_row, _choice_row = lru_cache(maxsize=128)(TextRow), lru_cache(maxsize=32)(ChoiceRow)
+
 
 def text(
     draft: Draft, key: str, label: str, placeholder: str = "", hint: str = "", **more: Any
 ) -> TextRow:
-    return TextRow(key, label, draft[key], hint, placeholder=placeholder, **more)
+    return _text_row(key, label, draft[key], hint, placeholder=placeholder, **more)
 
 
 def choice(
     draft: Draft, key: str, label: str, options: tuple[str, ...], hint: str = ""
 ) -> ChoiceRow:
-    return ChoiceRow(key, label, draft[key], hint, options=options)
+    return _choice_row(key, label, draft[key], hint, options=options)
 
 
 def switch(draft: Draft, key: str, label: str, hint: str = "") -> ChoiceRow:
-    return ChoiceRow(key, label, draft[key] or "no", hint, options=("no", "yes"))
+    return _choice_row(key, label, draft[key] or "no", hint, options=("no", "yes"))
 
 
 def list_keys(draft: Draft, name: str) -> list[str]:

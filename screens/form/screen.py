@@ -42,6 +42,12 @@ _LIST_KEYS = (("↑↓", "choose"), ("enter", "take"), ("esc", "close the list")
 _KEYS = (("^s", "save"), ("enter", "next"), ("^t", "try"), ("^y", "copy"), ("esc", "back"))
 
 
+class _Covered(Container):
+    """Its widgets cover it, so Textual need not work out how it looks."""
+
+    BLANK = True
+
+
 class ScheduleForm(Page[Schedule]):
     CSS_PATH = "form.tcss"
     EVERYDAY_KEYS = False
@@ -80,7 +86,7 @@ class ScheduleForm(Page[Schedule]):
     def compose(self) -> ComposeResult:
         yield Header()
         yield self.heading
-        yield Container(self.sheet, self._pane, id="form")
+        yield _Covered(self.sheet, self._pane, id="form")
         yield self._keys
         self._read()
 

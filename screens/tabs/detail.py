@@ -12,7 +12,7 @@ from scheduler_tui.workspace.workspace import Workspace
 from screens.facts import ruled
 from screens.text import line, printed_lines
 from screens.theme import BAD, QUIET
-from screens.widgets.lines import fitted
+from screens.widgets.drawn import fitted
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from screens.plot import bar, sparkline
 from screens.text import clock_words, dotted, line, relative
 from screens.theme import ACCENT, QUIET, WARNING
 from screens.week.agenda import AgendaRow
-from screens.widgets.lines import fitted
+from screens.widgets.drawn import fitted
 from screens.widgets.rows import Column
 
 COLUMNS = (

@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from screens.text import one_line
 from screens.theme import KEY, QUIET
-from screens.widgets.lines import Drawn, segments_of
+from screens.widgets.drawn import Drawn, segments_of
 from screens.widgets.rows import GAP, Column, Heading
 
 Cell = str | Text
@@ -23,21 +23,21 @@ _CURSOR_WITHOUT_COLOUR = Style(reverse=True)
 
 def draw_line(widget: Drawn, line: Line, columns: Sequence[Column], widths: list[int]) -> Strip:
     gutter, is_cursor, cells, bar = line
-    width, base = widget.size.width, widget.base_style
+    width, base = widget.painted_size.width, widget.base_style
     if is_cursor and not isinstance(cells, Heading):
         # The cursor's line has one style, so those of its cells need not be worked out.
         cells = [cell if isinstance(cell, str) else Text(cell.plain) for cell in cells]
-    segments = segments_of(Text(gutter, KEY), widget, len(gutter))
+    segments = segments_of(Text(gutter, KEY), base, len(gutter))
     if isinstance(cells, Heading):
-        segments += segments_of(cells.text, widget, width - len(gutter) - 1)
+        segments += segments_of(cells.text, base, width - len(gutter) - 1)
     else:
         for cell, room, column in zip(cells, widths, columns, strict=False):
             if room:
                 safe = one_line(cell) if isinstance(cell, str) else cell
-                segments += segments_of(safe, widget, room, column.right)
+                segments += segments_of(safe, base, room, column.right)
                 segments.append(Segment(" " * GAP, base))
     segments = Segment.adjust_line_length(segments, max(0, width - 1), base)
     if is_cursor:
         style = _CURSOR_WITHOUT_COLOUR if widget.app.no_color else _CURSOR
         segments = [Segment("".join(each.text for each in segments), base + style)]
-    return Strip(segments + segments_of(Text(bar, QUIET), widget, 1), width)
+    return Strip(segments + segments_of(Text(bar, QUIET), base, 1), width)

@@ -14,7 +14,7 @@ from textual.strip import Strip
 
 from screens.text import one_line
 from screens.theme import KEY, QUIET
-from screens.widgets.lines import Drawn
+from screens.widgets.drawn import Drawn
 from screens.widgets.row_line import GUTTER, Cell, Line, draw_line
 from screens.widgets.rows import Column, Heading, Item, PagedRows, Rows, column_widths
 
@@ -219,9 +219,8 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self.action_move(-1)
 
     def render_line(self, y: int) -> Strip:
-        width = self.size.width
         if y >= len(self._lines):
-            return Strip.blank(width, self.base_style)
+            return Strip.blank(self.painted_size.width, self.base_style)
         return draw_line(self, self._lines[y], self.columns, self._widths)
 
     @property
