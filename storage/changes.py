@@ -1,5 +1,6 @@
 from scheduler_tui.model.change import Change, ChangeFilter
-from storage.table import ListedTable, Where
+from storage.table import ListedTable
+from storage.where import Where
 
 _SEARCHED = (
     "LOWER(subject || ' ' || action || ' ' || actor"

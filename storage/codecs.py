@@ -15,6 +15,8 @@ from scheduler_tui.timing.when import When
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _REMEMBERED_LENGTH = 4096
+# Not a field, so a spec that is made from another does not inherit it.
+_TEXT = "stored_as"
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
@@ -28,11 +30,15 @@ def microseconds(instant: datetime) -> int:
 
 
 def instant(microseconds: int) -> datetime:
-    return _EPOCH + timedelta(microseconds=microseconds)
+    return _EPOCH + timedelta(0, 0, microseconds)
 
 
 def _read_spec(text: str) -> Spec:
     return _remembered_spec(text) if len(text) <= _REMEMBERED_LENGTH else _parse_spec(text)
+
+
+def _write_spec(spec: Spec) -> str:
+    return vars(spec).get(_TEXT) or _to_json(to_fields(spec))
 
 
 def _parse_spec(text: str) -> Spec:
@@ -47,8 +53,13 @@ def faulty_spec(fault: str) -> Spec:
     return Spec("", When("cron", "UTC"), fault=fault)
 
 
-# Between firing and its end, a run's settings are read five times, all with the same text.
-_remembered_spec = lru_cache(maxsize=256)(_parse_spec)
+@lru_cache(maxsize=256)
+def _remembered_spec(text: str) -> Spec:
+    """A schedule and all its runs mostly have the same text."""
+    spec = _parse_spec(text)
+    if not spec.fault:
+        vars(spec)[_TEXT] = text
+    return spec
 
 
 def _read_table(text: str) -> Any:
@@ -61,7 +72,7 @@ _CODECS: dict[Any, Codec] = {
     bool: Codec(int, bool),
     dict: Codec(lambda table: _to_json(table) if table else "{}", _read_table),
     tuple: Codec(_to_json, lambda text: tuple(json.loads(text))),
-    Spec: Codec(lambda spec: _to_json(to_fields(spec)), _read_spec),
+    Spec: Codec(_write_spec, _read_spec),
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from storage.database import Database
 from storage.migrations import migrate
 from storage.sqlite import SqliteDatabase
-from storage.table import marks
+from storage.where import marks
 
 _BATCH = 100
 

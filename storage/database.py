@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+from storage.memory import Memory
+
 Row = tuple[Any, ...]
 
 
@@ -18,11 +20,18 @@ class Database(ABC):
     is_server = False
 
     def __init__(self) -> None:
+        self.memory = Memory()
         self._depth = 0
 
-    @abstractmethod
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         """Runs any statement, and returns its rows if it has some."""
+        if not sql.startswith("SELECT"):
+            self.memory.forget()
+        return self.execute(sql, parameters)
+
+    @abstractmethod
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        """As `query`, for a caller that itself keeps `memory` true."""
 
     @abstractmethod
     def insert(self, sql: str, parameters: Sequence[Any]) -> int:
@@ -76,6 +85,10 @@ class Database(ABC):
     def _begin(self) -> None:
         """Begins a transaction that holds the store's one write lock."""
 
+    def _others_wrote(self) -> bool:
+        """Since this was last asked, as far as the database can rule that out."""
+        return True
+
     @abstractmethod
     def _commit(self) -> None: ...
 
@@ -105,17 +118,20 @@ class Database(ABC):
     def transaction(self) -> Iterator[None]:
         inner = self.in_transaction
         if inner:
-            self.query("SAVEPOINT part")
+            self.execute("SAVEPOINT part")
         else:
             self._begin()
         self._depth += 1
         try:
+            if not inner:
+                self.memory.open(others_wrote=self._others_wrote())
             yield
             if inner:
-                self.query("RELEASE SAVEPOINT part")
+                self.execute("RELEASE SAVEPOINT part")
             else:
                 self._commit()
         except BaseException:
+            self.memory.forget()
             if inner:
                 self._undo("ROLLBACK TO SAVEPOINT part", "RELEASE SAVEPOINT part")
             else:
@@ -123,3 +139,5 @@ class Database(ABC):
             raise
         finally:
             self._depth -= 1
+            if not inner:
+                self.memory.close()

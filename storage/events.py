@@ -1,5 +1,6 @@
 from scheduler_tui.model.event import Event, EventFilter
-from storage.table import ListedTable, Where
+from storage.table import ListedTable
+from storage.where import Where
 
 
 class EventTable(ListedTable[Event, EventFilter]):

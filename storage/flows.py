@@ -1,5 +1,6 @@
 from scheduler_tui.model.flow_records import Deployment, FlowVersion, StepRecord
-from storage.table import Table, Where
+from storage.table import Table
+from storage.where import Where
 
 
 class VersionTable(Table[FlowVersion]):

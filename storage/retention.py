@@ -5,7 +5,7 @@ from datetime import datetime
 from scheduler_tui.model.store import Aging
 from storage.codecs import microseconds
 from storage.database import Database
-from storage.table import marks
+from storage.where import marks
 
 # For each table: a time that is never after its row was made, and when a row may go.
 _MADE = {

@@ -2,7 +2,8 @@ from datetime import datetime
 
 from scheduler_tui.model.rule import Delivery, DeliveryFilter, Rule
 from storage.codecs import microseconds
-from storage.table import ListedTable, Table, Where, marks
+from storage.table import ListedTable, Table
+from storage.where import Where, marks
 
 
 class RuleTable(Table[Rule]):

@@ -3,17 +3,18 @@ from datetime import datetime
 
 from scheduler_tui.model.run import BY_PAUSE, UNFINISHED, Run, RunFilter
 from storage.codecs import microseconds
-from storage.table import ListedTable, Where, marks
+from storage.table import RememberedTable
+from storage.where import Where, marks
 
 
-class RunTable(ListedTable[Run, RunFilter]):
+class RunTable(RememberedTable[Run, RunFilter]):
     def ready(self, now: datetime, targets: Collection[str], limit: int) -> list[Run]:
-        return self.select(
-            f"WHERE due_at <= ? {_aimed_at(targets)} ORDER BY due_at, id LIMIT ?",
-            microseconds(now),
-            *targets,
-            limit,
+        rows = self.database.query(
+            f"SELECT id FROM runs WHERE due_at <= ? {_aimed_at(targets)}"
+            " ORDER BY due_at, id LIMIT ?",
+            (microseconds(now), *targets, limit),
         )
+        return self.several([id for (id,) in rows])
 
     def next_due(self, targets: Collection[str]) -> datetime | None:
         return self.earliest("due_at", _aimed_at(targets), *targets)

@@ -8,7 +8,8 @@ from typing import cast
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from storage.codecs import faulty_spec, microseconds
 from storage.database import Row
-from storage.table import ListedTable, Where, marks
+from storage.table import RememberedTable
+from storage.where import Where, marks
 
 _NAMES_AT_ONCE = 500
 _TABLES = ("state", "skips")
@@ -22,7 +23,7 @@ _LIKENESS = (
 )
 
 
-class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
+class ScheduleTable(RememberedTable[Schedule, ScheduleFilter]):
     def named(self, name: str) -> Schedule | None:
         live = self.first("WHERE name = ? AND finished_at IS NULL AND deleted_at IS NULL", name)
         return live or self.first("WHERE name = ? ORDER BY id DESC", name)

@@ -8,8 +8,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import sqlite_utils
-
 from scheduler_tui.errors import StoreBusy, StoreUnavailable
 from storage.database import Database, Row
 from storage.unix_users import account_of, other_writer, require_writable, shut_out
@@ -34,11 +32,11 @@ class SqliteDatabase(Database):
         self.path = path
         self.location = str(path)
         self._patience = patience
+        self._generation = 0
         try:
             _create_private(path)
             require_writable(path)
-            connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
-            self._connection = sqlite_utils.Database(connection, execute_plugins=False).conn
+            self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
         except OSError as error:
             raise StoreUnavailable(
                 f"{path} cannot be opened: {error.strerror}", field="store"
@@ -51,7 +49,7 @@ class SqliteDatabase(Database):
             self.close()
             raise
 
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
@@ -68,7 +66,16 @@ class SqliteDatabase(Database):
         return [name for (name,) in rows if not name.startswith("sqlite_")]
 
     def columns(self, table: str) -> list[str]:
-        return [name for (name,) in self.query("SELECT name FROM pragma_table_info(?)", (table,))]
+        # Not at the top: the import takes longer than all else that most commands do.
+        import sqlite_utils
+
+        database = sqlite_utils.Database(
+            self._connection, execute_plugins=False, recursive_triggers=False
+        )
+        try:
+            return [column.name for column in database[table].columns]
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
 
     def batches(self, sql: str, size: int) -> Iterator[list[Row]]:
         try:
@@ -127,7 +134,7 @@ class SqliteDatabase(Database):
         return faults + [f"row {row[1]} of {row[0]} refers to nothing" for row in strays]
 
     def generation(self) -> int:
-        return int(self.query("PRAGMA data_version")[0][0])
+        return int(self.execute("PRAGMA data_version")[0][0])
 
     def close(self) -> None:
         self._connection.close()
@@ -155,10 +162,14 @@ class SqliteDatabase(Database):
 
     def _begin(self) -> None:
         # A deferred transaction that reads first fails at once if another writer got in.
-        self.query("BEGIN IMMEDIATE")
+        self.execute("BEGIN IMMEDIATE")
+
+    def _others_wrote(self) -> bool:
+        earlier, self._generation = self._generation, self.generation()
+        return earlier != self._generation
 
     def _commit(self) -> None:
-        self.query("COMMIT")
+        self.execute("COMMIT")
 
     def _undo(self, *statements: str) -> None:
         if self._connection.in_transaction:

@@ -1,60 +1,22 @@
 """Keeps frozen values in a table that has a column for each of their fields."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from datetime import datetime
 from functools import cache
-from string import ascii_lowercase, ascii_uppercase
 from typing import Any, Generic, TypeVar
 
+from scheduler_tui.model.frozen import built, changed
 from scheduler_tui.model.limits import LARGEST_NUMBER
-from storage.codecs import codec_for, instant, microseconds
+from storage.codecs import codec_for, instant
 from storage.database import Database, Row
+from storage.where import Where, marks
 
 Value = TypeVar("Value")
 Filter = TypeVar("Filter")
 
 _PAGE = 500
-_LOWER_ASCII = str.maketrans(ascii_uppercase, ascii_lowercase)
-
-
-def marks(values: Collection[object]) -> str:
-    """Placeholders for `IN (…)`, which matches nothing if there are no values."""
-    return ", ".join("?" * len(values)) or "NULL"
-
-
-class Where:
-    """Conditions that must all hold. One whose value is None is left out."""
-
-    def __init__(self) -> None:
-        self._conditions: list[str] = []
-        self.parameters: list[Any] = []
-
-    def holds(self, condition: str, *parameters: Any) -> None:
-        if None not in parameters:
-            self._conditions.append(condition)
-            self.parameters += [
-                microseconds(each) if isinstance(each, datetime) else each for each in parameters
-            ]
-
-    def among(self, column: str, values: Collection[Any] | None) -> None:
-        if values is not None:
-            self.holds(f"{column} IN ({marks(values)})", *values)
-
-    def is_set(self, column: str, wanted: bool | None) -> None:
-        if wanted is not None:
-            self.holds(f"{column} IS {'NOT ' if wanted else ''}NULL")
-
-    def contains(self, expression: str, text: str | None) -> None:
-        """In `expression`, at least the ASCII letters must be in lower case."""
-        for word in (text or "").split():
-            patterns = _patterns(word)
-            matches = " OR ".join([f"{expression} LIKE ? ESCAPE '!'"] * len(patterns))
-            self.holds(f"({matches})", *patterns)
-
-    def __str__(self) -> str:
-        return "WHERE " + " AND ".join(self._conditions) if self._conditions else ""
 
 
 class Table(Generic[Value]):
@@ -67,31 +29,25 @@ class Table(Generic[Value]):
         self._readers = [(name, codec.read) for name, codec in codecs.items() if codec]
         self._writers = {name: codec.write for name, codec in codecs.items() if codec}
         self._select = f"SELECT {_quoted(self.columns)} FROM {name} "
-        self._given = tuple(column for column in self.columns if column != "id")
-        self._row_writers = [
-            (self._given.index(column), write) for column, write in self._writers.items()
-        ]
-        self._insert = f"INSERT INTO {name} ({_quoted(self._given)}) VALUES ({marks(self._given)})"
 
     def add(self, value: Value) -> Value:
-        known = vars(value)
-        row = [known[column] for column in self._given]
-        for index, write in self._row_writers:
-            if row[index] is not None:
-                row[index] = write(row[index])
-        id = self.database.insert(self._insert, row)
-        return self._build(known | {"id": id})
+        given = {column: each for column, each in vars(value).items() if each is not None}
+        del given["id"]
+        id = self.database.insert(_insert(self.name, tuple(given)), self._written(given))
+        added = changed(value, {"id": id})
+        self._added(added)
+        return added
 
     def get(self, id: int) -> Value | None:
         return self.first("WHERE id = ?", id) if 0 < id <= LARGEST_NUMBER else None
 
     def update(self, value: Value, /, **changes: Any) -> Value:
-        known = vars(value)
+        updated = changed(value, changes)
         if changes:
-            columns = tuple(changes)
-            parameters = [*self._written(changes, columns), known["id"]]
-            self.database.query(_update(self.name, columns), parameters)
-        return self._build(known | changes)
+            parameters = [*self._written(changes), vars(value)["id"]]
+            self.database.execute(_update(self.name, tuple(changes)), parameters)
+            self._updated(value, changes, updated)
+        return updated
 
     def remove(self, value: Value) -> None:
         self.database.query(f"DELETE FROM {self.name} WHERE id = ?", (vars(value)["id"],))
@@ -111,26 +67,25 @@ class Table(Generic[Value]):
         )
         return instant(rows[0][0]) if rows else None
 
-    def _written(self, values: dict[str, Any], columns: Sequence[str]) -> list[Any]:
+    def _written(self, values: dict[str, Any]) -> list[Any]:
         writers = self._writers
         return [
-            writers[column](value) if value is not None and column in writers else value
-            for column in columns
-            for value in (values[column],)
+            writers[column](value) if column in writers and value is not None else value
+            for column, value in values.items()
         ]
 
     def _read(self, row: Row) -> Value:
         values = dict(zip(self.columns, row, strict=True))
         for column, read in self._readers:
-            if values[column] is not None:
-                values[column] = read(values[column])
-        return self._build(values)
+            if (stored := values[column]) is not None:
+                values[column] = read(stored)
+        return built(self._kind, values)
 
-    def _build(self, values: dict[str, Any]) -> Value:
-        # A frozen dataclass's own constructor costs more than the query that fetched the row.
-        value = object.__new__(self._kind)
-        vars(value).update(values)
-        return value
+    def _added(self, value: Value) -> None:
+        """For a table that keeps something in the database's memory."""
+
+    def _updated(self, before: Value, changes: dict[str, Any], after: Value) -> None:
+        """As `_added`. `before` is the caller's copy, which may be out of date."""
 
 
 class NamedTable(Table[Value]):
@@ -176,15 +131,49 @@ class ListedTable(Table[Value], ABC, Generic[Value, Filter]):
         return "id DESC"
 
 
-def _patterns(word: str) -> list[str]:
-    """SQL lowers only ASCII, so other letters are tried as people usually write them."""
-    literal = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-    spellings = (literal, literal.casefold(), literal.lower(), literal.title(), literal.upper())
-    return sorted({f"%{each.translate(_LOWER_ASCII)}%" for each in spellings})
+class RememberedTable(ListedTable[Value, Filter], ABC):
+    """A loop comes back to a run and its schedule at the claim and at the end."""
+
+    def get(self, id: int) -> Value | None:
+        known: Value | None = self.database.memory.recall(self.name, id)
+        return known or super().get(id)
+
+    def several(self, ids: Sequence[int]) -> list[Value]:
+        found = {id: self.database.memory.recall(self.name, id) for id in ids}
+        unknown = [id for id, value in found.items() if value is None]
+        for start in range(0, len(unknown), _PAGE):
+            page = unknown[start : start + _PAGE]
+            for value in self.select(f"WHERE id IN ({marks(page)})", *page):
+                found[vars(value)["id"]] = value
+        return list(filter(None, found.values()))
+
+    def select(self, clauses: str, *parameters: Any) -> list[Value]:
+        found = super().select(clauses, *parameters)
+        if self.database.in_transaction:
+            for value in found:
+                self._added(value)
+        return found
+
+    def _added(self, value: Value) -> None:
+        self.database.memory.keep(self.name, vars(value)["id"], value)
+
+    def _updated(self, before: Value, changes: dict[str, Any], after: Value) -> None:
+        memory, id = self.database.memory, vars(before)["id"]
+        if known := memory.recall(self.name, id):
+            memory.keep(self.name, id, after if known is before else changed(known, changes))
+        else:
+            # Outside a transaction nothing is recalled, but it may be there.
+            memory.drop(self.name, id)
 
 
 def _quoted(columns: Sequence[str]) -> str:
     return ", ".join(f'"{column}"' for column in columns)
+
+
+@cache
+def _insert(table: str, columns: tuple[str, ...]) -> str:
+    """NULLs are left out, because they are the slowest values to pass."""
+    return f"INSERT INTO {table} ({_quoted(columns)}) VALUES ({marks(columns)})"
 
 
 @cache

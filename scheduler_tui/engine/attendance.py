@@ -35,6 +35,11 @@ class Attendance:
     def targets(self) -> tuple[str, ...]:
         return (self.name, *self.labels)
 
+    @property
+    def next_due(self) -> datetime | None:
+        """None before the first signing."""
+        return self._seen_at and self._seen_at + HEARTBEAT
+
     def is_due(self, now: datetime) -> bool:
         return self._seen_at is None or not self._seen_at <= now < self._seen_at + HEARTBEAT
 

@@ -51,6 +51,15 @@ class Chores:
             self._resting_until = steady + _AFTER_A_FAILURE
             self.on_failure(f"sending or pruning has to wait: {error}")
 
+    def next_due(self, now: datetime) -> datetime | None:
+        """Pruning that comes due later can wait for the loop's next heartbeat."""
+        if self._sender or self._pinger or self._looks != self._loop.looks:
+            return now
+        if self._housekeeping.is_due(now):
+            return now
+        ping_due = self.ping_url and now + timedelta(seconds=self._ping_from - time.monotonic())
+        return min(filter(None, (self._message_due, ping_due or None)), default=None)
+
     def _tend(self, now: datetime, steady: float) -> None:
         loop = self._loop
         self._send(now, steady)

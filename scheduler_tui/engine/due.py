@@ -12,12 +12,9 @@ from scheduler_tui.workspace.listing import unreadable
 from scheduler_tui.workspace.recording import record_event
 from scheduler_tui.workspace.workspace import Workspace
 
-# Keeps a transaction short: a burst's first jobs start early, and other writers get their turn.
-_BATCH = 64
 
-
-def fire_due(ws: Workspace, through: datetime, why_late: str) -> None:
-    due = ws.store.schedules.due(through, _BATCH)
+def fire_due(ws: Workspace, through: datetime, why_late: str, most: int) -> None:
+    due = ws.store.schedules.due(through, most)
     if not due:
         return
     pauses = ws.store.pauses.ending_after(min(each.next_at or through for each in due))

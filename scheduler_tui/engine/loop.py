@@ -25,6 +25,10 @@ from scheduler_tui.workspace.workspace import Workspace
 
 # A journal only grows, so a keeper is retired when its own is this large.
 _JOURNAL_BYTES = 4 * limits.MIB
+# How many schedules a step fires: other writers must get their turn, and while nothing is
+# running yet, a burst's first jobs should not wait for the firing of the rest.
+_BATCH = 64
+_FIRST_BATCH = 16
 # How long before a due time its step may begin.
 LEAD = timedelta(milliseconds=12)
 
@@ -62,6 +66,10 @@ class Loop:
             # Their output is copied as it comes.
             return True
         return any(attempt.keeper != own or attempt.pid is None for attempt in attempts)
+
+    def store_changed(self) -> bool:
+        """Since the last step, through another connection."""
+        return self.ws.store.generation() != self._generation
 
     def step(
         self, *, fire_through: datetime | None = None, only: Collection[int] | None = None
@@ -163,7 +171,8 @@ class Loop:
             if fresh:
                 recover_stranded(ws, self.attendance.name)
             if only is None:
-                fire_due(ws, min(now, fire_through or now), self.attendance.why_late)
+                most = _BATCH if watch.open else _FIRST_BATCH
+                fire_due(ws, min(now, fire_through or now), self.attendance.why_late, most)
                 report_overdue(ws)
             claims = self._claim_ready(watch, only)
         if signing:

@@ -20,6 +20,7 @@ from scheduler_tui.workspace.workspace import Workspace
 
 # The monotonic clock stops in a suspend, so the wall clock is read at least this often.
 _LONGEST_SLEEP = 1.0
+_NEAR = timedelta(seconds=_LONGEST_SLEEP) + 2 * LEAD
 _POLL = 0.1
 _GATHER_EACH = 0.0005
 _GATHER_MOST = 0.04
@@ -47,6 +48,7 @@ class Server:
         self._mode = mode
         self._on_trouble = on_trouble
         self._stopping = False
+        self._clock = ws.clock
         self._clocks = (ws.now(), time.monotonic())
         # Its own, because ringing the host's bell could wake another process's loop instead.
         self._woken, self._waker = os.pipe()
@@ -127,10 +129,26 @@ class Server:
         if gather > 0:
             _sleep([bell, self._woken], gather)
             seconds -= gather
-        if bell in _sleep(watched, seconds):
+        readable = _sleep(watched, seconds)
+        if not (readable or self.trouble or loop.needs_polling):
+            readable = self._doze(watched)
+        if bell in readable:
             with suppress(BlockingIOError):
                 if STOP_DAEMON in os.read(bell, 1 << 16) and self._mode == "daemon":
                     self.stop()
+
+    def _doze(self, watched: list[int]) -> list[int]:
+        """Sleeps on while nothing is near. After a second's sleep, each line run is a slow one."""
+        loop, clock = self.loop, self._clock
+        since = clock()
+        times = (loop.attendance.next_due or since, loop.next_due, self.chores.next_due(since))
+        until = min(filter(None, times)) - _NEAR
+        # The step that follows will meet the same trouble, and report it.
+        with suppress(SchedulerError):
+            while since <= clock() < until and not loop.store_changed():
+                if readable := select.select(watched, (), (), _LONGEST_SLEEP)[0]:
+                    return readable
+        return []
 
     def _due_to_prepare(self) -> datetime | None:
         """Not while a job runs: it might end in that last moment, and so be in nobody's way."""

@@ -14,7 +14,7 @@ from scheduler_tui.timing.durations import brief_duration, format_duration
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.workspace.access import refusal
 from scheduler_tui.workspace.ending import end_run
-from scheduler_tui.workspace.lookup import schedule_of
+from scheduler_tui.workspace.lookup import read_schedules_of, schedule_of
 from scheduler_tui.workspace.slots import release_slots, take_slots
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -34,6 +34,7 @@ class Claim:
 
 def claim_each(ws: Workspace, ready: Sequence[Run], claimant: Claimant) -> list[Claim]:
     pauses = ws.store.pauses.ending_after(ws.now()) if ready else []
+    read_schedules_of(ws, ready)
     # A run that ends here can set off a rule, which can replace a later one of these.
     stale = False
 

@@ -13,6 +13,7 @@ from scheduler_tui.engine.recovery import give_up, requeue
 from scheduler_tui.engine.results import record_exit, record_start
 from scheduler_tui.keeper.journal import Exited, Journal, Started, journal_names
 from scheduler_tui.model.run import Attempt
+from scheduler_tui.workspace.lookup import read_schedules_of
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -83,6 +84,9 @@ class Watch:
             reason = f"what became of it could not be recorded ({error})"
             self._closing(attempt, partial(give_up, self._ws, attempt, "lost", reason)).write()
 
+        if len(findings) > 1:
+            run_ids = [finding.attempt.run_id for finding in findings if finding.attempt]
+            read_schedules_of(self._ws, self._ws.store.runs.several(run_ids))
         each_isolated(self._ws, findings, lambda finding: finding.write(), give_up_on)
 
     def stop_disowned(self) -> None:

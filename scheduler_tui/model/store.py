@@ -4,7 +4,7 @@ Write transactions exclude each other, on every database, so what one reads stay
 it commits. A store belongs to the thread that opened it.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -62,7 +62,12 @@ class ListedRows(Rows[Value], Protocol[Value, Filter]):
     def count(self, where: Filter) -> int: ...
 
 
-class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
+class BusyRows(ListedRows[Value, Filter], Protocol[Value, Filter]):
+    def several(self, ids: Sequence[int]) -> list[Value]:
+        """Those that exist, in this order. Inside a transaction, `get` then has them at hand."""
+
+
+class Schedules(BusyRows[Schedule, ScheduleFilter], Protocol):
     def named(self, name: str) -> Schedule | None:
         """The one that is neither finished nor deleted, else the newest with that name."""
 
@@ -92,7 +97,7 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
     def unpark(self, now: datetime) -> None: ...
 
 
-class Runs(ListedRows[Run, RunFilter], Protocol):
+class Runs(BusyRows[Run, RunFilter], Protocol):
     def ready(self, now: datetime, targets: Collection[str], limit: int) -> list[Run]: ...
     def next_due(self, targets: Collection[str]) -> datetime | None: ...
     def blocked_on(self, key: str, limit: int | None = None) -> list[Run]:
@@ -155,7 +160,7 @@ class Slots(Protocol):
         """Whether the run now holds one of the key's slots."""
 
     def release(self, run_id: int, key: str | None = None) -> list[str]:
-        """Gives up one key's slot, or all of the run's; returns the keys."""
+        """Gives up one key's slot, or all of the run's; returns the keys that runs wait for."""
 
 
 class Pauses(Rows[Pause], Protocol):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from scheduler_tui.model.backlog import Backlog, Stretch, backlog_of
+from scheduler_tui.model.frozen import changed
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.schedule import Schedule, timing_after
 from scheduler_tui.timing.instants import format_instant
@@ -88,7 +89,7 @@ def _account_for(ws: Workspace, schedule: Schedule, backlog: Backlog, why_late: 
         facts["skips"] = {
             at: by for at, by in schedule.skips.items() if datetime.fromisoformat(at) > horizon
         }
-    moved_on = replace(schedule, **facts)  # type: ignore[arg-type]
+    moved_on = changed(schedule, facts)
     return ws.store.schedules.update(schedule, **facts, **timing_after(moved_on, horizon, now))
 
 

@@ -89,6 +89,11 @@ def schedule_of(ws: Workspace, run: Run) -> Schedule | None:
     return ws.store.schedules.get(run.schedule_id) if run.schedule_id else None
 
 
+def read_schedules_of(ws: Workspace, runs: Iterable[Run]) -> None:
+    """Inside a transaction: one query now, in place of one for each `schedule_of`."""
+    ws.store.schedules.several([run.schedule_id for run in runs if run.schedule_id])
+
+
 def _as_id(text: str) -> int | None:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 100 else None
 

@@ -37,14 +37,14 @@ class Plans(dict):
 
 @pytest.fixture
 def plans(ws, monkeypatch):
-    plans, query = Plans(), SqliteDatabase.query
+    plans, query = Plans(), SqliteDatabase.execute
 
     def explained(self, sql, parameters=()):
         if sql.startswith(("SELECT", "UPDATE", "DELETE")):
             plans[sql] = [row[3] for row in query(self, f"EXPLAIN QUERY PLAN {sql}", parameters)]
         return query(self, sql, parameters)
 
-    monkeypatch.setattr(SqliteDatabase, "query", explained)
+    monkeypatch.setattr(SqliteDatabase, "execute", explained)
     return plans
 
 

@@ -1,0 +1,16 @@
+"""Makes frozen values at a fraction of their constructors' cost, which a busy loop would feel."""
+
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
+
+
+def built(kind: type[Value], fields: dict[str, Any]) -> Value:
+    """`fields` must be complete, and becomes the value's own."""
+    value = object.__new__(kind)
+    object.__setattr__(value, "__dict__", fields)
+    return value
+
+
+def changed(value: Value, changes: dict[str, Any]) -> Value:
+    return built(type(value), vars(value) | changes)
