@@ -1,8 +1,9 @@
 """Schedules as people see them: with their status, their next run and their latest ones."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -86,6 +87,23 @@ def list_schedules(
     return (lister.listed(schedule, recent) for schedule in schedules)
 
 
+def in_condition(ws: Workspace, wanted: Collection[Condition]) -> Callable[[Schedule], bool]:
+    """Tells whether a schedule is in any of the conditions, by one look at the store."""
+    return partial(_is_in, Lister(ws), _running(ws, wanted), wanted)
+
+
+def _running(ws: Workspace, wanted: Collection[Condition]) -> set[int | None]:
+    going = ws.store.runs.each(RunFilter(states=("running",))) if "running" in wanted else ()
+    return {run.schedule_id for run in going}
+
+
+def _is_in(
+    lister: Lister, running: set[int | None], wanted: Collection[Condition], schedule: Schedule
+) -> bool:
+    failing = "failing" in wanted and schedule.failure_streak > 0
+    return failing or schedule.id in running or lister.status(schedule)[0] in wanted
+
+
 def ids_in_condition(
     ws: Workspace, where: ScheduleFilter, wanted: Collection[Condition]
 ) -> list[int]:
@@ -94,16 +112,14 @@ def ids_in_condition(
     So one whose settings are damaged passes for its like, until a loop has held it.
     """
     lister, table = Lister(ws), ws.store.schedules
-    going = ws.store.runs.each(RunFilter(states=("running",))) if "running" in wanted else ()
-    running, unlike = {run.schedule_id for run in going}, lister.singled_out
+    running, unlike = _running(ws, wanted), lister.singled_out
     verdicts: dict[str, bool] = {}
 
     def is_wanted(id: int, likeness: str) -> bool:
         if id in unlike or likeness not in verdicts:
             if (schedule := table.get(id)) is None:
                 return False
-            failing = "failing" in wanted and schedule.failure_streak > 0
-            verdict = failing or lister.status(schedule)[0] in wanted
+            verdict = _is_in(lister, running, wanted, schedule)
             if id in unlike or schedule.spec.fault:
                 return verdict
             verdicts[likeness] = verdict

@@ -8,7 +8,7 @@ from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.status import Status
 from scheduler_tui.timing.phrases import listed
-from scheduler_tui.workspace.listing import Condition, ids_in_condition
+from scheduler_tui.workspace.listing import Condition
 from scheduler_tui.workspace.workspace import Workspace
 from screens.widgets.rows import Rows, stored_rows
 
@@ -60,8 +60,8 @@ class Query:
             return stored_rows(ws.store.runs, where)
         return [run for run in ws.store.runs.each(where) if run.spec.flow in flows]
 
-    def ids_with_status(self, ws: Workspace, where: ScheduleFilter) -> list[int]:
-        return ids_in_condition(ws, where, _completions("status", self.status, _STATUSES))
+    def conditions(self) -> list[Condition]:
+        return _completions("status", self.status, _STATUSES)
 
     def _environment(self, ws: Workspace) -> str | None:
         if not self.environment:

@@ -1,7 +1,6 @@
 """What the three tabs of schedules share."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import ClassVar
 
 from rich.text import Text
@@ -14,6 +13,7 @@ from screens.schedule_keys import ScheduleKeys
 from screens.tabs.grouped import Group, Row, grouped_rows
 from screens.tabs.query import HINT, Query
 from screens.tabs.schedule_text import going, schedule_detail
+from screens.tabs.sifting import Sifter, sifted
 from screens.tabs.tab import Tab
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column
@@ -41,14 +41,15 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
         self._groups: list[Group] = []
         # What the groups were made from, if they are too dear to make each time.
         self._grouped_at: object = None
+        self._sifter = Sifter(self, self._take_sifted)
 
     def reload(self) -> None:
-        self.rows.empty, self.rows.no_match = self._empty(), None
+        self.rows.empty = self._empty()
         latest = self.ws.store.changes.find(ChangeFilter(), 1)
-        state = (self.rows.filter, latest and latest[0].id, self.ws.now().minute)
-        if state != self._grouped_at:
+        moment = (latest and latest[0].id, self.ws.now().minute)
+        if (self.rows.filter, moment) != self._grouped_at:
             try:
-                self._regroup(state)
+                self._regroup(moment)
             except BadInput as error:
                 self._groups, self._grouped_at, self.rows.no_match = [], None, error.message
         self.rows.show(grouped_rows(self.ws, self._groups))
@@ -71,13 +72,20 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         navigation.open_schedule(self.app, event.item.id)
 
-    def _regroup(self, state: object) -> None:
+    def _regroup(self, moment: object) -> None:
         query = Query.read(self.rows.filter)
-        groups = self._group(query.schedules(self.ws, self.WHERE))
+        where = query.schedules(self.ws, self.WHERE)
+        groups, self.rows.no_match = self._group(where), None
+        are_many = sum(each.count for each in groups) > _FEW
+        if query.status and are_many:
+            answer = self._sifter.answer(groups, query.conditions(), where, moment)
+            groups, self.rows.no_match = ([], answer) if isinstance(answer, str) else (answer, None)
+        elif query.status:
+            groups = sifted(self.ws, groups, query.conditions())
         # One-time schedules change group as they fire, so plain counts of them are never kept.
-        keeps = query.status or self.WHERE.kinds == ("repeat",)
-        self._grouped_at = state if keeps and sum(each.count for each in groups) > _FEW else None
-        if query.status:
-            sifted = ((each, query.ids_with_status(self.ws, each.where)) for each in groups)
-            groups = [replace(each, count=len(ids), ids=ids) for each, ids in sifted]
-        self._groups = groups
+        keeps = are_many and (query.status or self.WHERE.kinds == ("repeat",))
+        self._groups, self._grouped_at = groups, (self.rows.filter, moment) if keeps else None
+
+    def _take_sifted(self) -> None:
+        self._grouped_at = None
+        self.app.reload()

@@ -8,7 +8,7 @@ from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
-from scheduler_tui.workspace.listing import typical_duration
+from scheduler_tui.workspace.listing import in_condition, typical_duration
 from scheduler_tui.workspace.week import WEEK, Week
 from scheduler_tui.workspace.week_load import Load
 from scheduler_tui.workspace.workspace import Workspace
@@ -31,7 +31,7 @@ class Survey:
         self._question = zone, typed
         self._query = query = Query.read(typed)
         self._where = query.schedules(ws, ScheduleFilter(finished=False))
-        self._with_status = set(query.ids_with_status(ws, self._where)) if query.status else None
+        self._has_status = in_condition(ws, query.conditions()) if query.status else None
         self._seen_change = max((each.id for each in self._changes(1)), default=0)
         self._durations: dict[int, timedelta | None] = {}
         self._steps: Iterator[None] | None = self._count()
@@ -111,7 +111,7 @@ class Survey:
     def _count(self) -> Iterator[None]:
         week, store, where = self._new_week(), self._ws.store, self._where
         for schedule in store.schedules.each(where):
-            if self._with_status is None or schedule.id in self._with_status:
+            if self._has_status is None or self._has_status(schedule):
                 week.add(schedule)
             yield
         waiting = RunFilter(states=("waiting",), search=where.search, environment=where.environment)
