@@ -14,15 +14,15 @@ from screens.widgets.row_list import Cell
 from screens.widgets.rows import Column
 
 _COLUMNS = (
-    Column("NAME", 18, grow=2, most=34),
-    Column("WHEN", 22, grow=4, most=48, drop=2),
+    Column("NAME", 18, grow=2, most=34, lends=True),
+    Column("WHEN", 22, grow=4, most=48, drop=2, lends=True),
     Column("NEXT", 8),
-    Column("", 12, drop=3),
+    Column("", 12, drop=3, lends=True),
     Column("LAST", 7, drop=4),
     Column("LAST 10", 10, drop=1),
     Column("STATUS", 11),
-    Column("PID", 7, drop=5),
-    Column("STEP AND DATA", 28, grow=2, drop=6),
+    Column("PID", 7, drop=5, lends=True),
+    Column("STEP AND DATA", 28, grow=2, drop=6, lends=True),
 )
 
 

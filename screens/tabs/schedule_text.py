@@ -48,9 +48,13 @@ def status_cell(listed: Listed, now: datetime) -> Text:
         return Text(run.state.capitalize() + span, text.RUN_MARKS[run.state][1])
     if listed.status == "finished" and listed.schedule.kind != "repeat" and listed.recent:
         return text.state_text(listed.recent[0].state)
-    if listed.status == "active" and (streak := listed.schedule.failure_streak):
+    status, streak = text.status_text(listed.status), listed.schedule.failure_streak
+    if streak and listed.status == "active":
         return Text("Failed" if streak == 1 else f"Failed ×{streak}", BAD)
-    return text.status_text(listed.status)
+    if streak and listed.status == "paused":
+        # A pause ends by itself, and a maintenance window pauses every row at once.
+        status.append(" ✗" + ("" if streak == 1 else str(streak) if streak < 100 else "99+"), BAD)
+    return status
 
 
 def going(listed: Listed) -> Run | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
@@ -19,6 +20,10 @@ GUTTER = 2
 
 _CURSOR = Style(color="bright_white", bgcolor="blue")
 _CURSOR_WITHOUT_COLOUR = Style(reverse=True)
+
+
+def width_of(cell: Cell) -> int:
+    return cell_len(one_line(cell)) if isinstance(cell, str) else cell.cell_len
 
 
 def draw_line(widget: Drawn, line: Line, columns: Sequence[Column], widths: list[int]) -> Strip:

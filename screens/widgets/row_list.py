@@ -15,8 +15,16 @@ from textual.strip import Strip
 from screens.text import one_line
 from screens.theme import KEY, QUIET
 from screens.widgets.drawn import Drawn
-from screens.widgets.row_line import GUTTER, Cell, Line, draw_line
-from screens.widgets.rows import Column, Heading, Item, PagedRows, Rows, column_widths
+from screens.widgets.row_line import GUTTER, Cell, Line, draw_line, width_of
+from screens.widgets.rows import (
+    Column,
+    Heading,
+    Item,
+    PagedRows,
+    Rows,
+    after_lending,
+    column_widths,
+)
 
 if TYPE_CHECKING:
     from screens.widgets.filter_box import FilterBox
@@ -84,6 +92,8 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self._all_at: datetime | None = None
         self._counting: set[int] = set()
         self._widths: list[int] = []
+        # The widest cells that have been in view. Columns would jitter if these could shrink.
+        self._needed = [0] * len(columns)
         self._cells_at: dict[int, Sequence[Cell] | Heading] = {}
         self._lines: list[Line] = []
 
@@ -144,7 +154,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
             self.filter, self.current, self.index, self._top = text, None, 0, 0
             # Or an action would reach rows that are out of sight.
             self.marks.clear()
-            self.no_match = None
+            self.no_match, self._needed = None, [0] * len(self.columns)
             self.app.reload()
 
     def clear_filter(self) -> None:
@@ -233,6 +243,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
 
     def _fit(self) -> None:
         widths = column_widths(self.columns, self.size.width - GUTTER - 1)
+        widths = after_lending(self.columns, widths, self._needed)
         # A list that is out of view has no width, and would come back as a frame of ellipses.
         if self.size.width and widths != self._widths:
             self._widths = widths
@@ -250,10 +261,19 @@ class RowList(Drawn, Generic[Item], can_focus=True):
     def _redraw(self) -> None:
         if not self.size.height:
             return
-        before = self._lines
+        before, needed = self._lines, list(self._needed)
         with self.app.reading():
             self._lines = self._visible_lines() if len(self.rows) else self._empty_lines()
+        if needed != self._needed:
+            self._fit()
         self.refresh_changed(before, self._lines)
+
+    def _measured_cells(self, row: Item) -> Sequence[Cell]:
+        cells = self._cells(row)
+        for at, (column, cell) in enumerate(zip(self.columns, cells, strict=False)):
+            if column.lends or column.grow:
+                self._needed[at] = max(self._needed[at], width_of(cell))
+        return cells
 
     def _empty_lines(self) -> list[Line]:
         no_match = one_line(self.no_match or "Nothing matches.")
@@ -282,7 +302,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
             if row is None or isinstance(row, Heading):
                 lines.append((" ", False, row or (), bar))
                 continue
-            cells = self._cells_at[place] = known.get(place) or self._cells(row)
+            cells = self._cells_at[place] = known.get(place) or self._measured_cells(row)
             is_cursor = place == self.index
             mark = "✓" if self._key(row) in self.marks else "›" if is_cursor else " "
             lines.append((mark + " ", is_cursor, cells, bar))

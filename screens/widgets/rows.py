@@ -29,6 +29,8 @@ class Column:
     # When not all fit, the highest goes first. One with 0 always stays.
     drop: int = 0
     right: bool = False
+    # Whether room that its cells do not use may go to a growing column whose cells are cut.
+    lends: bool = False
 
 
 @dataclass(frozen=True)
@@ -104,4 +106,17 @@ def column_widths(columns: Sequence[Column], room: int) -> list[int]:
         ]
         if growing:
             widths[min(growing)[1]] += 1
+    return widths
+
+
+def after_lending(columns: Sequence[Column], widths: list[int], needed: Sequence[int]) -> list[int]:
+    """`needed` is the widest cell of each column. No more is moved than is lacking."""
+    widths = list(widths)
+    lenders = [at for at, column in enumerate(columns) if column.lends and widths[at]]
+    for taker in (at for at, column in enumerate(columns) if column.grow and widths[at]):
+        for lender in reversed(lenders):
+            unused = widths[lender] - max(needed[lender], len(columns[lender].title), 1)
+            if (moved := min(unused, needed[taker] - widths[taker])) > 0:
+                widths[lender] -= moved
+                widths[taker] += moved
     return widths

@@ -1,10 +1,15 @@
+from datetime import timedelta
+from threading import Event
+
 import pytest
 from textual.events import Key
 
+from scheduler_tui.timing.words import describe
+from scheduler_tui.workspace.pausing import open_window
 from scheduler_tui.workspace.switching import delete_schedule
-from screens.tabs import schedules
+from screens.tabs import schedules, sifting
 from screens.widgets.rows import GAP, Column, column_widths
-from tests.support.pilot import HOSTILE, SIZES, using
+from tests.support.pilot import HOSTILE, LARGE, SIZES, using
 from tests.support.seeded import add, add_run, seed
 from tests.support.seeded_flows import seed_with_flows
 from tests.support.svg import screen_lines
@@ -71,8 +76,54 @@ async def test_a_large_store_still_shows_changes_under_a_status_filter(ws, monke
     monkeypatch.setattr(schedules, "_FEW", 2)
     add_many(ws, "job", 4)
     async with using(ws) as user:
-        await user.press("slash", *"status:active", "enter", "o")
-        assert names(user) == ["job001", "job002", "job003"]
+        await user.press("slash", *"status:active", "enter")
+        await user.until("› job000")
+        await user.press("o")
+        await user.until(lambda: names(user) == ["job001", "job002", "job003"])
+
+
+async def test_keys_are_answered_while_a_large_store_is_sifted(ws, monkeypatch):
+    may_go_on, asked, sifted = Event(), [], sifting.sifted
+
+    def held_up(ws, groups, wanted):
+        asked.append(wanted)
+        may_go_on.wait(60)
+        return sifted(ws, groups, wanted)
+
+    monkeypatch.setattr(schedules, "_FEW", 2)
+    monkeypatch.setattr(sifting, "sifted", held_up)
+    add_many(ws, "job", 4)
+    async with using(ws) as user:
+        await user.press("j", "o", "slash", *"status:active", "ctrl+u", *"status:off", "enter")
+        assert "Looking through 4 schedules…" in user.text
+        assert "job000" not in user.text
+        may_go_on.set()
+        await user.until("› job001")
+        assert names(user) == ["job001"]
+    assert asked == [["active"], ["off"]]
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_a_maintenance_window_does_not_hide_failures(ws, clock, size):
+    seed(ws, clock)
+    open_window(ws, ws.now() + timedelta(hours=2))
+    async with using(ws, size) as user:
+        await user.press("escape")
+        assert user.line_with("Every 30 minutes").endswith("Paused ✗2")
+        assert user.line_with("Hourly at :15").endswith("Paused")
+        await user.snapshot("repeats-in-maintenance")
+
+
+async def test_a_long_when_takes_the_room_that_other_columns_do_not_use(ws):
+    add(ws, "sync", cron="*/15 9-17 * * 1-5")
+    words = describe(ws.store.schedules.named("sync").spec.when)
+    assert len(words) > 40
+    async with using(ws, LARGE) as user:
+        assert words in user.line_with("› sync")
+        add(ws, "the-nightly-export-of-all-orders", cron="0 9 * * *")
+        await user.refresh()
+        assert "the-nightly-export-" in user.line_with("Daily at 09:00")
+        assert user.line_with("› sync").endswith("Active")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 import pytest
 
-from tests.support.pilot import using
+from screens.widgets.drawn import Drawn
+from tests.support.pilot import SIZES, using
 from tests.support.seeded import seed
+from tests.support.svg import screen_lines
 
 
 @pytest.mark.parametrize(("key", "words"), [("H", "History"), ("e", "Command"), ("i", "Inbox")])
@@ -27,3 +29,20 @@ async def test_a_toast_does_not_cover_a_dialog(ws, clock):
         assert user.toast
         await user.press("question_mark")
         assert not user.toast
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("no_colour", [False, True])
+@pytest.mark.parametrize("keys", ["jjjk", ["n", *"日本", "enter", "enter", "enter", *"02:30"]])
+async def test_changed_lines_look_as_if_all_were_drawn_anew(
+    ws, clock, monkeypatch, size, no_colour, keys
+):
+    if no_colour:
+        monkeypatch.setenv("NO_COLOR", "1")
+    seed(ws, clock)
+    async with using(ws, size) as user:
+        await user.press(*keys)
+        set_in = screen_lines(user.app)
+        for widget in user.app.screen.query(Drawn):
+            widget.refresh()
+        assert screen_lines(user.app) == set_in
