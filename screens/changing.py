@@ -54,6 +54,8 @@ def perform_aside(
     change: Callable[[Workspace], Result],
     done: Callable[[Result], object],
     busy: Callable[[bool], object],
+    *,
+    failed: Callable[[SchedulerError], object] | None = None,
 ) -> None:
     """For a slow change that makes its own transactions. `busy` hears each try begin and end."""
 
@@ -62,14 +64,14 @@ def perform_aside(
             busy(False)
             done(result)
 
-        def failed(error: SchedulerError) -> None:
+        def refused(error: SchedulerError) -> None:
             busy(False)
             if not _asks(app, noted, error, attempt):
-                app.complain(error)
+                (failed or app.complain)(error)
 
         busy(True)
         notes = noted.change_ref, noted.reason
-        work_aside(app, lambda ws: change(ws.noting(*notes)), finished, failed)
+        work_aside(app, lambda ws: change(ws.noting(*notes)), finished, refused)
 
     attempt(app.ws)
 

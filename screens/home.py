@@ -33,6 +33,7 @@ PLACES = {
     "inbox": Place("i", "inbox of failed runs", navigation.open_inbox),
     "history": Place("H", "history of all", navigation.open_history),
     "events": Place("E", "log of events", navigation.open_events),
+    "alerts": Place("A", "alert rules", navigation.open_rules),
     "flows": Place("F", "flows and environments", navigation.open_flows),
     "hosts": Place("M", "hosts and their loops", navigation.open_hosts),
 }

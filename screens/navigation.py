@@ -68,6 +68,12 @@ def open_events(app: "SchedulerApp") -> None:
     app.push_screen(EventsPage())
 
 
+def open_rules(app: "SchedulerApp") -> None:
+    from screens.pages.rules import RulesPage
+
+    app.push_screen(RulesPage())
+
+
 def open_flows(app: "SchedulerApp") -> None:
     from screens.pages.flows import FlowsPage
 

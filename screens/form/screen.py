@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
 from typing import ClassVar
 
 from rich.text import Text
@@ -30,15 +29,14 @@ from screens.form.notices import Copied, Notice, RefusedSave
 from screens.form.pane import WIDE, PreviewPane
 from screens.form.reading import Reading, is_timing, noting, read, row_of
 from screens.form.rows import Row, TextRow
-from screens.form.sheet import Sheet
+from screens.form.sheet import Sheet, key_line
 from screens.form.terminal import copy_text, edit_in_editor
 from screens.page import Page
-from screens.text import block, key_hint, one_line
+from screens.text import block, one_line
 from screens.theme import QUIET
 from screens.widgets.header import Header
 from screens.widgets.lines import Lines
 
-_LIST_KEYS = (("↑↓", "choose"), ("enter", "take"), ("esc", "close the list"))
 _KEYS = (("^s", "save"), ("enter", "next"), ("^t", "try"), ("^y", "copy"), ("esc", "back"))
 
 
@@ -207,13 +205,7 @@ class ScheduleForm(Page[Schedule]):
             if focused in errors and is_timing(focused, draft) and not self.sheet.caret.fresh:
                 faults.append(errors[focused])
             self._pane.follow(draft, self._reading, faults, focused)
-            self._show_keys()
-
-    def _show_keys(self) -> None:
-        own = self.sheet.row.keys()
-        keys = (*own, *(each for each in _KEYS if each[0] not in dict(own)), ("f1", "help"))
-        keys = keys if self.sheet.caret.query is None else _LIST_KEYS
-        self._keys.show(_key_line(keys))
+            self._keys.show(key_line(self.sheet, _KEYS))
 
     def _fits(self, faulty: Iterable[str]) -> bool:
         """If any row is at fault, goes to the first, unfolding it if need be."""
@@ -252,8 +244,3 @@ class ScheduleForm(Page[Schedule]):
             self._fits([key])
         else:
             self.app.complain(error)
-
-
-@cache
-def _key_line(keys: tuple[tuple[str, str], ...]) -> Text:
-    return Text.assemble(" ", Text("  ").join(key_hint(*each) for each in keys))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import ClassVar
 
 from rich.cells import set_cell_size
@@ -13,12 +13,16 @@ from textual.binding import Binding, BindingType
 from screens.form.layout import Section
 from screens.form.lines import Line, as_text, clipped, width_of, wrapped
 from screens.form.rows import Caret, FoldRow, LeadInRow, Row
+from screens.text import key_hint
 from screens.theme import ACCENT
 from screens.widgets.lines import Lines, spread
 
 _TITLE, _LABEL = 6, 14
 _MARGIN = _TITLE + _LABEL + 1
 _LEAST_ERROR = 30
+_LIST_KEYS = (("↑↓", "choose"), ("enter", "take"), ("esc", "close the list"))
+
+Keys = tuple[tuple[str, str], ...]
 
 
 class Sheet(Lines, can_focus=True):
@@ -175,6 +179,18 @@ class Sheet(Lines, can_focus=True):
         if self._top + height < len(lines):
             shown[-1] = spread(shown[-1], Text("↓ more ", ACCENT), width)
         self.show(*shown)
+
+
+def key_line(sheet: Sheet, common: Keys) -> Text:
+    """A form's footer: the focused row's keys, and then those that work on any row."""
+    own = sheet.row.keys()
+    keys = (*own, *(each for each in common if each[0] not in dict(own)), ("f1", "help"))
+    return _hints(keys if sheet.caret.query is None else _LIST_KEYS)
+
+
+@cache
+def _hints(keys: Keys) -> Text:
+    return Text.assemble(" ", Text("  ").join(key_hint(*each) for each in keys))
 
 
 @lru_cache(maxsize=256)

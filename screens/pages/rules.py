@@ -5,6 +5,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from scheduler_tui.model.rule import Rule
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.rules import ListedRule, list_rules, remove_rule
 from screens.changing import perform
@@ -18,23 +19,28 @@ from screens.widgets.rows import Column
 
 _COLUMNS = (
     Column("RULE", 4, right=True),
-    Column("ON", 14, grow=1, most=36),
-    Column("OF", 10, grow=1, most=24),
-    Column("GOES TO", 20, grow=2),
+    Column("ON", 14, grow=1, most=36, lends=True),
+    Column("OF", 10, grow=1, most=24, lends=True),
+    Column("GOES TO", 20, grow=2, lends=True),
     Column("DELIVERY", 16),
 )
-_EMPTY = "No rule tells anyone of events. Add one with: scheduler notify add --on failed --url URL"
+_EMPTY = "No rule tells anyone of events."
 
 
 class RulesPage(ListPage[ListedRule]):
-    CHANGING = ON_A_ROW = ("remove",)
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("d", "remove", "remove", tooltip="remove it")]
+    CHANGING = ("new", "remove")
+    ON_A_ROW = ("remove",)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "new", "new", tooltip="new rule"),
+        Binding("d", "remove", "remove", tooltip="remove it"),
+    ]
 
     def __init__(self) -> None:
-        rows = RowList(_COLUMNS, _cells, key=lambda listed: listed.rule.id, empty=_EMPTY)
+        rows = RowList(_COLUMNS, _cells, key=lambda listed: listed.rule.id)
         super().__init__("Rules", rows)
 
     def reload(self) -> None:
+        self.rows.empty = _EMPTY + ("" if self.app.read_only else " Press n to add one.")
         self.rows.show(list_rules(self.ws))
         self.entitle("Rules", str(len(self.rows.rows)))
         self.show_details()
@@ -47,6 +53,15 @@ class RulesPage(ListPage[ListedRule]):
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         self.app.push_screen(FactSheet(f"Rule {event.item.rule.id}", _facts(event.item, self.zone)))
+
+    def action_new(self) -> None:
+        from screens.pages.rule_form import RuleForm
+
+        def reveal(rule: Rule) -> None:
+            self.reload()
+            self.rows.select(rule.id)
+
+        self.app.ask(RuleForm(), reveal)
 
     def action_remove(self) -> None:
         if (listed := self.rows.current) is None:

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from scheduler_tui.workspace.schedules import edit_schedule
@@ -43,6 +45,27 @@ async def test_run(seeded, size):
         await user.snapshot("run")
 
 
+async def test_run_of_a_flow(bench, ws, size):
+    add_flows(ws)
+    bench.add("digest", flow="digest", now=True)
+    bench.settle()
+    bench.clock.advance(minutes=20)
+    (waiting,) = bench.runs("digest")
+    with ws.writing():
+        # The real process has left these, which differ each time.
+        ws.store.runs.update(waiting, pid=4001, started_at=waiting.planned_at)
+        for attempt in ws.store.attempts.of_run(waiting.id):
+            began = waiting.planned_at
+            ws.store.attempts.update(
+                attempt, started_at=began, finished_at=began + timedelta(seconds=3)
+            )
+    bench.restart_loop()
+    async with using(ws, size) as user:
+        await user.open(RunPage(waiting.id))
+        assert "● echo" in user.line_with("1 fetch")
+        await user.snapshot("run-flow")
+
+
 async def test_history_and_restore(seeded, size):
     # A command that every machine has, since the preview warns of one that it lacks.
     add(seeded, "rotate", cron="0 5 * * *", command="mv app.log app.log.1")
@@ -68,6 +91,9 @@ async def test_events_and_rules(seeded, size):
         await user.snapshot("events")
         await user.press("r")
         await user.snapshot("rules")
+        await user.press("n", "enter", *"back", "enter", "right", "enter", *"-root", "ctrl+s")
+        await user.until("is not an address")
+        await user.snapshot("rule-form")
 
 
 async def test_hosts(seeded, size):
