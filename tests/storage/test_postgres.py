@@ -168,6 +168,7 @@ def test_a_store_is_backed_up_before_a_migration(ws, other, home):
     (backup,) = (home / "postgres").glob("*.format-1.bak")
     with closing((restored := open_workspace(str(backup), home)).store):
         assert pools(restored) == ["kept"]
+        assert "before a migration" in restored.store.info().sealed
 
 
 def test_a_database_of_something_else_is_left_alone_but_a_schema_in_it_serves(

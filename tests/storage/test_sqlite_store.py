@@ -74,14 +74,16 @@ def test_a_file_that_is_not_ours_is_refused_and_left_as_it_was(tmp_path, kind):
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
 
 
-def test_a_store_is_backed_up_before_it_is_migrated_and_an_older_program_refuses_it(bench, home):
+def test_a_migration_leaves_a_sealed_copy_and_shuts_older_programs_out(bench, home):
     bench.add(every="1h")
     with closing(SqliteDatabase(home / "scheduler.db", 1)) as database:
         migrate(database, LATER)
         assert database.query("SELECT name FROM schedules") == [("job",)]
+        assert database.query("SELECT sealed FROM scheduler_store") == [(None,)]
     backup = home / f"scheduler.db.format-{len(SCRIPTS)}.bak"
     with closing(open_workspace(str(backup)).store) as store:
         assert store.schedules.named("job") == bench.schedule()
+        assert "before a migration" in store.info().sealed
     for use in (open_workspace, lambda: bench.add("other", every="1h")):
         with pytest.raises(StoreTooNew):
             use()
