@@ -2,32 +2,48 @@
 
 import os
 import tempfile
-from contextlib import closing
-from datetime import datetime
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, Conflict, SchedulerError, StoreUnavailable
 from scheduler_tui.timing.instants import format_second
+from storage.codecs import microseconds
 from storage.copying import copy_to_file
 from storage.database import Database
 from storage.sqlite import SqliteDatabase
-from storage.store import SqlStore
 
 _SIDE_FILES = ("-wal", "-shm")
 
 
 def back_up(source: Database, target: Path, now: datetime, *, replace: bool = False) -> None:
     _check_target(source, target, replace)
+    with _sealed_draft(target, now) as draft:
+        if isinstance(source, SqliteDatabase):
+            source.copy_to(draft)
+        else:
+            copy_to_file(source, draft)
+        _check_target(source, target, replace)
+
+
+@contextmanager
+def draft_before_migration(target: Path) -> Iterator[Path]:
+    """Gives a file to fill. It replaces what an earlier try at the migration left."""
+    with _sealed_draft(target, datetime.now(UTC)) as draft:
+        yield draft
+        for suffix in _SIDE_FILES:
+            Path(f"{target}{suffix}").unlink(missing_ok=True)
+
+
+@contextmanager
+def _sealed_draft(target: Path, now: datetime) -> Iterator[Path]:
     try:
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Beside the target, because only a move within one file system is all or nothing.
         with tempfile.TemporaryDirectory(prefix=".scheduler-backup-", dir=target.parent) as folder:
-            draft = Path(folder) / "draft"
-            if isinstance(source, SqliteDatabase):
-                source.copy_to(draft)
-            else:
-                copy_to_file(source, draft)
+            yield (draft := Path(folder) / "draft")
             _seal(draft, now)
-            _check_target(source, target, replace)
             draft.replace(target)
         descriptor = os.open(target.parent, os.O_RDONLY)
         try:
@@ -55,15 +71,16 @@ def _check_target(source: Database, target: Path, replace: bool) -> None:
 
 
 def _seal(path: Path, now: datetime) -> None:
-    database = SqliteDatabase(path, patience=1.0)
-    with closing(SqlStore(database)) as copy:
-        # The database's own, because the copy of a store that has moved takes no other.
-        with database.transaction():
-            copy.seal(
-                f"this is a backup, made {format_second(now)};"
-                " no loop works on it until `scheduler store review` unseals it"
+    """In plain SQL, because opening it as a store would migrate it."""
+    reason = (
+        f"this is a backup, made {format_second(now)};"
+        " no loop works on it until `scheduler store review` unseals it"
+    )
+    with closing(SqliteDatabase(path, patience=1.0)) as copy:
+        with copy.transaction():
+            copy.query("UPDATE scheduler_store SET sealed = ?, moved = 0", (reason,))
+            copy.query(
+                "UPDATE hosts SET stopped_at = ? WHERE stopped_at IS NULL", (microseconds(now),)
             )
-            for host in copy.hosts.all():
-                copy.hosts.update(host, stopped_at=host.stopped_at or now)
         # Closing would do the same, but keep quiet about a full disk.
-        database.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        copy.query("PRAGMA wal_checkpoint(TRUNCATE)")

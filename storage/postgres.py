@@ -108,13 +108,17 @@ class PostgresDatabase(Database):
             self._undo("ROLLBACK")
 
     def back_up_before_migration(self, version: int) -> None:
+        from storage.backup import draft_before_migration
         from storage.copying import copy_tables
         from storage.migrations import SCRIPTS, migrate
         from storage.sqlite import SqliteDatabase
 
         ((uuid,),) = self.query("SELECT uuid FROM scheduler_store")
         path = self._backups / f"{uuid}.format-{version}.bak"
-        with closing(SqliteDatabase(path, self._patience)) as copy:
+        with (
+            draft_before_migration(path) as draft,
+            closing(SqliteDatabase(draft, self._patience)) as copy,
+        ):
             migrate(copy, SCRIPTS[:version])
             with copy.transaction():
                 copy_tables(self, copy)
@@ -199,7 +203,9 @@ class PostgresDatabase(Database):
         self._run(
             f"SET lock_timeout = {max(1, round(self._patience * 1000))};"
             f" SET idle_in_transaction_session_timeout = {round(standstill * 1000)};"
-            " SET jit = off"
+            # Each frequent query has an index. Missing or stale statistics, and a plan that
+            # was kept from when a table was small, would have the server pass it over.
+            " SET enable_seqscan = off; SET jit = off"
         )
         self._set_clock(self._run(f"SELECT {_NOW}"))
         return link

@@ -113,10 +113,15 @@ class SqliteDatabase(Database):
         return other_writer(self.path)
 
     def back_up_before_migration(self, version: int) -> None:
+        from storage.backup import draft_before_migration
+
         # The caller holds the write lock, and a connection cannot copy itself while it does.
         target = self.path.with_name(f"{self.path.name}.format-{version}.bak")
-        with closing(SqliteDatabase(self.path, self._patience)) as reader:
-            reader.copy_to(target)
+        with (
+            draft_before_migration(target) as draft,
+            closing(SqliteDatabase(self.path, self._patience)) as reader,
+        ):
+            reader.copy_to(draft)
         with closing(SqliteDatabase(target, self._patience)) as copy:
             copy.seal_as_left_behind()
 
