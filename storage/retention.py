@@ -57,3 +57,10 @@ class RetentionQueries:
 
     def remove(self, table: Aging, ids: list[int]) -> None:
         self.database.query(f"DELETE FROM {table} WHERE id IN ({marks(ids)})", ids)
+
+    def days(self) -> int | None:
+        days: int | None = self.database.query("SELECT keep_days FROM scheduler_store")[0][0]
+        return days
+
+    def set_days(self, days: int) -> None:
+        self.database.query("UPDATE scheduler_store SET keep_days = ?", (days,))

@@ -3,6 +3,7 @@ from datetime import datetime
 
 from scheduler_tui.model.run import BY_PAUSE, UNFINISHED, Run, RunFilter
 from storage.codecs import microseconds
+from storage.run_search import rare_matches
 from storage.table import RememberedTable
 from storage.where import Where, marks
 
@@ -46,10 +47,11 @@ class RunTable(RememberedTable[Run, RunFilter]):
         return {id for (id,) in rows if id is not None}
 
     def is_needed(self, run_id: int) -> bool:
+        # COALESCE keeps PostgreSQL off the index of all live names, which it may take for tiny.
         return bool(
             self.database.query(
                 "SELECT 1 FROM schedules"
-                " WHERE booked_by = ? AND finished_at IS NULL AND deleted_at IS NULL"
+                " WHERE booked_by = ? AND COALESCE(finished_at, deleted_at) IS NULL"
                 " UNION ALL SELECT 1 FROM runs WHERE parent_run = ? AND finished_at IS NULL",
                 (run_id, run_id),
             )
@@ -75,10 +77,12 @@ class RunTable(RememberedTable[Run, RunFilter]):
         where.holds("finished_at <= ?", wanted.finished_through)
         where.holds("id > ?", wanted.after_id)
         where.contains("LOWER(name || ' ' || COALESCE(error, ''))", wanted.search)
+        if wanted.search and not _is_narrow(wanted):
+            where.among("id", rare_matches(self.database, wanted.search))
         if wanted.in_inbox:
             where.holds("in_inbox = 1")
         # Said even where the states imply it, so that the small index is used.
-        if wanted.unfinished or (wanted.states and set(wanted.states) <= set(UNFINISHED)):
+        if _wants_unfinished(wanted):
             where.holds("finished_at IS NULL")
             where.among("state", None if wanted.states else UNFINISHED)
         elif _wants_any_unsuccessful(wanted):
@@ -86,11 +90,19 @@ class RunTable(RememberedTable[Run, RunFilter]):
         return where
 
 
+def _wants_unfinished(wanted: RunFilter) -> bool:
+    return wanted.unfinished or bool(wanted.states and set(wanted.states) <= set(UNFINISHED))
+
+
+def _is_narrow(wanted: RunFilter) -> bool:
+    """Whether a small index of its own leads to what is wanted."""
+    own = wanted.schedule_id or wanted.parent_run or wanted.in_inbox
+    return bool(own or _wants_unfinished(wanted))
+
+
 def _wants_any_unsuccessful(wanted: RunFilter) -> bool:
-    """One schedule's runs, and the inbox, have better indexes of their own."""
-    narrowed = wanted.schedule_id or wanted.parent_run or wanted.in_inbox
     unsuccessful = wanted.states and set(wanted.states).isdisjoint(("succeeded", *UNFINISHED))
-    return bool(unsuccessful and not narrowed)
+    return bool(unsuccessful and not _is_narrow(wanted))
 
 
 def _aimed_at(targets: Collection[str]) -> str:

@@ -5,7 +5,8 @@ from datetime import datetime
 from itertools import islice
 from typing import cast
 
-from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.run import FAILURES
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
 from storage.codecs import faulty_spec, microseconds
 from storage.database import Row
 from storage.table import RememberedTable
@@ -20,6 +21,12 @@ _LIKENESS = (
     " || CASE WHEN finished_at IS NULL THEN '' ELSE ' finished' END"
     " || CASE WHEN held IS NULL THEN '' ELSE ' held' END"
     " || CASE WHEN failure_streak = 0 THEN '' ELSE ' failing' END"
+)
+_RESULTS = ("succeeded", *FAILURES)
+_LAST_DURATION = (
+    "SELECT runs.finished_at - started_at FROM runs"
+    f" WHERE schedule_id = schedules.id AND runs.state IN ({marks(_RESULTS)})"
+    " ORDER BY runs.id DESC LIMIT 1"
 )
 
 
@@ -74,6 +81,27 @@ class ScheduleTable(RememberedTable[Schedule, ScheduleFilter]):
         sql = f"SELECT id, {_LIKENESS} FROM schedules {conditions} ORDER BY {self._order(where)}"
         return cast(list[tuple[int, str]], self.database.query(sql, conditions.parameters))
 
+    def vitals(self) -> list[Vitals]:
+        rows = self.database.query(
+            f"SELECT id, kind, name, environment, {_LIKENESS}, failure_streak,"
+            f" parked = 1 OR skips <> '{{}}', due_at, last_success_at, ({_LAST_DURATION})"
+            " FROM schedules WHERE finished_at IS NULL AND deleted_at IS NULL"
+            " ORDER BY flow, name, id",
+            _RESULTS,
+        )
+        return [
+            Vitals._make((*facts, _seconds(due), _seconds(success), _seconds(took)))
+            for *facts, due, success, took in rows
+        ]
+
+    def count_by_pool(self) -> list[tuple[str, str, int]]:
+        rows = self.database.query(
+            "SELECT pool, environment, COUNT(*) FROM schedules"
+            " WHERE pool IS NOT NULL AND finished_at IS NULL AND deleted_at IS NULL"
+            " GROUP BY pool, environment"
+        )
+        return cast(list[tuple[str, str, int]], rows)
+
     def due(self, now: datetime, limit: int) -> list[Schedule]:
         return self.select(
             "WHERE due_at <= ? ORDER BY due_at, id LIMIT ?", microseconds(now), limit
@@ -120,3 +148,7 @@ class ScheduleTable(RememberedTable[Schedule, ScheduleFilter]):
         if wanted.soonest_first:
             return "next_at IS NULL, next_at, id"
         return "id DESC" if wanted.newest_first else "flow, name, id"
+
+
+def _seconds(microseconds: int | None) -> float | None:
+    return None if microseconds is None else microseconds / 1_000_000

@@ -9,6 +9,7 @@ CREATE TABLE scheduler_store (
     version BIGINT NOT NULL,
     sealed TEXT,
     moved SMALLINT NOT NULL DEFAULT 0,
+    keep_days BIGINT,
     generation BIGINT NOT NULL DEFAULT 0
 );
 
@@ -20,6 +21,7 @@ CREATE TABLE schedules (
     name TEXT NOT NULL,
     environment TEXT NOT NULL,
     flow TEXT NOT NULL,
+    pool TEXT,
     search TEXT NOT NULL,
     at_boot SMALLINT NOT NULL,
     owner TEXT NOT NULL,
@@ -48,13 +50,15 @@ CREATE UNIQUE INDEX schedules_live_name ON schedules (name)
 CREATE INDEX schedules_name ON schedules (name, id);
 CREATE INDEX schedules_listed ON schedules (flow, name, id, kind, deleted_at)
     WHERE deleted_at IS NULL;
-CREATE INDEX schedules_kind ON schedules (kind, id, deleted_at, finished_at)
+CREATE INDEX schedules_kind ON schedules (kind, id, flow, deleted_at, finished_at)
     WHERE deleted_at IS NULL;
 CREATE INDEX schedules_deleted ON schedules (flow, name, id) WHERE deleted_at IS NOT NULL;
 CREATE INDEX schedules_due ON schedules (due_at, id) WHERE due_at IS NOT NULL;
 CREATE INDEX schedules_overdue ON schedules (overdue_at) WHERE overdue_at IS NOT NULL;
 CREATE INDEX schedules_parked ON schedules (id) WHERE parked = 1;
 CREATE INDEX schedules_at_boot ON schedules (id) WHERE at_boot = 1;
+CREATE INDEX schedules_pool ON schedules (pool, environment)
+    WHERE pool IS NOT NULL AND finished_at IS NULL AND deleted_at IS NULL;
 CREATE INDEX schedules_source ON schedules (source) WHERE source IS NOT NULL;
 CREATE INDEX schedules_booked_by ON schedules (booked_by) WHERE booked_by IS NOT NULL;
 

@@ -20,4 +20,4 @@ def metrics(call: Call) -> None:
         # The format is UTF-8, whatever the locale.
         sys.stdout.buffer.write((text.safe(lines) if sys.stdout.isatty() else lines).encode())
 
-    call.report([vars(sample) for sample in samples], print_lines)
+    call.report([sample._asdict() for sample in samples] if call.json else [], print_lines)

@@ -10,6 +10,7 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, REPORT
 from scheduler_tui.errors import BadInput
 from scheduler_tui.timing.phrases import counted, listed
+from scheduler_tui.workspace.keeping import days_kept
 from scheduler_tui.workspace.retention import prune
 from scheduler_tui.workspace.settings import read_setting
 from storage.backup import back_up
@@ -42,11 +43,11 @@ def prune_store(
     Loops do this by themselves. Each schedule's last 10 runs stay, and so do those in the inbox,
     those that something pending refers to, and all history.
     """
-    days = call.ws.settings.keep_days
+    days = usual = days_kept(call.ws)
     if keep_days is not None:
         days = read_setting("keep_days", keep_days)
     age = f"older than {counted(days, 'day')}"
-    if days < call.ws.settings.keep_days and not dry_run:
+    if days < usual and not dry_run:
         call.confirm(f"Remove runs and events {age}, for good?")
     removed = {str(table): count for table, count in prune(call.ws, days, dry_run=dry_run).items()}
     what = [counted(count, _NOUNS[table]) for table, count in removed.items() if count]

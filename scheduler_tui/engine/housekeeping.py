@@ -6,9 +6,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from scheduler_tui.model import limits
-from scheduler_tui.workspace.access import is_admin
 from scheduler_tui.workspace.retention import Sweep
-from scheduler_tui.workspace.settings import Settings
 from scheduler_tui.workspace.spool import HostFolder, write_file
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -32,20 +30,14 @@ class Housekeeping:
 
     def do_some(self) -> None:
         """One short transaction at most."""
-        self._sweep = self._sweep or self._new_sweep()
+        self._sweep = self._sweep or Sweep(self._ws)
         if not self._sweep.advance():
             self._done()
 
     def do_all(self) -> None:
         if self.is_due(self._ws.now()):
-            self._new_sweep().finish()
+            Sweep(self._ws).finish()
             self._done()
-
-    def _new_sweep(self) -> Sweep:
-        """Settings are a person's own, and pruning a team's records early is an admin's to do."""
-        ws = self._ws
-        least = 0 if is_admin(ws) else Settings().keep_days
-        return Sweep(ws, max(ws.settings.keep_days, least))
 
     def _done(self) -> None:
         self._sweep, self._last = None, self._ws.now()

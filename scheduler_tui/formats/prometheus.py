@@ -5,8 +5,6 @@ from itertools import groupby
 
 from scheduler_tui.workspace.metrics import MEANINGS, Sample
 
-_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
-
 
 def exposition(samples: Iterable[Sample]) -> Iterator[str]:
     """Its lines. Samples of one name must come together."""
@@ -14,6 +12,10 @@ def exposition(samples: Iterable[Sample]) -> Iterator[str]:
         yield f"# HELP {name} {MEANINGS[name]}"
         yield f"# TYPE {name} gauge"
         for sample in family:
-            pairs = (f'{key}="{text.translate(_ESCAPES)}"' for key, text in sample.labels.items())
+            pairs = [f'{key}="{_escaped(text)}"' for key, text in sample.labels.items()]
             labels = "{" + ",".join(pairs) + "}" if sample.labels else ""
             yield f"{name}{labels} {sample.value}"
+
+
+def _escaped(text: str) -> str:
+    return text.replace("\\", r"\\").replace('"', r"\"").replace("\n", r"\n")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
@@ -22,6 +22,7 @@ class Schedule:
     name: str
     environment: str
     flow: str
+    pool: str | None
     search: str
     at_boot: bool
 
@@ -91,6 +92,23 @@ class ScheduleFilter:
     soonest_first: bool = False
 
 
+class Vitals(NamedTuple):
+    """What can be told of a schedule without reading its settings. Times are in seconds."""
+
+    id: int
+    kind: ScheduleKind
+    name: str
+    environment: str
+    # Equal where all that bears on a status is.
+    likeness: str
+    failure_streak: int
+    # Whether a skip or a pause stands between `due` and its next run.
+    diverted: bool
+    due: float | None
+    last_success: float | None
+    last_duration: float | None
+
+
 def delay_of(spec: Spec) -> timedelta:
     """Seeded by the name, so that a preview shows the true times before the first save."""
     return jitter_delay(spec.when, spec.name)
@@ -104,6 +122,7 @@ def listed_as(spec: Spec) -> dict[str, Any]:
         "name": spec.name,
         "environment": spec.env,
         "flow": spec.flow or "",
+        "pool": spec.policy.pool,
         "search": "\n".join(filter(None, texts)).casefold(),
         "at_boot": spec.when.at_boot,
     }

@@ -17,7 +17,7 @@ from scheduler_tui.model.host import Host
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.run import Attempt, Run, RunFilter
-from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
 from scheduler_tui.model.slot import Pool
 from scheduler_tui.model.team import Environment, Person
 
@@ -87,6 +87,12 @@ class Schedules(BusyRows[Schedule, ScheduleFilter], Protocol):
 
     def likenesses(self, where: ScheduleFilter) -> list[tuple[int, str]]:
         """Each id, in order, with a text that is equal where all that bears on a status is."""
+
+    def vitals(self) -> list[Vitals]:
+        """Of those that are neither finished nor deleted, in the order of listings."""
+
+    def count_by_pool(self) -> list[tuple[str, str, int]]:
+        """Each pool and environment, with how many there are neither finished nor deleted."""
 
     def due(self, now: datetime, limit: int) -> list[Schedule]: ...
     def overdue(self, now: datetime) -> list[Schedule]: ...
@@ -192,6 +198,10 @@ class Retention(Protocol):
         """
 
     def remove(self, table: Aging, ids: list[int]) -> None: ...
+    def days(self) -> int | None:
+        """How long the store keeps things, if it has a setting of its own."""
+
+    def set_days(self, days: int) -> None: ...
 
 
 class Versions(Rows[FlowVersion], Protocol):

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime
-from typing import get_args
+from datetime import UTC, datetime
+from itertools import chain, islice
+from typing import NamedTuple, get_args
 
+from scheduler_tui.model.pause import pause_at, pauses_of
 from scheduler_tui.model.rule import DeliveryFilter
-from scheduler_tui.model.run import FAILURES, UNFINISHED, RunFilter
-from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.model.run import UNFINISHED, RunFilter
+from scheduler_tui.model.schedule import Vitals
 from scheduler_tui.model.status import Status
-from scheduler_tui.workspace.listing import Listed, Lister
+from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.presence import is_running, trouble_on
 from scheduler_tui.workspace.workspace import Workspace
+
+_PAGE = 500
 
 MEANINGS = {
     "scheduler_loops": "Loops that are running and not in trouble.",
@@ -31,8 +34,7 @@ MEANINGS = {
 }
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     name: str
     labels: dict[str, str]
     value: float
@@ -40,9 +42,10 @@ class Sample:
 
 def measure(ws: Workspace) -> list[Sample]:
     """In the order of `MEANINGS`."""
-    order = list(MEANINGS)
-    samples = [*_of_loops(ws), *_of_queues(ws), *_of_schedules(ws)]
-    return sorted(samples, key=lambda sample: order.index(sample.name))
+    families: dict[str, list[Sample]] = {name: [] for name in MEANINGS}
+    for sample in chain(_of_loops(ws), _of_queues(ws), _of_schedules(ws)):
+        families[sample.name].append(sample)
+    return list(chain.from_iterable(families.values()))
 
 
 def _of_loops(ws: Workspace) -> Iterator[Sample]:
@@ -52,7 +55,7 @@ def _of_loops(ws: Workspace) -> Iterator[Sample]:
         working += up
         labels = {"host": host.name}
         yield Sample("scheduler_loop_up", labels, up)
-        yield from _time("scheduler_loop_last_seen", labels, host.seen_at)
+        yield Sample("scheduler_loop_last_seen_timestamp_seconds", labels, host.seen_at.timestamp())
     yield Sample("scheduler_loops", {}, working)
 
 
@@ -70,30 +73,54 @@ def _of_queues(ws: Workspace) -> Iterator[Sample]:
 
 
 def _of_schedules(ws: Workspace) -> Iterator[Sample]:
-    lister, statuses = Lister(ws), Counter[Status]()
-    for schedule in ws.store.schedules.each(ScheduleFilter(finished=False)):
-        statuses[lister.status(schedule)[0]] += 1
+    statuses = Counter[Status]()
+    for vitals, status, next_run in _standings(ws):
+        statuses[status] += 1
         # One-time schedules and reminders would each leave a series behind for ever.
-        if schedule.kind == "repeat":
-            yield from _of_repeat(ws, lister.listed(schedule, recent=0))
+        if vitals.kind == "repeat":
+            yield from _of_repeat(vitals, status, next_run)
     for status in get_args(Status):
         if status not in ("deleted", "finished"):
             yield Sample("scheduler_schedules", {"status": status}, statuses[status])
 
 
-def _of_repeat(ws: Workspace, listed: Listed) -> Iterator[Sample]:
-    schedule = listed.schedule
-    labels = {"schedule": schedule.name, "environment": schedule.environment}
-    yield Sample("scheduler_schedule_status", labels | {"status": listed.status}, 1)
-    yield Sample("scheduler_schedule_failure_streak", labels, schedule.failure_streak)
-    yield from _time("scheduler_schedule_next_run", labels, listed.next_run)
-    yield from _time("scheduler_schedule_last_success", labels, schedule.last_success_at)
-    results = RunFilter(schedule_id=schedule.id, states=("succeeded", *FAILURES))
-    for run in ws.store.runs.find(results, 1):
-        if (took := run.duration(ws.now())) is not None:
-            yield Sample("scheduler_schedule_last_duration_seconds", labels, took.total_seconds())
+def _standings(ws: Workspace) -> Iterator[tuple[Vitals, Status, float | None]]:
+    """With each one's next run. Of those that are alike and run when due, only one is read."""
+    lister, table, now = Lister(ws), ws.store.schedules, ws.now()
+    unlike = lister.singled_out
+    windows = [pause for pause in ws.store.pauses.ending_after(now) if not pause.schedule_id]
+
+    def is_plain(vitals: Vitals) -> bool:
+        if windows and vitals.due:
+            start = max(now, datetime.fromtimestamp(vitals.due, UTC))
+            if pause_at(pauses_of(windows, vitals.id, vitals.environment), start):
+                return False
+        return not vitals.diverted and vitals.id not in unlike
+
+    known: dict[str, Status] = {}
+    rest = iter(table.vitals())
+    while page := list(islice(rest, _PAGE)):
+        plain = {each.id for each in page if is_plain(each)}
+        unknown = [each.id for each in page if each.id not in plain or each.likeness not in known]
+        read = {schedule.id: schedule for schedule in table.several(unknown)}
+        for vitals in page:
+            if schedule := read.get(vitals.id):
+                listed = lister.listed(schedule, recent=0)
+                if vitals.id in plain and listed.status != "held":
+                    known[vitals.likeness] = listed.status
+                yield vitals, listed.status, listed.next_run and listed.next_run.timestamp()
+            else:
+                yield vitals, known[vitals.likeness], vitals.due
 
 
-def _time(name: str, labels: dict[str, str], instant: datetime | None) -> Iterator[Sample]:
-    if instant:
-        yield Sample(f"{name}_timestamp_seconds", labels, instant.timestamp())
+def _of_repeat(vitals: Vitals, status: Status, next_run: float | None) -> Iterator[Sample]:
+    labels = {"schedule": vitals.name, "environment": vitals.environment}
+    yield Sample("scheduler_schedule_status", labels | {"status": status}, 1)
+    for name, value in (
+        ("scheduler_schedule_failure_streak", vitals.failure_streak),
+        ("scheduler_schedule_next_run_timestamp_seconds", next_run),
+        ("scheduler_schedule_last_success_timestamp_seconds", vitals.last_success),
+        ("scheduler_schedule_last_duration_seconds", vitals.last_duration),
+    ):
+        if value is not None:
+            yield Sample(name, labels, value)

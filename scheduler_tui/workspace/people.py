@@ -18,6 +18,7 @@ from scheduler_tui.workspace.access import (
     refusal,
     require_role,
 )
+from scheduler_tui.workspace.keeping import days_kept
 from scheduler_tui.workspace.lookup import Ref
 from scheduler_tui.workspace.recording import record_change, record_schedule_change
 from scheduler_tui.workspace.switching import changeable
@@ -49,6 +50,7 @@ def found_team(ws: Workspace) -> Person:
     with ws.writing():
         if is_team(ws):
             raise Conflict("this store has a team already; see `scheduler user list`")
+        ws.store.retention.set_days(days_kept(ws))
         founder = make_admin(ws, "init_team")
         for schedule in ws.store.schedules.each(ScheduleFilter(finished=False)):
             _give(ws, schedule, founder.name)

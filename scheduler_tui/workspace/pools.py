@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from scheduler_tui.model.run import RunFilter
-from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.slot import Pool, pool_key
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.model.values import read_label, read_number
@@ -30,13 +29,13 @@ def list_pools(ws: Workspace) -> list[PoolUse]:
     names = {pool.name for pool in ws.store.pools.all()} | users.keys()
     unfinished = ws.store.runs.each(RunFilter(unfinished=True))
     names |= {run.spec.policy.pool for run in unfinished if run.spec.policy.pool}
-    return [_use(ws, name, users.get(name, [])) for name in sorted(names)]
+    return [_use(ws, name, users.get(name, {})) for name in sorted(names)]
 
 
 def set_pool(ws: Workspace, name: object, slots: object) -> PoolUse:
     """Shrinking stops no run: those over the new size finish first."""
     name, slots = read_label(name, "name"), read_number(slots, "slots", 1, _MOST_SLOTS)
-    environments = _users(ws).get(name, [])
+    environments = _users(ws).get(name, {})
     with ws.writing():
         for environment in set(environments) or {DEFAULT_ENVIRONMENT}:
             authorize_in(ws, environment)
@@ -52,16 +51,15 @@ def set_pool(ws: Workspace, name: object, slots: object) -> PoolUse:
         return _use(ws, name, environments)
 
 
-def _users(ws: Workspace) -> dict[str, list[str]]:
-    """For each pool, the environment of each schedule in it."""
-    users: dict[str, list[str]] = {}
-    for schedule in ws.store.schedules.each(ScheduleFilter(finished=False)):
-        if pool := schedule.spec.policy.pool:
-            users.setdefault(pool, []).append(schedule.environment)
+def _users(ws: Workspace) -> dict[str, dict[str, int]]:
+    """For each pool, how many schedules of each environment are in it."""
+    users: dict[str, dict[str, int]] = {}
+    for pool, environment, count in ws.store.schedules.count_by_pool():
+        users.setdefault(pool, {})[environment] = count
     return users
 
 
-def _use(ws: Workspace, name: str, users: list[str]) -> PoolUse:
+def _use(ws: Workspace, name: str, users: dict[str, int]) -> PoolUse:
     key = pool_key(name)
     in_use, waiting = len(ws.store.slots.holders(key)), ws.store.runs.count_blocked(key)
-    return PoolUse(name, size_of(ws, key), in_use, waiting, len(users))
+    return PoolUse(name, size_of(ws, key), in_use, waiting, sum(users.values()))

@@ -13,6 +13,7 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.store import Aging
 from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.ending import forget_run
+from scheduler_tui.workspace.keeping import days_kept
 from scheduler_tui.workspace.recording import record_change
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -27,7 +28,7 @@ class Sweep:
     def __init__(self, ws: Workspace, keep_days: int | None = None, dry_run: bool = False) -> None:
         self._ws = ws
         self._dry_run = dry_run
-        self._cutoff = ws.now() - timedelta(days=keep_days or ws.settings.keep_days)
+        self._cutoff = ws.now() - timedelta(days=keep_days or days_kept(ws))
         self.removed: dict[Aging, int] = dict.fromkeys(get_args(Aging), 0)
         self._tables = list(self.removed)
         self._after_id = 0
@@ -92,7 +93,7 @@ def prune(
     removed = Sweep(ws, keep_days, dry_run).finish()
     if any(removed.values()) and not dry_run:
         with ws.writing():
-            days = keep_days or ws.settings.keep_days
+            days = keep_days or days_kept(ws)
             counts = {str(table): count for table, count in removed.items()}
             record_change(ws, "prune", "the store", None, {"keep_days": days, **counts})
     return removed

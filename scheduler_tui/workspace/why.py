@@ -14,6 +14,7 @@ from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.occurrences import last_between, next_occurrence
 from scheduler_tui.workspace.causes import Cause, Finding, of_pause, of_run, of_waiting, shown
 from scheduler_tui.workspace.forecast import preview
+from scheduler_tui.workspace.keeping import days_kept
 from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.workspace import Workspace
@@ -181,8 +182,8 @@ def _without_run(ws: Workspace, past: _Past, planned: datetime) -> Finding:
         return of_pause(ws, pause)
     if pending:
         return of_waiting(ws, None)
-    if due < ws.now() - timedelta(days=ws.settings.keep_days):
-        return "pruned", f"its record is gone, as runs are kept for {ws.settings.keep_days} days"
+    if due < ws.now() - timedelta(days=(days := days_kept(ws))):
+        return "pruned", f"its record is gone, as runs are kept for {days} days"
     if not spec.policy.log:
         return "not_logged", "it succeeded; with its log off, only the latest success is kept"
     return "no_record", "there is no record of it; it was pruned, or the clock was changed"

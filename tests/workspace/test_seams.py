@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.engine.tick import wait_for_run
 from scheduler_tui.errors import BadInput, NotAllowed
 from scheduler_tui.model.change import ChangeFilter
@@ -102,17 +101,6 @@ def test_a_viewer_who_waits_for_a_run_does_not_start_it(bench):
     with pytest.raises(NotAllowed, match="may not run a loop"):
         wait_for_run(viewer, "here", run.id)
     assert bench.states() == ["queued"]
-
-
-@pytest.mark.parametrize(("role", "kept"), [("member", 1), ("admin", 0)])
-def test_only_an_admin_s_setting_shortens_a_team_s_records(bench, role, kept):
-    ws = teammate(bench.ws, role)
-    ws.settings = replace(ws.settings, keep_days=1)
-    bench.add(now=True)
-    bench.settle()
-    bench.clock.advance(days=2)
-    Housekeeping(ws, bench.loop.folder).do_all()
-    assert len(bench.events("succeeded")) == kept
 
 
 @pytest.mark.parametrize(

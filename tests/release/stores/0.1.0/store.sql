@@ -366,9 +366,10 @@ CREATE TABLE scheduler_store (
     version BIGINT NOT NULL,
     sealed TEXT,
     moved SMALLINT NOT NULL DEFAULT 0,
+    keep_days BIGINT,
     generation BIGINT NOT NULL DEFAULT 0
 );
-INSERT INTO "scheduler_store" VALUES('00000000-0000-4000-8000-000000000001',1,NULL,0,0);
+INSERT INTO "scheduler_store" VALUES('00000000-0000-4000-8000-000000000001',1,NULL,0,NULL,0);
 CREATE TABLE schedules (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     uuid TEXT NOT NULL UNIQUE,
@@ -377,6 +378,7 @@ CREATE TABLE schedules (
     name TEXT NOT NULL,
     environment TEXT NOT NULL,
     flow TEXT NOT NULL,
+    pool TEXT,
     search TEXT NOT NULL,
     at_boot SMALLINT NOT NULL,
     owner TEXT NOT NULL,
@@ -400,51 +402,51 @@ CREATE TABLE schedules (
     last_success_at BIGINT,
     state TEXT NOT NULL
 );
-INSERT INTO "schedules" VALUES(1,'00000000-0000-4000-8000-000000000002','repeat','{"name":"backup","description":"Nightly, off site","command":"echo \"saved $TOKEN, citt\u00e0\"","zone":"Europe/Rome","cron":["0 3 * * *"],"missed":"all","max_late":"6h","overlap":"queue","pool":"disks","timeout":"2h","retries":2,"retry_delay":"5m","expect":"30d","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8","var":{"TOKEN":"secret"},"stdin":"yes"}','backup','default','','backup
+INSERT INTO "schedules" VALUES(1,'00000000-0000-4000-8000-000000000002','repeat','{"name":"backup","description":"Nightly, off site","command":"echo \"saved $TOKEN, citt\u00e0\"","zone":"Europe/Rome","cron":["0 3 * * *"],"missed":"all","max_late":"6h","overlap":"queue","pool":"disks","timeout":"2h","retries":2,"retry_delay":"5m","expect":"30d","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8","var":{"TOKEN":"secret"},"stdin":"yes"}','backup','default','','disks','backup
 nightly, off site
 echo "saved $token, città"',0,'ops',1803902400000000,3,NULL,NULL,0,NULL,NULL,NULL,'{"2027-03-02T02:00:00Z":"ops"}',1803952800000000,1803952800000000,0,NULL,1806494400000000,0,0,0,1803902400000000,'{}');
-INSERT INTO "schedules" VALUES(2,'00000000-0000-4000-8000-000000000003','repeat','{"name":"report","command":"echo report","data":{"to":["a","b"]},"data_expires":"2028-01-01T00:00:00Z","channel":"mail","destructive":true,"zone":"UTC","cron":["0 9 * * *","30 17 L * *"],"start":"2027-04-01T00:00:00Z","until":"2028-01-01T00:00:00Z","count":100,"weekdays":true,"holidays":"IT","jitter":"10m","log":false,"cwd":"/","shell":"/bin/bash","path":"/usr/bin:/bin","lang":"C.UTF-8","env_file":"/srv/report.env","user":"reports","host":"gpu"}','report','default','','report
+INSERT INTO "schedules" VALUES(2,'00000000-0000-4000-8000-000000000003','repeat','{"name":"report","command":"echo report","data":{"to":["a","b"]},"data_expires":"2028-01-01T00:00:00Z","channel":"mail","destructive":true,"zone":"UTC","cron":["0 9 * * *","30 17 L * *"],"start":"2027-04-01T00:00:00Z","until":"2028-01-01T00:00:00Z","count":100,"weekdays":true,"holidays":"IT","jitter":"10m","log":false,"cwd":"/","shell":"/bin/bash","path":"/usr/bin:/bin","lang":"C.UTF-8","env_file":"/srv/report.env","user":"reports","host":"gpu"}','report','default','',NULL,'report
 echo report',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,NULL,NULL,'{}',1806570000000000,1806570585000000,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(3,'00000000-0000-4000-8000-000000000004','repeat','{"name":"boot","command":"echo booted","zone":"UTC","cron":["@reboot"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','boot','default','','boot
+INSERT INTO "schedules" VALUES(3,'00000000-0000-4000-8000-000000000004','repeat','{"name":"boot","command":"echo booted","zone":"UTC","cron":["@reboot"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','boot','default','',NULL,'boot
 echo booted',1,'ops',1803902400000000,1,NULL,NULL,0,NULL,NULL,NULL,'{}',NULL,NULL,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(4,'00000000-0000-4000-8000-000000000005','once','{"name":"later","command":"echo later","zone":"UTC","at":"2027-03-02T08:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','later','default','','later
+INSERT INTO "schedules" VALUES(4,'00000000-0000-4000-8000-000000000005','once','{"name":"later","command":"echo later","zone":"UTC","at":"2027-03-02T08:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','later','default','',NULL,'later
 echo later',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,NULL,NULL,'{}',1803974400000000,1803974400000000,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(5,'00000000-0000-4000-8000-000000000006','repeat','{"name":"weekly","command":"echo weekly","zone":"UTC","cron":["0 9 * * 1,3"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','weekly','default','','weekly
+INSERT INTO "schedules" VALUES(5,'00000000-0000-4000-8000-000000000006','repeat','{"name":"weekly","command":"echo weekly","zone":"UTC","cron":["0 9 * * 1,3"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','weekly','default','',NULL,'weekly
 echo weekly',0,'ops',1803902400000000,1,NULL,NULL,1,NULL,NULL,NULL,'{}',NULL,NULL,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(6,'00000000-0000-4000-8000-000000000007','repeat','{"name":"paused","command":"echo paused","zone":"UTC","cron":["0 13 * * *"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','paused','default','','paused
+INSERT INTO "schedules" VALUES(6,'00000000-0000-4000-8000-000000000007','repeat','{"name":"paused","command":"echo paused","zone":"UTC","cron":["0 13 * * *"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','paused','default','',NULL,'paused
 echo paused',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,NULL,NULL,'{}',1803906000000000,1804719600000000,1,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(7,'00000000-0000-4000-8000-000000000008','repeat','{"name":"gone","command":"echo gone","zone":"UTC","cron":["0 1 * * *"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','gone','default','','gone
+INSERT INTO "schedules" VALUES(7,'00000000-0000-4000-8000-000000000008','repeat','{"name":"gone","command":"echo gone","zone":"UTC","cron":["0 1 * * *"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','gone','default','',NULL,'gone
 echo gone',0,'ops',1803902400000000,2,NULL,NULL,0,NULL,NULL,1803902400000000,'{}',NULL,NULL,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(8,'00000000-0000-4000-8000-000000000009','repeat','{"name":"strict","command":"echo strict","zone":"UTC","every":"1h","anchor":"2027-03-01T12:00:00Z","missed":"skip","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','strict','default','','strict
+INSERT INTO "schedules" VALUES(8,'00000000-0000-4000-8000-000000000009','repeat','{"name":"strict","command":"echo strict","zone":"UTC","every":"1h","anchor":"2027-03-01T12:00:00Z","missed":"skip","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','strict','default','',NULL,'strict
 echo strict',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,NULL,NULL,'{}',1803916800000000,1803916800000000,0,1803913200000000,NULL,1,0,0,1803913200000000,'{}');
-INSERT INTO "schedules" VALUES(9,'00000000-0000-4000-8000-00000000000a','once','{"name":"fails","command":"echo broken >&2; exit 3","zone":"UTC","at":"2027-03-01T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','fails','default','','fails
+INSERT INTO "schedules" VALUES(9,'00000000-0000-4000-8000-00000000000a','once','{"name":"fails","command":"echo broken >&2; exit 3","zone":"UTC","at":"2027-03-01T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','fails','default','',NULL,'fails
 echo broken >&2; exit 3',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,1803902400000000,NULL,'{}',NULL,NULL,0,1803902400000000,NULL,1,2,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(10,'00000000-0000-4000-8000-00000000000b','once','{"name":"slow","command":"sleep 60","zone":"UTC","at":"2027-03-01T12:00:00Z","timeout":"1s","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','slow','default','','slow
+INSERT INTO "schedules" VALUES(10,'00000000-0000-4000-8000-00000000000b','once','{"name":"slow","command":"sleep 60","zone":"UTC","at":"2027-03-01T12:00:00Z","timeout":"1s","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','slow','default','',NULL,'slow
 sleep 60',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,1803902400000000,NULL,'{}',NULL,NULL,0,1803902400000000,NULL,1,1,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(11,'00000000-0000-4000-8000-00000000000c','once','{"name":"again","command":"false","zone":"UTC","at":"2027-03-01T12:00:00Z","retries":1,"retry_delay":"1d","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','again','default','','again
+INSERT INTO "schedules" VALUES(11,'00000000-0000-4000-8000-00000000000c','once','{"name":"again","command":"false","zone":"UTC","at":"2027-03-01T12:00:00Z","retries":1,"retry_delay":"1d","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','again','default','',NULL,'again
 false',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,1803902400000000,NULL,'{}',NULL,NULL,0,1803902400000000,NULL,1,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(12,'00000000-0000-4000-8000-00000000000d','repeat','{"name":"busy","command":"false","zone":"UTC","every":"1h","anchor":"2027-03-01T12:00:00Z","retries":1,"retry_delay":"1d","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','busy','default','','busy
+INSERT INTO "schedules" VALUES(12,'00000000-0000-4000-8000-00000000000d','repeat','{"name":"busy","command":"false","zone":"UTC","every":"1h","anchor":"2027-03-01T12:00:00Z","retries":1,"retry_delay":"1d","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','busy','default','',NULL,'busy
 false',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,NULL,NULL,'{}',1803916800000000,1803916800000000,0,1803913200000000,NULL,1,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(13,'00000000-0000-4000-8000-00000000000e','repeat','{"name":"counter","command":"n=$((${DATA_state_n:-0} + 1)); echo \"count $n\"; printf ''{\"state\": {\"n\": %d}, \"counts\": {\"processed\": %d}}'' $n $n > \"$SCHEDULER_OUTPUT\"","zone":"UTC","every":"1h","anchor":"2027-03-01T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','counter','default','','counter
+INSERT INTO "schedules" VALUES(13,'00000000-0000-4000-8000-00000000000e','repeat','{"name":"counter","command":"n=$((${DATA_state_n:-0} + 1)); echo \"count $n\"; printf ''{\"state\": {\"n\": %d}, \"counts\": {\"processed\": %d}}'' $n $n > \"$SCHEDULER_OUTPUT\"","zone":"UTC","every":"1h","anchor":"2027-03-01T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','counter','default','',NULL,'counter
 n=$((${data_state_n:-0} + 1)); echo "count $n"; printf ''{"state": {"n": %d}, "counts": {"processed": %d}}'' $n $n > "$scheduler_output"',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,NULL,NULL,'{}',1803916800000000,1803916800000000,0,1803913200000000,NULL,2,0,0,1803913200000000,'{"n":3}');
-INSERT INTO "schedules" VALUES(14,'00000000-0000-4000-8000-00000000000f','repeat','{"name":"applied","command":"echo applied","zone":"UTC","cron":["0 6 15 * *"],"cwd":"/"}','applied','default','','applied
+INSERT INTO "schedules" VALUES(14,'00000000-0000-4000-8000-00000000000f','repeat','{"name":"applied","command":"echo applied","zone":"UTC","cron":["0 6 15 * *"],"cwd":"/"}','applied','default','',NULL,'applied
 echo applied',0,'ops',1803902400000000,1,'apply:web',NULL,0,NULL,NULL,NULL,'{}',1805090400000000,1805090400000000,0,NULL,NULL,0,0,0,1802671200000000,'{}');
-INSERT INTO "schedules" VALUES(15,'00000000-0000-4000-8000-000000000010','repeat','{"name":"rotate","description":"rotate","command":"echo rotated","zone":"UTC","cron":["15 4 * * 0"],"missed":"skip","overlap":"allow","path":"/usr/bin:/bin"}','rotate','default','','rotate
+INSERT INTO "schedules" VALUES(15,'00000000-0000-4000-8000-000000000010','repeat','{"name":"rotate","description":"rotate","command":"echo rotated","zone":"UTC","cron":["15 4 * * 0"],"missed":"skip","overlap":"allow","path":"/usr/bin:/bin"}','rotate','default','',NULL,'rotate
 rotate
 echo rotated',0,'ops',1803902400000000,1,'crontab:c039a67744c067f0',NULL,1,NULL,NULL,NULL,'{}',NULL,NULL,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(16,'00000000-0000-4000-8000-000000000012','repeat','{"name":"digest/staging/nightly","flow":"digest","env":"staging","zone":"UTC","cron":["0 22 * * *"],"cwd":"/"}','digest/staging/nightly','staging','digest','digest/staging/nightly
+INSERT INTO "schedules" VALUES(16,'00000000-0000-4000-8000-000000000012','repeat','{"name":"digest/staging/nightly","flow":"digest","env":"staging","zone":"UTC","cron":["0 22 * * *"],"cwd":"/"}','digest/staging/nightly','staging','digest',NULL,'digest/staging/nightly
 digest',0,'ops',1803902400000000,1,'flow:digest/staging',NULL,0,NULL,NULL,NULL,'{}',1803938400000000,1803938400000000,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(17,'00000000-0000-4000-8000-000000000013','once','{"name":"visit-depot","flow":"visit","env":"staging","data":{"who":"depot"},"zone":"UTC","at":"2027-03-01T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','visit-depot','staging','visit','visit-depot
+INSERT INTO "schedules" VALUES(17,'00000000-0000-4000-8000-000000000013','once','{"name":"visit-depot","flow":"visit","env":"staging","data":{"who":"depot"},"zone":"UTC","at":"2027-03-01T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','visit-depot','staging','visit',NULL,'visit-depot
 visit',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,1803902400000000,NULL,'{}',NULL,NULL,0,1803902400000000,NULL,1,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(18,'00000000-0000-4000-8000-000000000014','once','{"name":"pinned","flow":"visit","pin":1,"start_step":"survey","env":"staging","data":{"who":"shop"},"zone":"UTC","at":"2027-03-08T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','pinned','staging','visit','pinned
+INSERT INTO "schedules" VALUES(18,'00000000-0000-4000-8000-000000000014','once','{"name":"pinned","flow":"visit","pin":1,"start_step":"survey","env":"staging","data":{"who":"shop"},"zone":"UTC","at":"2027-03-08T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','pinned','staging','visit',NULL,'pinned
 visit',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,NULL,NULL,'{}',1804507200000000,1804507200000000,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(19,'00000000-0000-4000-8000-000000000015','repeat','{"name":"held","flow":"visit","env":"staging","data":{"who":"office"},"zone":"UTC","cron":["0 8 1 * *"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','held','staging','visit','held
+INSERT INTO "schedules" VALUES(19,'00000000-0000-4000-8000-000000000015','repeat','{"name":"held","flow":"visit","env":"staging","data":{"who":"office"},"zone":"UTC","cron":["0 8 1 * *"],"cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','held','staging','visit',NULL,'held
 visit',0,'ops',1803902400000000,2,NULL,NULL,0,'version 2 needs phone',NULL,NULL,'{}',NULL,NULL,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(20,'00000000-0000-4000-8000-000000000016','reminder','{"name":"visit-depot/reminder-6-1","flow":"remind","env":"staging","data":{"who":"depot"},"channel":"reminder","zone":"UTC","at":"2027-03-02T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','visit-depot/reminder-6-1','staging','remind','visit-depot/reminder-6-1
+INSERT INTO "schedules" VALUES(20,'00000000-0000-4000-8000-000000000016','reminder','{"name":"visit-depot/reminder-6-1","flow":"remind","env":"staging","data":{"who":"depot"},"channel":"reminder","zone":"UTC","at":"2027-03-02T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','visit-depot/reminder-6-1','staging','remind',NULL,'visit-depot/reminder-6-1
 remind',0,'ops',1803902400000000,1,NULL,6,0,NULL,NULL,NULL,'{}',1803988800000000,1803988800000000,0,NULL,NULL,0,0,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(21,'00000000-0000-4000-8000-000000000017','once','{"name":"crashed","command":"sleep 60","zone":"UTC","at":"2027-03-01T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','crashed','default','','crashed
+INSERT INTO "schedules" VALUES(21,'00000000-0000-4000-8000-000000000017','once','{"name":"crashed","command":"sleep 60","zone":"UTC","at":"2027-03-01T12:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','crashed','default','',NULL,'crashed
 sleep 60',0,'ops',1803902400000000,1,NULL,NULL,0,NULL,1803902400000000,NULL,'{}',NULL,NULL,0,1803902400000000,NULL,1,1,0,NULL,'{}');
-INSERT INTO "schedules" VALUES(22,'00000000-0000-4000-8000-000000000018','once','{"name":"unharvested","command":"echo ended with no loop; exit 7","zone":"UTC","at":"2027-03-01T15:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','unharvested','default','','unharvested
+INSERT INTO "schedules" VALUES(22,'00000000-0000-4000-8000-000000000018','once','{"name":"unharvested","command":"echo ended with no loop; exit 7","zone":"UTC","at":"2027-03-01T15:00:00Z","cwd":"/","path":"/usr/bin:/bin","lang":"C.UTF-8"}','unharvested','default','',NULL,'unharvested
 echo ended with no loop; exit 7',0,'ops',1803913200000000,1,NULL,NULL,0,NULL,1803913200000000,NULL,'{}',NULL,NULL,0,1803913200000000,NULL,1,0,0,NULL,'{}');
 CREATE TABLE slots (
     name TEXT NOT NULL,
@@ -473,13 +475,15 @@ CREATE UNIQUE INDEX schedules_live_name ON schedules (name)
 CREATE INDEX schedules_name ON schedules (name, id);
 CREATE INDEX schedules_listed ON schedules (flow, name, id, kind, deleted_at)
     WHERE deleted_at IS NULL;
-CREATE INDEX schedules_kind ON schedules (kind, id, deleted_at, finished_at)
+CREATE INDEX schedules_kind ON schedules (kind, id, flow, deleted_at, finished_at)
     WHERE deleted_at IS NULL;
 CREATE INDEX schedules_deleted ON schedules (flow, name, id) WHERE deleted_at IS NOT NULL;
 CREATE INDEX schedules_due ON schedules (due_at, id) WHERE due_at IS NOT NULL;
 CREATE INDEX schedules_overdue ON schedules (overdue_at) WHERE overdue_at IS NOT NULL;
 CREATE INDEX schedules_parked ON schedules (id) WHERE parked = 1;
 CREATE INDEX schedules_at_boot ON schedules (id) WHERE at_boot = 1;
+CREATE INDEX schedules_pool ON schedules (pool, environment)
+    WHERE pool IS NOT NULL AND finished_at IS NULL AND deleted_at IS NULL;
 CREATE INDEX schedules_source ON schedules (source) WHERE source IS NOT NULL;
 CREATE INDEX schedules_booked_by ON schedules (booked_by) WHERE booked_by IS NOT NULL;
 CREATE INDEX runs_schedule ON runs (schedule_id, id);
