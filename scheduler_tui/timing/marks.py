@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Literal
 
 from scheduler_tui.timing.cron import days_in_month, parse_crons
-from scheduler_tui.timing.days import add_months
+from scheduler_tui.timing.days import ONE_DAY, add_months
 from scheduler_tui.timing.occurrences import (
     count_between,
     last_between,
@@ -29,6 +29,7 @@ from scheduler_tui.timing.wall import (
 from scheduler_tui.timing.when import When
 
 _JUST = timedelta(microseconds=1)
+_HOUR = timedelta(hours=1)
 # Long enough to reach the 29 February before.
 _LOOK_BACK = timedelta(days=9 * 366)
 
@@ -71,7 +72,7 @@ def next_moved(when: When, after: datetime) -> Occurrence | None:
         return None
     for change in _changes(first, when.zone):
         opens = change.at - max(change.before - change.after, timedelta())
-        if change.at > after:
+        if change.at > after and _may_cover_a_time(change, when):
             near = occurrences(when, max(after, opens - _JUST))
             for at in takewhile(change.at.__ge__, near):
                 if moved := _moved(when, at):
@@ -131,6 +132,15 @@ def _has_fixed_times(when: When) -> bool:
     return any(cron.fixed for cron in parse_crons(when.cron))
 
 
+def _may_cover_a_time(change: ClockChange, when: When) -> bool:
+    """Judged by the hour alone, which is far quicker than finding that day's occurrences."""
+    low, high = sorted((change.before, change.after))
+    first, length = (change.at + low).hour, (high - low) // _HOUR + 2
+    hours = {(first + passed) % 24 for passed in range(length)}
+    crons = parse_crons(when.cron)
+    return not crons or any(not hours.isdisjoint(cron.hour.values) for cron in crons)
+
+
 def _fixed_times(when: When, day: date) -> list[time]:
     origin = when.start or when.anchor
     if when.every is not None and origin is not None:
@@ -145,7 +155,8 @@ def _fixed_times(when: When, day: date) -> list[time]:
 
 
 def _moved(when: When, at: datetime) -> Occurrence | None:
-    if not _has_fixed_times(when):
+    steady = offset_at(at - _JUST, when.zone) == offset_at(at + ONE_DAY, when.zone)
+    if steady or not _has_fixed_times(when):
         return None
     wall = wall_time(at, when.zone)
     shown = time_words(wall.time())

@@ -183,7 +183,7 @@ class Draft:
         }
 
     def _changed(self) -> frozenset[str]:
-        now, saved = _groups(self.values), _groups(self.saved)
+        now, saved = _groups(self.values), self._saved_groups
         changed = {group for group, rows in now.items() if rows != saved[group]}
         if self.base is None:
             changed |= {"name", "zone", "work", "rule"}
@@ -197,7 +197,7 @@ class Draft:
         self.base = None if spec is None or spec.fault else spec
         shown = self.base or Spec("", When("cron", self._own_zone(), cron=_FIRST_RULE))
         self.saved = values_of(shown, self.flows.inputs(values_of(shown)))
-        self.values = dict(self.saved)
+        self.values, self._saved_groups = dict(self.saved), _groups(self.saved)
         self._carried = items_of(self.saved, "cron") if self["mode"] != ADVANCED else None
         self.revealed = False
         self.build("cron.0")

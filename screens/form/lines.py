@@ -10,15 +10,18 @@ from functools import lru_cache
 from typing import Literal
 
 from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
 from rich.text import Text
 from textual.content import Content
+from textual.strip import Strip
 
 from screens.text import clean
 from screens.theme import ACCENT, BAD, GOOD, KEY, QUIET, WARNING
+from screens.widgets.drawn import Drawn, layered
 
 Look = Literal[
     "plain", "strong", "faint", "accent", "error", "warning", "good", "struck",
-    "field", "placeholder", "caret", "chosen",
+    "field", "placeholder", "caret", "chosen", "sign",
 ]  # fmt: skip
 Span = tuple[str, Look]
 Line = tuple[Span, ...]
@@ -36,6 +39,7 @@ _STYLES: dict[Look, str] = {
     "placeholder": f"{QUIET} underline",
     "caret": "reverse",
     "chosen": f"{ACCENT} reverse",
+    "sign": ACCENT,
 }
 
 # A quoted example, such as a cron expression, is misread when it is split over two lines.
@@ -49,7 +53,6 @@ def visible(text: str) -> str:
     return clean(text.replace("\n", "⏎").replace("\t", "→"))
 
 
-@lru_cache(maxsize=512)
 def as_text(line: Line) -> Text:
     return Text.assemble(*((visible(text), _STYLES[look]) for text, look in line))
 
@@ -61,6 +64,34 @@ def clipped(text: str, width: int) -> str:
 
 def width_of(line: Sequence[Span]) -> int:
     return sum(cell_len(text) for text, _ in line)
+
+
+def filling(line: Line, width: int) -> Line:
+    """Exactly `width` cells wide, with an ellipsis if it was cut, and safe to draw."""
+    spans = [(visible(text), look) for text, look in line if text]
+    if (spare := width - width_of(spans)) >= 0:
+        return (*spans, (" " * spare, "plain")) if spare else tuple(spans)
+    while spans and width_of(spans[:-1]) >= width:
+        spans.pop()
+    if spans:
+        text, look = spans.pop()
+        spans.append((set_cell_size(text, width - width_of(spans) - 1) + "…", look))
+    return tuple(spans)
+
+
+class LineView(Drawn):
+    """As `Lines`, without the cost of making each line a `Text`."""
+
+    _lines: Sequence[Line] = ()
+
+    def show(self, lines: Sequence[Line]) -> None:
+        before, self._lines = self._lines, lines
+        self.refresh_changed(before, lines)
+
+    def render_line(self, y: int) -> Strip:
+        base, width = self.base_style, self.painted_size.width
+        spans = filling(self._lines[y] if y < len(self._lines) else (), width)
+        return Strip([Segment(text, layered(base, _STYLES[look])) for text, look in spans], width)
 
 
 @lru_cache(maxsize=128)

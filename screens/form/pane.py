@@ -9,10 +9,9 @@ from rich.text import Text
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.workspace.advice import job_advice
 from screens.form.draft import Draft
-from screens.form.lines import Line, as_text, wrapped
+from screens.form.lines import Line, LineView, as_text, wrapped
 from screens.form.preview import Outlook, outlook_of, preview_lines
 from screens.form.reading import Reading
-from screens.widgets.lines import Lines
 
 WIDE = 112
 # Under the rows it grows with what it has to say, within these heights.
@@ -21,7 +20,7 @@ _LEAST, _MOST = 5, 9
 _QUICK = 0.008
 
 
-class PreviewPane(Lines):
+class PreviewPane(LineView):
     def __init__(self) -> None:
         super().__init__(id="preview")
         self._outlook: Outlook | None = None
@@ -58,7 +57,8 @@ class PreviewPane(Lines):
             self._advice, self._advised_on = job_advice(spec) if spec else [], job
         self._faults = faults
         is_slow = self._took > _QUICK or not self.app.key_queue.waiting.empty()
-        if self._wanted and self._worked_out != _timing(self._wanted[1]) and self.size and is_slow:
+        is_new = self._wanted and self._worked_out != _timing(self._wanted[1])
+        if is_new and is_slow and self.painted_size:
             # The key is drawn first, and a burst of keys works the runs out only once.
             self.call_after_refresh(self._catch_up)
         else:
@@ -83,14 +83,13 @@ class PreviewPane(Lines):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        screen, width = self.app.size, self.size.width
-        state = (self._outlook, self._advice, self._faults, screen, self.size, self._grown)
+        screen, (width, room) = self.app.size, self.painted_size
+        state = (self._outlook, self._advice, self._faults, screen, width, room, self._grown)
         if not width or state == self._shown:
             return
         self._shown = state
         beside = screen.width >= WIDE
         lines = self._lines_at(width, roomy=beside)
-        room = self.size.height
         if not beside:
             # It does not shrink while one row is typed in, or the rows would jump at each key.
             most = max(_MOST + screen.height - 24, _LEAST - 1)
@@ -103,7 +102,7 @@ class PreviewPane(Lines):
         title = title if beside else f" {title} "
         if title != self._title:
             self.border_title = self._title = title
-        self.show(*map(as_text, lines[:room]))
+        self.show(lines[:room])
 
     def _lines_at(self, width: int, roomy: bool) -> list[Line]:
         faults = [line for text in self._faults for line in wrapped(text, "error", width, "✗ ")]

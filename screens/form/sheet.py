@@ -11,11 +11,9 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from screens.form.layout import Section
-from screens.form.lines import Line, as_text, clipped, width_of, wrapped
+from screens.form.lines import Line, LineView, clipped, filling, width_of, wrapped
 from screens.form.rows import Caret, FoldRow, LeadInRow, Row
 from screens.text import key_hint
-from screens.theme import ACCENT
-from screens.widgets.lines import Lines, spread
 
 _TITLE, _LABEL = 6, 14
 _MARGIN = _TITLE + _LABEL + 1
@@ -25,7 +23,7 @@ _LIST_KEYS = (("↑↓", "choose"), ("enter", "take"), ("esc", "close the list")
 Keys = tuple[tuple[str, str], ...]
 
 
-class Sheet(Lines, can_focus=True):
+class Sheet(LineView, can_focus=True):
     """It holds no values: it reports each change, and is then given the rows anew."""
 
     # For the help. `take_key` gets there first.
@@ -150,7 +148,7 @@ class Sheet(Lines, can_focus=True):
         return choices[0] if choices else self.row
 
     def _lay_out(self) -> None:
-        width, height = self.size
+        width, height = self.painted_size
         if not (width and self._rows):
             return
         blocks, brief = [], self._brief and not self.caret.fresh
@@ -173,12 +171,16 @@ class Sheet(Lines, can_focus=True):
         self._top = max(self._top, 0)
         in_view = lines[self._top : self._top + height]
         self._keys_by_line = [key for key, _ in in_view]
-        shown = [as_text(line) for _, line in in_view]
+        shown = [line for _, line in in_view]
         if self._top:
-            shown[0] = spread(shown[0], Text("↑ more ", ACCENT), width)
+            shown[0] = _signed(shown[0], "↑ more ", width)
         if self._top + height < len(lines):
-            shown[-1] = spread(shown[-1], Text("↓ more ", ACCENT), width)
-        self.show(*shown)
+            shown[-1] = _signed(shown[-1], "↓ more ", width)
+        self.show(shown)
+
+
+def _signed(line: Line, sign: str, width: int) -> Line:
+    return (*filling(line, width - len(sign) - 1), (" ", "plain"), (sign, "sign"))
 
 
 def key_line(sheet: Sheet, common: Keys) -> Text:

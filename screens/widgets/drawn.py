@@ -8,7 +8,7 @@ from typing import Self
 from rich.segment import Segment
 from rich.style import Style, StyleType
 from rich.text import Text
-from textual.geometry import Region, Size
+from textual.geometry import Region, Size, Spacing
 from textual.strip import Strip
 
 from screens.live import Live
@@ -22,6 +22,7 @@ class Drawn(Live):
 
     # As it was last painted, without border and padding. `size` is looked up at each use.
     painted_size = Size(0, 0)
+    _painted_gutter = Spacing()
     _frame: list[Strip] | None = None
     _framed: tuple[Region, Size] | None = None
     _stale: frozenset[int] = frozenset()
@@ -47,7 +48,7 @@ class Drawn(Live):
         if changed := [y for y, (old, new) in pairs if old != new]:
             self._stale = self._stale.union(changed)
             # From edge to edge, which saves cutting each line.
-            left, width = -self.gutter.left, self.outer_size.width
+            left, width = -self._painted_gutter.left, self.outer_size.width
             super().refresh(*(Region(left, y, width, 1) for y in changed))
 
     def on_resize(self) -> None:
@@ -57,6 +58,7 @@ class Drawn(Live):
         outer = self.outer_size
         is_cut_off = crop.size != outer
         if self._frame is None or self._framed != (crop, outer) or (is_cut_off and self._stale):
+            self._painted_gutter = self.gutter
             if self.painted_size != (size := self.size):
                 # Textual paints a new layout before it tells of it, which would flash a blank page.
                 self.painted_size = size
@@ -68,7 +70,7 @@ class Drawn(Live):
         return self._frame
 
     def _set_in(self, frame: list[Strip]) -> None:
-        (top, right, _, left), (width, height) = self.gutter, self.painted_size
+        (top, right, _, left), (width, height) = self._painted_gutter, self.painted_size
         filters = self.get_line_filters()
         for y in self._stale.intersection(range(height)):
             line, old = self.render_line(y), list(frame[top + y])
