@@ -205,7 +205,9 @@ class PostgresDatabase(Database):
             f" SET idle_in_transaction_session_timeout = {round(standstill * 1000)};"
             # Each frequent query has an index. Missing or stale statistics, and a plan that
             # was kept from when a table was small, would have the server pass it over.
-            " SET enable_seqscan = off; SET jit = off"
+            " SET enable_seqscan = off;"
+            # Starting either of these takes longer than any such query.
+            " SET jit = off; SET max_parallel_workers_per_gather = 0"
         )
         self._set_clock(self._run(f"SELECT {_NOW}"))
         return link

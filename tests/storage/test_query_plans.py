@@ -1,60 +1,29 @@
-"""What is asked often costs what it finds, not what is stored.
+"""What is asked often costs what it finds, not what is stored."""
 
-The store never gathers statistics, so SQLite plans a small one as it does a large one.
-"""
-
-import re
+import asyncio
 
 import pytest
 
 from scheduler_tui.workspace.retention import prune
 from scheduler_tui.workspace.rules import add_rule, draft_rule
 from scheduler_tui.workspace.runs import stop_run
-from storage.sqlite import SqliteDatabase
+from screens.app import SchedulerApp
 from tests.support.bench import GATED
-
-pytestmark = pytest.mark.databases("sqlite")
-
-GROWING = "schedules|runs|attempts|output|slots|pauses|changes|events|deliveries|steps"
-# These hold only the rows that are asked for.
-SMALL_INDEXES = (
-    "schedules_at_boot|schedules_parked|schedules_deleted|runs_inbox|runs_unfinished|attempts_open"
-)
-
-
-class Plans(dict):
-    def scans(self):
-        return {
-            sql: step
-            for sql, steps in self.items()
-            for step in steps
-            if re.match(rf"SCAN ({GROWING})\b(?!.*({SMALL_INDEXES}|COVERING))", step)
-        }
-
-    def use(self, index):
-        return any(f"INDEX {index} " in step + " " for steps in self.values() for step in steps)
+from tests.support.plans import Statements
 
 
 @pytest.fixture
-def plans(ws, monkeypatch):
-    plans, query = Plans(), SqliteDatabase.execute
-
-    def explained(self, sql, parameters=()):
-        if sql.startswith(("SELECT", "UPDATE", "DELETE")):
-            plans[sql] = [row[3] for row in query(self, f"EXPLAIN QUERY PLAN {sql}", parameters)]
-        return query(self, sql, parameters)
-
-    monkeypatch.setattr(SqliteDatabase, "execute", explained)
-    return plans
+def sent(ws, monkeypatch):
+    return Statements(ws.store.database, monkeypatch)
 
 
-def test_the_loop_reads_no_growing_table_through(bench, plans):
+def test_the_loop_reads_no_growing_table_through(bench, sent):
     ws = bench.ws
     bench.add("slow", every="1m", command=GATED, overlap="queue", pool="one", expect="1m")
     bench.add("failing", every="1m", command="false")
     bench.add("unlogged", every="1m", log=False)
     add_rule(ws, draft_rule(ws, {"on": "failed", "mail": "root"}, bench.origin))
-    plans.clear()
+    sent.clear()
 
     for ended in (1, 2):
         bench.clock.advance(minutes=1)
@@ -65,6 +34,7 @@ def test_the_loop_reads_no_growing_table_through(bench, plans):
     bench.clock.advance(days=100)
     assert prune(ws)["events"]
 
+    plans = sent.plans()
     assert plans.scans() == {}
     for index in [
         "schedules_due",
@@ -92,23 +62,50 @@ def test_the_loop_reads_no_growing_table_through(bench, plans):
         "events job",
         "events --kind failed",
         "inbox",
+        "pool list",
+        "add new --every 1h --zone UTC --command true",
     ],
 )
-def test_a_narrow_question_reads_no_growing_table_through(bench, cli, plans, line):
+def test_a_narrow_question_reads_no_growing_table_through(bench, cli, sent, line):
     bench.add(every="1m", command="false")
     bench.settle(minutes=1)
-    plans.clear()
+    sent.clear()
     cli(line, code=None)
-    assert any(re.search(f"FROM ({GROWING})", sql) for sql in plans)
+    plans = sent.plans()
+    assert plans
     assert plans.scans() == {}
 
 
 @pytest.mark.parametrize("listing", ["list", "runs", "history", "events"])
-def test_a_page_of_a_listing_reads_only_that_page(bench, cli, plans, listing):
+def test_a_page_of_a_listing_reads_only_that_page(bench, cli, sent, listing):
     bench.add(every="1m")
     bench.settle(minutes=1)
-    plans.clear()
+    sent.clear()
     cli(listing)
+    # Until it has statistics, PostgreSQL sorts a table of up to about 10,000 rows.
+    plans = sent.plans(rows=20_000)
     (sql,) = plans.scans()
     assert "LIMIT" in sql
-    assert not any("TEMP B-TREE" in step for step in plans[sql])
+    assert not plans.sorts(sql)
+
+
+def test_the_first_screen_reads_only_counts_and_pages(bench, sent):
+    async def open_app():
+        async with SchedulerApp(bench.ws, run_loop=False).run_test() as pilot:
+            await pilot.pause()
+
+    bench.add(every="1m")
+    bench.settle(minutes=1)
+    sent.clear()
+    asyncio.run(open_app())
+    plans = sent.plans(rows=20_000)
+    assert any(sql.endswith("ORDER BY flow, name, id LIMIT ? OFFSET ?") for sql in plans)
+    for sql in plans.scans():
+        assert sql.endswith("  ORDER BY id DESC LIMIT ? OFFSET ?")
+        assert not plans.sorts(sql)
+
+
+@pytest.mark.databases("postgres")
+def test_a_server_starts_no_workers_for_a_query(ws):
+    """It would for the loop's `overdue`, at a size that is too slow to fill here."""
+    assert ws.store.database.query("SHOW max_parallel_workers_per_gather") == [("0",)]
