@@ -107,6 +107,10 @@ class ScheduleTable(RememberedTable[Schedule, ScheduleFilter]):
             "WHERE due_at <= ? ORDER BY due_at, id LIMIT ?", microseconds(now), limit
         )
 
+    def count_due(self, now: datetime, most: int) -> int:
+        sql = "SELECT COUNT(*) FROM (SELECT 1 FROM schedules WHERE due_at <= ? LIMIT ?) AS due"
+        return int(self.database.query(sql, (microseconds(now), most))[0][0])
+
     def overdue(self, now: datetime) -> list[Schedule]:
         return self.select("WHERE overdue_at <= ? ORDER BY overdue_at", microseconds(now))
 

@@ -71,9 +71,13 @@ class SqlStore:
             yield
 
     def info(self) -> StoreInfo:
-        (row,) = self.database.query("SELECT uuid, version, sealed, moved FROM scheduler_store")
-        info = StoreInfo(row[0], row[1], row[2], bool(row[3]))
-        check_version(self.database, info.version)
+        database = self.database
+        info: StoreInfo | None = database.memory.recall("info", None)
+        if info is None:
+            (row,) = database.query("SELECT uuid, version, sealed, moved FROM scheduler_store")
+            info = StoreInfo(row[0], row[1], row[2], bool(row[3]))
+            check_version(database, info.version)
+            database.memory.keep("info", None, info)
         return info
 
     def damage(self) -> list[str]:

@@ -12,13 +12,26 @@ from scheduler_tui.workspace.listing import unreadable
 from scheduler_tui.workspace.recording import record_event
 from scheduler_tui.workspace.workspace import Workspace
 
+_FIRST_BATCH = 8
+# Other writers wait for the transaction.
+_LARGEST_BATCH = 64
 
-def fire_due(ws: Workspace, through: datetime, why_late: str, most: int) -> None:
-    due = ws.store.schedules.due(through, most)
-    if not due:
-        return
-    pauses = ws.store.pauses.ending_after(min(each.next_at or through for each in due))
-    each_schedule(ws, due, lambda schedule: fire(ws, schedule, pauses, why_late))
+
+class Firing:
+    """Fires in batches that start small, so that a burst's first jobs start early on each host."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._batch = _FIRST_BATCH
+
+    def fire_some(self, through: datetime, why_late: str) -> None:
+        ws = self._ws
+        due = ws.store.schedules.due(through, self._batch)
+        is_full = len(due) == self._batch
+        self._batch = min(2 * self._batch, _LARGEST_BATCH) if is_full else _FIRST_BATCH
+        if due:
+            pauses = ws.store.pauses.ending_after(min(each.next_at or through for each in due))
+            each_schedule(ws, due, lambda schedule: fire(ws, schedule, pauses, why_late))
 
 
 def each_schedule(

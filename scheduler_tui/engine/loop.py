@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from scheduler_tui.engine.attendance import Attendance
-from scheduler_tui.engine.due import fire_due, report_overdue
+from scheduler_tui.engine.due import Firing, report_overdue
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.peers import require_safe_for_root
 from scheduler_tui.engine.recovery import recover_stranded
@@ -25,10 +25,6 @@ from scheduler_tui.workspace.workspace import Workspace
 
 # A journal only grows, so a keeper is retired when its own is this large.
 _JOURNAL_BYTES = 4 * limits.MIB
-# How many schedules a step fires: other writers must get their turn, and while nothing is
-# running yet, a burst's first jobs should not wait for the firing of the rest.
-_BATCH = 64
-_FIRST_BATCH = 16
 # How long before a due time its step may begin.
 LEAD = timedelta(milliseconds=12)
 
@@ -49,6 +45,7 @@ class Loop:
         self.looks = 0
         self._watch: Watch | None = None
         self._orphans = Orphans()
+        self._firing = Firing(self.ws)
         self._generation: int | None = None
         self._stops: dict[int, str] = {}
 
@@ -171,8 +168,7 @@ class Loop:
             if fresh:
                 recover_stranded(ws, self.attendance.name)
             if only is None:
-                most = _BATCH if watch.open else _FIRST_BATCH
-                fire_due(ws, min(now, fire_through or now), self.attendance.why_late, most)
+                self._firing.fire_some(min(now, fire_through or now), self.attendance.why_late)
                 report_overdue(ws)
             claims = self._claim_ready(watch, only)
         if signing:
@@ -185,16 +181,20 @@ class Loop:
         if self.keeper is None or room <= 0:
             return []
         if only is None:
-            # A share only: the others get their turn at the lock before this loop's next step.
-            hosts = self.attendance.hosts_at_work
-            ready = ws.store.runs.ready(now, self.attendance.targets, room * hosts)
-            ready = ready[: math.ceil(len(ready) / hosts)]
+            ready = self._share(room)
         else:
             ready = [run for run in self._chosen(only) if run.due_at and run.due_at <= now][:room]
         claimant = Claimant(self.attendance.name, self.attendance.boot_id, self.keeper.name)
         claims = claim_each(ws, ready, claimant)
         watch.open.update((each.attempt.id, each.attempt) for each in claims)
         return claims
+
+    def _share(self, room: int) -> list[Run]:
+        """The other hosts get their turn at the lock before this loop's next step."""
+        store, now, hosts = self.ws.store, self.ws.now(), self.attendance.hosts_at_work
+        ready = store.runs.ready(now, self.attendance.targets, room * hosts)
+        unfired = store.schedules.count_due(now, room * hosts) if ready and hosts > 1 else 0
+        return ready[: min(room, math.ceil((len(ready) + unfired) / hosts))]
 
     def _look_ahead(
         self, watch: Watch, fire_through: datetime | None, only: Collection[int] | None

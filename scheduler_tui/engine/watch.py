@@ -108,13 +108,14 @@ class Watch:
                 self._followed.pop(name).journal.remove()
 
     def _read_journals(self) -> None:
+        skew = self._ws.skew()
         for followed in self._followed.values():
             if not followed.alive:
                 continue
             # In this order: only what is read after a keeper's end is all that it wrote.
             followed.alive = followed.journal.keeper_alive()
             for entry in followed.journal.read():
-                self._take_in(followed, entry._replace(at=entry.at + self._ws.skew()))
+                self._take_in(followed, entry._replace(at=entry.at + skew) if skew else entry)
 
     def _take_in(self, followed: _Followed, entry: Started | Exited) -> None:
         if isinstance(entry, Exited):

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 from scheduler_tui.keeper.files import AWAY_PREFIX, AWAY_SUFFIX, JOURNAL, LOCK, STOP
 from scheduler_tui.keeper.recorder import VERSION
 
+_parse = json.JSONDecoder().raw_decode
+
 
 class Started(NamedTuple):
     """Without a `pid`, the keeper was about to start the attempt, and may have."""
@@ -63,20 +65,22 @@ class Journal:
                 unread = file.readall()
         except FileNotFoundError:
             return []
-        *lines, torn = unread.split(b"\n")
+        whole = unread.rfind(b"\n") + 1
         entries: dict[tuple[type, int], Started | Exited] = {}
-        for line in lines:
-            # A power cut can leave rubbish where a line was.
-            with suppress(ValueError, KeyError, TypeError):
-                if entry := self._interpret(json.loads(line.decode())):
+        for line in unread[:whole].decode(errors="replace").split("\n")[:-1]:
+            try:
+                if entry := self._interpret(_parse(line)[0]):
                     entries[type(entry), entry.attempt] = entry
-        self.size += len(unread) - len(torn)
+            except (ValueError, KeyError, TypeError):
+                continue  # A power cut can leave rubbish where a line was.
+        self.size += whole
         return list(entries.values())
 
     def _interpret(self, line: dict[str, Any]) -> Started | Exited | None:
         match line["kind"]:
             case "start" | "process":
-                return Started(**{name: line[name] for name in Started._fields if name in line})
+                known = (line.get("pid"), line.get("process_start"))
+                return Started(line["attempt"], line["at"], *known)
             case "exit":
                 return Exited(**{name: line[name] for name in Exited._fields if name in line})
             case "closed":

@@ -16,6 +16,8 @@ from scheduler_tui.keeper.run import Run, discard_output
 
 _REQUESTS, _WAKES = 0, 1
 _READ_SIZE = 1 << 16
+# Few, so that a burst delays no exit, stop or timeout by much.
+_STARTS_A_PASS = 8
 _RETRY_FULL_DISK = 0.25
 _LONGEST_SLEEP = 86_400.0
 # A filter such as `exec > >(tee log)` prints its last lines just after the shell has exited.
@@ -62,8 +64,7 @@ class Server:
                 else:
                     self._take_output(descriptor)
             self._meet_deadlines(now)
-            # One start a pass, so that a burst delays no exit, stop or timeout.
-            self._disk_full = bool(self._queue) and not self._start_next()
+            self._disk_full = not self._start_some()
             if self._loop_gone and not self._queue and not self._closed:
                 self._journal.record("closed")
                 self._closed = True
@@ -120,8 +121,12 @@ class Server:
                 run.stopped = True
                 self._finish(run)
 
+    def _start_some(self) -> bool:
+        """False if a job must wait for room on the disk."""
+        return all(self._start_next() for _ in range(min(len(self._queue), _STARTS_A_PASS)))
+
     def _start_next(self) -> bool:
-        """Start or fail the first job in the queue. False if it must wait for room on the disk."""
+        """Start or fail the first job in the queue."""
         run = self._queue[0]
         try:
             if not run.prepared:

@@ -1,7 +1,6 @@
 """A run's data: always one JSON object, within limits."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 from scheduler_tui.errors import BadInput
@@ -43,8 +42,7 @@ def check_data(value: object, field: str = "data") -> Data:
 def data_variables(data: Data) -> dict[str, str]:
     """The `DATA_*` variables. What makes no valid or unique name is left to the data file."""
     by_name: dict[str, str | None] = {}
-    for name, text in _scalars(data, "DATA"):
-        by_name[name] = None if name in by_name else text
+    _gather_scalars(data, "DATA", by_name)
     variables: dict[str, str] = {}
     room = _ALL_VARIABLES_BYTES
     for name, value in by_name.items():
@@ -61,15 +59,18 @@ def is_variable_name(name: str) -> bool:
     return name.isascii() and name.isidentifier()
 
 
-def _scalars(data: Data, prefix: str) -> Iterator[tuple[str, str]]:
+def _gather_scalars(data: Data, prefix: str, by_name: dict[str, str | None]) -> None:
+    """A name that comes twice gets None."""
     for key, value in data.items():
         name = f"{prefix}_{key}"
         if isinstance(value, dict):
-            yield from _scalars(value, name)
+            _gather_scalars(value, name, by_name)
+        elif name in by_name and not isinstance(value, list):
+            by_name[name] = None
         elif isinstance(value, str):
-            yield name, value
+            by_name[name] = value
         elif not isinstance(value, list):
-            yield name, "" if value is None else json.dumps(value)
+            by_name[name] = "" if value is None else json.dumps(value)
 
 
 def _check_depth(data: Data, field: str) -> None:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scheduler_tui.cli.wiring import open_workspace
-from scheduler_tui.engine.due import fire_due
+from scheduler_tui.engine.due import Firing
 from scheduler_tui.workspace.forecast import preview
 from scheduler_tui.workspace.pausing import open_window
 from tests.support.bench import Workbench
@@ -66,7 +66,7 @@ def test_every_previewed_occurrence_is_accounted_for_once(
         for nap in [*naps, None]:
             clock.now = clock.now + nap if nap else end
             with ws.writing() as now:
-                fire_due(ws, now, "the loop slept")
+                Firing(ws).fire_some(now, "the loop slept")
 
         accounted = []
         for run in bench.runs():
