@@ -75,7 +75,7 @@ def burst_seconds(contender: Contender, stamps: Path) -> float:
 def xargs_seconds(stamps: Path) -> float:
     began = time.time()
     xargs = ["xargs", "-P", "8", "-I{}", "/bin/sh", "-c", m.stamping_job(stamps)]
-    subprocess.run(xargs, input="x\n" * BURST, text=True, check=True, env={"PATH": "/bin:/usr/bin"})
+    subprocess.run(xargs, input="x\n" * BURST, text=True, check=True, env=m.JOB_ENV)
     return max(at for _, at in m.stamps(stamps)) - began
 
 
@@ -111,7 +111,7 @@ def floor_lateness_seconds(stamps: Path) -> float:
     for number in range(20):
         due.append(time.time() + 0.1)
         time.sleep(due[-1] - time.time())
-        subprocess.run(["/bin/sh", "-c", m.stamping_job(stamps, number)], check=True)
+        subprocess.run(["/bin/sh", "-c", m.stamping_job(stamps, number)], check=True, env=m.JOB_ENV)
     return median(at - due[number] for number, at in m.stamps(stamps))
 
 
@@ -199,4 +199,4 @@ def kills(session: Session) -> Iterator[Row]:
         times = Counter(number for number, _ in m.stamps(stamps))
         found[name] = (jobs - len(times), sum(count > 1 for count in times.values()))
     figures = "; ".join(f"{name} {lost}, {doubled}" for name, (lost, doubled) in found.items())
-    yield Row("10 kills in 3,000 jobs: lost, doubled", figures, sum(found[OURS]), 0)
+    yield Row("jobs lost, and doubled, of 3,000 through ten kills", figures, sum(found[OURS]), 0)

@@ -1,5 +1,6 @@
 """Rounds, medians, what processes cost, and the rows of the report."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -11,6 +12,8 @@ from statistics import median
 import psutil
 
 STORED = 10_000
+# The same for every contender's jobs: loading a locale alone adds a sixth to their cost.
+JOB_ENV = {"PATH": os.defpath, "LANG": "C.UTF-8"}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.measuring import STORED, Session, wait_until
+from benchmarks.measuring import JOB_ENV, STORED, Session, wait_until
 from benchmarks.product import Job, far_off_cron
 
 
@@ -26,7 +26,7 @@ class Peer:
 
     def start(self) -> None:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        self._process = subprocess.Popen(self._command("serve"), text=True, **pipes)
+        self._process = subprocess.Popen(self._command("serve"), text=True, env=JOB_ENV, **pipes)
         self._process.stdout.readline()
 
     def kill(self) -> None:
@@ -40,7 +40,12 @@ class Peer:
     def _feed(self, action: str, jobs: Sequence[tuple[object, str]]) -> str:
         lines = "".join(f"{when}\t{command}\n" for when, command in jobs)
         done = subprocess.run(
-            self._command(action), input=lines, text=True, capture_output=True, check=True
+            self._command(action),
+            input=lines,
+            text=True,
+            capture_output=True,
+            check=True,
+            env=JOB_ENV,
         )
         return done.stdout
 

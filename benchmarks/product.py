@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measuring import STORED, Session, wait_until
+from benchmarks.measuring import JOB_ENV, STORED, Session, wait_until
 
 # When, in seconds since the epoch, and the shell command.
 Job = tuple[float, str]
@@ -41,9 +41,8 @@ class Product:
         self.home = folder
         self.host = host
         self.env = {
-            "PATH": os.defpath,
+            **JOB_ENV,
             "HOME": str(folder),
-            "LANG": "C.UTF-8",
             "TZ": "Europe/Rome",
             "SCHEDULER_HOME": str(folder),
             # The app offers to import a crontab, and must not look at the real one.
