@@ -30,20 +30,20 @@ def back_up(source: Database, target: Path, now: datetime, *, replace: bool = Fa
 @contextmanager
 def draft_before_migration(target: Path) -> Iterator[Path]:
     """Gives a file to fill. It replaces what an earlier try at the migration left."""
-    with _sealed_draft(target, datetime.now(UTC)) as draft:
+    with _sealed_draft(target, datetime.now(UTC), before_migration=True) as draft:
         yield draft
         for suffix in _SIDE_FILES:
             Path(f"{target}{suffix}").unlink(missing_ok=True)
 
 
 @contextmanager
-def _sealed_draft(target: Path, now: datetime) -> Iterator[Path]:
+def _sealed_draft(target: Path, now: datetime, *, before_migration: bool = False) -> Iterator[Path]:
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Beside the target, because only a move within one file system is all or nothing.
         with tempfile.TemporaryDirectory(prefix=".scheduler-backup-", dir=target.parent) as folder:
             yield (draft := Path(folder) / "draft")
-            _seal(draft, now)
+            _seal(draft, now, before_migration)
             draft.replace(target)
         descriptor = os.open(target.parent, os.O_RDONLY)
         try:
@@ -70,15 +70,18 @@ def _check_target(source: Database, target: Path, replace: bool) -> None:
         raise Conflict(f"{target} is a store that is in use, or was not closed; name another file")
 
 
-def _seal(path: Path, now: datetime) -> None:
+def _seal(path: Path, now: datetime, before_migration: bool) -> None:
     """In plain SQL, because opening it as a store would migrate it."""
+    occasion = " before a migration" if before_migration else ""
     reason = (
-        f"this is a backup, made {format_second(now)};"
+        f"this is a backup, made {format_second(now)}{occasion};"
         " no loop works on it until `scheduler store review` unseals it"
     )
+    # Only a backup that somebody asked for brings back a store that has moved.
+    which = "WHERE moved = 0" if before_migration else ""
     with closing(SqliteDatabase(path, patience=1.0)) as copy:
         with copy.transaction():
-            copy.query("UPDATE scheduler_store SET sealed = ?, moved = 0", (reason,))
+            copy.query(f"UPDATE scheduler_store SET sealed = ?, moved = 0 {which}", (reason,))
             copy.query(
                 "UPDATE hosts SET stopped_at = ? WHERE stopped_at IS NULL", (microseconds(now),)
             )

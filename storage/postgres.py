@@ -122,7 +122,6 @@ class PostgresDatabase(Database):
             migrate(copy, SCRIPTS[:version])
             with copy.transaction():
                 copy_tables(self, copy)
-            copy.seal_as_left_behind()
 
     def after_migration(self) -> None:
         postgres_grants.install(self)

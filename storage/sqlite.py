@@ -122,19 +122,6 @@ class SqliteDatabase(Database):
             closing(SqliteDatabase(self.path, self._patience)) as reader,
         ):
             reader.copy_to(draft)
-        with closing(SqliteDatabase(target, self._patience)) as copy:
-            copy.seal_as_left_behind()
-
-    def seal_as_left_behind(self) -> None:
-        """Unreviewed, it would repeat the runs since the migration, and show their output."""
-        reason = (
-            "this is the copy made before a migration;"
-            " no loop works on it until `scheduler store review` unseals it"
-        )
-        with self.transaction():
-            self.query("UPDATE scheduler_store SET sealed = COALESCE(sealed, ?)", (reason,))
-        # Closing would do the same, but keep quiet about a full disk.
-        self.query("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def copy_to(self, target: Path) -> None:
         try:

@@ -8,11 +8,13 @@ from storage.migrations import SCRIPTS, migrate
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 
+LATER = (*SCRIPTS, "ALTER TABLE pools ADD COLUMN note TEXT")
+
 
 def test_the_copy_fires_nothing_until_it_is_reviewed(bench, home, clock, tmp_path, request):
     bench.add(every="1m")
     bench.settle(minutes=1)
-    migrate(bench.ws.store.database, (*SCRIPTS, "ALTER TABLE pools ADD COLUMN note TEXT"))
+    migrate(bench.ws.store.database, LATER)
     assert bench.ws.store.database.query("SELECT sealed FROM scheduler_store") == [(None,)]
     (backup,) = home.rglob("*.bak*")
     location = str(shutil.copy(backup, tmp_path / "back.db"))
@@ -31,3 +33,10 @@ def test_the_copy_fires_nothing_until_it_is_reviewed(bench, home, clock, tmp_pat
     ):
         back.settle(minutes=1)
         assert back.states() == ["succeeded", "missed", "succeeded"]
+
+
+def test_the_copy_of_a_store_that_has_moved_still_says_where_to(cli, ws, home, clock, tmp_path):
+    cli("store copy", tmp_path / "new.db")
+    migrate(ws.store.database, LATER)
+    (backup,) = home.rglob("*.bak*")
+    assert "moved to" in Cli(str(backup), clock)("store review --yes", code=4).err
