@@ -10,6 +10,7 @@ from scheduler_tui.engine.peers import report_silent, require_own_name
 from scheduler_tui.keeper.processes import boot_id, boot_time
 from scheduler_tui.model import limits
 from scheduler_tui.model.host import HEARTBEAT, Host, LoopMode
+from scheduler_tui.model.reasons import NO_LOOP
 from scheduler_tui.timing.instants import format_second
 from scheduler_tui.workspace.firing import fire_at_boot
 from scheduler_tui.workspace.recording import record_event
@@ -29,7 +30,7 @@ class Attendance:
         self._seen_at: datetime | None = None
         self._cut_off_at: datetime | None = None
         # The reason that goes on the record of whatever was missed.
-        self.why_late = "no loop reached it in time"
+        self.why_late = f"{NO_LOOP} reached it in time"
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -75,9 +76,9 @@ class Attendance:
         hosts = ws.store.hosts.all()
         last_seen = max((host.seen_at for host in hosts), default=None)
         if last_seen is None:
-            self.why_late = f"no loop ran before {format_second(now)}"
+            self.why_late = f"{NO_LOOP} ran before {format_second(now)}"
         elif now - last_seen > limits.MISSED_AFTER:
-            self.why_late = f"no loop ran from {format_second(last_seen)} to {format_second(now)}"
+            self.why_late = f"{NO_LOOP} ran from {format_second(last_seen)} to {format_second(now)}"
         elif last_seen - now > limits.CLOCK_CORRECTION:
             correct_clock(ws, hosts, last_seen - now)
             hosts = ws.store.hosts.all()

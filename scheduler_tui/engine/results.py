@@ -8,6 +8,7 @@ from scheduler_tui.engine.report import Report, read_report
 from scheduler_tui.errors import BadInput
 from scheduler_tui.keeper.journal import Exited, Started
 from scheduler_tui.model.fields import mask_credentials
+from scheduler_tui.model.reasons import COULD_NOT_START
 from scheduler_tui.model.run import Attempt, Run, RunState, retry_delay
 from scheduler_tui.model.slot import pool_key
 from scheduler_tui.timing.durations import format_duration
@@ -76,7 +77,7 @@ def record_exit(ws: Workspace, attempt: Attempt, started: Started | None, exited
 
 def _outcome(run: Run, attempt: Attempt, exited: Exited) -> tuple[RunState, str | None]:
     if exited.start_error is not None:
-        return "failed", f"could not start: {exited.start_error}"
+        return "failed", f"{COULD_NOT_START}: {exited.start_error}"
     if exited.stopped:
         return "cancelled", run.stop_reason
     if exited.timed_out:

@@ -7,6 +7,7 @@ from scheduler_tui.engine.isolating import each_isolated
 from scheduler_tui.engine.jobs import Work, command_work, job_for
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
+from scheduler_tui.model.reasons import COULD_NOT_START
 from scheduler_tui.model.run import BY_PAUSE, Attempt, Run
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.slot import pool_key
@@ -47,7 +48,7 @@ def claim_each(ws: Workspace, ready: Sequence[Run], claimant: Claimant) -> list[
         return claimed
 
     def fail(run: Run, error: Exception) -> None:
-        end_run(ws, run, "failed", f"could not start: {error}", could_not_start=True)
+        end_run(ws, run, "failed", f"{COULD_NOT_START}: {error}", could_not_start=True)
 
     return list(filter(None, each_isolated(ws, ready, attempt, fail)))
 

@@ -7,6 +7,7 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.event import Event
 from scheduler_tui.model.fields import mask_credentials
+from scheduler_tui.model.reasons import COULD_NOT_START
 from scheduler_tui.model.rule import FAILURE_KINDS, MESSAGE_WAYS, RESULT_KINDS, Rule
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.spec import Spec
@@ -131,7 +132,7 @@ def _start_or_fail(ws: Workspace, rule: Rule, data: Data, parent: Run | None) ->
         raise
     except Exception as error:  # One bad rule must not keep a run's end from being recorded.
         draft = draft_run(_with_event(_own_spec(rule), data), "event", ws.now(), rule.owner)
-        end_run(ws, ws.store.runs.add(draft), "failed", f"could not start: {error}")
+        end_run(ws, ws.store.runs.add(draft), "failed", f"{COULD_NOT_START}: {error}")
 
 
 def _own_spec(rule: Rule) -> Spec:

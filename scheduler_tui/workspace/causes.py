@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from scheduler_tui.model.pause import FOREVER, Pause, pause_at, pauses_of
+from scheduler_tui.model.reasons import COULD_NOT_START, NO_LOOP, SKIPPED_BY
 from scheduler_tui.model.run import BY_PAUSE, Run
 from scheduler_tui.model.slot import pool_of
 from scheduler_tui.timing.durations import brief_duration
@@ -57,14 +58,14 @@ def of_run(ws: Workspace, run: Run) -> Finding:
     if run.state == "missed":
         others = (run.missed_count or 1) - 1
         along = f", along with {counted(others, 'other')}" if others else ""
-        return "no_loop" if error.startswith("no loop") else "too_late", f"missed{along}: {error}"
+        return "no_loop" if error.startswith(NO_LOOP) else "too_late", f"missed{along}: {error}"
     if run.state == "skipped":
-        if error.startswith("skipped by"):
+        if error.startswith(SKIPPED_BY):
             return "skipped", error
         return "overlap", f"skipped, because {error}"
     if run.state == "cancelled":
         return "cancelled", f"run {run.id} was cancelled: {error}"
-    if run.started_at is None or error.startswith("could not start"):
+    if run.started_at is None or error.startswith(COULD_NOT_START):
         return "could_not_start", f"run {run.id} failed: {error}"
     took = brief_duration((run.finished_at or ws.now()) - run.started_at)
     outcome = {

@@ -7,6 +7,7 @@ from datetime import datetime
 from scheduler_tui.model.backlog import Backlog, Stretch, backlog_of
 from scheduler_tui.model.frozen import changed
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
+from scheduler_tui.model.reasons import NO_LOOP, SKIPPED_BY
 from scheduler_tui.model.schedule import Schedule, timing_after
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.workspace.admission import admit, draft_for
@@ -39,7 +40,7 @@ def settle_before_change(ws: Workspace, schedule: Schedule, *, goes_on: bool) ->
     own = pauses_over(ws, schedule, schedule.next_at)
     run = goes_on and not pause_at(own, now) and loop_is_running(ws)
     backlog = backlog_of(schedule, own, now, run=run)
-    return _account_for(ws, schedule, backlog, f"no loop ran before {ws.actor} changed it")
+    return _account_for(ws, schedule, backlog, f"{NO_LOOP} ran before {ws.actor} changed it")
 
 
 def pass_over(ws: Workspace, schedule: Schedule, reason: str) -> Schedule:
@@ -98,7 +99,7 @@ def _admit_occurrence(
 ) -> bool:
     draft = draft_for(schedule, "schedule", planned, due_at=planned + schedule.delay)
     if schedule.skips and (skipper := schedule.skips.get(format_instant(planned))):
-        end_run(ws, ws.store.runs.add(draft), "skipped", f"skipped by {skipper}")
+        end_run(ws, ws.store.runs.add(draft), "skipped", f"{SKIPPED_BY} {skipper}")
         return False
     # A one-time schedule has no later occurrence to stand in for a skipped one.
     must_run = catching_up or (schedule.kind != "repeat" and schedule.spec.policy.overlap == "skip")

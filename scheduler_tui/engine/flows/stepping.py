@@ -17,6 +17,7 @@ from scheduler_tui.model.flow_records import BEGINNING, StepRecord
 from scheduler_tui.model.flows.dates import date_result, wait_end
 from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.placeholders import as_text, fill, holds
+from scheduler_tui.model.reasons import COULD_NOT_START
 from scheduler_tui.model.run import Attempt, Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.instants import format_instant, format_second
@@ -39,7 +40,7 @@ def next_work(
     except StoreUnavailable:
         raise
     except SchedulerError as error:
-        end_run(ws, run, "failed", f"could not start: {error.message}", could_not_start=True)
+        end_run(ws, run, "failed", f"{COULD_NOT_START}: {error.message}", could_not_start=True)
         return None
     back_from_wait = run.state == "waiting"
     started_at = run.started_at or ws.now()
