@@ -108,7 +108,8 @@ def _standings(ws: Workspace) -> Iterator[tuple[Vitals, Status, float | None]]:
                 listed = lister.listed(schedule, recent=0)
                 if vitals.id in plain and listed.status != "held":
                     known[vitals.likeness] = listed.status
-                yield vitals, listed.status, listed.next_run and listed.next_run.timestamp()
+                next_run = listed.next_run.timestamp() if listed.next_run else None
+                yield vitals, listed.status, next_run
             else:
                 yield vitals, known[vitals.likeness], vitals.due
 
