@@ -20,13 +20,7 @@ class PeopleTable(NamedTable[Person]):
         return self.database.admit_people()
 
     def other_writer(self) -> str | None:
-        # Whoever has been let in since can do harm only by writing, which empties the memory.
-        memory = self.database.memory
-        if memory.recall("no other writer", None):
-            return None
-        how = self.database.other_writer()
-        memory.keep("no other writer", None, how is None)
-        return how
+        return self.database.other_writer()
 
     def _added(self, value: Person) -> None:
         self.database.memory.forget()

@@ -3,6 +3,7 @@
 import os
 import pwd
 import stat
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -47,11 +48,14 @@ def require_writable(path: Path) -> None:
 
 def other_writer(path: Path) -> str | None:
     """Whoever can write to any folder above the store can put another store in its place."""
-    own = [Path(f"{path}{suffix}") for suffix in ("", "-wal", "-shm", ".d")]
-    above = dict.fromkeys(folder for each in own for folder in each.resolve().parents)
+    # Strings, because a root loop asks in each transaction, and pathlib is slow.
+    own = [f"{path}{suffix}" for suffix in ("", "-wal", "-shm", ".d")]
+    folders = {os.path.dirname(os.path.realpath(each)) for each in filter(os.path.islink, own)}
+    folders.add(os.path.realpath(path.parent))
+    above = [each for folder in sorted(folders) for each in _from_here_up(folder)]
     for each in (*own, *above):
         with suppress(FileNotFoundError):
-            status = each.stat()
+            status = os.stat(each)
             if status.st_uid not in (0, os.geteuid()):
                 return f"{each} belongs to user {status.st_uid}"
             # In a sticky folder, such as /tmp, nobody can replace another's files.
@@ -59,6 +63,12 @@ def other_writer(path: Path) -> str | None:
             if status.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not sticky:
                 return f"{each} has mode {stat.S_IMODE(status.st_mode):o}"
     return None
+
+
+def _from_here_up(folder: str) -> Iterator[str]:
+    yield folder
+    while folder != (folder := os.path.dirname(folder)):
+        yield folder
 
 
 def group_for(path: Path, typed: str | None) -> int | None:

@@ -106,6 +106,16 @@ def test_a_writable_folder_further_up_is_safe_only_if_it_is_sticky(ws, home):
     assert ws.store.people.other_writer() == f"{home.parent} has mode 777"
 
 
+def test_the_folders_above_a_linked_spool_count_too(ws, home, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    spool = home / "scheduler.db.d"
+    spool.mkdir(mode=0o700, exist_ok=True)
+    spool.symlink_to(spool.rename(elsewhere / "spool"))
+    assert ws.store.people.other_writer() is None
+    elsewhere.chmod(0o777)
+    assert ws.store.people.other_writer() == f"{elsewhere} has mode 777"
+
+
 @as_root
 def test_a_root_loop_runs_a_job_as_its_user(bench):
     bench.add(now=True, command="id -u; echo $USER", user="nobody", cwd="/")
