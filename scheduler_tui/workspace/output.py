@@ -34,7 +34,11 @@ class OutputReader:
                 yield chunk.data
             if (missing := (attempt.output_bytes or 0) - self._offsets[attempt.id]) > 0:
                 self._offsets[attempt.id] += missing
-                yield self._note(f"the last {missing:,} bytes of output could not be kept")
+                if missing == attempt.output_bytes:
+                    why = "the disk was full, or this is a copy without them"
+                    yield self._note(f"all {missing:,} bytes of output are missing: {why}")
+                else:
+                    yield self._note(f"the last {missing:,} bytes of output could not be kept")
 
     def _note(self, words: str) -> bytes:
         line_end = "" if self._at_line_start else "\n"

@@ -124,6 +124,15 @@ def test_output_that_found_no_room_is_owned_up_to(bench):
     assert bench.output(run) == "hello\n--- the last 2,000 bytes of output could not be kept ---\n"
 
 
+def test_output_that_is_not_there_at_all_may_never_have_been_copied(bench):
+    bench.add(now=True, command="true")
+    bench.settle()
+    (run,) = bench.runs()
+    (attempt,) = bench.ws.store.attempts.of_run(run.id)
+    bench.ws.store.attempts.update(attempt, output_bytes=6)
+    assert "all 6 bytes of output are missing" in bench.output(run)
+
+
 def test_an_error_is_stored_without_the_credentials_in_it(bench):
     report = '{"counts": {"failed": "https://me:hunter2@example.org"}}'
     bench.add(now=True, command='cat > "$SCHEDULER_OUTPUT"', stdin=report)
