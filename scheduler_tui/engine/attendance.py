@@ -36,13 +36,12 @@ class Attendance:
     def targets(self) -> tuple[str, ...]:
         return (self.name, *self.labels)
 
-    @property
-    def next_due(self) -> datetime | None:
-        """None before the first signing."""
-        return self._seen_at and self._seen_at + HEARTBEAT
+    def next_due(self, now: datetime) -> datetime:
+        """At once before the first signing, and when the clock has gone back behind the last."""
+        return self._seen_at + HEARTBEAT if self._seen_at and self._seen_at <= now else now
 
     def is_due(self, now: datetime) -> bool:
-        return self._seen_at is None or not self._seen_at <= now < self._seen_at + HEARTBEAT
+        return self.next_due(now) <= now
 
     def is_retired(self) -> bool:
         own = self._ws.store.hosts.named(self.name)

@@ -141,11 +141,12 @@ class Server:
         """Sleeps on while nothing is near. After a second's sleep, each line run is a slow one."""
         loop, clock = self.loop, self._clock
         since = clock()
-        times = (loop.attendance.next_due or since, loop.next_due, self.chores.next_due(since))
+        times = (loop.attendance.next_due(since), loop.next_due, self.chores.next_due(since))
         until = min(filter(None, times)) - _NEAR
         # The step that follows will meet the same trouble, and report it.
         with suppress(SchedulerError):
-            while since <= clock() < until and not loop.store_changed():
+            # The store first: after a suspend, that is what sets a server's clock right.
+            while not (loop.store_changed() or self._gives_way()) and since <= clock() < until:
                 if readable := select.select(watched, (), (), _LONGEST_SLEEP)[0]:
                     return readable
         return []

@@ -81,3 +81,20 @@ def test_it_signs_at_each_heartbeat(resting, bench, clock):
 def test_it_notices_a_clock_set_back(resting, bench, clock):
     clock.now -= timedelta(days=1)
     assert eventually(lambda: bench.events("clock_changed"), 60)
+
+
+def test_it_notices_a_clock_set_back_just_after_a_step(resting, bench, clock, monkeypatch):
+    # Not to before the last pruning, which would wake it by itself.
+    clock.advance(hours=5)
+    assert eventually(lambda: "succeeded" in bench.states(), 60)
+    assert resting.comes_to_rest()
+    doze = resting.server._doze
+
+    def set_back_first(watched):
+        monkeypatch.setattr(resting.server, "_doze", doze)
+        clock.now -= timedelta(hours=4)
+        return doze(watched)
+
+    monkeypatch.setattr(resting.server, "_doze", set_back_first)
+    bench.ws.spool.ring_all()
+    assert eventually(lambda: "back" in bench.events("clock_changed")[0].message, 60)
