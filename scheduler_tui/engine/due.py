@@ -24,7 +24,8 @@ class Firing:
         self._ws = ws
         self._batch = _FIRST_BATCH
 
-    def fire_some(self, through: datetime, why_late: str) -> None:
+    def fire_some(self, through: datetime, why_late: str) -> datetime | None:
+        """If some may be left, returns how far it got: a later run must not start before them."""
         ws = self._ws
         due = ws.store.schedules.due(through, self._batch)
         is_full = len(due) == self._batch
@@ -32,6 +33,7 @@ class Firing:
         if due:
             pauses = ws.store.pauses.ending_after(min(each.next_at or through for each in due))
             each_schedule(ws, due, lambda schedule: fire(ws, schedule, pauses, why_late))
+        return due[-1].due_at if is_full else None
 
 
 def each_schedule(

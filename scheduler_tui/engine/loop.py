@@ -167,32 +167,33 @@ class Loop:
                 watch.stop_disowned()
             if fresh:
                 recover_stranded(ws, self.attendance.name)
+            reached = None
             if only is None:
-                self._firing.fire_some(min(now, fire_through or now), self.attendance.why_late)
+                through = min(now, fire_through or now)
+                reached = self._firing.fire_some(through, self.attendance.why_late)
                 report_overdue(ws)
-            claims = self._claim_ready(watch, only)
+            claims = self._claim_ready(watch, only, reached or ws.now())
         if signing:
             self.attendance.signed(now)
         return claims
 
-    def _claim_ready(self, watch: Watch, only: Collection[int] | None) -> list[Claim]:
-        ws, now = self.ws, self.ws.now()
+    def _claim_ready(self, watch: Watch, only: Collection[int] | None, by: datetime) -> list[Claim]:
         room = self._room(watch)
         if self.keeper is None or room <= 0:
             return []
         if only is None:
-            ready = self._share(room)
+            ready = self._share(room, by)
         else:
-            ready = [run for run in self._chosen(only) if run.due_at and run.due_at <= now][:room]
+            ready = [run for run in self._chosen(only) if run.due_at and run.due_at <= by][:room]
         claimant = Claimant(self.attendance.name, self.attendance.boot_id, self.keeper.name)
-        claims = claim_each(ws, ready, claimant)
+        claims = claim_each(self.ws, ready, claimant)
         watch.open.update((each.attempt.id, each.attempt) for each in claims)
         return claims
 
-    def _share(self, room: int) -> list[Run]:
+    def _share(self, room: int, by: datetime) -> list[Run]:
         """The other hosts get their turn at the lock before this loop's next step."""
         store, now, hosts = self.ws.store, self.ws.now(), self.attendance.hosts_at_work
-        ready = store.runs.ready(now, self.attendance.targets, room * hosts)
+        ready = store.runs.ready(by, self.attendance.targets, room * hosts)
         unfired = store.schedules.count_due(now, room * hosts) if ready and hosts > 1 else 0
         return ready[: min(room, math.ceil((len(ready) + unfired) / hosts))]
 

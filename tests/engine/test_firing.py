@@ -31,6 +31,21 @@ def test_a_repeat_fires_at_its_time_and_not_before(bench):
     assert bench.output(run) == "hello\n"
 
 
+@pytest.mark.parametrize("repeats", [8, 9, 70])
+def test_the_order_holds_among_more_schedules_than_one_step_fires(bench, clock, repeats):
+    for number in range(repeats):
+        bench.add(f"repeat-{number}", every="10m")
+    bench.add("once", at=(clock.now + timedelta(minutes=15)).isoformat())
+    bench.settle(minutes=32)
+    of_run = bench.ws.store.attempts.of_run
+    started = sorted(
+        (each.id, run.planned_at) for run in bench.runs(None) for each in of_run(run.id)
+    )
+    planned = [at for _, at in started]
+    assert len(planned) == repeats + 1
+    assert planned == sorted(planned)
+
+
 def test_due_runs_start_in_order_of_planned_time(bench):
     for name, seconds in [("c", 30), ("a", 10), ("b", 20)]:
         bench.add(name, **{"in": f"{seconds}s"})
