@@ -12,7 +12,7 @@ from scheduler_tui.cli.flags import LISTING, REPORT
 from scheduler_tui.cli.tables import Column
 from scheduler_tui.cli.wiring import absent_file, settings_file
 from scheduler_tui.errors import BadInput, NotAllowed, StoreUnavailable
-from scheduler_tui.workspace.keeping import days_kept, set_days_kept, store_decides
+from scheduler_tui.workspace.keep_days import days_kept, set_days_kept, store_decides
 from scheduler_tui.workspace.settings import Settings, load_settings, save_setting, setting_name
 
 _SHARED = "keep_days"

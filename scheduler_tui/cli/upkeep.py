@@ -10,7 +10,7 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, REPORT
 from scheduler_tui.errors import BadInput
 from scheduler_tui.timing.phrases import counted, listed
-from scheduler_tui.workspace.keeping import days_kept
+from scheduler_tui.workspace.keep_days import days_kept
 from scheduler_tui.workspace.retention import prune
 from scheduler_tui.workspace.settings import read_setting
 from storage.backup import back_up

@@ -9,7 +9,7 @@ from scheduler_tui.model.limits import MIB
 from scheduler_tui.timing.instants import format_second
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.access import is_team, require_role
-from scheduler_tui.workspace.keeping import days_kept, store_decides
+from scheduler_tui.workspace.keep_days import days_kept, store_decides
 from scheduler_tui.workspace.people import make_admin
 from scheduler_tui.workspace.recording import record_change
 from scheduler_tui.workspace.workspace import Workspace
@@ -42,7 +42,7 @@ def move_store(ws: Workspace, target: Workspace, copy_rows: Callable[[], None]) 
             _require_empty(ws, target)
             copy_rows()
             _copy_output(ws, target)
-            if store_decides(target):
+            if store_decides(ws) or store_decides(target):
                 target.store.retention.set_days(days_kept(ws))
             for host in target.store.hosts.all():
                 target.store.hosts.update(host, spool=None, stopped_at=host.stopped_at or now)

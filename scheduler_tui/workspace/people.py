@@ -18,7 +18,7 @@ from scheduler_tui.workspace.access import (
     refusal,
     require_role,
 )
-from scheduler_tui.workspace.keeping import days_kept
+from scheduler_tui.workspace.keep_days import days_kept
 from scheduler_tui.workspace.lookup import Ref
 from scheduler_tui.workspace.recording import record_change, record_schedule_change
 from scheduler_tui.workspace.switching import changeable

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import get_args
 
@@ -13,7 +13,7 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.store import Aging
 from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.ending import forget_run
-from scheduler_tui.workspace.keeping import days_kept
+from scheduler_tui.workspace.keep_days import days_kept
 from scheduler_tui.workspace.recording import record_change
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -28,7 +28,8 @@ class Sweep:
     def __init__(self, ws: Workspace, keep_days: int | None = None, dry_run: bool = False) -> None:
         self._ws = ws
         self._dry_run = dry_run
-        self._cutoff = ws.now() - timedelta(days=keep_days or days_kept(ws))
+        self._keep_days = keep_days
+        self._began = ws.now()
         self.removed: dict[Aging, int] = dict.fromkeys(get_args(Aging), 0)
         self._tables = list(self.removed)
         self._after_id = 0
@@ -57,10 +58,14 @@ class Sweep:
                 time.sleep(_BREATHER)
         return self.removed
 
+    def _cutoff(self) -> datetime:
+        """Asked for each batch, so that raising the setting stops a sweep that is under way."""
+        return self._began - timedelta(days=self._keep_days or days_kept(self._ws))
+
     def _expired(self, table: Aging) -> tuple[list[int], int | None]:
         store = self._ws.store
         ids, following = store.retention.expired(
-            table, self._after_id, _BATCH, self._cutoff, self._ws.now(), limits.LAST_RUNS_KEPT
+            table, self._after_id, _BATCH, self._cutoff(), self._ws.now(), limits.LAST_RUNS_KEPT
         )
         return [id for id in ids if table != "runs" or not store.runs.is_needed(id)], following
 
@@ -74,10 +79,11 @@ class Sweep:
     def _remove_stray_output(self) -> bool:
         """Another host may have pruned the runs whose output is on this one."""
         ids = list(islice(self._outputs, _BATCH // 2))
+        cutoff = self._cutoff().timestamp()
         for id in ids:
             path = self._ws.spool.output_path(id)
             with suppress(FileNotFoundError):
-                if os.stat(path).st_mtime >= self._cutoff.timestamp():
+                if os.stat(path).st_mtime >= cutoff:
                     return False
                 if self._ws.store.attempts.get(id) is None:
                     remove_output(path)

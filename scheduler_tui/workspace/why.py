@@ -14,7 +14,7 @@ from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.occurrences import last_between, next_occurrence
 from scheduler_tui.workspace.causes import Cause, Finding, of_pause, of_run, of_waiting, shown
 from scheduler_tui.workspace.forecast import preview
-from scheduler_tui.workspace.keeping import days_kept
+from scheduler_tui.workspace.keep_days import days_kept
 from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.workspace import Workspace

@@ -9,8 +9,9 @@ from scheduler_tui.cli.wiring import open_workspace
 from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.errors import NotAllowed
 from scheduler_tui.model.team import Person
-from scheduler_tui.workspace.keeping import days_kept, set_days_kept
+from scheduler_tui.workspace.keep_days import days_kept, set_days_kept
 from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.retention import Sweep
 
 on_sqlite = pytest.mark.databases("sqlite")
 
@@ -69,6 +70,28 @@ def test_a_store_that_becomes_shared_keeps_the_setting_it_had(cli, ws, tmp_path,
     cli("team init") if way == "team" else cli("store copy", location)
     with closing((other := open_workspace(location, tmp_path / "another home")).store):
         assert days_kept(other) == 365
+
+
+@pytest.mark.databases("postgres")
+def test_a_store_that_becomes_private_keeps_the_setting_it_had(cli, home, tmp_path):
+    home.mkdir(exist_ok=True)
+    (home / "config.toml").write_text("keep_days = 7\n")
+    cli("store copy", tmp_path / "new.db")
+    with closing((copy := open_workspace(str(tmp_path / "new.db"), home)).store):
+        assert days_kept(copy) == 90
+
+
+def test_raising_it_stops_a_sweep_that_is_under_way(bench):
+    ws = bench.ws
+    with ws.writing():
+        record_event(ws, "failed", "it failed")
+    set_days_kept(ws, 1)
+    bench.clock.advance(days=5)
+    sweep = Sweep(ws)
+    assert sweep.advance()
+    set_days_kept(ws, 365)
+    sweep.finish()
+    assert bench.events("failed")
 
 
 @on_sqlite
