@@ -10,6 +10,7 @@ from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.model.reasons import COULD_NOT_START
 from scheduler_tui.model.rule import FAILURE_KINDS, MESSAGE_WAYS, RESULT_KINDS, Rule
 from scheduler_tui.model.run import Run
+from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.timing.when import When
@@ -30,13 +31,14 @@ _ANCESTORS = 32
 
 def apply_rules(ws: Workspace, rules: list[Rule], event: Event, run: Run | None) -> None:
     for rule in rules:
-        if not _is_wanted(ws, rule, event) or rule_refusal(ws, rule):
+        if not _is_wanted(ws, rule, event):
             continue
         data = event_data(rule, event, run) | {"output": _tail(ws, rule, event, run)}
         if rule.if_output and event.kind in RESULT_KINDS and not data["output"]:
             continue
         if rule.via in MESSAGE_WAYS:
-            post(ws, rule, data)
+            if not rule_refusal(ws, rule):
+                post(ws, rule, data)
         elif not _would_go_round(ws, rule, event, run):
             _start_or_fail(ws, rule, data, run)
 
@@ -64,13 +66,22 @@ def start_run(ws: Workspace, rule: Rule, data: Data, parent: Run | None = None) 
     schedule = ws.store.schedules.get(rule.runs_id) if rule.runs_id else None
     if schedule is None:
         spec = _with_event(_own_spec(rule), data)
-        return admit(ws, draft_run(spec, "event", now, rule.owner, parent_run=parent_run))
-    spec = _with_event(schedule.spec, data)
-    draft = draft_for(schedule, "event", now, spec, parent_run=parent_run)
-    if schedule.off or schedule.deleted_at or schedule.held or schedule.stopped:
-        reason = f"rule {rule.id} called for it, but it is {Lister(ws).status(schedule)[0]}"
+        draft = draft_run(spec, "event", now, rule.owner, parent_run=parent_run)
+    else:
+        spec = _with_event(schedule.spec, data)
+        draft = draft_for(schedule, "event", now, spec, parent_run=parent_run)
+    if obstacle := _obstacle(ws, rule, schedule):
+        reason = f"rule {rule.id} called for it, but {obstacle}"
         return end_run(ws, ws.store.runs.add(draft), "skipped", reason)
     return admit(ws, draft)
+
+
+def _obstacle(ws: Workspace, rule: Rule, schedule: Schedule | None) -> str | None:
+    if refused := rule_refusal(ws, rule):
+        return f"the rule is stopped ({refused})"
+    if schedule and (schedule.off or schedule.deleted_at or schedule.held or schedule.stopped):
+        return f"it is {Lister(ws).status(schedule)[0]}"
+    return None
 
 
 def _is_wanted(ws: Workspace, rule: Rule, event: Event) -> bool:

@@ -226,7 +226,8 @@ def test_every_kind_of_rule_stops_with_its_owner(cli, member, bench, not_root, c
         assert cli.json(f"user {change}")["rules_will_stop"] == [1, 2, 3, 4]
         bench.settle(minutes=1)
         assert "owner is not allowed" in cli("notify test 1", code=1).out
-    assert (bench.states(None), hook.requests) == (["succeeded"], [])
+    assert (bench.states(None), hook.requests) == (["succeeded", "skipped", "skipped"], [])
+    assert "rule 4 called for it, but the rule is stopped" in bench.runs("next")[0].error
     assert message_errors(bench) == []
     assert all("owner is not allowed" in rule["error"] for rule in cli.json("notify list"))
     assert "rule 1 is stopped" in cli("doctor", code=1).out
