@@ -30,10 +30,13 @@ def back_up(source: Database, target: Path, now: datetime, *, replace: bool = Fa
 @contextmanager
 def draft_before_migration(target: Path) -> Iterator[Path]:
     """Gives a file to fill. It replaces what an earlier try at the migration left."""
-    with _sealed_draft(target, datetime.now(UTC), before_migration=True) as draft:
-        yield draft
-        for suffix in _SIDE_FILES:
-            Path(f"{target}{suffix}").unlink(missing_ok=True)
+    try:
+        with _sealed_draft(target, datetime.now(UTC), before_migration=True) as draft:
+            yield draft
+            for suffix in _SIDE_FILES:
+                Path(f"{target}{suffix}").unlink(missing_ok=True)
+    except SchedulerError as error:
+        raise StoreUnavailable(f"it cannot be migrated: {error.message}", field="store") from None
 
 
 @contextmanager

@@ -27,10 +27,10 @@ class Database(ABC):
         """Runs any statement, and returns its rows if it has some."""
         if not sql.startswith("SELECT"):
             self.memory.forget()
-        return self.execute(sql, parameters)
+        return self.query_keeping_memory(sql, parameters)
 
     @abstractmethod
-    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+    def query_keeping_memory(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         """As `query`, for a caller that itself keeps `memory` true."""
 
     @abstractmethod
@@ -118,7 +118,7 @@ class Database(ABC):
     def transaction(self) -> Iterator[None]:
         inner = self.in_transaction
         if inner:
-            self.execute("SAVEPOINT part")
+            self.query_keeping_memory("SAVEPOINT part")
         else:
             self._begin()
         self._depth += 1
@@ -127,7 +127,7 @@ class Database(ABC):
                 self.memory.open(others_wrote=self._others_wrote())
             yield
             if inner:
-                self.execute("RELEASE SAVEPOINT part")
+                self.query_keeping_memory("RELEASE SAVEPOINT part")
             else:
                 self._commit()
         except BaseException:

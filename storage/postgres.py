@@ -53,7 +53,7 @@ class PostgresDatabase(Database):
             self.close()
             raise
 
-    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+    def query_keeping_memory(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         if not sql.startswith(_READS):
             self._wrote = True
         elif not self.in_transaction:
@@ -61,7 +61,7 @@ class PostgresDatabase(Database):
         return self._run(sql, parameters)
 
     def insert(self, sql: str, parameters: Sequence[Any]) -> int:
-        return int(self.execute(sql + " RETURNING id", parameters)[0][0])
+        return int(self.query_keeping_memory(sql + " RETURNING id", parameters)[0][0])
 
     def spelled(self, statement: str) -> str:
         # The C collation orders and lowers text as SQLite does, whatever the server's locale.

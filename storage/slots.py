@@ -19,7 +19,7 @@ class SlotTable:
         return taken
 
     def release(self, run_id: int, key: str | None = None) -> list[str]:
-        rows = self.database.execute(
+        rows = self.database.query_keeping_memory(
             "DELETE FROM slots WHERE run_id = ? AND name = COALESCE(?, name)"
             " RETURNING name, EXISTS (SELECT 1 FROM runs WHERE blocked = slots.name)",
             (run_id, key),
@@ -35,7 +35,7 @@ class SlotTable:
         if len(held) >= size:
             return False
         free = next(slot for slot in count() if slot not in held)
-        self.database.execute(
+        self.database.query_keeping_memory(
             "INSERT INTO slots (name, slot, run_id) VALUES (?, ?, ?)", (key, free, run_id)
         )
         return True

@@ -49,7 +49,7 @@ class SqliteDatabase(Database):
             self.close()
             raise
 
-    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+    def query_keeping_memory(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
@@ -139,7 +139,7 @@ class SqliteDatabase(Database):
         return faults + [f"row {row[1]} of {row[0]} refers to nothing" for row in strays]
 
     def generation(self) -> int:
-        return int(self.execute("PRAGMA data_version")[0][0])
+        return int(self.query_keeping_memory("PRAGMA data_version")[0][0])
 
     def close(self) -> None:
         self._connection.close()
@@ -167,14 +167,14 @@ class SqliteDatabase(Database):
 
     def _begin(self) -> None:
         # A deferred transaction that reads first fails at once if another writer got in.
-        self.execute("BEGIN IMMEDIATE")
+        self.query_keeping_memory("BEGIN IMMEDIATE")
 
     def _others_wrote(self) -> bool:
         earlier, self._generation = self._generation, self.generation()
         return earlier != self._generation
 
     def _commit(self) -> None:
-        self.execute("COMMIT")
+        self.query_keeping_memory("COMMIT")
 
     def _undo(self, *statements: str) -> None:
         if self._connection.in_transaction:

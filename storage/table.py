@@ -45,7 +45,7 @@ class Table(Generic[Value]):
         updated = changed(value, changes)
         if changes:
             parameters = [*self._written(changes), vars(value)["id"]]
-            self.database.execute(_update(self.name, tuple(changes)), parameters)
+            self.database.query_keeping_memory(_update(self.name, tuple(changes)), parameters)
             self._updated(value, changes, updated)
         return updated
 

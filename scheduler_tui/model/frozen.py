@@ -13,4 +13,5 @@ def built(kind: type[Value], fields: dict[str, Any]) -> Value:
 
 
 def changed(value: Value, changes: dict[str, Any]) -> Value:
+    """Only for a table's rows. What the value has cached is copied too, and may go stale."""
     return built(type(value), vars(value) | changes)

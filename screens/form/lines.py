@@ -10,14 +10,11 @@ from functools import lru_cache
 from typing import Literal
 
 from rich.cells import cell_len, set_cell_size
-from rich.segment import Segment
 from rich.text import Text
 from textual.content import Content
-from textual.strip import Strip
 
 from screens.text import clean
 from screens.theme import ACCENT, BAD, GOOD, KEY, QUIET, WARNING
-from screens.widgets.drawn import Drawn, layered
 
 Look = Literal[
     "plain", "strong", "faint", "accent", "error", "warning", "good", "struck",
@@ -26,7 +23,7 @@ Look = Literal[
 Span = tuple[str, Look]
 Line = tuple[Span, ...]
 
-_STYLES: dict[Look, str] = {
+STYLES: dict[Look, str] = {
     "plain": "",
     "strong": "bold",
     "faint": QUIET,
@@ -54,7 +51,7 @@ def visible(text: str) -> str:
 
 
 def as_text(line: Line) -> Text:
-    return Text.assemble(*((visible(text), _STYLES[look]) for text, look in line))
+    return Text.assemble(*((visible(text), STYLES[look]) for text, look in line))
 
 
 def clipped(text: str, width: int) -> str:
@@ -77,21 +74,6 @@ def filling(line: Line, width: int) -> Line:
         text, look = spans.pop()
         spans.append((set_cell_size(text, width - width_of(spans) - 1) + "…", look))
     return tuple(spans)
-
-
-class LineView(Drawn):
-    """As `Lines`, without the cost of making each line a `Text`."""
-
-    _lines: Sequence[Line] = ()
-
-    def show(self, lines: Sequence[Line]) -> None:
-        before, self._lines = self._lines, lines
-        self.refresh_changed(before, lines)
-
-    def render_line(self, y: int) -> Strip:
-        base, width = self.base_style, self.painted_size.width
-        spans = filling(self._lines[y] if y < len(self._lines) else (), width)
-        return Strip([Segment(text, layered(base, _STYLES[look])) for text, look in spans], width)
 
 
 @lru_cache(maxsize=128)

@@ -9,7 +9,8 @@ from rich.text import Text
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.workspace.advice import job_advice
 from screens.form.draft import Draft
-from screens.form.lines import Line, LineView, as_text, wrapped
+from screens.form.line_view import LineView
+from screens.form.lines import Line, as_text, wrapped
 from screens.form.preview import Outlook, outlook_of, preview_lines
 from screens.form.reading import Reading
 

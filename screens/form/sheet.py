@@ -11,7 +11,8 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from screens.form.layout import Section
-from screens.form.lines import Line, LineView, clipped, filling, width_of, wrapped
+from screens.form.line_view import LineView
+from screens.form.lines import Line, clipped, filling, width_of, wrapped
 from screens.form.rows import Caret, FoldRow, LeadInRow, Row
 from screens.text import key_hint
 

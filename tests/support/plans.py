@@ -56,14 +56,14 @@ class Plans(dict):
 class Statements(dict):
     def __init__(self, database, monkeypatch):
         self._database = database
-        execute = type(database).execute
+        execute = type(database).query_keeping_memory
 
         def recorded(database, sql, parameters=()):
             if re.match(rf"(SELECT|UPDATE|DELETE).* ({GROWING})\b", sql):
                 self[sql] = parameters
             return execute(database, sql, parameters)
 
-        monkeypatch.setattr(type(database), "execute", recorded)
+        monkeypatch.setattr(type(database), "query_keeping_memory", recorded)
 
     def plans(self, rows=3000):
         sent, database = dict(self), self._database
