@@ -97,4 +97,4 @@ def test_it_notices_a_clock_set_back_just_after_a_step(resting, bench, clock, mo
 
     monkeypatch.setattr(resting.server, "_doze", set_back_first)
     bench.ws.spool.ring_all()
-    assert eventually(lambda: "back" in bench.events("clock_changed")[0].message, 60)
+    assert eventually(lambda: "back" in bench.events("clock_changed")[-1].message, 60)
