@@ -11,6 +11,7 @@ from benchmarks.answering import command_turns, filled, first_screen_seconds
 from benchmarks.firing import all_running, lateness_seconds, scratch
 from benchmarks.measuring import STORED, Row, Session
 from benchmarks.product import Product
+from scheduler_tui.keeper.capture import HEADER_SIZE
 from tests.support.postgres import PostgresServer
 
 
@@ -35,29 +36,32 @@ def scale(session: Session) -> Iterator[Row]:
 
 def flood(session: Session) -> Iterator[Row]:
     product = Product(scratch(session))
+
+    def on_disk() -> int:
+        return sum(file.stat().st_size for file in product.home.glob("scheduler.db.d/output/*/*"))
+
     product.start()
     try:
         product.run("add", "warm", "--now", "--command", "echo hello")
         product.await_runs("succeeded", 1)
         processes = m.family(product.pid)
         before = peak = m.memory(processes)
-        done = product.home / "done"
+        done, earlier = product.home / "done", on_disk()
         product.run("add", "flood", "--now", "--command", f"yes | head -c 2000000000; touch {done}")
         kept = 0
         while not done.exists():
             peak = max(peak, m.memory(processes))
             with suppress(FileNotFoundError):
-                files = (product.home / "scheduler.db.d").glob("output/*/*")
-                kept = max(kept, sum(file.stat().st_size for file in files))
+                kept = max(kept, on_disk() - earlier)
             time.sleep(0.05)
         product.await_runs("succeeded", 2)
     finally:
         product.kill()
     figures = m.listed({"before": before, "at the peak": peak}, "MiB")
     yield Row("a job that prints 2 GB: memory", figures, peak / before, 1.1)
-    yield Row(
-        "the same: disk, over the cap of 10 MiB", f"{kept:,} bytes", round(kept / 10 / 2**20, 4), 1
-    )
+    figures = f"{kept:,} bytes, of which {HEADER_SIZE} are a header"
+    ratio = (kept - HEADER_SIZE) / (10 * 2**20)
+    yield Row("the same: output on the disk, over the cap of 10 MiB", figures, ratio, 1)
 
 
 def hosts(session: Session) -> Iterator[Row]:
