@@ -20,6 +20,7 @@ from scheduler_tui.timing.cron_fields import FIELD_KINDS
 from scheduler_tui.timing.presets import Preset, once_presets, preset_crons
 from scheduler_tui.timing.when import When
 from scheduler_tui.timing.zones import find_zone, machine_zone
+from scheduler_tui.workspace.access import refusal
 from scheduler_tui.workspace.schedules import require_free_name
 from scheduler_tui.workspace.workspace import Workspace
 from screens.form import typed
@@ -75,6 +76,8 @@ class Draft:
         self._start_from(spec or (schedule.spec if schedule else None))
         if self.base is None:
             self.values["name"] = schedule.name if schedule else ""
+            if not self.editing:
+                self.values["env"] = _own_environment(ws, self["env"])
             if kind == "once" or (schedule and schedule.kind != "repeat"):
                 self.values["mode"] = ONCE
         if not self.editing:
@@ -233,6 +236,12 @@ class Draft:
             return machine_zone()
         except BadInput:
             return self.ws.settings.shown_zone
+
+
+def _own_environment(ws: Workspace, usual: str) -> str:
+    """Somebody whose role is limited to other environments could never save in the usual one."""
+    names = (usual, *(each.name for each in ws.store.environments.all()))
+    return next((name for name in names if not refusal(ws, ws.actor, "member", name)), usual)
 
 
 def _free_name(ws: Workspace, wanted: str) -> str:

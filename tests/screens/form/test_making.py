@@ -4,6 +4,7 @@ import pytest
 
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.fields import FIELD_NAMES, to_fields
+from scheduler_tui.model.team import Person
 from scheduler_tui.workspace.environments import add_environment
 from scheduler_tui.workspace.switching import delete_schedule
 from tests.support.clock import utc
@@ -257,3 +258,18 @@ async def test_any_text_stays_text(ws, text):
         await user.press("escape")
         await user.press("ctrl+s")
         assert user.saved.spec.command == text
+
+
+@pytest.mark.parametrize(
+    ("limit", "env"), [((), "default"), (("beta", "default"), "default"), (("staging",), "staging")]
+)
+async def test_a_new_schedule_starts_where_its_maker_may_save_it(ws, limit, env):
+    for name in ("beta", "staging"):
+        add_environment(ws, name)
+    with ws.writing():
+        ws.store.people.add(Person(name=ws.actor, role="member", environments=limit))
+    async with filling_in(ws) as user:
+        assert not user.form.unsaved
+        await user.fill(**JOB)
+        await user.press("ctrl+s")
+        assert user.saved.spec.env == env
