@@ -13,6 +13,7 @@ _HABITS = {
     "add": "create, new, at",
     "delete": "rm, remove, del",
     "on": "enable, unpause",
+    "on --all": "resume --all",
     "off": "disable",
     "stop": "kill, cancel, abort",
     "run": "trigger, exec",

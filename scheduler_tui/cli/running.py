@@ -12,12 +12,14 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM
 from scheduler_tui.cli.watching import Watcher, run_words
+from scheduler_tui.errors import Conflict
 from scheduler_tui.formats.records import full_run_record, run_record
 from scheduler_tui.model.run import UNFINISHED, Run
 from scheduler_tui.model.spec_input import with_values
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.timing.typed import parse_end, parse_time
 from scheduler_tui.workspace import runs
+from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.lookup import find_schedule, run_in_state, run_or_latest
 from scheduler_tui.workspace.presence import is_unattended
 from scheduler_tui.workspace.spool import host_name
@@ -68,7 +70,16 @@ def stop(call: Call, run_id: RunId) -> None:
 @command("resume", CHANGE, examples=["scheduler resume 812"])
 def resume(call: Call, run_id: RunId, wait: Wait = False) -> int:
     """Let a run go on now, from a flow's wait or the delay before its next attempt."""
-    run = runs.resume_run(call.ws, run_in_state(call.ws, run_id, ("waiting", "retrying")).id)
+    try:
+        waiting = run_in_state(call.ws, run_id, ("waiting", "retrying"))
+    except Conflict as error:
+        # Elsewhere `resume` is the opposite of `pause`.
+        listed = Lister(call.ws).listed(find_schedule(call.ws, run_id))
+        if listed.status not in ("paused", "off"):
+            raise
+        hint = f"it is {listed.status}, which `scheduler on` ends"
+        raise Conflict(f"{error.message}; {hint}") from None
+    run = runs.resume_run(call.ws, waiting.id)
     return report_run(call, run, wait, f"Run {run.id} of {run.name} goes on now.")
 
 

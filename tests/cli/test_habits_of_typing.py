@@ -21,6 +21,7 @@ WAITING = 'name = "slow"\n[[steps]]\nwait_for = "3d"\n'
         ("LIST", "did you mean list?"),
         ("daemon stop", "`scheduler daemon --stop`"),
         ("service status", "`scheduler status`"),
+        ("resume --all", "`scheduler on --all`"),
         ("flow deplyo x", "did you mean deploy?"),
         ("flow zzz", "`scheduler flow --help` lists them"),
         ("import jobs.cron", "`scheduler import crontab FILE`"),
@@ -75,6 +76,13 @@ def test_a_name_stands_for_its_run(cli, bench, tmp_path):
     cli("tick")
     assert "wait" in cli("flow steps nap").out
     assert cli.json("resume nap --wait")["state"] == "succeeded"
+
+
+def test_resuming_a_paused_schedule_points_to_on(cli):
+    cli("add job --every 1h -- true")
+    assert "`scheduler on`" not in cli("resume job", code=4).err
+    cli("pause job --for 2h")
+    assert "it is paused, which `scheduler on` ends" in cli("resume job", code=4).err
 
 
 def test_a_deleted_schedule_is_restored_by_its_name(cli, bench):
