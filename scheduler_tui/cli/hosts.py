@@ -48,6 +48,10 @@ def retire(call: Call, name: Annotated[str, typer.Argument(help="The host's name
     words = f"Retired {name}."
     if lost:
         words += f" Marked {counted(len(lost), 'run')} as lost; see `scheduler inbox`."
+    if status.state == "running":
+        words += (
+            "\nIf its loop is alive, it will come back; `scheduler daemon --stop` there ends it."
+        )
     call.report(_record(status_of(ws, find_host(ws, name))) | {"lost_runs": lost}, words)
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.bench import GATED
+from tests.support.crontab import as_daemon
 
 
 def test_a_host_is_listed_and_retired(cli, bench):
@@ -15,6 +16,12 @@ def test_a_host_is_listed_and_retired(cli, bench):
     assert [run["state"] for run in cli.json("inbox")] == ["lost"]
     assert cli.json("history")[0]["reason"] == "disk died"
     assert cli.json("host retire here")["lost_runs"] == []
+
+
+def test_retiring_says_that_it_stops_no_loop(cli, bench):
+    with as_daemon(bench):
+        assert "`scheduler daemon --stop`" in cli("host retire here").out
+    assert cli("host retire here").out == "Retired here.\n"
 
 
 @pytest.mark.databases("postgres")
