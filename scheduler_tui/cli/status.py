@@ -29,7 +29,8 @@ def status(call: Call) -> int:
     runs = {state: store.runs.count(RunFilter(states=(state,))) for state in UNFINISHED}
     inbox = store.runs.count(RunFilter(in_inbox=True))
     schedules = store.schedules.count(ScheduleFilter(finished=False))
-    coming, pauses, sealed = soonest(ws), windows(ws), store.info().sealed
+    pauses, sealed = windows(ws), store.info().sealed
+    coming = None if sealed else soonest(ws)
 
     def details() -> Iterator[tuple[str, object]]:
         yield "Loop", None if loops else _NO_LOOP

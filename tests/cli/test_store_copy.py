@@ -111,3 +111,11 @@ def test_a_team_keeps_its_roles_and_gains_whoever_moved_it(cli, postgres, postgr
     roles = {person["name"]: person["role"] for person in viewer.json("user list")}
     assert roles.items() >= {"owner": "admin", "nobody": "viewer", "61002": "member"}.items()
     assert "the database does not let nobody" in viewer("pool set disk 2", code=4).err
+
+
+def test_the_status_of_a_moved_store_promises_no_run(cli, tmp_path):
+    cli("add job --every 1h -- true")
+    assert "Next run" in cli("status", code=1).out
+    cli("store copy", tmp_path / "new.db")
+    assert "Next run" not in cli("status", code=1).out
+    assert cli.json("status", code=1)["next_run"] is None
