@@ -16,7 +16,7 @@ from scheduler_tui.engine.children import SCHEDULER
 from scheduler_tui.engine.daemon import run_daemon, start_detached, stop_daemon_in
 from scheduler_tui.engine.ping import PING_VARIABLE, read_ping
 from scheduler_tui.errors import BadInput, StoreTooNew
-from scheduler_tui.workspace.spool import host_name
+from scheduler_tui.workspace.spool import HostFolder, host_name
 
 
 @command(
@@ -54,9 +54,12 @@ def daemon(
     # What another `scheduler daemon` needs to take this one's place.
     arguments = [f"--label={each}" for each in labels]
     if stop:
-        stopped = stop_daemon_in(find_spool(call.store).host(name))
+        folder = find_spool(call.store).host(name)
+        stopped = stop_daemon_in(folder)
         words = "has stopped; running jobs go on" if stopped else "was not running"
         call.report({"host": name, "stopped": stopped}, f"The daemon on {name} {words}.")
+        if not stopped:
+            _point_to_other_daemons(folder)
     elif detach:
         pid, log = start_detached(call.ws, name, arguments, ping), call.ws.spool.host(name).log
         words = f"The daemon is running on {name}, as process {pid}.\nIts log is {log}"
@@ -68,6 +71,14 @@ def daemon(
                 run_daemon(ws, name, labels, ping)
             except StoreTooNew:
                 _restart(["--host", name, *arguments], ws.reach | {PING_VARIABLE: ping or ""})
+
+
+def _point_to_other_daemons(folder: HostFolder) -> None:
+    """Whoever forgot the --host that they started one with would take it to be down."""
+    for path in sorted(folder.path.parent.glob("*")):
+        if HostFolder(path).daemon_lock.is_held():
+            stop = f"scheduler daemon --stop --host {path.name}"
+            text.warn(f"a daemon runs here as {path.name}; `{stop}` ends it.")
 
 
 def _restart(arguments: list[str], reach: dict[str, str]) -> None:

@@ -30,8 +30,10 @@ def test_a_detached_daemon_runs_jobs_until_it_is_stopped(cli, detached):
     eventually(lambda: len(cli.json("runs --state succeeded")) == 2)
     assert cli("logs job/reminder-1-1").out == "reminded\n"
 
+    assert "`scheduler daemon --stop --host web`" in cli("daemon --stop").err
     assert cli.json("daemon --stop --host web")["stopped"]
     cli("status", code=1)
+    assert cli("daemon --stop").err == ""
     assert "was not running" in cli("daemon --stop --host web").out
 
 
