@@ -99,7 +99,10 @@ def failure(url: PostgresUrl, role: str, error: psycopg.Error, lost: bool) -> Sc
         advice = "is locked by another process; try again when that has finished"
         return StoreBusy(f"{url.public} {advice}", field="store")
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
-        return NotAllowed(f"the database does not let {role} do this ({cause}); ask an admin")
+        return NotAllowed(
+            f"the database does not let {role} do this ({cause}): a viewer may only read,"
+            " and somebody who is disabled or not on the team not even that; ask an admin"
+        )
     return StoreUnavailable(f"{url.public} failed: {cause}", field="store")
 
 

@@ -1,6 +1,7 @@
 """Declares commands, and turns them into Typer's when one is asked for."""
 
 import inspect
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -118,7 +119,10 @@ def build(declared: Declared) -> Command:
                 error.message = re.sub(r"(?<=one of ).*", _as_flags, error.message)
             if error.field == "at" and "in" in given:
                 error.field = "in"
-            error.field = error.field and _as_typed(error.field, built)
+            if error.field == "store" and not call.store and os.environ.get("SCHEDULER_STORE"):
+                error.field = "SCHEDULER_STORE"
+            else:
+                error.field = error.field and _as_typed(error.field, built)
             raise
         finally:
             call.close()

@@ -13,7 +13,7 @@ from scheduler_tui.engine.serving import Server
 from scheduler_tui.errors import Conflict, SchedulerError, StoreBusy, StoreUnavailable
 from scheduler_tui.timing.instants import format_second
 from scheduler_tui.workspace.presence import is_running, running_loops
-from scheduler_tui.workspace.spool import STOP_DAEMON, HostFolder
+from scheduler_tui.workspace.spool import STOP_DAEMON, HostFolder, host_name
 from scheduler_tui.workspace.workspace import Workspace
 
 _PATIENCE = 60.0
@@ -83,7 +83,8 @@ def start_detached(
         return process.pid
     said = folder.log.read_bytes()[logged:].decode(errors="replace").strip().splitlines()
     silence = f"it wrote nothing to {folder.log}; is the disk full?"
-    failure = SchedulerError(f"the daemon did not start: {said[-1] if said else silence}")
+    cause = said[-1].removeprefix("Error: ") if said else silence
+    failure = SchedulerError(f"the daemon did not start: {cause}")
     failure.exit_code = max(1, process.returncode or 1)
     raise failure
 
@@ -123,4 +124,5 @@ def prepare_host(ws: Workspace, host: str) -> HostFolder:
 
 
 def _already_running(host: str) -> Conflict:
-    return Conflict(f"a daemon is already running on {host}; `scheduler daemon --stop` ends it")
+    stop = "scheduler daemon --stop" + ("" if host == host_name() else f" --host {host}")
+    return Conflict(f"a daemon is already running on {host}; `{stop}` ends it")

@@ -156,7 +156,7 @@ def _schedules(ws: Workspace) -> Findings:
         total += 1
         status, reason = lister.status(schedule)
         faults = [f"it is {status}: {reason}"] if status in ("held", "stopped") else []
-        for fault in [*faults, *([] if schedule.spec.fault else job_advice(schedule.spec))]:
+        for fault in [*faults, *([] if schedule.spec.fault else job_advice(ws, schedule.spec))]:
             sound = False
             yield "warning" if schedule.off else "failed", f"{schedule.name}: {fault}"
     if sound:
@@ -173,9 +173,8 @@ def _alerts(ws: Workspace) -> Findings:
             faults.append(f"rule {rule.id} sends mail, but there is no sendmail program")
         elif each.error:
             faults.append(f"rule {rule.id} cannot reach {rule.shown_target}: {each.error}")
-        faults += [
-            f"rule {rule.id}: {words}" for words in (rule.spec and job_advice(rule.spec)) or []
-        ]
+        if rule.spec:
+            faults += [f"rule {rule.id}: {words}" for words in job_advice(ws, rule.spec)]
     yield from (("failed", fault) for fault in faults)
     if not rules:
         yield "warning", "no rule tells anybody of a failure; see `scheduler notify add -h`"

@@ -11,6 +11,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.advice import advise
 from scheduler_tui.workspace.listing import typical_duration
+from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
 _SHELL_WORDS = frozenset(
@@ -26,14 +27,14 @@ _CALLS_SCHEDULER = re.compile(r"(?:[;&|(`\n]|\b(?:then|else|do|exec) ) {0,40}sch
 
 def advice_for(ws: Workspace, spec: Spec, schedule: Schedule | None = None) -> list[str]:
     typical = typical_duration(ws, schedule.id) if schedule else None
-    return [*advise(spec.when, ws.now(), typical), *job_advice(spec)]
+    return [*advise(spec.when, ws.now(), typical), *job_advice(ws, spec)]
 
 
-def job_advice(spec: Spec) -> list[str]:
-    """What on this machine would keep the job from starting."""
+def job_advice(ws: Workspace, spec: Spec) -> list[str]:
+    """What would keep the job from starting, as far as this machine can tell."""
     job = spec.job
     if job.host:
-        return []
+        return _host_advice(ws, job.host)
     advice = []
     if job.cwd and not os.path.isdir(job.cwd):
         advice.append(f"The folder {job.cwd} does not exist; make it, or choose another.")
@@ -47,6 +48,13 @@ def job_advice(spec: Spec) -> list[str]:
         if not _is_found(program, spec):
             advice.append(_not_found(program, spec))
     return advice
+
+
+def _host_advice(ws: Workspace, wanted: str) -> list[str]:
+    hosts = [host for host in ws.store.hosts.all() if not host.retired_at]
+    if wanted == host_name() or any(wanted in (host.name, *host.labels) for host in hosts):
+        return []
+    return [f"No host is named or labelled {wanted}; its runs will wait for one."]
 
 
 def _not_found(program: str, spec: Spec) -> str:

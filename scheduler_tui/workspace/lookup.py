@@ -62,7 +62,7 @@ def run_in_state(ws: Workspace, ref: Ref, states: tuple[RunState, ...]) -> Run:
     schedule = find_schedule(ws, ref)
     runs = ws.store.runs.find(RunFilter(schedule_id=schedule.id, states=states), 5)
     if not runs:
-        raise Conflict(f"{schedule.name} has no run that is {' or '.join(states)}")
+        raise Conflict(f"{schedule.name} has no run that is {listed(states, 'or')}")
     if len(runs) > 1:
         ids = listed([str(run.id) for run in runs])
         raise Conflict(f"{schedule.name} has several such runs, among them {ids}; give one's id")

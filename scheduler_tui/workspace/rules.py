@@ -10,6 +10,7 @@ from scheduler_tui.model.fields import Fields
 from scheduler_tui.model.rule import RUN_KINDS, DeliveryFilter, Rule
 from scheduler_tui.model.rule_input import read_rule
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.spec_input import Origin
 from scheduler_tui.model.values import read_number
 from scheduler_tui.workspace.access import authorize, authorize_in, require_role, rule_refusal
@@ -59,13 +60,25 @@ def add_rule(ws: Workspace, draft: Rule) -> Rule:
             if rule.meaning == draft.meaning:
                 return _take_over(ws, rule, draft) if rule_refusal(ws, rule) else rule
         if draft.spec and draft.via == "flow":
-            from scheduler_tui.workspace.flows.fitting import check_fit
-
-            check_fit(ws, replace(draft.spec, data={"event": {"rule": 0}}))
+            _require_fit(ws, draft.spec)
         _refuse_cycle(ws, draft)
         rule = ws.store.rules.add(draft)
         record_change(ws, "add_rule", f"rule {rule.id}", None, rule_fields(ws, rule))
         return rule
+
+
+def _require_fit(ws: Workspace, spec: Spec) -> None:
+    from scheduler_tui.model.flows.inputs import MissingInputs
+    from scheduler_tui.workspace.flows.fitting import check_fit
+
+    try:
+        check_fit(ws, replace(spec, data={"event": {"rule": 0}}))
+    except MissingInputs as missing:
+        raise BadInput(
+            f"it {missing.lack}, and a rule gives only the event;"
+            " make a schedule with that data, and have the rule run the schedule",
+            field="flow",
+        ) from None
 
 
 def _take_over(ws: Workspace, rule: Rule, draft: Rule) -> Rule:
@@ -126,7 +139,7 @@ def rule_advice(ws: Workspace, rule: Rule) -> list[str]:
     started = _schedule(ws, rule.runs_id)
     if started and started.off:
         return [f"{started.name} is off, so the rule's runs of it are skipped until it is on."]
-    return job_advice(rule.spec) if rule.spec else []
+    return job_advice(ws, rule.spec) if rule.spec else []
 
 
 def authorize_rule(ws: Workspace, rule: Rule) -> None:

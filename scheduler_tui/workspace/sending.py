@@ -18,8 +18,9 @@ PATIENCE = 10.0
 
 def check_url(url: str) -> None:
     if _apprise_for(url) is None and not is_web_url(url):
+        shown = mask_url(url) if "://" in url else "that"
         raise BadInput(
-            f"{mask_url(url)} is not a URL that messages can go to; give an http(s) URL or"
+            f"{shown} is not a URL that messages can go to; give an http(s) URL or"
             " one of Apprise's, such as ntfy://topic",
             field="url",
         )

@@ -55,7 +55,7 @@ class PreviewPane(LineView):
             spec = replace(spec, command=None)
         # It looks at the disk, so keys that leave the job alone do not ask again.
         if (job := spec and (spec.command, spec.job, typing)) != self._advised_on or not job:
-            self._advice, self._advised_on = job_advice(spec) if spec else [], job
+            self._advice, self._advised_on = job_advice(draft.ws, spec) if spec else [], job
         self._faults = faults
         is_slow = self._took > _QUICK or not self.app.key_queue.waiting.empty()
         is_new = self._wanted and self._worked_out != _timing(self._wanted[1])

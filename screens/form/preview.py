@@ -104,7 +104,7 @@ class Preview(Lines):
         roomy: bool = False,
     ) -> None:
         super().__init__()
-        outlook, advice = outlook_of(ws, spec, schedule, off), job_advice(spec)
+        outlook, advice = outlook_of(ws, spec, schedule, off), job_advice(ws, spec)
         self._lines_at = partial(preview_lines, outlook, advice, roomy=roomy)
         self.styles.height = "auto"
         self.show_fitted(lambda width: map(as_text, self._lines_at(width)))

@@ -23,7 +23,7 @@ def test_a_detached_daemon_runs_jobs_until_it_is_stopped(cli, detached):
     (loop,) = cli.json("status")["loops"]
     assert (loop["pid"], loop["mode"], loop["labels"]) == (detached["pid"], "daemon", ["gpu"])
     assert os.getsid(detached["pid"]) == detached["pid"]
-    assert "already running" in cli.process("daemon --host web", code=4).err
+    assert "--stop --host web` ends it" in cli.process("daemon --host web", code=4).err
 
     remind = shlex.join(PROGRAM) + " remind --in 1s -- echo reminded"
     assert cli.process("add job --now --host gpu --command", remind).err == ""

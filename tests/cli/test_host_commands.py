@@ -18,6 +18,14 @@ def test_a_host_is_listed_and_retired(cli, bench):
     assert cli.json("host retire here")["lost_runs"] == []
 
 
+def test_a_host_that_is_not_known_is_warned_of(cli, bench):
+    bench.step()
+    warning = "No host is named or labelled hera"
+    assert "No host" not in cli("add good --every 1d --host here -- true").err
+    assert warning in cli("add typo --every 1d --host hera -- true").err
+    assert warning in " ".join(cli("doctor", code=1).out.split())
+
+
 def test_retiring_says_that_it_stops_no_loop(cli, bench):
     with as_daemon(bench):
         assert "`scheduler daemon --stop`" in cli("host retire here").out
@@ -31,6 +39,8 @@ def test_a_daemon_lives_through_a_restart_and_its_namesake_is_refused(cli, postg
     try:
         refused = cli.process("daemon --host a", env=elsewhere, code=4)
         assert "in use by a loop on another machine" in refused.err
+        detached = cli.process("daemon --detach --host a", env=elsewhere, code=4)
+        assert detached.err.count("Error") == 1
         postgres.stop()
         try:
             assert "cannot be reached" in cli.process("daemon --host b", code=5).err

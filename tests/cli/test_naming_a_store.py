@@ -45,3 +45,8 @@ def test_a_store_that_has_moved_says_so_once_whatever_is_asked(cli, tmp_path):
     for line in (*READS, "show added-since", "off job", "pool set db 2"):
         assert cli(line, code=None).err.count(f"moved to {tmp_path / 'new.db'}") == 1, line
     assert cli("list --store", tmp_path / "new.db").err == ""
+
+
+def test_a_fault_is_laid_at_the_variable_that_named_the_store(cli, tmp_path):
+    named = {"SCHEDULER_STORE": str(tmp_path / "slip.db")}
+    assert "Error: SCHEDULER_STORE: " in cli.process("list", env=named, code=5).err

@@ -107,6 +107,13 @@ def test_a_rule_starts_a_flow(bench, job):
     assert bench.output(bench.runs(None)[-1]) == "failed\n"
 
 
+def test_a_flow_that_needs_inputs_is_refused_with_a_way_round(bench):
+    deploy(bench.ws, flow_of_steps('run = "true"', head="[inputs.account]\nrequired = true"))
+    with pytest.raises(BadInput, match=r"needs account.*have the rule run the schedule") as refused:
+        rule(bench, on="failed", flow="f")
+    assert refused.value.field == "flow"
+
+
 def test_a_rule_for_all_does_not_hear_the_schedule_that_it_runs(bench, job):
     bench.add("pager", cron=YEARLY, command="false")
     rule(bench, on="failed", run="pager")
