@@ -15,7 +15,7 @@ from storage.unix_users import account_of, other_writer, require_writable, shut_
 _ADVICE = {
     "SQLITE_BUSY": "is locked by another process; try again when that has finished",
     "SQLITE_FULL": "cannot be written: the disk is full; free some room",
-    "SQLITE_NOTADB": "is not a scheduler store; name another file with --store",
+    "SQLITE_NOTADB": "is not a scheduler store; name another file",
     "SQLITE_CORRUPT": "is damaged; run `scheduler doctor`, and restore a backup",
     "SQLITE_READONLY": "is read-only; check the permissions of the file and its folder",
     "SQLITE_CANTOPEN": "cannot be opened; check the permissions of the file and its folder",

@@ -11,7 +11,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM
 from scheduler_tui.cli.wiring import open_workspace
-from scheduler_tui.errors import BadInput
+from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.moving import move_store, require_movable
 from storage.store import SqlStore
@@ -40,7 +40,13 @@ def copy(
     require_movable(ws)
     call.confirm(f"Move {ws.store.location}? It will fire nothing from then on.")
     rows: Counter[str] = Counter()
-    with closing((new := open_workspace(target, clock=call.clock)).store):
+    try:
+        new = open_workspace(target, clock=call.clock)
+    except SchedulerError as error:
+        if error.field == "store":
+            error.field = "target"
+        raise
+    with closing(new.store):
         source, filled = cast(SqlStore, ws.store), cast(SqlStore, new.store)
         warnings = move_store(ws, new, lambda: rows.update(filled.fill_from(source)))
     counts = {table: rows[table] for table in ("schedules", "runs", "changes", "events")}

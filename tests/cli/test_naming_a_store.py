@@ -50,3 +50,8 @@ def test_a_store_that_has_moved_says_so_once_whatever_is_asked(cli, tmp_path):
 def test_a_fault_is_laid_at_the_variable_that_named_the_store(cli, tmp_path):
     named = {"SCHEDULER_STORE": str(tmp_path / "slip.db")}
     assert "Error: SCHEDULER_STORE: " in cli.process("list", env=named, code=5).err
+
+
+def test_a_fault_of_a_copy_s_target_is_not_laid_at_the_store(cli, ws, tmp_path):
+    (notes := tmp_path / "notes").write_text("not a database\n" * 100)
+    assert "Error: target: " in cli("store copy", notes, code=5).err
