@@ -32,8 +32,9 @@ def command_turns(product: Product) -> dict[str, Callable[[], float]]:
 
     return {
         "show": partial(timed, lambda: ["show", "stored-5000"]),
+        # Named to sort last, so that the app's first screen stays the same.
         "add": partial(
-            timed, lambda: ["add", f"new-{next(_numbers)}", "--cron", "0 9 1 1 *", "--", "true"]
+            timed, lambda: ["add", f"young-{next(_numbers)}", "--cron", "0 9 1 1 *", "--", "true"]
         ),
         "list --limit 50": partial(timed, lambda: ["list", "--limit", "50"]),
     }
