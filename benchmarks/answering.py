@@ -60,7 +60,7 @@ def commands(session: Session) -> Iterator[Row]:
 
 def first_screen(session: Session) -> Iterator[Row]:
     turn = partial(first_screen_seconds, filled(session))
-    took = session.interleaved({"ours": turn, "small app": partial(turn, small=True)})
+    took = session.interleaved({"ours": turn, "small app": partial(turn, small=True)}, noisy=True)
     yield Row(
         "the app's first screen, over a small Textual app's",
         m.listed(took, "ms", 1000, 0),

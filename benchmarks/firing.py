@@ -65,11 +65,15 @@ def lead_time(contender: Contender, jobs: int) -> float:
 
 
 def burst_seconds(contender: Contender, stamps: Path) -> float:
-    due = lead_time(contender, BURST)
-    contender.book([(due, m.stamping_job(stamps))] * BURST)
-    if time.time() > due:
-        raise RuntimeError("storing the burst took until after it was due; is the machine busy?")
-    return max(at for _, at in m.await_stamps(stamps, BURST)) - due
+    for spare in (0, 10, 60):
+        due = lead_time(contender, BURST) + spare
+        contender.book([(due, m.stamping_job(stamps))] * BURST)
+        stored_in_time = time.time() < due
+        ended = max(at for _, at in m.await_stamps(stamps, BURST, 120 + spare))
+        if stored_in_time:
+            return ended - due
+        stamps.unlink()
+    raise RuntimeError("storing the burst took until after it was due; is the machine busy?")
 
 
 def xargs_seconds(stamps: Path) -> float:
@@ -125,7 +129,7 @@ def pickup_seconds(contender: Product | Huey, stamps: Path) -> float:
 
 def burst(session: Session) -> Iterator[Row]:
     turns = Field(session).turns(burst_seconds) | {"xargs": lambda: xargs_seconds(scratch(session))}
-    took = session.interleaved(turns)
+    took = session.interleaved(turns, noisy=True)
     yield Row(
         "1,000 jobs due at once, over `xargs -P 8`",
         m.listed(took, "s", digits=2),

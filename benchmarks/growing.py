@@ -28,7 +28,8 @@ def scale(session: Session) -> Iterator[Row]:
         for size, product in sizes.items()
     }
     for name in turns["usual"]:
-        figures[name] = session.interleaved({size: turns[size][name] for size in sizes})
+        each_size = {size: turns[size][name] for size in sizes}
+        figures[name] = session.interleaved(each_size, noisy=name == "first screen")
     for name, took in figures.items():
         ratio = took["tenfold"] / took["usual"]
         yield Row(f"ten times the store: {name}", m.listed(took, "ms", 1000), ratio, 1.5)

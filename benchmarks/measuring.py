@@ -43,10 +43,12 @@ class Session:
     # Stores that are costly to make, by name.
     made: dict[str, Path] = field(default_factory=dict)
 
-    def interleaved(self, measures: Mapping[str, Callable[[], float]]) -> dict[str, float]:
+    def interleaved(
+        self, measures: Mapping[str, Callable[[], float]], *, noisy: bool = False
+    ) -> dict[str, float]:
         """The median of each. They take turns, so that the machine's moods fall on all alike."""
-        samples = [{name: take() for name, take in measures.items()} for _ in range(self.rounds)]
-        return medians(samples)
+        rounds = range(self.rounds * (2 if noisy else 1))
+        return medians([{name: take() for name, take in measures.items()} for _ in rounds])
 
 
 def medians(samples: list[dict[str, float]]) -> dict[str, float]:
