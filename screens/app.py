@@ -22,6 +22,7 @@ from scheduler_tui.errors import SchedulerError, StoreUnavailable
 from scheduler_tui.workspace.access import may_change
 from scheduler_tui.workspace.news import note_looked
 from scheduler_tui.workspace.workspace import Workspace
+from screens.after_drawing import AfterDrawing
 from screens.aside import work_aside
 from screens.home import Home
 from screens.key_queue import KeyQueue
@@ -84,6 +85,7 @@ class SchedulerApp(App[None]):
         self.store_trouble: str | None = None
         self.store_is_away = False
         self.own_loop = OwnLoop(ws) if run_loop and not self.read_only else None
+        self.after_drawing = AfterDrawing()
         self.home = Home()
         self.key_queue = KeyQueue(self, super().on_event)
         # The ids of the changes that each action made, and of those that `u` is to pass over.
@@ -102,7 +104,7 @@ class SchedulerApp(App[None]):
         self.set_interval(_LOOK_EVERY, self.look)
         if self.own_loop:
             self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.own_loop.start)
-        self.call_after_refresh(offer_import, self)
+        self.home.call_after_refresh(offer_import, self)
         if not self.is_headless:
             self.home.call_after_refresh(lambda: self.run_worker(import_ahead()))
             handle = asyncio.get_running_loop().add_signal_handler

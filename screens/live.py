@@ -1,7 +1,8 @@
 """What every screen and tab has in common: the workspace, and being kept up to date."""
 
-from collections.abc import Collection
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.events import Key
 from textual.widget import Widget
@@ -35,6 +36,11 @@ class Live(Widget):
     def take_key(self, key: Key) -> bool:
         """With the focus, it gets each key first. That is far quicker than a binding."""
         return False
+
+    def call_after_refresh(
+        self, callback: Callable[..., object], *args: Any, **kwargs: Any
+    ) -> bool:
+        return self.app.after_drawing.ask(self, partial(callback, *args, **kwargs))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not (action in self.CHANGING and self.app.read_only)

@@ -37,6 +37,7 @@ class Framed(Screen[Result | None], Live):
 
     def on_screen_resume(self) -> None:
         self.ready = True
+        self.app.after_drawing.ask_again()
         self.app.reload()
 
     def action_back(self) -> None:
