@@ -59,7 +59,9 @@ def backlog_of(
     owed = _newest(when, [_within(due, pause, delay) for pause in pauses if pause.catch_up], 1)
     if owed and not (to_run and to_run[-1] > owed[0]):
         to_run += owed
-    return Backlog(to_run, missed, catching_up=late and policy.missed == "all")
+    # Occurrences that are due together were not reached in time, however short the outage.
+    behind = late or len(to_run) > 1
+    return Backlog(to_run, missed, catching_up=behind and policy.missed == "all")
 
 
 def _outside(span: Span, pauses: Sequence[Pause], delay: timedelta) -> Iterator[Span]:
