@@ -1,7 +1,6 @@
 """A loop's hold on its own keeper: start it, send it jobs, be woken by it, let it go."""
 
 import fcntl
-import importlib.util
 import marshal
 import os
 import shutil
@@ -90,7 +89,7 @@ def _start(home: Path, grace: float) -> subprocess.Popen[bytes]:
         os.mkfifo(home / files.STOP, 0o600)
         os.chmod(home / files.STOP, files.file_mode(str(home)))
         stops = hold(os.open(home / files.STOP, os.O_RDWR))
-        arguments = map(str, (home, lock, stops, grace, _dotenv_folder()))
+        arguments = map(str, (home, lock, stops, grace))
         return subprocess.Popen(
             [sys.executable, "-I", "-P", "-S", "-Xutf8", _PROGRAM, *arguments],
             bufsize=0,
@@ -101,9 +100,3 @@ def _start(home: Path, grace: float) -> subprocess.Popen[bytes]:
             cwd="/",
             start_new_session=True,
         )
-
-
-def _dotenv_folder() -> Path:
-    """Where the launcher, which starts without site-packages, finds its one library."""
-    spec = importlib.util.find_spec("dotenv")
-    return Path(spec.origin if spec and spec.origin else _PROGRAM).parents[1]

@@ -35,6 +35,12 @@ if sys.platform == "darwin":
         microseconds = int.from_bytes(record[8:12], sys.byteorder)
         return seconds * 1_000_000 + microseconds, record[36] == _ZOMBIE
 
+    def all_pids() -> list[int]:
+        pids = (ctypes.c_int * (_libc.proc_listallpids(None, 0) + 256))()
+        count = _libc.proc_listallpids(pids, ctypes.sizeof(pids))
+        # To `getsid`, the kernel's 0 would mean this process.
+        return [pid for pid in pids[:count] if pid]
+
 else:
 
     def _read_boot_id() -> str:
@@ -58,6 +64,9 @@ else:
         # The program's name comes first, in brackets, and may itself hold anything.
         fields = record.rpartition(b")")[2].split(None, 20)
         return int(fields[19]), fields[0] in (b"Z", b"X")
+
+    def all_pids() -> list[int]:
+        return [int(name) for name in os.listdir("/proc") if name.isdigit()]
 
 
 _BOOT_ID = _read_boot_id()
@@ -88,13 +97,6 @@ def is_same_process(pid: int, process_start: str | None) -> bool:
     return found is not None and not found[1] and _token(found[0]) == process_start
 
 
-def signal_group(pid: int, process_start: str | None, signum: int) -> bool:
-    """Signal the group that this very process leads, and say whether that was done."""
+def is_alive(pid: int) -> bool:
     found = _inspect(pid)
-    if found is None or _token(found[0]) != process_start:
-        return False
-    try:
-        os.killpg(pid, signum)
-    except (ProcessLookupError, PermissionError):
-        return False
-    return True
+    return found is not None and not found[1]

@@ -10,6 +10,8 @@ from scheduler_tui.keeper.capture import Capture
 from scheduler_tui.keeper.exchange import AwayExchange, Exchange, nameless_file
 from scheduler_tui.keeper.files import best_effort
 from scheduler_tui.keeper.launcher import enter, explain, find_program
+from scheduler_tui.keeper.room import SHORTAGES
+from scheduler_tui.keeper.spawn import start_process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,8 +40,8 @@ class Run:
         self._order: int | None = None  # what the launcher is to do
         self._report: int | None = None  # why the launcher could not
 
-    def prepare(self) -> bool:
-        """Write the job's files. False if that must wait for room on the disk."""
+    def prepare(self, can_wait: bool = True) -> bool:
+        """Write the job's files. False if that must wait for room."""
         job = self._job
         assert job
         job.env["SCHEDULER_DATA"] = self._exchange.data_path
@@ -56,14 +58,15 @@ class Run:
             self._exchange.remove()
             full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
             # Another user's files are on another disk, which must not hold up every job.
-            if full and job.user is None:
+            if (full and job.user is None) or (can_wait and _is_shortage(error)):
                 return False
             raise explain(f"write the job's data to {self._exchange.data_path}", error) from None
         self.prepared = True
         return True
 
-    def spawn(self, libraries: str) -> None:
-        job, self._job = self._job, None
+    def spawn(self, files: tuple[int, int] | None, can_wait: bool) -> bool:
+        """`files` is as for `start_process`. False if it must wait for room."""
+        job = self._job
         assert job
         writers = []
         try:
@@ -72,37 +75,31 @@ class Run:
             if self._order is None:
                 # posix_spawn is the quickest way to start a process, but cannot change its folder.
                 enter(job.cwd)
-                self._spawn(find_program(job.argv[0], job.env), job.argv, job.env, output)
+                program, argv, env = find_program(job.argv[0], job.env), job.argv, job.env
             else:
                 self._report, report = os.pipe()
                 writers.append(report)
                 os.set_blocking(self._report, False)
                 os.set_inheritable(self._order, True)
                 os.set_inheritable(report, True)
-                argv = [*_LAUNCHER, str(self._order), str(report), libraries]
-                self._spawn(sys.executable, argv, dict(os.environ), output)
+                argv = [*_LAUNCHER, str(self._order), str(report)]
+                program, env = sys.executable, dict(os.environ)
+            self.pid = start_process(program, argv, env, self._stdin, output, files)
         except (OSError, ValueError) as error:
-            raise explain(f"run {job.argv[0]}", error) from None
+            if not (can_wait and _is_shortage(error)):
+                raise explain(f"run {job.argv[0]}", error) from None
+            self.close_pipe()
+            if self._report is not None:
+                os.close(self._report)
+                self._report = None
+            return False
         finally:
             os.chdir("/")
-            self._close_inputs()
             for writer in writers:
                 os.close(writer)
-
-    def _spawn(self, program: str, argv: list[str], env: dict[str, str], output: int) -> None:
-        stdin = (
-            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
-            if self._stdin is None
-            else (os.POSIX_SPAWN_DUP2, self._stdin, 0)
-        )
-        self.pid = os.posix_spawn(
-            program,
-            argv,
-            env,
-            file_actions=[stdin, (os.POSIX_SPAWN_DUP2, output, 1), (os.POSIX_SPAWN_DUP2, 1, 2)],
-            setpgroup=0,
-            setsigdef=signals.CATCHABLE,
-        )
+        self._job = None
+        self._close_inputs()
+        return True
 
     def _close_inputs(self) -> None:
         for descriptor in (self._stdin, self._order):
@@ -134,6 +131,10 @@ class Run:
             fields["result"] = self._exchange.read_result()
         self._exchange.remove()
         return fields | {"timed_out": self.timed_out, "stopped": self.stopped}
+
+
+def _is_shortage(error: Exception) -> bool:
+    return getattr(error, "errno", None) in SHORTAGES
 
 
 def discard_output(pipe: int) -> None:

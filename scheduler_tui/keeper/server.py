@@ -8,32 +8,35 @@ from types import SimpleNamespace
 
 from scheduler_tui.keeper import signals
 from scheduler_tui.keeper.files import JOURNAL, best_effort
-from scheduler_tui.keeper.groups import EndingGroups
 from scheduler_tui.keeper.launcher import CannotStartError
 from scheduler_tui.keeper.processes import process_start
 from scheduler_tui.keeper.recorder import Recorder
+from scheduler_tui.keeper.room import Room
 from scheduler_tui.keeper.run import Run, discard_output
+from scheduler_tui.keeper.sessions import EndingSessions
 
 _REQUESTS, _WAKES = 0, 1
 _READ_SIZE = 1 << 16
 # Few, so that a burst delays no exit, stop or timeout by much.
 _STARTS_A_PASS = 8
-_RETRY_FULL_DISK = 0.25
+_RETRY_NO_ROOM = 0.25
+# With no job of its own whose end could make room, it waits for this many graces: a minute.
+_GRACES_WITHOUT_ROOM = 6
 _LONGEST_SLEEP = 86_400.0
 # A filter such as `exec > >(tee log)` prints its last lines just after the shell has exited.
 _LAST_WORDS = 0.1
 
 
 class Server:
-    def __init__(self, folder: str, stops: int, grace: float, libraries: str) -> None:
+    def __init__(self, folder: str, stops: int, grace: float) -> None:
         signals.ignore_requests_to_end()
         os.set_blocking(_WAKES, False)
         self._folder = folder
-        self._libraries = libraries
         self._stops = stops
         self._children = signals.watch_children()
         self._journal = Recorder(f"{folder}/{JOURNAL}")
-        self._ending = EndingGroups(grace)
+        self._ending = EndingSessions(grace)
+        self._room = Room()
         self._poller = select.poll()
         # Exits first: a job that has just ended by itself was not stopped.
         for descriptor in (self._children, _REQUESTS, stops):
@@ -42,12 +45,15 @@ class Server:
         self._stop_bytes = b""
         self._stop_requests: set[int] = set()  # a request can overtake its job
         self._queue: list[Run] = []
+        self._running: set[Run] = set()
+        self._longest_wait = _GRACES_WITHOUT_ROOM * grace
+        self._waits_until: float | None = None
         self._by_pid: dict[int, Run] = {}
         self._by_pipe: dict[int, Run] = {}
         self._deadlines: dict[Run, float] = {}  # its timeout or, after its exit, its last words
         self._loop_gone = False
         self._closed = False
-        self._disk_full = False
+        self._no_room = False
         self._has_news = False
 
     def serve(self) -> None:
@@ -64,12 +70,12 @@ class Server:
                 else:
                     self._take_output(descriptor)
             self._meet_deadlines(now)
-            self._disk_full = not self._start_some()
+            self._no_room = not self._start_some()
             if self._loop_gone and not self._queue and not self._closed:
                 self._journal.record("closed")
                 self._closed = True
             if not self._journal.flush():
-                self._disk_full = True
+                self._no_room = True
             elif self._closed and not (self._by_pid or self._by_pipe or self._ending):
                 return
             elif self._has_news:
@@ -79,14 +85,14 @@ class Server:
 
     def _patience(self) -> float | None:
         """Milliseconds until something is due; None if only an event can bring work."""
-        if self._queue and not self._disk_full:
+        if self._queue and not self._no_room:
             return 0
         now = time.monotonic()
         due = list(self._deadlines.values())
         if self._ending:
-            due.append(self._ending.next_look(now))
-        if self._disk_full:
-            due.append(now + _RETRY_FULL_DISK)
+            due.append(self._ending.next_look)
+        if self._no_room:
+            due.append(now + _RETRY_NO_ROOM)
         return 1000 * min(max(min(due) - now, 0), _LONGEST_SLEEP) if due else None
 
     def _take_requests(self) -> None:
@@ -122,29 +128,43 @@ class Server:
                 self._finish(run)
 
     def _start_some(self) -> bool:
-        """False if a job must wait for room on the disk."""
+        """False if a job must wait for room: on the disk, or for files, processes or memory."""
         return all(self._start_next() for _ in range(min(len(self._queue), _STARTS_A_PASS)))
 
     def _start_next(self) -> bool:
         """Start or fail the first job in the queue."""
         run = self._queue[0]
+        if not self._room.fits_another(len(self._running)):
+            return False
+        can_wait = self._waits_until is None or time.monotonic() < self._waits_until
         try:
             if not run.prepared:
-                if not (self._journal.flush() and run.prepare()):
+                if not self._journal.flush():
                     return False
+                if not run.prepare(can_wait):
+                    return self._wait_for_room()
                 self._journal.record("start", attempt=run.attempt)
             # No process without its `start` in the file: a later loop would run the job again.
             if not self._journal.flush():
                 return False
-            self._spawn(run)
+            at = time.time()
+            if not run.spawn(self._room.files_for_jobs, can_wait):
+                return self._wait_for_room()
+            self._watch(run, at)
         except CannotStartError as error:
             self._finish(run, str(error))
         del self._queue[0]
         return True
 
-    def _spawn(self, run: Run) -> None:
-        at = time.time()
-        run.spawn(self._libraries)
+    def _wait_for_room(self) -> bool:
+        """A shortage that others cause may never pass, and a failed run at least tells of it."""
+        if not self._running and self._waits_until is None:
+            self._waits_until = time.monotonic() + self._longest_wait
+        return False
+
+    def _watch(self, run: Run, at: float) -> None:
+        self._running.add(run)
+        self._waits_until = None
         start = None
         with best_effort:
             start = process_start(run.pid)
@@ -198,6 +218,7 @@ class Server:
         self._ending.advance(now)
 
     def _finish(self, run: Run, start_error: str | None = None) -> None:
+        self._running.discard(run)
         self._deadlines.pop(run, None)
         self._stop_requests.discard(run.attempt)
         self._journal.record("exit", run.exited_at, **run.finish(start_error))

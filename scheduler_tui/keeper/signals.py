@@ -26,3 +26,10 @@ def ignore_requests_to_end() -> None:
     """At a shutdown or a logout everything is told to end, and the jobs' exits need a witness."""
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
+
+
+def restore_defaults() -> None:
+    """In a forked child: a program inherits the signals that its parent ignores."""
+    for number in CATCHABLE:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)

@@ -51,7 +51,7 @@ def test_folder_umask_and_process_group(tmp_path, route):
         assert rig.output_of("pwd -P; umask", **route).split() == [str(tmp_path), "0022"]
         pid = rig.started(rig.launch("sleep 300", **route)).pid
         assert os.getpgid(pid) == pid
-        assert os.getsid(pid) == rig.keeper.pid
+        assert os.getsid(pid) == pid
 
 
 @pytest.mark.parametrize("name", ["HUP", "INT", "TERM", "PIPE", "XFSZ", "USR1"])

@@ -11,7 +11,6 @@ from scheduler_tui.keeper.processes import (
     boot_time,
     is_same_process,
     process_start,
-    signal_group,
 )
 from tests.support.keeper import eventually
 
@@ -28,18 +27,16 @@ def child(tmp_path):
 def test_a_process_is_known_until_it_ends_even_if_unreaped(child):
     start = process_start(child.pid)
     assert is_same_process(child.pid, start)
-    assert signal_group(child.pid, start, signal.SIGKILL)
+    child.kill()
     eventually(lambda: not is_same_process(child.pid, start))
     assert child.wait() == -signal.SIGKILL
     assert process_start(child.pid) is None
-    assert not signal_group(child.pid, start, signal.SIGKILL)
 
 
-def test_a_stranger_with_the_same_id_is_never_signalled(child):
+def test_a_stranger_with_the_same_id_is_told_apart(child):
     other_boot = process_start(child.pid).replace(boot_id(), "another")
     for start in (process_start(os.getpid()), other_boot, None):
         assert not is_same_process(child.pid, start)
-        assert not signal_group(child.pid, start, signal.SIGKILL)
     child.communicate(b"\n")
     assert child.returncode == 0
 

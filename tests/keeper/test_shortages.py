@@ -11,7 +11,7 @@ import pytest
 from scheduler_tui.keeper import exchange
 from scheduler_tui.keeper.output import read_output
 from scheduler_tui.keeper.run import Run
-from tests.support.keeper import eventually, shell_job
+from tests.support.keeper import Rig, eventually, shell_job
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 
@@ -88,17 +88,26 @@ def test_a_full_disk_delays_a_jobs_files_instead_of_failing_it(tmp_path, monkeyp
     assert run.prepare()
 
 
-def test_too_many_open_files_fails_only_the_jobs_that_do_not_fit(rig):
+def test_jobs_wait_for_open_files_and_none_is_leaked(rig):
     rig.run("true")
     descriptors = f"/proc/{rig.keeper.pid}/fd"
     before = len(os.listdir(descriptors))
-    resource.prlimit(rig.keeper.pid, resource.RLIMIT_NOFILE, (24, 24))
-    attempts = [rig.launch("exec sleep 300", stdin="x") for _ in range(30)]
-    assert "Too many open files" in rig.exited(attempts[-1]).start_error
-    for attempt in attempts:
-        rig.journal.request_stop(attempt)
-    ends = [rig.exited(attempt) for attempt in attempts]
-    assert ends[0].stopped
-    assert all(end.stopped or "Too many open files" in end.start_error for end in ends)
-    assert rig.output_of("echo fine") == "fine\n"
+    resource.prlimit(rig.keeper.pid, resource.RLIMIT_NOFILE, (32, 32))
+    attempts = [rig.launch("cat; sleep 0.05", stdin="x") for _ in range(30)]
+    assert {(rig.exited(each).exit_code, rig.printed(each)) for each in attempts} == {(0, b"x")}
     assert len(os.listdir(descriptors)) == before
+
+
+def test_a_shortage_is_waited_out_but_not_for_ever(tmp_path):
+    with Rig(tmp_path, grace=1) as rig:
+        rig.run("true")
+        # Enough to write the job's data, but not for its pipe.
+        used = {int(name) for name in os.listdir(f"/proc/{rig.keeper.pid}/fd")}
+        scarce = (min(set(range(100)) - used) + 1, 64)
+        resource.prlimit(rig.keeper.pid, resource.RLIMIT_NOFILE, scarce)
+        attempt = rig.launch("true")
+        eventually(lambda: attempt in rig.look().starts)
+        resource.prlimit(rig.keeper.pid, resource.RLIMIT_NOFILE, (64, 64))
+        assert rig.exited(attempt).exit_code == 0
+        resource.prlimit(rig.keeper.pid, resource.RLIMIT_NOFILE, scarce)
+        assert "Too many open files" in rig.run("true").start_error

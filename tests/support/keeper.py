@@ -9,7 +9,8 @@ from scheduler_tui.keeper.client import Keeper
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.keeper.journal import Exited, Journal
 from scheduler_tui.keeper.output import read_tail
-from scheduler_tui.keeper.processes import is_same_process, process_start, signal_group
+from scheduler_tui.keeper.processes import is_same_process, process_start
+from scheduler_tui.keeper.sessions import kill
 
 
 def eventually(probe, seconds=60):
@@ -56,8 +57,8 @@ class Rig:
         self.keeper.close()
         self.look()
         for started in self.starts.values():
-            if started.pid:
-                signal_group(started.pid, started.process_start, signal.SIGKILL)
+            if started.pid and is_same_process(started.pid, started.process_start):
+                kill([started.pid])
         if self.journal.keeper_alive():
             with suppress(ProcessLookupError):
                 os.kill(self.keeper.pid, signal.SIGKILL)
