@@ -5,6 +5,7 @@ from typing import Annotated, get_args
 
 import typer
 
+from scheduler_tui.cli import text
 from scheduler_tui.cli.arguments import OptionalRef
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.columns import run_columns
@@ -32,7 +33,8 @@ def runs(
         list[str] | None, typer.Option(help=f"Only these, with commas: {', '.join(_STATES)}.")
     ] = None,
     since: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Only those planned from this time on.")
+        str | None,
+        typer.Option(metavar="TIME", help="Only those planned since: 12h, monday, 09:00."),
     ] = None,
     search: Annotated[
         str | None, typer.Option(metavar="TEXT", help="In the schedule's name or the error.")
@@ -42,12 +44,13 @@ def runs(
     """List runs, newest first. Occurrences that were skipped or missed are runs too."""
     ws = call.ws
     states = [word for each in state or () for word in each.split(",")]
+    start = parse_time(since, call.zone, ws.now(), "since", prefer_past=True) if since else None
+    if start and start > ws.now():
+        text.warn(f"--since is read as {call.time(start)} {call.zone}, which is still to come.")
     where = RunFilter(
         schedule_id=None if ref is None else find_schedule(ws, ref).id,
         states=tuple(read_choice(word, "state", _STATES) for word in states),
-        planned_from=(
-            parse_time(since, call.zone, ws.now(), "since", prefer_past=True) if since else None
-        ),
+        planned_from=start,
         search=search and read_text(search, "search"),
         environment=find_environment(ws, read_label(env, "env")).name if env else None,
     )

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from scheduler_tui.timing.cron import Cron, parse_crons
 from scheduler_tui.timing.cron_fields import HOUR, MINUTE, MONTH, FieldKind
 from scheduler_tui.timing.cron_words import day_words
-from scheduler_tui.timing.days import is_holiday, last_day_of
+from scheduler_tui.timing.days import is_holiday, last_day_of, region_advice
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.marks import next_moved
 from scheduler_tui.timing.occurrences import occurrences
@@ -30,6 +30,8 @@ def advise(when: When, now: datetime, typical_duration: timedelta | None = None)
         for check in (_both_day_fields, _uneven_steps, _every_minute_of_an_hour, _short_months):
             advice += check(cron)
     advice += _dropped_monthly_runs(when, now)
+    if when.holidays and (regions := region_advice(when.holidays, now.year)):
+        advice.append(regions)
     advice += _clock_change(when, now)
     if typical_duration:
         advice += _overlap(when, now, typical_duration)

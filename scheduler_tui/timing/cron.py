@@ -1,6 +1,5 @@
 """Cron expressions: reading them, and the days and times of day that they name."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, time
 from functools import lru_cache
@@ -15,6 +14,7 @@ from scheduler_tui.timing.cron_fields import (
     Field,
     parse_field,
 )
+from scheduler_tui.timing.cron_repairs import repair_hint
 from scheduler_tui.timing.days import ONE_DAY, is_business_day, last_day_of
 from scheduler_tui.timing.phrases import MONTHS, listed, quoted
 
@@ -89,8 +89,8 @@ def parse_cron(text: str) -> Cron:
     try:
         return _parse(text)
     except BadInput as error:
-        if repaired := _repaired(text):
-            raise BadInput(f"{error.message} Did you mean '{repaired}'?", field="cron") from None
+        if hint := repair_hint(text, _is_valid):
+            raise BadInput(f"{error.message} {hint}", field="cron") from None
         raise
 
 
@@ -145,21 +145,12 @@ def _dates(day: str, month: str, weekday: str) -> Dates:
     return Dates(parse_field(DAY, day), parse_field(MONTH, month), parse_field(WEEKDAY, weekday))
 
 
-def _repaired(text: str) -> str | None:
-    """A valid expression that the usual slips would have turned into this text."""
-    text = re.sub(r" ?, ?", ",", text.strip("'\"").replace("–", "-").replace("?", "*"))
-    fields = [re.sub(r"^/", "*/", field) for field in re.sub(r"\*(?=\*)", "* ", text).split()]
-    if len(fields) in (6, 7) and fields[0] == "0" and fields[6:] in ([], ["*"]):
-        # Quartz puts seconds first, and counts weekdays from 1, so numbers there would mislead.
-        fields = [] if re.search("[0-9]", fields[5]) else fields[1:6]
-    if len(fields) < 2 and "/" not in text:
-        return None
-    repaired = " ".join(fields + ["*"] * (5 - len(fields))) if fields else ""
+def _is_valid(text: str) -> bool:
     try:
-        _check_fires(_parse(repaired).dates)
+        _check_fires(_parse(text).dates)
     except BadInput:
-        return None
-    return repaired
+        return False
+    return True
 
 
 @lru_cache(maxsize=1024)

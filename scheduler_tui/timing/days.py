@@ -1,6 +1,7 @@
 """The calendar: months, weekdays, public holidays and business days (Monday to Friday)."""
 
 import warnings
+from collections import Counter
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -12,6 +13,7 @@ ONE_DAY = timedelta(days=1)
 LAST_YEAR = 9500
 # Every date comes back on the same weekday within 40 years, 29 February included.
 LONGEST_WAIT_YEARS = 41
+_REGIONS_NAMED = 30
 
 
 def find_country(code: str) -> str:
@@ -37,6 +39,33 @@ def find_country(code: str) -> str:
         choices = listed([country, *(f"{country}-{name}" for name in regions.values())], "or")
         raise BadInput(f"{quoted(code)} is not a known region. Use {choices}.", field="holidays")
     return f"{country}-{regions[region]}"
+
+
+@lru_cache(maxsize=32)
+def region_advice(code: str, year: int) -> str | None:
+    """For a country whose regions have holidays that the country as a whole lacks."""
+    from holidays import country_holidays
+
+    if "-" in code:
+        return None
+    with warnings.catch_warnings(action="ignore"):
+        national = country_holidays(code, years=year)
+        regions = [f"{code}-{name}" for name in national.subdivisions]
+        missed = Counter(
+            name
+            for region in national.subdivisions
+            for day, name in country_holidays(code, region, year, language="en_US").items()
+            if day not in national
+        )
+    if not missed:
+        return None
+    examples = listed(name for name, _ in missed.most_common(2))
+    if len(regions) > _REGIONS_NAMED:
+        regions = [*regions[:5], f"another of its {len(regions)}"]
+    return (
+        f"{code} alone lacks its regions' own holidays, such as {examples}. "
+        f"To have those too, name the region: {listed(regions, 'or')}."
+    )
 
 
 def is_holiday(day: date, holidays: str | None) -> bool:

@@ -38,7 +38,10 @@ _DATE_WORDS = ("sat", "oct", "sept", "next", "last", "first")
 def parse_time(
     text: str, zone: str, now: datetime, field: str = "at", *, prefer_past: bool = False
 ) -> datetime:
-    """A bare date is its first instant. `14:00` and `monday` are the next such, or the last."""
+    """A bare date is its first instant.
+
+    `14:00`, `monday` and `12h` lie ahead, or with `prefer_past` behind.
+    """
     return _parse(text, zone, now, field, prefer_past=prefer_past, whole_day=False)
 
 
@@ -70,7 +73,7 @@ def _parse(
         if len(text) > MAX_TEXT or not text.isascii():
             raise ValueError(text)
         instant = (
-            _relative(text, zone, now, field)
+            _relative(text, zone, now, field, prefer_past)
             or _iso(text.lower(), zone, field)
             or _spoken(text.lower(), zone, now, field, prefer_past, whole_day)
         )
@@ -88,7 +91,9 @@ def _parse(
     return instant
 
 
-def _relative(text: str, zone: str, now: datetime, field: str) -> datetime | None:
+def _relative(
+    text: str, zone: str, now: datetime, field: str, prefer_past: bool
+) -> datetime | None:
     if text.lower() == "now":
         return now
     match = re.fullmatch(r"(in |(?:now ?)?[+-] ?)?(.+?)( ago| from now)?", text, re.I)
@@ -96,6 +101,7 @@ def _relative(text: str, zone: str, now: datetime, field: str) -> datetime | Non
         return None
     step = read_step(match[2], field)
     backward = "-" in (match[1] or "") or (match[3] or "").lower() == " ago"
+    backward |= prefer_past and not (match[1] or match[3])
     if step is None or (backward and step.weekdays) or (match[1] and match[3]):
         return None
     return step.after(now, zone, -1 if backward else 1)
@@ -124,7 +130,9 @@ def _spoken(
     days = read_dates(text, now.astimezone(offset or zone_rules(zone)).date(), field)
     if not match:
         starts = [start_of_day(day + ONE_DAY if whole_day else day, zone) for day in days]
-        return starts[_nearest(starts, now, prefer_past)]
+        # Looking back on a Monday, `monday` is today, though its end is still to come.
+        begun = [start_of_day(day, zone) for day in days] if prefer_past else starts
+        return starts[_nearest(begun, now, prefer_past)]
     clock = read_time_of_day(match["clock"])
     if clock is None:
         raise ValueError(text)
