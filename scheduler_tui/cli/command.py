@@ -16,6 +16,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.catalog import CATALOG, FOUNDING
 from scheduler_tui.cli.flags import CHANGE, STORE, Flag
 from scheduler_tui.cli.hints import require_values
+from scheduler_tui.cli.repeated import warn_of_repeats
 from scheduler_tui.errors import SchedulerError
 
 Function = TypeVar("Function", bound=Callable[..., int | None])
@@ -85,6 +86,7 @@ class Command(TyperCommand):
             valued = {name for each in options if not each.is_flag for name in each.opts}
             names = {name for each in options for name in (*each.opts, *each.secondary_opts)}
             require_values(args, valued, names)
+        warn_of_repeats(self, ctx, args)
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:

@@ -1,6 +1,8 @@
 """`notify`: the rules that send events on."""
 
 import sys
+from collections.abc import Iterator
+from itertools import product
 from typing import Annotated, Any, get_args
 
 import typer
@@ -33,12 +35,12 @@ from scheduler_tui.workspace.workspace import Workspace
 _TARGET = "Where it goes (give one)"
 RULE_FLAGS = (
     Flag("on", "KIND,...", f"Events: {', '.join(get_args(EventKind))}.", "many"),
-    Flag("schedule", "REF", "Only this schedule's events."),
+    Flag("schedule", "REF", "Only this schedule's events. Repeatable.", "many"),
     Flag("after_failures", "N", "Tell of failures once, when N have come in a row."),
     Flag("if_output", None, "Only if the run printed something, as cron does."),
     Flag("env", "ENVIRONMENT", "Where the command or flow runs."),
-    Flag("url", "URL", "An Apprise URL or a webhook; - reads it from input.", section=_TARGET),
-    Flag("mail", "ADDRESS", "Local mail, through sendmail.", section=_TARGET),
+    Flag("url", "URL", "An Apprise URL or a webhook; - reads it from input.", "many", _TARGET),
+    Flag("mail", "ADDRESS", "Local mail, through sendmail.", "many", _TARGET),
     Flag("command", "TEXT", "A command, which gets DATA_event_* variables.", section=_TARGET),
     Flag("flow", "NAME", "A flow, which gets the event as data.", section=_TARGET),
     Flag("run", "REF", "Another schedule, which gets the event as data.", section=_TARGET),
@@ -77,21 +79,38 @@ def show_rules(call: Call) -> None:
     ],
 )
 def add(call: Call) -> None:
-    """Have events post to a URL, send mail, or start a command, flow or schedule."""
-    typed = call.given(RULE_FLAGS)
-    if typed.get("url") == "-":
-        typed["url"] = sys.stdin.buffer.readline(1 << 16).decode("utf-8-sig", "replace")
-    rule = add_rule(call.ws, draft := draft_rule(call.ws, typed, Origin.here()))
-    listed = listed_rule(call.ws, rule)
-    opening = "Added rule" if rule.created_at == draft.created_at else "That is already rule"
-    heard = listed.fields.get("schedule", "all schedules")
-    call.report(
-        _record(listed),
-        f"{opening} {rule.id}: on {_hears(listed)}, of {heard}, to {_target(listed)}."
-        f"\nTry it with `scheduler notify test {rule.id}`.",
-    )
-    for warning in rule_advice(call.ws, rule):
+    """Have events post to a URL, send mail, or start a command, flow or schedule.
+
+    Several schedules or URLs get a rule each.
+    """
+    ws, added = call.ws, dict[int, tuple[ListedRule, bool]]()
+    wanted = list(_one_for_each(call.given(RULE_FLAGS)))
+    with ws.writing():
+        for typed in wanted:
+            rule = add_rule(ws, draft := draft_rule(ws, typed, Origin.here()))
+            added.setdefault(rule.id, (listed_rule(ws, rule), rule.created_at == draft.created_at))
+    lines = [
+        f"{'Added rule' if is_new else 'That is already rule'} {id}: on {_hears(listed)},"
+        f" of {listed.fields.get('schedule', 'all schedules')}, to {_target(listed)}."
+        for id, (listed, is_new) in added.items()
+    ]
+    lines.append(f"Try it with `scheduler notify test {' '.join(map(str, added))}`.")
+    rules = [listed for listed, _ in added.values()]
+    records = [_record(each) for each in rules]
+    call.report(records if len(records) > 1 else records[0], "\n".join(lines))
+    for warning in dict.fromkeys(words for each in rules for words in rule_advice(ws, each.rule)):
         text.warn(warning)
+
+
+def _one_for_each(typed: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A rule has one schedule and one URL, and any number of addresses."""
+    urls = [
+        sys.stdin.buffer.readline(1 << 16).decode("utf-8-sig", "replace") if url == "-" else url
+        for url in typed.get("url", [None])
+    ]
+    mail = ",".join(typed.get("mail", ()))
+    for schedule, url in product(typed.get("schedule", [None]), urls):
+        yield typed | {"schedule": schedule, "url": url, "mail": mail}
 
 
 @command("notify remove", CHANGE, examples=["scheduler notify remove 2"])

@@ -10,6 +10,7 @@ from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import Declared, build, declared_under, taking_text_as_typed
 from scheduler_tui.cli.flags import STORE
 from scheduler_tui.cli.hints import unknown_command
+from scheduler_tui.cli.repeated import warn_of_repeats
 
 _HELP = ["--help", "-h"]
 
@@ -42,6 +43,10 @@ class Family(_Group):
 
 
 class Root(_Group):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        warn_of_repeats(self, ctx, args)
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: Any) -> list[str]:
         return list(CATALOG)
 
