@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from textwrap import wrap
 
-from rich.cells import chop_cells
+from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
 from scheduler_tui.formats.field_words import Wording
@@ -27,7 +27,7 @@ def ruled(width: int, title: Text | str = "", note: Text | str = "") -> Text:
 
 
 def fact_lines(facts: Sequence[Fact]) -> list[Text]:
-    width = min(18, max((len(label) for label, _ in facts), default=0))
+    width = min(18, max((cell_len(one_line(label)) for label, _ in facts), default=0))
     return [
         Text.assemble(" ", fitted(Text(one_line(label), QUIET), width), "  ", _safe(value))
         for label, value in facts

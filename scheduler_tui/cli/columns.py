@@ -20,7 +20,7 @@ from scheduler_tui.workspace.listing import Listed
 def schedule_columns(call: Call) -> list[Column[Listed]]:
     return [
         Column("Name", lambda each: each.schedule.name, least=16),
-        Column("Status", lambda each: each.status, state=True),
+        Column("Status", lambda each: each.status + failure_note(each), state=True),
         Column("When", lambda each: when_words(call, each), least=16, wraps=True),
         Column("Next run", lambda each: call.time(each.next_run)),
         Column("Last run", lambda each: each.last_run and each.last_run.state, state=True),
@@ -44,6 +44,12 @@ def run_columns(call: Call, *, named: bool = True) -> list[Column[Run]]:
         Column("Took", took),
         Column("Note", lambda run: run_note(call, run), least=14, wraps=True),
     ]
+
+
+def failure_note(listed: Listed) -> str:
+    """What follows a status, as ` (failed ×2)`."""
+    times = f" ×{listed.failures}" if listed.failures > 1 else ""
+    return f" (failed{times})" if listed.failures else ""
 
 
 def run_note(call: Call, run: Run) -> str:

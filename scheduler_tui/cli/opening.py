@@ -1,5 +1,6 @@
 """Opens the app. It does without Typer, which a bare `scheduler` has no need to import."""
 
+import os
 import sys
 from contextlib import closing
 
@@ -25,4 +26,15 @@ def require_terminal() -> None:
         raise BadInput(
             "the app needs a terminal (over SSH, use `ssh -t`);"
             " `scheduler --help` lists the commands, which need none"
+        )
+    if (kind := os.environ.get("TERM", "")).lower() in ("dumb", "unknown"):
+        raise BadInput(
+            f"the app needs a terminal that can move its cursor, and TERM is {kind}; if yours can,"
+            " start it with TERM=xterm. `scheduler --help` lists the commands, which work on any"
+        )
+    if not text.is_utf8(sys.stdout):
+        raise BadInput(
+            f"the app needs UTF-8, and this locale has {sys.stdout.encoding}; if your terminal"
+            " shows UTF-8, start it with PYTHONUTF8=1 or in a UTF-8 locale. `scheduler --help`"
+            " lists the commands, which work in any"
         )

@@ -7,7 +7,7 @@ import typer
 
 from scheduler_tui.cli.arguments import Ref
 from scheduler_tui.cli.call import Call
-from scheduler_tui.cli.columns import field_words, run_note, time_from_now
+from scheduler_tui.cli.columns import failure_note, field_words, run_note, time_from_now
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
 from scheduler_tui.cli.outcome import status_words
@@ -40,7 +40,7 @@ def _details(call: Call, listed: Listed, reveal: bool) -> Iterator[tuple[str, ob
     fields = to_fields(spec) if reveal else masked(to_fields(spec))
     yield "Name", schedule.name
     yield "Description", fields.pop("description", None)
-    yield "Status", status_words(listed)
+    yield "Status", status_words(listed) + failure_note(listed)
     yield "Command", fields.pop("command", None)
     yield "Flow", fields.pop("flow", None)
     yield "When", f"{listed.when} ({spec.when.zone})"

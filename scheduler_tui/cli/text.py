@@ -1,5 +1,6 @@
 """Text on a terminal. Whatever people and jobs wrote is shown, and never obeyed."""
 
+import codecs
 import os
 import re
 import shutil
@@ -10,6 +11,12 @@ from typing import TextIO
 from scheduler_tui.formats.terminal import UNSAFE
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
+_PLAIN_SIGNS = str.maketrans(
+    {"…": "...", "→": "->", "←": "<-", "×": "x", "“": '"', "”": '"', "’": "'"}
+    | dict.fromkeys("–—·─", "-")
+    | dict.fromkeys("•●", "*")
+    | {"│": "|", "✓": "+", "✗": "x"}
+)
 _STYLE_OF_STATE = {
     **dict.fromkeys(("active", "succeeded", "ok"), "green"),
     **dict.fromkeys(("failed", "timed_out", "lost", "stopped", "held", "silent"), "red"),
@@ -23,7 +30,19 @@ _STYLE_OF_STATE = {
 
 def one_line(text: str) -> str:
     """Control characters are written out, as `\\n` or `\\x1b`."""
-    return UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text).replace("\n", "\\n")
+    return _spelt(UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text).replace("\n", "\\n"))
+
+
+def is_utf8(stream: TextIO) -> bool:
+    return codecs.lookup(stream.encoding).name == "utf-8"
+
+
+def _spelt(text: str) -> str:
+    """In what the locale can show: signs turn plain, and other letters into their codes."""
+    if text.isascii() or is_utf8(sys.stdout):
+        return text
+    encoding = sys.stdout.encoding
+    return text.translate(_PLAIN_SIGNS).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def safe(text: str, tab: int = 4) -> str:
@@ -39,18 +58,18 @@ def columns(stream: TextIO) -> int | None:
 def width(text: str) -> int:
     if text.isascii():
         return len(text)
-    from unicodedata import combining, east_asian_width
+    from rich.cells import cell_len
 
-    return sum(2 if east_asian_width(c) in "WF" else 0 if combining(c) else 1 for c in text)
+    return cell_len(text)
 
 
 def shortened(text: str, room: int) -> str:
     if width(text) <= room:
         return text
-    text = text[: room - 1]
-    while width(text) > room - 1:
-        text = text[:-1]
-    return text + "…"
+    from rich.cells import set_cell_size
+
+    ellipsis = _spelt("…")[:room]
+    return set_cell_size(text, room - len(ellipsis)) + ellipsis
 
 
 def wrapped(text: str, room: int | None, indent: str = "") -> list[str]:
@@ -89,8 +108,12 @@ def say(text: str = "", style: str | None = None) -> None:
 
 
 def print_file(content: str) -> None:
-    """As it is, except on a terminal."""
-    sys.stdout.write(safe(content) if sys.stdout.isatty() else content)
+    """As it is, and so in UTF-8, except on a terminal."""
+    if sys.stdout.isatty():
+        sys.stdout.write(safe(content))
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content.encode(errors="backslashreplace"))
 
 
 def note(text: str, style: str | None = None) -> None:

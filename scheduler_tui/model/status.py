@@ -20,12 +20,8 @@ def status_of(
         return "deleted", None
     if schedule.finished_at:
         return "finished", "its end is reached" if schedule.kind == "repeat" else None
-    if schedule.off:
-        return "off", None
-    if held := schedule.held or schedule.spec.fault:
-        return "held", held
-    if schedule.stopped:
-        return "stopped", f"{limits.START_FAILURES} runs in a row could not start"
+    if halted := _halted(schedule):
+        return halted
     if pause := pause_at(pauses, now):
         until = "" if pause.ends_at == FOREVER else f" until {format_instant(pause.ends_at)}"
         return "paused", pause.words + until
@@ -34,3 +30,23 @@ def status_of(
     if awaits_retry:
         return "retrying", "a run awaits another attempt"
     return "active", None
+
+
+def halting_status(schedule: Schedule) -> Status | None:
+    """The status that keeps all its runs from starting until a person acts, if it has one."""
+    return halted[0] if (halted := _halted(schedule)) else None
+
+
+def failures_shown(schedule: Schedule, status: Status) -> int:
+    """Its failures in a row, where the status alone would let it pass for sound."""
+    return schedule.failure_streak if status in ("active", "paused") else 0
+
+
+def _halted(schedule: Schedule) -> tuple[Status, str | None] | None:
+    if schedule.off:
+        return "off", None
+    if held := schedule.held or schedule.spec.fault:
+        return "held", held
+    if schedule.stopped:
+        return "stopped", f"{limits.START_FAILURES} runs in a row could not start"
+    return None

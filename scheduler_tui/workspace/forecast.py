@@ -11,6 +11,7 @@ from scheduler_tui.model.pause import FOREVER, Pause, pause_at, pauses_of
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, delay_of
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.status import halting_status
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.timing.marks import marked
 from scheduler_tui.timing.occurrences import next_occurrence
@@ -51,7 +52,7 @@ def forecast(
     delay = delay_of(spec)
     own = pauses_of(pauses, schedule.id if schedule else None, spec.env)
     skips = schedule.skips if schedule and schedule.spec.when == spec.when else {}
-    unarmed = schedule and unarmed_words(schedule)
+    unarmed = schedule and halting_status(schedule)
     left = spec.when.count and spec.when.count - (schedule.executed if schedule else 0)
     for each in marked(spec.when, after - delay, display_zone):
         if left is not None and left <= 0:
@@ -91,7 +92,7 @@ def upcoming(ws: Workspace, span: timedelta) -> Iterator[Upcoming]:
     streams = [
         of_schedule(schedule)
         for schedule in schedules
-        if not schedule.held and (schedule.next_at or now) <= now + span
+        if not (schedule.held or schedule.spec.fault) and (schedule.next_at or now) <= now + span
     ]
     ordered = merge(sorted(waits, key=_start), *streams, key=_start)
     return takewhile(lambda entry: _start(entry) <= now + span, ordered)
@@ -115,18 +116,6 @@ def next_run(schedule: Schedule, pauses: Sequence[Pause], now: datetime) -> date
             return planned + delay
         planned = next_occurrence(schedule.spec.when, after)
     return None
-
-
-def unarmed_words(schedule: Schedule) -> str | None:
-    return (
-        "off"
-        if schedule.off
-        else "held"
-        if schedule.held
-        else "stopped"
-        if schedule.stopped
-        else None
-    )
 
 
 def _start(entry: Upcoming) -> datetime:

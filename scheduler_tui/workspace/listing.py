@@ -10,7 +10,7 @@ from typing import Literal
 from scheduler_tui.model.pause import pauses_of
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.model.status import Status, status_of
+from scheduler_tui.model.status import Status, failures_shown, status_of
 from scheduler_tui.timing.wall import zone_rules
 from scheduler_tui.timing.words import describe
 from scheduler_tui.workspace.forecast import next_run
@@ -32,6 +32,18 @@ class Listed:
     recent: list[Run]
     # The latest that started: neither one that is queued, nor one skipped or missed.
     last_run: Run | None = None
+
+    @property
+    def failures(self) -> int:
+        return failures_shown(self.schedule, self.status)
+
+    @property
+    def current_run(self) -> Run | None:
+        """A repeat's run that is paused at a wait does not count: it may wait for days."""
+        runs = [run for run in (self.last_run, *self.recent) if run and not run.ended]
+        if self.schedule.kind == "repeat":
+            runs = [run for run in runs if run.state != "waiting"]
+        return runs[0] if runs else None
 
 
 class Lister:

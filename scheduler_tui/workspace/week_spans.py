@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.status import halting_status
 from scheduler_tui.timing.stretches import from_ticks, stretches, to_ticks
 from scheduler_tui.timing.when import When
-from scheduler_tui.workspace.forecast import unarmed_words
 
 TICK = timedelta(microseconds=1)
 SECOND_TICKS = timedelta(seconds=1) // TICK
@@ -50,7 +50,7 @@ def pattern_of(schedule: Schedule, pauses: Sequence[Pause]) -> Pattern:
         tuple(pauses_of(pauses, schedule.id, schedule.environment)),
         tuple(schedule.skips.items()),
         schedule.runs_left,
-        unarmed_words(schedule),
+        halting_status(schedule),
     )
 
 

@@ -41,8 +41,10 @@ class CronFieldRow(Row):
         way, text = choice.way, "" if caret.fresh else choice.text
         if key in ("left", "right") or (key == "space" and not text):
             way = cast(Way, stepped(ways_of(self.kind), way, -1 if key == "left" else 1))
-            text = ""
-        elif typed == "*" and not text:
+            # The draft brings back what this way last held, which typing then replaces.
+            caret.fresh = True
+            return choice_text(FieldChoice(way))
+        if typed == "*" and not text:
             way = "every"
         elif typed == "/" and way == "every":
             way = "every N"

@@ -108,15 +108,16 @@ class Draft:
             self._carry_preset_over()
         if self[key] == value:
             return
-        self.values[key] = value
+        before, self.values[key] = self[key], value
         name, _, index = key.partition(".")
         if name == "field":
+            value = self.values[key] = self._resumed(key, before, value)
             expression = with_choice(self[self.built], FIELD_KINDS[int(index)], text_choice(value))
             self.values[self.built] = expression
         elif name == "cron":
             self.build(key)
-        elif key == "once" and value != OTHER_TIME:
-            self.values["at"] = self.once_times()[value]
+        elif key == "once":
+            self._choose_time(value)
         elif key in ("flow", "env"):
             self._fit_flow(key)
 
@@ -173,6 +174,21 @@ class Draft:
         }
         return [lambda: single, *(part for name, part in parts.items() if name in changed)]
 
+    def _resumed(self, key: str, before: str, chosen: str) -> str:
+        """A field's builder that comes back to a way finds what it held there."""
+        old, new = text_choice(before), text_choice(chosen)
+        self._set_aside[self.built, key, old.way] = before
+        if new.way == old.way or new.text:
+            return chosen
+        return self._set_aside.get((self.built, key, new.way), chosen)
+
+    def _choose_time(self, preset: str) -> None:
+        """A time that was typed comes back with Other."""
+        times = self.once_times()
+        if self["at"] not in times.values():
+            self._set_aside["at",] = self["at"]
+        self.values["at"] = times.get(preset) or self._set_aside.get(("at",), self["at"])
+
     def _readers(self) -> dict[str, Callable[[str], Any]]:
         """An input that was left alone keeps its value, even one that its row cannot show."""
         read = {
@@ -203,6 +219,8 @@ class Draft:
         self.values, self._saved_groups = dict(self.saved), _groups(self.saved)
         self._carried = items_of(self.saved, "cron") if self["mode"] != ADVANCED else None
         self.revealed = False
+        # What rows held before another choice took their place.
+        self._set_aside: dict[tuple[str, ...], str] = {}
         self.build("cron.0")
 
     def _make_distinct(self) -> None:

@@ -39,6 +39,8 @@ STYLES: dict[Look, str] = {
     "sign": ACCENT,
 }
 
+# The most characters that a cell is taken to hold: a letter, and the marks over and under it.
+PER_CELL = 4
 # A quoted example, such as a cron expression, is misread when it is split over two lines.
 _QUOTED = re.compile(r"(?<!\w)'[^']{1,30}'(?!\w)")
 # Looks like a space, but wrapping takes it for a letter.
@@ -55,7 +57,7 @@ def as_text(line: Line) -> Text:
 
 
 def clipped(text: str, width: int) -> str:
-    text = visible(text[: 2 * width + 2])
+    text = visible(text[: PER_CELL * (width + 1)])
     return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"
 
 
@@ -80,7 +82,9 @@ def filling(line: Line, width: int) -> Line:
 def wrapped(text: str, look: Look, width: int, lead: str = "", most: int = 4) -> tuple[Line, ...]:
     """At most `most` lines, the later ones indented under the text after `lead`."""
     room = max(width - cell_len(lead), 8)
-    tied = _QUOTED.sub(lambda found: found[0].replace(" ", _TIE), text[: (most + 1) * room])
+    tied = _QUOTED.sub(
+        lambda found: found[0].replace(" ", _TIE), text[: PER_CELL * (most + 1) * room]
+    )
     parts = [part.plain.replace(_TIE, " ") for part in Content(visible(tied)).wrap(room)]
     if len(parts) > most:
         parts[most - 1 :] = [clipped(" ".join(parts[most - 1 :]), room)]

@@ -11,7 +11,7 @@ from typing import Literal
 from rich.cells import cell_len
 
 from screens.form.editing import edit_line
-from screens.form.lines import Line, Look, Span, clipped, visible, width_of
+from screens.form.lines import PER_CELL, Line, Look, Span, clipped, visible, width_of
 
 
 @dataclass
@@ -196,8 +196,14 @@ def field_spans(text: str, at: int, placeholder: str, width: int) -> Line:
     if not text:
         shown = clipped(placeholder or " ", width)
         return ((shown[0], "caret"), (shown[1:], "placeholder"))
-    under, start = visible(text[at : at + 1]) or " ", max(at - width, 0)
-    before, after = visible(text[start:at]), text[at + 1 : at + 1 + width]
+    # A mark has no cell of its own, so the caret covers the whole letter that bears it.
+    end = at + 1
+    while 0 < at < len(text) and not cell_len(visible(text[at])):
+        at -= 1
+    while end < len(text) and not cell_len(visible(text[end])):
+        end += 1
+    under, start = visible(text[at:end]) or " ", max(at - PER_CELL * width, 0)
+    before, after = visible(text[start:at]), text[end : end + PER_CELL * width]
     room = width - cell_len(under) - min(cell_len(visible(after)), width // 4)
     if start or cell_len(before) > room:
         while before and cell_len(before) >= room:

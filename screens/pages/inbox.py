@@ -54,7 +54,7 @@ class InboxPage(ListPage[Run]):
 
     def __init__(self) -> None:
         hint = "name or error   status:lost   env:prod"
-        rows = RowList(_COLUMNS, self._cells, empty=_EMPTY, filter_hint=hint, markable=True)
+        rows = RowList(_COLUMNS, self._cells, empty=_EMPTY, filter_hint=hint, marks_for="r d")
         super().__init__("Inbox", rows)
 
     def reload(self) -> None:

@@ -76,6 +76,8 @@ class RuleForm(Page[Rule]):
         self.sheet = Sheet(self._changed, lambda key: None, lambda key: self._show())
         self._values = dict(_AT_FIRST)
         self._errors: dict[str, str] = {}
+        # What was typed under Other, kept while a preset is looked at.
+        self._own_events = ""
         self._saving = False
         self._note = Lines(id="note")
         self._keys = Lines()
@@ -139,8 +141,9 @@ class RuleForm(Page[Rule]):
 
     def _changed(self, key: str, value: str) -> None:
         if key == "preset":
-            own = "" if self._values["on"] in _PRESETS.values() else self._values["on"]
-            key, value = "on", _PRESETS.get(value, own)
+            if self._values["on"] not in _PRESETS.values():
+                self._own_events = self._values["on"]
+            key, value = "on", _PRESETS.get(value, self._own_events)
         if self._values.get(key, "") != value:
             self._values[key], self._errors = value, {}
         self._show()

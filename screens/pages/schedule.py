@@ -23,7 +23,9 @@ from screens.pages.frames import STYLES, FactSheet, Pane
 from screens.pages.schedule_lines import coming_lines, duration_plot, identity_facts, setting_facts
 from screens.pages.timeline import COLUMNS, key_of, moment_cells
 from screens.schedule_keys import ScheduleKeys
-from screens.text import dotted, line, status_text
+from screens.tabs.grouped import RECENT_RUNS
+from screens.tabs.schedule_text import status_in_full
+from screens.text import dotted, line
 from screens.theme import QUIET
 from screens.widgets.lines import spread
 from screens.widgets.row_list import RowList
@@ -61,25 +63,25 @@ class SchedulePage(ScheduleKeys, Page[None]):
 
     def reload(self) -> None:
         schedule = find_schedule(self.ws, self._schedule_id)
-        self._listed = listed = Lister(self.ws).listed(schedule)
+        self._listed = listed = Lister(self.ws).listed(schedule, RECENT_RUNS)
         coming = preview(self.ws, schedule.spec, schedule=schedule)
         self._coming = [] if listed.status == "held" else list(islice(coming, _COMING))
         self._timeline = read_timeline(self.ws, schedule.id, self._depth)
         self._plot.display = schedule.kind == "repeat"
         self.rows.show(self._timeline.moments)
-        title = Text.assemble(" ", dotted(line(schedule.name, "bold", 40), listed.when))
-        status = status_text(listed.status, listed.status_reason)
-        status.truncate(48, overflow="ellipsis")
-        self.heading.show_fitted(lambda width: [spread(title, status, width - 1)])
         self.tick()
         self._show_plot()
         self.refresh_bindings()
 
     def tick(self) -> None:
-        if self._listed is None:
+        if (listed := self._listed) is None:
             return
-        settings = fact_lines(setting_facts(self._listed.schedule, self.zone))
+        settings = fact_lines(setting_facts(listed.schedule, self.zone))
         now = self.app.now()
+        title = Text.assemble(" ", dotted(line(listed.schedule.name, "bold", 40), listed.when))
+        status = status_in_full(listed, now)
+        status.truncate(48, overflow="ellipsis")
+        self.heading.show_fitted(lambda width: [spread(title, status, width - 1)])
 
         def drawing(width: int, height: int) -> list[Text]:
             at = width - max(38, width * 2 // 5)

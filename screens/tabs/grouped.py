@@ -14,7 +14,7 @@ from screens.text import one_line
 from screens.theme import QUIET
 from screens.widgets.rows import Heading, PagedRows, place_of
 
-_DOTS = 10
+RECENT_RUNS = 10
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Row:
 
     @cached_property
     def listed(self) -> Listed:
-        return self._lister.listed(self.schedule, _DOTS)
+        return self._lister.listed(self.schedule, RECENT_RUNS)
 
     @cached_property
     def version(self) -> str:

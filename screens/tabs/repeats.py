@@ -7,7 +7,7 @@ from rich.text import Text
 from scheduler_tui.model.schedule import ScheduleFilter
 from screens import text
 from screens.tabs.grouped import Group, Row
-from screens.tabs.schedule_text import data_entries, going, name_cell, next_cell, status_cell
+from screens.tabs.schedule_text import data_entries, name_cell, next_cell, status_cell
 from screens.tabs.schedules import SchedulesTab
 from screens.theme import BAD, QUIET
 from screens.widgets.row_list import Cell
@@ -50,7 +50,7 @@ class RepeatsTab(SchedulesTab):
 
     def _cells(self, row: Row) -> list[Cell]:
         listed, spec, now = row.listed, row.schedule.spec, self.app.now()
-        last, run = listed.last_run, going(listed)
+        last, run = listed.last_run, listed.current_run
         start = [f"from {spec.start_step}"] if spec.start_step else []
         return [
             name_cell(row),

@@ -9,7 +9,6 @@ from rich.text import Text
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields import mask_credentials, masked
 from scheduler_tui.model.pause import FOREVER, pause_at, pauses_of
-from scheduler_tui.model.run import Run
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
 from scheduler_tui.workspace.forecast import Coming, preview
 from scheduler_tui.workspace.listing import Listed
@@ -42,27 +41,30 @@ def next_cell(listed: Listed, now: datetime) -> Text:
 
 
 def status_cell(listed: Listed, now: datetime) -> Text:
-    if run := going(listed):
+    if run := listed.current_run:
         duration = run.duration(now) if run.state == "running" else None
         span = "" if duration is None else f" {text.rough_span(duration)}"
         return Text(run.state.capitalize() + span, text.RUN_MARKS[run.state][1])
     if listed.status == "finished" and listed.schedule.kind != "repeat" and listed.recent:
         return text.state_text(listed.recent[0].state)
-    status, streak = text.status_text(listed.status), listed.schedule.failure_streak
+    status, streak = text.status_text(listed.status), listed.failures
     if streak and listed.status == "active":
         return Text("Failed" if streak == 1 else f"Failed ×{streak}", BAD)
-    if streak and listed.status == "paused":
+    if streak:
         # A pause ends by itself, and a maintenance window pauses every row at once.
         status.append(" ✗" + ("" if streak == 1 else str(streak) if streak < 100 else "99+"), BAD)
     return status
 
 
-def going(listed: Listed) -> Run | None:
-    """A repeat's run that is paused at a wait is under Waiting, and says nothing of its status."""
-    runs = [run for run in (listed.last_run, *listed.recent) if run and not run.ended]
-    if listed.schedule.kind == "repeat":
-        runs = [run for run in runs if run.state != "waiting"]
-    return runs[0] if runs else None
+def status_in_full(listed: Listed, now: datetime) -> Text:
+    """What its row says, and then whatever the row has no room for."""
+    brief, status = status_cell(listed, now), text.status_text(listed.status, listed.status_reason)
+    if status.plain.startswith(brief.plain):
+        return status
+    if listed.status == "active" or (listed.status == "finished" and not listed.status_reason):
+        return brief
+    is_named = brief.plain.startswith(listed.status.capitalize())
+    return dotted(brief, listed.status_reason if is_named else status)
 
 
 def work_words(spec: Spec) -> str:

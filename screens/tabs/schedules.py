@@ -12,7 +12,7 @@ from screens import navigation
 from screens.schedule_keys import ScheduleKeys
 from screens.tabs.grouped import Group, Row, grouped_rows
 from screens.tabs.query import HINT, Query
-from screens.tabs.schedule_text import going, schedule_detail
+from screens.tabs.schedule_text import schedule_detail
 from screens.tabs.sifting import Sifter, sifted
 from screens.tabs.tab import Tab
 from screens.widgets.row_list import Cell, RowList
@@ -33,7 +33,7 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
         empty: Callable[[], Text],
     ) -> None:
         super().__init__(
-            RowList(columns, cells, filter_hint=HINT, markable=True),
+            RowList(columns, cells, filter_hint=HINT, marks_for="r s S o p d x L"),
             lambda row: schedule_detail(self.ws, row, self.zone),
         )
         self._group = group
@@ -57,7 +57,7 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
 
     def tick(self) -> None:
         # Output grows without any change to the store.
-        if self.rows.current and going(self.rows.current.listed):
+        if self.rows.current and self.rows.current.listed.current_run:
             self.describe_soon()
 
     def targets(self) -> list[Schedule]:

@@ -39,7 +39,7 @@ class WaitingTab(Tab[Run]):
     def __init__(self) -> None:
         hint = "text   env:prod   op:notify"
         super().__init__(
-            RowList(_COLUMNS, self._cells, filter_hint=hint, markable=True), self._detail
+            RowList(_COLUMNS, self._cells, filter_hint=hint, marks_for="r x"), self._detail
         )
 
     def reload(self) -> None:

@@ -51,7 +51,7 @@ class WeekTab(Live):
             key=lambda row: row.key,
             empty=_EMPTY,
             filter_hint=HINT,
-            markable=True,
+            marks_for="s",
         )
         self._pane = Pane()
         # Set here, since the app's own styles would override a default.

@@ -35,6 +35,7 @@ __all__ = ["Cell", "RowList"]
 _NEARBY = 60
 # A row that a second has not changed is not counting seconds, and is left for this long.
 _REST = timedelta(seconds=5)
+_OTHER_KEYS = "other keys use the cursor's row. Esc unmarks."
 _MOVES = {"j": 1, "down": 1, "k": -1, "up": -1}
 
 
@@ -68,10 +69,13 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         key: Callable[[Item], Hashable] = attrgetter("id"),
         empty: Cell = "Nothing here.",
         filter_hint: str | None = None,
-        markable: bool = False,
+        marks_for: str = "",
         id: str | None = None,
     ) -> None:
-        """A cell that is a `str` is made safe here. With a `filter_hint`, `/` sets `filter`."""
+        """A cell that is a `str` is made safe here. With a `filter_hint`, `/` sets `filter`.
+
+        `marks_for` lists the keys that act on marked rows. Without any, rows cannot be marked.
+        """
         super().__init__(id=id)
         self.columns = columns
         self.empty = empty
@@ -86,7 +90,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self._key = key
         self._filter_hint = filter_hint
         self._filter_box: FilterBox | None = None
-        self._markable = markable
+        self._marks_for = marks_for
         self._top = 0
         # When the cells of all rows in view were last made, and the rows that had changed then.
         self._all_at: datetime | None = None
@@ -168,7 +172,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return {
             "filter": self._filter_hint is not None,
-            "mark": self._markable and not self.app.read_only,
+            "mark": bool(self._marks_for) and not self.app.read_only,
             "clear": bool(self.marks or self.filter),
         }.get(action, True)
 
@@ -235,7 +239,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
 
     @property
     def _titled(self) -> bool:
-        return any(column.title for column in self.columns)
+        return bool(self.marks) or any(column.title for column in self.columns)
 
     @property
     def _height(self) -> int:
@@ -290,9 +294,8 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         thumb = round((height - 1) * self.index / (count - 1)) if count > height else -1
         titles: Sequence[Cell] | Heading = [Text(column.title, QUIET) for column in self.columns]
         if self.marks:
-            titles = Heading(
-                Text(f"{len(self.marks):,} marked: keys act on all. Esc unmarks.", KEY)
-            )
+            words = f"{len(self.marks):,} marked for {self._marks_for}; {_OTHER_KEYS}"
+            titles = Heading(Text(words, KEY))
         lines: list[Line] = []
         if self._titled:
             lines.append(("  ", False, titles, ""))
