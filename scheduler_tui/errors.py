@@ -38,3 +38,11 @@ class StoreTooNew(StoreUnavailable):
 
 class StoreBusy(StoreUnavailable):
     """Another process holds the write lock."""
+
+
+class WriteRefused(StoreUnavailable):
+    """The store works, but this one write breaks a constraint or a limit of it."""
+
+    def __init__(self, location: str, cause: str) -> None:
+        super().__init__(f"{location} refuses this write: {cause}", field="store")
+        self.cause = cause

@@ -1,4 +1,7 @@
+from datetime import datetime
+
 from scheduler_tui.model.change import Change, ChangeFilter
+from storage.codecs import instant, microseconds
 from storage.table import ListedTable
 from storage.where import Where
 
@@ -13,6 +16,17 @@ _LAST_DELETIONS = (
 
 
 class ChangeTable(ListedTable[Change, ChangeFilter]):
+    def latest_after(self, since: datetime | None) -> datetime | None:
+        query = self.database.query
+        sql = "SELECT id FROM changes WHERE at <= ? ORDER BY id DESC LIMIT 1"
+        earlier = query(sql, (microseconds(since),)) if since else []
+        sql = "SELECT MAX(at) FROM changes WHERE id > ?"
+        ((latest,),) = query(sql, earlier[0] if earlier else (0,))
+        return None if latest is None else instant(latest)
+
+    def dated_after(self, at: datetime) -> list[Change]:
+        return self.select("WHERE at > ? ORDER BY id", microseconds(at))
+
     def _where(self, wanted: ChangeFilter) -> Where:
         where = Where()
         where.holds("schedule_id = ?", wanted.schedule_id)

@@ -9,7 +9,13 @@ import psycopg
 from psycopg.adapt import Buffer, Loader
 from psycopg.conninfo import conninfo_to_dict
 
-from scheduler_tui.errors import NotAllowed, SchedulerError, StoreBusy, StoreUnavailable
+from scheduler_tui.errors import (
+    NotAllowed,
+    SchedulerError,
+    StoreBusy,
+    StoreUnavailable,
+    WriteRefused,
+)
 from storage.database import Row
 from storage.postgres_url import PostgresUrl, malformed
 
@@ -23,6 +29,12 @@ _DEFAULTS = {
     "fallback_application_name": "scheduler",
 }
 # Text cannot hold NUL here, so it travels as a pair that sorts as it would.
+_REFUSALS = (
+    psycopg.IntegrityError,
+    psycopg.DataError,
+    psycopg.errors.ProgramLimitExceeded,
+    psycopg.errors.RaiseException,
+)
 _ESCAPE = "\1"
 
 
@@ -103,6 +115,8 @@ def failure(url: PostgresUrl, role: str, error: psycopg.Error, lost: bool) -> Sc
             f"the database does not let {role} do this ({cause}): a viewer may only read,"
             " and somebody who is disabled or not on the team not even that; ask an admin"
         )
+    if isinstance(error, _REFUSALS):
+        return WriteRefused(url.public, cause)
     return StoreUnavailable(f"{url.public} failed: {cause}", field="store")
 
 

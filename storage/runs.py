@@ -11,14 +11,14 @@ from storage.where import Where, marks
 class RunTable(RememberedTable[Run, RunFilter]):
     def ready(self, now: datetime, targets: Collection[str], limit: int) -> list[Run]:
         rows = self.database.query(
-            f"SELECT id FROM runs WHERE due_at <= ? {_aimed_at(targets)}"
+            f"SELECT id FROM runs WHERE due_at <= ? {_aimed_at(targets)} {self._not_aside}"
             " ORDER BY due_at, id LIMIT ?",
             (microseconds(now), *targets, limit),
         )
         return self.several([id for (id,) in rows])
 
     def next_due(self, targets: Collection[str]) -> datetime | None:
-        return self.earliest("due_at", _aimed_at(targets), *targets)
+        return self.earliest("due_at", f"{_aimed_at(targets)} {self._not_aside}", *targets)
 
     def blocked_on(self, key: str, limit: int | None = None) -> list[Run]:
         bound = "" if limit is None else f"LIMIT {limit:d}"

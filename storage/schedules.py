@@ -104,7 +104,9 @@ class ScheduleTable(RememberedTable[Schedule, ScheduleFilter]):
 
     def due(self, now: datetime, limit: int) -> list[Schedule]:
         return self.select(
-            "WHERE due_at <= ? ORDER BY due_at, id LIMIT ?", microseconds(now), limit
+            f"WHERE due_at <= ? {self._not_aside} ORDER BY due_at, id LIMIT ?",
+            microseconds(now),
+            limit,
         )
 
     def count_due(self, now: datetime, most: int) -> int:
@@ -112,13 +114,16 @@ class ScheduleTable(RememberedTable[Schedule, ScheduleFilter]):
         return int(self.database.query(sql, (microseconds(now), most))[0][0])
 
     def overdue(self, now: datetime) -> list[Schedule]:
-        return self.select("WHERE overdue_at <= ? ORDER BY overdue_at", microseconds(now))
+        return self.select(
+            f"WHERE overdue_at <= ? {self._not_aside} ORDER BY overdue_at", microseconds(now)
+        )
 
     def at_boot(self) -> list[Schedule]:
         return self.select("WHERE at_boot = 1 ORDER BY id")
 
     def next_due(self) -> datetime | None:
-        return min(filter(None, map(self.earliest, ("due_at", "overdue_at"))), default=None)
+        times = (self.earliest(column, self._not_aside) for column in ("due_at", "overdue_at"))
+        return min(filter(None, times), default=None)
 
     def unpark(self, now: datetime) -> None:
         self.database.query(

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from scheduler_tui.errors import StoreBusy, StoreUnavailable
+from scheduler_tui.errors import StoreBusy, StoreUnavailable, WriteRefused
 from storage.database import Database, Row
 from storage.unix_users import account_of, other_writer, require_writable, shut_out
 
@@ -182,6 +182,10 @@ class SqliteDatabase(Database):
                 self.query(statement)
 
     def _unavailable(self, error: sqlite3.Error) -> StoreUnavailable:
+        refused = isinstance(error, sqlite3.IntegrityError | sqlite3.DataError)
+        # A refusal that ended the whole transaction cannot be worked round inside it.
+        if refused and self._connection.in_transaction:
+            return WriteRefused(self.location, str(error))
         advice = _ADVICE.get(_code(error), f"failed: {error}")
         kind = StoreBusy if _code(error) == "SQLITE_BUSY" else StoreUnavailable
         return kind(f"{self.path} {advice}", field="store")

@@ -134,6 +134,14 @@ class ListedTable(Table[Value], ABC, Generic[Value, Filter]):
 class RememberedTable(ListedTable[Value, Filter], ABC):
     """A loop comes back to a run and its schedule at the claim and at the end."""
 
+    def __init__(self, database: Database, name: str, kind: type[Value]) -> None:
+        super().__init__(database, name, kind)
+        self.set_aside: set[int] = set()
+
+    @property
+    def _not_aside(self) -> str:
+        return f"AND id NOT IN ({', '.join(map(str, self.set_aside))})" if self.set_aside else ""
+
     def get(self, id: int) -> Value | None:
         known: Value | None = self.database.memory.recall(self.name, id)
         return known or super().get(id)

@@ -83,6 +83,5 @@ def _point_to_other_daemons(folder: HostFolder) -> None:
 
 def _restart(arguments: list[str], reach: dict[str, str]) -> None:
     """If the installed program is too old as well, it cannot open the store, and so exits."""
-    text.note("The store has been upgraded; restarting into the installed program.")
     program = [*SCHEDULER, "daemon", *arguments]
     os.execve(program[0], program, os.environ | reach)

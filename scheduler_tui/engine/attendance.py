@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from scheduler_tui.engine.correction import correct_clock
-from scheduler_tui.engine.due import each_schedule
+from scheduler_tui.engine.correction import correct_if_set_back
+from scheduler_tui.engine.holding import each_schedule
 from scheduler_tui.engine.peers import report_silent, require_own_name
 from scheduler_tui.keeper.processes import boot_id, boot_time
 from scheduler_tui.model import limits
@@ -72,14 +72,16 @@ class Attendance:
     def sign(self) -> None:
         """Inside a transaction, before anything fires; call `signed` once that has committed."""
         ws, now = self._ws, self._ws.now()
+        # Whatever made the store refuse them may have been mended.
+        ws.store.schedules.set_aside.clear()
+        ws.store.runs.set_aside.clear()
         hosts = ws.store.hosts.all()
         last_seen = max((host.seen_at for host in hosts), default=None)
         if last_seen is None:
             self.why_late = f"{NO_LOOP} ran before {format_second(now)}"
         elif now - last_seen > limits.MISSED_AFTER:
             self.why_late = f"{NO_LOOP} ran from {format_second(last_seen)} to {format_second(now)}"
-        elif last_seen - now > limits.CLOCK_CORRECTION:
-            correct_clock(ws, hosts, last_seen - now)
+        if correct_if_set_back(ws, hosts):
             hosts = ws.store.hosts.all()
         own = next((host for host in hosts if host.name == self.name), None)
         if own and self._seen_at:

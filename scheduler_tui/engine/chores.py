@@ -28,9 +28,9 @@ class Chores:
     def __init__(self, loop: Loop) -> None:
         self.ping_url: str | None = None
         self.on_failure: Callable[[str], None] = lambda words: None
+        # Where children write their complaints.
+        self.log = subprocess.DEVNULL
         self._loop = loop
-        # A daemon's standard error is its log; the app's is its screen.
-        self._logs = loop.attendance.mode == "daemon"
         self._housekeeping = Housekeeping(loop.ws, loop.folder)
         self._pinger: subprocess.Popen[bytes] | None = None
         self._sender: subprocess.Popen[bytes] | None = None
@@ -82,7 +82,7 @@ class Chores:
             last = Loop(loop.ws, loop.attendance.name, "tick", loop.attendance.labels)
             last.step(only=called)
             last.let_keeper_go()
-        self._sender = start_sender(loop.ws, logged=self._logs) or self._sender
+        self._sender = start_sender(loop.ws, self.log) or self._sender
 
     def see_messages_off(self) -> None:
         """A machine that is shutting down ends the sender as soon as its daemon has gone."""
@@ -102,7 +102,7 @@ class Chores:
             self._looks = self._loop.looks
             self._message_due = self._loop.ws.store.deliveries.next_due()
         if self._message_due and self._message_due <= now and steady >= self._send_from:
-            self._sender, self._looks = start_sender(self._loop.ws, logged=self._logs), -1
+            self._sender, self._looks = start_sender(self._loop.ws, self.log), -1
 
     def _ping(self, steady: float) -> None:
         if self._pinger and self._pinger.poll() is not None:
@@ -110,16 +110,12 @@ class Chores:
         if self.ping_url and steady >= self._ping_from and self._pinger is None:
             self._ping_from = steady + _PING_EVERY
             argv = [*PYTHON, "-m", ping.__name__]
-            self._pinger = _start(argv, {ping.PING_VARIABLE: self.ping_url}, self._logs)
+            self._pinger = start_apart(argv, {ping.PING_VARIABLE: self.ping_url}, stderr=self.log)
 
 
-def start_sender(ws: Workspace, *, logged: bool = False) -> "subprocess.Popen[bytes] | None":
+def start_sender(ws: Workspace, log: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes] | None":
     """Sends the messages that are due, if any, without waiting for that."""
     due = ws.store.deliveries.next_due()
     if due is None or due > ws.now():
         return None
-    return _start([*SCHEDULER, "notify", "send"], ws.reach, logged)
-
-
-def _start(argv: list[str], variables: dict[str, str], logged: bool) -> "subprocess.Popen[bytes]":
-    return start_apart(argv, variables, stderr=None if logged else subprocess.DEVNULL)
+    return start_apart([*SCHEDULER, "notify", "send"], ws.reach, stderr=log)

@@ -4,14 +4,14 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing
 
 from scheduler_tui.engine.children import SCHEDULER, eventually, start_apart
+from scheduler_tui.engine.log import Log
 from scheduler_tui.engine.peers import require_may_serve
 from scheduler_tui.engine.ping import PING_VARIABLE
 from scheduler_tui.engine.serving import Server
-from scheduler_tui.errors import Conflict, SchedulerError, StoreBusy, StoreUnavailable
-from scheduler_tui.timing.instants import format_second
+from scheduler_tui.errors import Conflict, SchedulerError, StoreBusy, StoreTooNew, StoreUnavailable
 from scheduler_tui.workspace.presence import is_running, running_loops
 from scheduler_tui.workspace.spool import STOP_DAEMON, HostFolder, host_name
 from scheduler_tui.workspace.workspace import Workspace
@@ -23,12 +23,6 @@ def run_daemon(
     ws: Workspace, host: str, labels: tuple[str, ...] = (), ping: str | None = None
 ) -> None:
     """Until it is stopped. Raises `StoreTooNew` if a later program migrates the store."""
-
-    def say(words: str) -> None:
-        # A log on a full disk must not end the daemon.
-        with suppress(OSError):
-            stamp = format_second(ws.now())
-            os.write(sys.stderr.fileno(), f"{stamp} {words}\n".encode(errors="replace"))
 
     def tell_of(trouble: str | None) -> None:
         # A loop that is leaving also ends its trouble, but not by working.
@@ -46,8 +40,14 @@ def run_daemon(
     # A probe of the lock can hold it for a moment.
     if not eventually(folder.daemon_lock.acquire, 0.5):
         raise _already_running(host)
-    try:
+    with ExitStack() as stack:
+        stack.callback(folder.daemon_lock.release)
+        # Python leaves it None if it was closed.
+        stream = sys.__stderr__ or stack.enter_context(open(os.devnull, "w"))
+        log = stack.enter_context(closing(Log(stream.fileno(), ws.clock, folder.dropped)))
+        say = log.say
         server = Server(ws, host, "daemon", labels, tell_of)
+        server.chores.log = log.inlet
         server.chores.ping_url, server.chores.on_failure = ping, say
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             # `nohup` ignores HUP on purpose.
@@ -55,11 +55,13 @@ def run_daemon(
                 signal.signal(number, lambda number, frame: server.stop())
         # An app's loop steps back when it sees the daemon's lock.
         folder.ring()
-        server.serve(check_start)
+        try:
+            server.serve(check_start)
+        except StoreTooNew:
+            say("the store has been upgraded; restarting into the installed program")
+            raise
         server.chores.see_messages_off()
         say("the daemon has stopped; running jobs go on")
-    finally:
-        folder.daemon_lock.release()
 
 
 def start_detached(

@@ -21,7 +21,7 @@ from scheduler_tui.timing.zones import machine_zone
 from scheduler_tui.workspace.access import is_team
 from scheduler_tui.workspace.advice import job_advice
 from scheduler_tui.workspace.listing import Lister
-from scheduler_tui.workspace.presence import running_loops, trouble_on
+from scheduler_tui.workspace.presence import dropped_on, running_loops, trouble_on
 from scheduler_tui.workspace.rules import list_rules
 from scheduler_tui.workspace.sending import find_sendmail
 from scheduler_tui.workspace.workspace import Workspace
@@ -69,6 +69,9 @@ def _loop(ws: Workspace) -> Findings:
             yield "warning", f"{who} runs the loop, which ends when the app is closed"
         else:
             yield "ok", f"{who} is running, as process {host.pid}"
+        if dropped := dropped_on(ws, host):
+            lines = counted(dropped, "line")
+            yield "warning", f"{who} has dropped {lines}; see that its standard error is read"
     if loops:
         return
     ticks = [now - host.seen_at for host in ws.store.hosts.all() if host.mode == "tick"]

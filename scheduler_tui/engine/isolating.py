@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.errors import StoreUnavailable, WriteRefused
 from scheduler_tui.workspace.workspace import Workspace
 
 Item = TypeVar("Item")
@@ -25,13 +25,23 @@ def each_isolated(
     try:
         with ws.writing():
             return [act(item) for item in items]
-    except StoreUnavailable:
-        raise
     except Exception as error:
+        if isinstance(error, StoreUnavailable) and not isinstance(error, WriteRefused):
+            raise
         if len(items) > 1:
             return [done for item in items for done in each_isolated(ws, [item], act, on_failure)]
         on_failure(items[0], error)
         return []
+
+
+def is_written(ws: Workspace, write: Callable[[], object]) -> bool:
+    """False, with all of it undone, if the store refuses it."""
+    try:
+        with ws.writing():
+            write()
+    except WriteRefused:
+        return False
+    return True
 
 
 def unforeseen(error: Exception) -> str:

@@ -1,5 +1,7 @@
 """Puts right the runs whose loop, keeper or machine went away. Each recovery is an event."""
 
+from scheduler_tui.engine.holding import hold_if_refused
+from scheduler_tui.engine.isolating import each_isolated
 from scheduler_tui.engine.results import run_of
 from scheduler_tui.model.run import Attempt, Run, RunState
 from scheduler_tui.workspace.ending import end_run
@@ -23,11 +25,14 @@ def give_up(ws: Workspace, attempt: Attempt, state: RunState, reason: str) -> No
 
 
 def recover_stranded(ws: Workspace, host: str) -> None:
-    for run in ws.store.runs.stranded(host):
+    def recover(run: Run) -> None:
         if run.pid is None and not ws.store.attempts.of_run(run.id):
             _start_again(ws, run, first=True)
         else:
             _end(ws, run, "lost", "it was marked as running, but nothing was watching it")
+
+    stranded = ws.store.runs.stranded(host)
+    each_isolated(ws, stranded, recover, lambda run, error: hold_if_refused(ws, run, error))
 
 
 def _start_again(ws: Workspace, run: Run, first: bool) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scheduler_tui.engine.isolating import each_isolated
+from scheduler_tui.engine.holding import hold_if_refused
+from scheduler_tui.engine.isolating import each_isolated, is_written
 from scheduler_tui.engine.jobs import Work, command_work, job_for
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
@@ -48,7 +49,10 @@ def claim_each(ws: Workspace, ready: Sequence[Run], claimant: Claimant) -> list[
         return claimed
 
     def fail(run: Run, error: Exception) -> None:
-        end_run(ws, run, "failed", f"{COULD_NOT_START}: {error}", could_not_start=True)
+        reason = f"{COULD_NOT_START}: {error}"
+        if not is_written(ws, lambda: end_run(ws, run, "failed", reason, could_not_start=True)):
+            ws.store.runs.set_aside.add(run.id)
+        hold_if_refused(ws, run, error)
 
     return list(filter(None, each_isolated(ws, ready, attempt, fail)))
 

@@ -12,7 +12,7 @@ from scheduler_tui.engine.chores import start_sender
 from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.engine.peers import require_may_serve, require_may_start_jobs
-from scheduler_tui.errors import NotFound, SchedulerError
+from scheduler_tui.errors import NotFound, SchedulerError, WriteRefused
 from scheduler_tui.model.run import BY_PAUSE, Run, RunFilter
 from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.presence import loop_is_running, running_loops
@@ -41,6 +41,8 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
 
     def can_go_on(run: Run) -> bool:
         """Not if it, or all that it is queued behind, waits for a pause or for another host."""
+        if run.id in store.runs.set_aside:
+            return False
         if run.blocked == BY_PAUSE or run.target not in (None, *targets):
             return False
         holders = store.slots.holders(run.blocked) if run.blocked else []
@@ -82,6 +84,8 @@ def wait_for_run(
 
     def is_done() -> bool:
         run = current()
+        if refused := needed & ws.store.runs.set_aside:
+            raise WriteRefused(ws.store.location, f"see `scheduler events` for run {min(refused)}")
         needed.update(_ahead_of(ws, run))
         return bool(on_poll(run)) or run.ended
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scheduler_tui.engine.copier import Copier
-from scheduler_tui.engine.isolating import each_isolated
+from scheduler_tui.engine.holding import hold_if_refused
+from scheduler_tui.engine.isolating import each_isolated, is_written
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.recovery import give_up, requeue
 from scheduler_tui.engine.results import record_exit, record_start
@@ -82,7 +83,11 @@ class Watch:
             if (attempt := finding.attempt) is None:
                 raise error
             reason = f"what became of it could not be recorded ({error})"
-            self._closing(attempt, partial(give_up, self._ws, attempt, "lost", reason)).write()
+            lost = self._closing(attempt, partial(give_up, self._ws, attempt, "lost", reason))
+            if not is_written(self._ws, lost.write):
+                # The journal keeps its end, for when the store takes it.
+                self._ws.store.runs.set_aside.add(attempt.run_id)
+            hold_if_refused(self._ws, self._ws.store.runs.get(attempt.run_id), error)
 
         if len(findings) > 1:
             run_ids = [finding.attempt.run_id for finding in findings if finding.attempt]

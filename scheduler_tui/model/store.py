@@ -63,6 +63,9 @@ class ListedRows(Rows[Value], Protocol[Value, Filter]):
 
 
 class BusyRows(ListedRows[Value, Filter], Protocol[Value, Filter]):
+    # The ids that this connection leaves out of what is due or ready.
+    set_aside: set[int]
+
     def several(self, ids: Sequence[int]) -> list[Value]:
         """Those that exist, in this order. Inside a transaction, `get` then has them at hand."""
 
@@ -133,6 +136,13 @@ class Attempts(Rows[Attempt], Protocol):
     def open_on(self, host: str) -> list[Attempt]: ...
     def open_runs(self) -> list[int]:
         """The ids of the runs that are executing, on any host."""
+
+
+class Changes(ListedRows[Change, ChangeFilter], Protocol):
+    def latest_after(self, since: datetime | None) -> datetime | None:
+        """The latest time among those written after the last one that is dated up to `since`."""
+
+    def dated_after(self, at: datetime) -> list[Change]: ...
 
 
 class Output(Protocol):
@@ -237,7 +247,7 @@ class Store(Protocol):
     @property
     def pauses(self) -> Pauses: ...
     @property
-    def changes(self) -> ListedRows[Change, ChangeFilter]: ...
+    def changes(self) -> Changes: ...
     @property
     def events(self) -> ListedRows[Event, EventFilter]: ...
     @property

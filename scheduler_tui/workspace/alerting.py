@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.errors import StoreUnavailable, WriteRefused
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.event import Event
@@ -139,9 +139,9 @@ def _start_or_fail(ws: Workspace, rule: Rule, data: Data, parent: Run | None) ->
     try:
         with ws.writing():
             start_run(ws, rule, data, parent)
-    except StoreUnavailable:
-        raise
     except Exception as error:  # One bad rule must not keep a run's end from being recorded.
+        if isinstance(error, StoreUnavailable) and not isinstance(error, WriteRefused):
+            raise
         draft = draft_run(_with_event(_own_spec(rule), data), "event", ws.now(), rule.owner)
         end_run(ws, ws.store.runs.add(draft), "failed", f"{COULD_NOT_START}: {error}")
 

@@ -43,3 +43,10 @@ def trouble_on(ws: Workspace, host: Host) -> str | None:
     except OSError:
         return None
     return text or "it cannot write; is the disk full?"
+
+
+def dropped_on(ws: Workspace, host: Host) -> int:
+    """How many lines the log of a daemon on this machine has had no room for."""
+    with suppress(OSError, ValueError):
+        return int(ws.spool.host(host.name).dropped.read_bytes()) if host.mode == "daemon" else 0
+    return 0

@@ -76,6 +76,8 @@ class HostFolder:
         self.log = path / "daemon.log"
         # What keeps the loop from working, for as long as it does.
         self.trouble = path / "trouble"
+        # How many lines the daemon's log has had no room for, for as long as it has none.
+        self.dropped = path / "dropped"
         self.loop_lock = FileLock(path / "loop.lock")
         # Held by a daemon for all its life: an app that sees it steps back.
         self.daemon_lock = FileLock(path / "daemon.lock")
