@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, TypeVar
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.values import read_text
+from scheduler_tui.timing.phrases import counted
+from scheduler_tui.workspace.unfinished import notes_on_latest_changes
 from scheduler_tui.workspace.workspace import Workspace
 from screens.aside import work_aside
 
@@ -36,6 +38,7 @@ def perform(
                 before = _latest_change(ws)
                 result = change(ws)
                 batch = range(before + 1, _latest_change(ws) + 1)
+                notes = notes_on_latest_changes(ws, len(batch))
         except SchedulerError as error:
             if not _asks(app, ws, error, attempt):
                 (failed or app.complain)(error)
@@ -45,6 +48,11 @@ def perform(
         with app.reading():
             if done and isinstance(words := done(result), str):
                 app.notify(words)
+        if notes:
+            more = (
+                [f"So do runs of {counted(len(notes) - 3, 'more schedule')}."] if notes[3:] else []
+            )
+            app.notify("\n".join(notes[:3] + more), severity="warning")
 
     attempt(app.ws)
 

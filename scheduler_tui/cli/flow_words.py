@@ -77,7 +77,8 @@ def print_steps(call: Call, run: Run) -> None:
         note = f"until {call.time(run.wake_at)}" if view.state == "waiting" else view.note
         note = (note or "").removeprefix(f"step {view.step.label}: ")
         title = f"{view.step.index + 1} {view.step.name or view.step.kind}"
-        lines.append((title, view.state + (f": {mask_credentials(note)}" if note else "")))
+        state = view.state.replace("_", " ")
+        lines.append((title, state + (f": {mask_credentials(note)}" if note else "")))
     print_details(lines)
     for warning in warnings_of(call.ws, run):
         text.warn(warning)

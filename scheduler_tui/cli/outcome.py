@@ -10,6 +10,7 @@ from scheduler_tui.model.change import snapshot
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.advice import advice_for
 from scheduler_tui.workspace.listing import Listed, Lister
+from scheduler_tui.workspace.unfinished import notes_on_runs
 
 
 def report_saved(call: Call, done: str, schedule: Schedule, before: Schedule | None = None) -> None:
@@ -32,6 +33,8 @@ def report_saved(call: Call, done: str, schedule: Schedule, before: Schedule | N
         text.say(outlook(call, listed))
 
     call.report(schedule_record(listed), words)
+    for note in notes_on_runs(call.ws, before, schedule) if before else ():
+        text.warn(note)
     if not schedule.deleted_at:
         for advice in advice_for(call.ws, schedule.spec, schedule):
             text.warn(advice)

@@ -60,6 +60,7 @@ def off(call: Call, refs: Refs) -> None:
 def delete(call: Call, refs: Refs) -> None:
     """Delete schedules. Their runs and history stay, and a run that has started goes on.
 
+    Runs that are queued or between attempts are cancelled, and no failure is tried again.
     `scheduler undo` or `scheduler restore` brings one back.
     """
     found = find_schedules(call.ws, refs)

@@ -13,6 +13,7 @@ from scheduler_tui.model.run import Attempt, Run, RunState, retry_delay
 from scheduler_tui.model.slot import pool_key
 from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.workspace.ending import end_run
+from scheduler_tui.workspace.lookup import schedule_of
 from scheduler_tui.workspace.slots import release_slots
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -64,7 +65,7 @@ def record_exit(ws: Workspace, attempt: Attempt, started: Started | None, exited
     if report.state is not None and state == "succeeded":
         facts["next_state"] = report.state
 
-    if state in ("failed", "timed_out") and attempt.retries_left and not run.stop_reason:
+    if state in ("failed", "timed_out") and attempt.retries_left and _is_wanted(ws, run):
         _retry_later(ws, run, error, facts)
     elif run.spec.flow and state == "succeeded":
         from scheduler_tui.engine.flows.stepping import after_success
@@ -95,6 +96,12 @@ def _outcome(run: Run, attempt: Attempt, exited: Exited) -> tuple[RunState, str 
 def timeout_words(attempt: Attempt) -> str:
     limit = f" of {format_duration(attempt.timeout)}" if attempt.timeout else ""
     return f"it ran past its timeout{limit}"
+
+
+def _is_wanted(ws: Workspace, run: Run) -> bool:
+    """Not once somebody has stopped it, or deleted its schedule."""
+    schedule = schedule_of(ws, run)
+    return not (run.stop_reason or (schedule and schedule.deleted_at))
 
 
 def _retry_later(ws: Workspace, run: Run, error: str | None, facts: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ EventKind = Literal[
     "failed",
     "timed_out",
     "lost",
+    "cancelled",
     "missed",
     "back_to_normal",
     "recovered",

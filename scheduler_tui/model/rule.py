@@ -16,7 +16,13 @@ MESSAGE_WAYS: tuple[Via, ...] = ("url", "mail")
 FAILURE_KINDS: tuple[EventKind, ...] = ("failed", "timed_out", "lost")
 # What a run that ended with a process behind it can give.
 RESULT_KINDS: tuple[EventKind, ...] = ("succeeded", *FAILURE_KINDS)
-RUN_KINDS: tuple[EventKind, ...] = (*RESULT_KINDS, "back_to_normal", "stopped", "recovered")
+RUN_KINDS: tuple[EventKind, ...] = (
+    *RESULT_KINDS,
+    "cancelled",
+    "back_to_normal",
+    "stopped",
+    "recovered",
+)
 LOOP_KINDS: tuple[EventKind, ...] = ("clock_changed", "loop_started", "loop_stopped", "host_silent")
 
 # In other schemes the place of the host holds a token, or a topic that is as good as one.

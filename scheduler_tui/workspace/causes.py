@@ -65,7 +65,7 @@ def of_run(ws: Workspace, run: Run) -> Finding:
         return "overlap", f"skipped, because {error}"
     if run.state == "cancelled":
         return "cancelled", f"run {run.id} was cancelled: {error}"
-    if run.started_at is None or error.startswith(COULD_NOT_START):
+    if run.started_at is None or error.startswith(COULD_NOT_START) or _never_began(ws, run):
         return "could_not_start", f"run {run.id} failed: {error}"
     took = brief_duration((run.finished_at or ws.now()) - run.started_at)
     outcome = {
@@ -109,6 +109,17 @@ def of_waiting(ws: Workspace, target: str | None) -> Finding:
     if all(len(ws.store.attempts.open_on(host.name)) >= most for host in able):
         return "no_room", f"waiting for a free place; the max_running setting allows {most} at once"
     return "due", "it is due, and about to start"
+
+
+def _never_began(ws: Workspace, run: Run) -> bool:
+    """For a flow that failed before any process began. Its error opens with the step's name."""
+    if not (run.spec.flow and run.state == "failed"):
+        return False
+    if attempts := ws.store.attempts.of_run(run.id):
+        return all(
+            each.state == "failed" and each.exit_code is each.signal is None for each in attempts
+        )
+    return all(each.skipped or each.step < 0 for each in ws.store.steps.of_run(run.id))
 
 
 def _of_queued(ws: Workspace, run: Run) -> Finding:

@@ -31,6 +31,9 @@ def end_run(
     **facts: Any,
 ) -> Run:
     """`facts` are other fields of the run to set."""
+    if state != "succeeded" and run.exit_code == 0:
+        # That was the code of a flow's earlier step.
+        facts.setdefault("exit_code", None)
     run = ws.store.runs.update(
         run,
         state=state,
@@ -50,6 +53,8 @@ def end_run(
         _succeeded(ws, run, schedule_of(ws, run))
     elif state in FAILURES:
         _failed(ws, run, schedule_of(ws, run), could_not_start)
+    elif state == "cancelled":
+        record_event(ws, "cancelled", f"{run.name} was cancelled: {run.error}", run)
     elif state == "missed":
         record_event(ws, "missed", f"{run.name} missed {_missed_words(run)}: {error}", run)
     return run

@@ -8,6 +8,7 @@ from datetime import datetime
 from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model import limits
 from scheduler_tui.model.backlog import INSTANT
+from scheduler_tui.model.flow_records import StepRecord
 from scheduler_tui.model.run import FAILURES, Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Policy, Spec
@@ -59,6 +60,9 @@ def resume_run(ws: Workspace, ref: Ref) -> Run:
             raise Conflict(f"run {run.id} is not waiting ({run.state})")
         if not run.blocked:
             run = ws.store.runs.update(run, due_at=now, wake_at=now)
+            recorded = {each.step for each in ws.store.steps.of_run(run.id)}
+            if run.state == "waiting" and run.step not in recorded:
+                ws.store.steps.add(StepRecord(run_id=run.id, step=run.step, at=now, note="resumed"))
         return _asked_for(ws, "resume", run)
 
 

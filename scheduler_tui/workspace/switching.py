@@ -6,7 +6,7 @@ from datetime import datetime
 
 from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model.backlog import INSTANT
-from scheduler_tui.model.run import RunFilter
+from scheduler_tui.model.run import RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, timing_from_now
 from scheduler_tui.timing.instants import format_instant, format_local
 from scheduler_tui.timing.occurrences import next_occurrence, occurrences
@@ -60,7 +60,7 @@ def delete_schedule(ws: Workspace, ref: Ref) -> Schedule:
 
 
 def remove_schedule(ws: Workspace, schedule: Schedule) -> Schedule:
-    """Deletes without the checks, inside a transaction. A run that has started goes on."""
+    """Deletes without the checks, inside a transaction. A job that is executing goes on."""
     schedule = change_schedule(ws, schedule, "delete", deleted_at=ws.now())
     _cancel_queued(ws, schedule, f"deleted by {ws.actor}")
     return schedule
@@ -119,10 +119,14 @@ def _still_held(ws: Workspace, schedule: Schedule) -> str | None:
 
 
 def _cancel_queued(ws: Workspace, schedule: Schedule, reason: str) -> None:
-    """Occurrences that have not started are future runs too. A consumed one-time run stays."""
+    """Occurrences that have not started are future runs too. A consumed one-time run stays.
+
+    A deletion also ends a run that is between attempts.
+    """
     if schedule.kind != "repeat" and not schedule.deleted_at:
         return
-    for run in ws.store.runs.find(RunFilter(schedule_id=schedule.id, states=("queued",))):
+    states: tuple[RunState, ...] = ("queued", "retrying") if schedule.deleted_at else ("queued",)
+    for run in ws.store.runs.find(RunFilter(schedule_id=schedule.id, states=states)):
         if run.cause == "schedule" or schedule.deleted_at:
             end_run(ws, run, "cancelled", reason)
 

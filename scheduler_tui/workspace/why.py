@@ -185,8 +185,19 @@ def _without_run(ws: Workspace, past: _Past, planned: datetime) -> Finding:
     if due < ws.now() - timedelta(days=(days := days_kept(ws))):
         return "pruned", f"its record is gone, as runs are kept for {days} days"
     if not spec.policy.log:
-        return "not_logged", "it succeeded; with its log off, only the latest success is kept"
+        return _unlogged(ws, due)
     return "no_record", "there is no record of it; it was pruned, or the clock was changed"
+
+
+def _unlogged(ws: Workspace, due: datetime) -> Finding:
+    """A failure's record goes too, when it is pruned, so a missing one proves no success."""
+    for change in ws.store.changes.each(ChangeFilter(search="prune")):
+        days = (change.after or {}).get("keep_days") if change.action == "prune" else None
+        if days and due < change.at - timedelta(days=days):
+            pruned = f"{change.actor} pruned the runs of that time, {shown(ws, change.at)}"
+            return "pruned", f"its record is gone, as {pruned}"
+    kept = "a success is kept only until the next, and any other result until it is pruned"
+    return "not_logged", f"its record is gone; with its log off, {kept}"
 
 
 def _unarmed(ws: Workspace, past: _Past, due: datetime) -> Finding | None:

@@ -47,6 +47,8 @@ def steps_around(steps: Sequence[StepView], current: int, room: int) -> list[Fac
 def _progress(view: StepView) -> Text:
     if view.state == "pending":
         return line(f"· {view.words}", QUIET)
+    if view.state == "not_reached":
+        return line(f"· not reached: {view.words}", QUIET)
     spans = ((each.started_at, each.finished_at) for each in view.attempts)
     took = sum((end - start for start, end in spans if start and end), timedelta())
     notes = dotted(

@@ -74,7 +74,7 @@ def test_a_step_that_cannot_be_done_fails_the_run_there(bench, step, words):
     run = run_steps(bench, f'name = "it"\n{step}', mark("after"), data={"region": "eu"})
     assert run.error.startswith("step it: ")
     assert words in run.error
-    assert (step_states(bench, run), marks(bench)) == (["failed", "pending"], [])
+    assert (step_states(bench, run), marks(bench)) == (["failed", "not_reached"], [])
 
 
 def test_a_wait_holds_nothing_and_outlives_restarts_and_deploys(bench):

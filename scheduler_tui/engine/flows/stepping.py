@@ -49,7 +49,7 @@ def next_work(
         try:
             if back_from_wait:
                 back_from_wait = False
-                run = _passed(ws, run, step, format_instant(ws.now()), "resumed")
+                run = _passed(ws, run, step, format_instant(ws.now()), "waited")
                 continue
             variables = visible_variables(ws, run, schedule, flow)
             if not holds(step.condition, variables):
@@ -138,7 +138,10 @@ def _passed(
 ) -> Run:
     variables = run.variables | ({step.save_as: result} if step.save_as else {})
     check_data(variables, "variables")
-    _record(ws, run, step.index, note=note, warnings=tuple(warnings))
+    # A wait that was cut short has had its record since `resume`.
+    records = ws.store.steps.of_run(run.id) if step.kind.startswith("wait") else []
+    if all(each.step != step.index for each in records):
+        _record(ws, run, step.index, note=note, warnings=tuple(warnings))
     return ws.store.runs.update(
         run, step=step.index + 1, variables=variables, attempt=0, error=None
     )

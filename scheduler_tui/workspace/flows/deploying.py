@@ -198,8 +198,9 @@ def _deploy(
         )
         before = _facts(environment, deploy.previous) if deploy.previous else None
         record_change(ws, action, f"flow {name}", before, _facts(environment, deploy.version))
-    carry_out(ws, deploy.schedules)
-    return replace(deploy, held=review_holds(ws, environment, name, known, rearm=True))
+    warnings = deploy.warnings + carry_out(ws, deploy.schedules)
+    held = review_holds(ws, environment, name, known, rearm=True)
+    return replace(deploy, warnings=warnings, held=held)
 
 
 def _same_content(version: FlowVersion, file: FlowFile) -> bool:

@@ -17,6 +17,7 @@ from scheduler_tui.timing.typed import GRACE
 from scheduler_tui.workspace.flows.catalog import find_version, flow_of
 from scheduler_tui.workspace.schedules import add_schedule, check_spec, save_spec
 from scheduler_tui.workspace.switching import remove_schedule
+from scheduler_tui.workspace.unfinished import notes_on_runs
 from scheduler_tui.workspace.workspace import Workspace
 
 Outcome = Literal["created", "changed", "unchanged", "removed", "passed"]
@@ -67,15 +68,19 @@ def plan_schedules(
     return unwanted + plan
 
 
-def carry_out(ws: Workspace, plan: list[Planned]) -> None:
+def carry_out(ws: Workspace, plan: list[Planned]) -> list[str]:
+    """Returns what there is to say of runs that go on as they were."""
+    notes = []
     for each in plan:
         if each.existing and each.outcome == "removed":
-            remove_schedule(ws, each.existing)
+            notes += notes_on_runs(ws, each.existing, remove_schedule(ws, each.existing))
         elif each.spec and each.existing:
-            save_spec(ws, each.existing, each.spec, "deploy", deleted_at=None)
+            saved = save_spec(ws, each.existing, each.spec, "deploy", deleted_at=None)
+            notes += notes_on_runs(ws, each.existing, saved)
         elif each.spec:
             source = source_of(each.spec.flow or "", each.spec.env)
             add_schedule(ws, each.spec, off=each.off, source=source)
+    return notes
 
 
 def _spec(ws: Workspace, flow: Flow, typed: Data, folder: str, latest: Schedule | None) -> Spec:

@@ -13,7 +13,8 @@ from scheduler_tui.workspace.workspace import Workspace
 @dataclass(frozen=True)
 class StepView:
     step: Step
-    # A run's state; or "pending" if it has not been reached. One that was left out is "skipped".
+    # A run's state. A step to come is "pending", or "not_reached" once the run has ended.
+    # One that was left out is "skipped".
     state: str
     note: str | None
     finished_at: datetime | None
@@ -33,7 +34,7 @@ def steps_of(ws: Workspace, run: Run) -> list[StepView]:
     attempts = ws.store.attempts.of_run(run.id)
     views = []
     for step in steps:
-        state, note, at = "pending", None, None
+        state, note, at = "not_reached" if run.ended else "pending", None, None
         if record := records.get(step.index):
             state, note, at = "skipped" if record.skipped else "succeeded", record.note, record.at
         elif step.index == run.step:
