@@ -32,6 +32,12 @@ def export(
         str | None,
         typer.Option("--format", metavar="toml|json|crontab", help="TOML unless given."),
     ] = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            "--dialect", metavar="CRON", help="The cron to write for; else the installed one."
+        ),
+    ] = None,
     hand_back: Annotated[
         bool, typer.Option("--hand-back", help="Give cron back the jobs that were taken over.")
     ] = False,
@@ -46,6 +52,8 @@ def export(
     What a format cannot hold is named on standard error.
     """
     chosen = format and read_choice(format, "format", _FORMATS)
+    if dialect and (hand_back or chosen != "crontab"):
+        raise BadInput("goes only with --format crontab", field="dialect")
     if hand_back:
         if chosen not in (None, "crontab"):
             raise BadInput("cannot go with --hand-back, which prints no file", field="format")
@@ -57,7 +65,7 @@ def export(
     if chosen == "crontab":
         from scheduler_tui.formats.crontab.exporting import export_crontab
 
-        exported = export_crontab(call.ws)
+        exported = export_crontab(call.ws, dialect)
     else:
         exported = export_file(call.ws, as_json=call.json or chosen == "json")
     if sys.stdout.isatty():

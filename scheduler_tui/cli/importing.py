@@ -52,6 +52,14 @@ def import_crontab(
         str | None,
         typer.Option("--zone", metavar="ZONE", help="The zone of its times; else the system's."),
     ] = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            "--dialect",
+            metavar="CRON",
+            help="debian, ubuntu, cronie, busybox or supercronic; else the installed cron's.",
+        ),
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would be imported, and change nothing.")
     ] = False,
@@ -73,7 +81,7 @@ def import_crontab(
     if on and take_over:
         raise BadInput("cannot go with --take-over, which turns them on itself", field="on")
     ws = call.ws
-    review = review_crontab(ws, place_of(file, system=system), zone)
+    review = review_crontab(ws, place_of(file, system=system), zone, dialect)
     if not skip_bad:
         review.require_readable()
     if take_over and (refusal := take_over_refusal(ws, review)):
@@ -93,6 +101,10 @@ def import_crontab(
     call.report(records, lambda: _print_jobs(call, records))
     for bad in review.bad:
         text.warn(f"skipped {bad}")
+    for warning in review.warnings:
+        text.warn(warning)
+    if done and call.for_people:
+        text.note(f"Note: Read as {review.dialect.label} reads it; --dialect names another cron.")
     if done:
         for difference in review.differences:
             text.note(f"Note: {difference}")
@@ -153,6 +165,8 @@ def _summary(
         return f"There are no jobs in {review.place.label}."
     words = f"{'Would import' if dry_run else 'Imported'} {counted(added, 'job')}"
     words += f", turned {'on' if on else 'off'}." if added else "."
+    if on and (parked := sum(candidate.parked for candidate in done)):
+        words += f" Left off, with a date that never comes: {parked}."
     if known:
         words += f" {counted(known, 'job')} had been imported before"
         words += f"; {len(done) - added} turned on." if len(done) > added else "."
@@ -162,6 +176,7 @@ def _summary(
             " `scheduler export --hand-back` undoes this."
         )
     elif added and not (on or dry_run):
-        step = "import again with --take-over" if review.place.cron_reads_it else "`scheduler on`"
+        is_live = review.place.cron_reads_it and not review.place.why_passed_over(review.dialect)
+        step = "import again with --take-over" if is_live else "`scheduler on`"
         words += f" When they look right, {step}."
     return words

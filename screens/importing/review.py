@@ -9,8 +9,9 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from scheduler_tui.errors import SchedulerError
+from scheduler_tui.formats.crontab.dialects import DIALECTS
 from scheduler_tui.formats.crontab.handover import runs_unattended, take_over, take_over_refusal
-from scheduler_tui.formats.crontab.importing import Candidate, Review, import_jobs
+from scheduler_tui.formats.crontab.importing import Candidate, Review, import_jobs, review_crontab
 from scheduler_tui.formats.crontab.lines import BadLine
 from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.timing.phrases import counted
@@ -18,6 +19,7 @@ from scheduler_tui.timing.words import describe
 from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.advice import advice_for
 from scheduler_tui.workspace.forecast import preview
+from screens.aside import work_aside
 from screens.changing import perform, perform_aside
 from screens.dialogs import Confirm
 from screens.form.lines import as_text, wrapped
@@ -46,6 +48,7 @@ class ImportPage(Page[None]):
         Binding("a", "pick_all", "all", tooltip="pick all, or none"),
         Binding("enter", "import", "import", priority=True, tooltip="import, turned off"),
         Binding("t", "take_over", "take over", tooltip="import, and stop cron's"),
+        Binding("d", "next_dialect", "dialect", tooltip="read it as another cron does"),
         Binding("J", "read_on(1)", "scroll details", show=False),
         Binding("K", "read_on(-1)", show=False),
     ]
@@ -67,7 +70,8 @@ class ImportPage(Page[None]):
         review = self._review
         picked = f"{len(self._picked)} of {counted(len(review.candidates), 'job')} picked"
         bad = f"; {counted(len(review.bad), 'line')} cannot be read" if review.bad else ""
-        self.heading.show(Text.assemble((" Import your crontab  ", "bold"), picked, (bad, BAD)))
+        title, dialect = " Import your crontab  ", f"  {review.dialect.name}"
+        self.heading.show(Text.assemble((title, "bold"), picked, (bad, BAD), (dialect, QUIET)))
         rows: list[Row] = [*review.candidates, *review.bad]
         self._rows.show(sorted(rows, key=_number))
         self._describe()
@@ -94,6 +98,23 @@ class ImportPage(Page[None]):
         everything = {candidate.line for candidate in self._review.candidates}
         self._picked = set() if self._picked == everything else everything
         self.reload()
+
+    def action_next_dialect(self) -> None:
+        names, old = [*DIALECTS], self._review
+        name = names[(names.index(old.dialect.name) + 1) % len(names)]
+        left = {candidate.line for candidate in old.candidates} - self._picked
+
+        def show(review: Review) -> None:
+            self._review = review
+            self._picked = {candidate.line for candidate in review.candidates} - left
+            self.reload()
+
+        work_aside(
+            self.app,
+            lambda ws: review_crontab(ws, old.place, dialect=name),
+            show,
+            self.app.complain,
+        )
 
     def action_read_on(self, direction: int) -> None:
         self._about.scroll_relative(y=3 * direction, animate=False)
@@ -126,8 +147,9 @@ class ImportPage(Page[None]):
     def _ask_to_take_over(self) -> None:
         chosen = self._chosen()
         question = (
-            f"Run {counted(len(chosen), 'job')} from here, and comment their lines out of your"
-            " crontab? It is backed up first; `scheduler export --hand-back` undoes this."
+            f"Run {counted(sum(not each.parked for each in chosen), 'job')} from here, and comment"
+            " their lines out of your crontab? It is backed up first;"
+            " `scheduler export --hand-back` undoes this."
         )
         self.app.ask(self._confirm("Take over", question), lambda _: self._take_over(chosen))
 
@@ -151,7 +173,8 @@ class ImportPage(Page[None]):
     def _take_over(self, chosen: list[Candidate]) -> None:
         def taken(_: object) -> None:
             self.finish(None)
-            self.app.notify(f"Took over {counted(len(chosen), 'job')}, from the next minute on.")
+            jobs = counted(sum(not each.parked for each in chosen), "job")
+            self.app.notify(f"Took over {jobs}, from the next minute on.")
 
         self.app.notify("Taking over. Near the turn of a minute this waits for cron.", timeout=20)
         perform_aside(
@@ -169,13 +192,15 @@ class ImportPage(Page[None]):
     def _confirm(self, title: str, question: str) -> Confirm:
         bad = self._review.bad
         left = [f"Left out: {counted(len(bad), 'line')} that cannot be read."] if bad else []
-        words = block("\n\n".join([question, " ".join([*left, *self._review.differences])]).strip())
+        notes = [*left, *self._review.warnings[:3], *self._review.differences]
+        words = block("\n\n".join([question, " ".join(notes)]).strip())
         return Confirm(title, words, title.lower())
 
     def _cells(self, row: Row) -> list[str | Text]:
         if isinstance(row, BadLine):
             return [line(" ✗", BAD), str(row.number), "", "", line("cannot be read", BAD)]
-        note = line("! differs", WARNING) if row.differences else Text()
+        words = "! stays off" if row.parked else "! differs"
+        note = line(words, WARNING) if row.differences else Text()
         return [
             "[x]" if row.line in self._picked else "[ ]",
             str(row.line),

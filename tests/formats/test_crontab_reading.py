@@ -127,7 +127,7 @@ def test_cronies_extensions_become_settings():
         ("@daily cd /app && nice -n 5 flock -n /tmp/l python3 sync.py >/dev/null 2>&1", "sync"),
         ("@daily if [ -x /bin/tidy ]; then /bin/tidy -q; fi", "tidy"),
         ("@daily bash -lc 'cd /app && rake stats'", "rake-stats"),
-        ("@daily '/opt/my app/run.sh'", "run"),
+        ("@daily '/opt/my app/run.sh'", "my-app-run"),
         ("@daily 'a b'c", "a-bc"),
         ("# 2024\n@daily x", "job-2024"),
     ],

@@ -6,12 +6,13 @@ middle of one and the same minute.
 """
 
 import os
+import shlex
 import signal
 import tempfile
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -21,11 +22,8 @@ from scheduler_tui.errors import BadInput, Conflict, NotAllowed, SchedulerError
 from scheduler_tui.formats.crontab.importing import (
     Candidate,
     Review,
-    backup_folder,
     import_jobs,
     imported_as,
-    set_unfinished,
-    unfinished_sources,
     unix_user,
 )
 from scheduler_tui.formats.crontab.lines import content_of, lines_of, marked, unmarked
@@ -35,6 +33,13 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.presence import running_loops
 from scheduler_tui.workspace.schedules import change_schedule
 from scheduler_tui.workspace.switching import changeable
+from scheduler_tui.workspace.unfinished_moves import (
+    Move,
+    backup_folder,
+    moving,
+    set_unfinished,
+    unfinished_at,
+)
 from scheduler_tui.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -63,6 +68,12 @@ def take_over_refusal(ws: Workspace, review: Review) -> SchedulerError | None:
             " crontab, or name a system crontab",
             field="take_over",
         )
+    if cause := review.place.why_passed_over(review.dialect):
+        return BadInput(
+            f"cron does not read {review.place.label} ({cause}), so its jobs would come back to"
+            " life. If that is meant, import it with --on",
+            field="take_over",
+        )
     if not runs_unattended(ws):
         return Conflict(
             "nothing would run the jobs. First `scheduler service install`,"
@@ -84,13 +95,24 @@ def take_over(
         raise refusal
     # A finished schedule would not stand in for its line.
     candidates = [each for each in candidates if not (each.existing and each.existing.finished_at)]
-    if not candidates:
-        return [], None
+    place, earlier = review.place, unfinished_at(ws, review.place.key)
+    # Cron never runs a parked line, so it stays as it is.
+    moved = [each for each in candidates if not each.parked]
+    sources = [each.source for each in moved]
+    others = {each.source for each in review.candidates}.difference(sources)
+    left = sorted(others.intersection(earlier.sources)) if earlier else []
+    rest = replace(earlier, sources=left) if earlier and left else None
+    if not moved:
+        if earlier and earlier.place == place.key:
+            set_unfinished(ws, place.key, rest)
+        return import_jobs(ws, candidates), None
     lines = lines_of(review.content)
-    for candidate in candidates:
+    for candidate in moved:
         lines[candidate.line - 1] = marked(lines[candidate.line - 1], candidate.source)
-    sources = [candidate.source for candidate in candidates]
-    switch = _Switch(ws, review.place, review.content, content_of(lines), sources)
+    again = ["import", "crontab", *_naming(place), "--take-over", "--zone", review.zone]
+    again += ["--dialect", review.dialect.name, *(["--skip-bad"] if review.bad else [])]
+    move = _move("take-over", place, [*sources, *left], "nowhere", again)
+    switch = _Switch(ws, place, review.content, content_of(lines), move, rest)
     return switch.make(lambda: import_jobs(ws, candidates, on=True), wait)
 
 
@@ -98,7 +120,8 @@ def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBac
     """Gives cron its lines again, and turns their schedules off. What did not run stays so."""
     before = place.read()
     lines, notes = lines_of(before), []
-    unfinished = unfinished_sources(ws)
+    earlier = unfinished_at(ws, place.key)
+    unfinished = earlier.sources if earlier else []
     sources = set(unfinished)
     for index, (source, line) in enumerate(map(unmarked, lines)):
         if source is None:
@@ -111,7 +134,7 @@ def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBac
         else:
             cause = f"{schedule.name} is not on" if schedule else "this store does not have it"
             notes.append(f"Line {index + 1} stays commented out, since {cause}.")
-    if not sources:
+    if not (sources or earlier):
         return HandedBack([], notes, None)
 
     def turn_off_all() -> list[Schedule]:
@@ -123,9 +146,21 @@ def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBac
             if _is_on(each)
         ]
 
-    switch = _Switch(ws, place, before, content_of(lines), sources)
+    again = ["export", "--hand-back", *_naming(place)]
+    move = _move("hand-back", place, sorted(sources), "twice", again)
+    switch = _Switch(ws, place, before, content_of(lines), move)
     schedules, backup = switch.make(turn_off_all, wait)
     return HandedBack(schedules, notes, backup)
+
+
+def _naming(place: Place) -> list[str]:
+    return ["--system", place.key] if place.system else []
+
+
+def _move(kind: str, place: Place, sources: list[str], result: str, again: list[str]) -> Move:
+    crontab = place.key or f"the crontab of {unix_user() or os.geteuid()}"
+    trouble = f"the {kind} of {crontab} was cut short, so its jobs may run {result}"
+    return Move(sources, place.key, trouble, f"finish it with `scheduler {shlex.join(again)}`")
 
 
 def _is_on(schedule: Schedule) -> bool:
@@ -150,7 +185,9 @@ class _Switch:
     place: Place
     before: bytes
     after: bytes
-    sources: Collection[str]
+    move: Move
+    # What remains of an earlier move that was cut short.
+    rest: Move | None = None
 
     def make(self, change: Callable[[], Result], wait: Wait) -> tuple[Result, Path]:
         while True:
@@ -159,28 +196,29 @@ class _Switch:
             if self.place.read() != self.before:
                 raise Conflict(f"{self.place.label} was changed meanwhile; try again")
             try:
-                with _undisturbed():
-                    return self._write_both(change)
+                with _undisturbed(), ExitStack() as locks:
+                    return self._write_both(change, locks)
             except _TooLate:
                 continue
 
-    def _write_both(self, change: Callable[[], Result]) -> tuple[Result, Path]:
+    def _write_both(self, change: Callable[[], Result], locks: ExitStack) -> tuple[Result, Path]:
         ws, backup = self.ws, None
-        earlier = unfinished_sources(ws)
+        earlier = unfinished_at(ws, self.place.key)
         try:
             with ws.writing() as now:
                 result = change()
                 if _until_safe(ws) or now.timestamp() // 60 != ws.clock().timestamp() // 60:
                     raise _TooLate
                 backup = self._back_up(now)
-                set_unfinished(ws, {*earlier, *self.sources})
+                locks.enter_context(moving(ws))
+                set_unfinished(ws, self.place.key, self.move)
                 self.place.write(self.after)
         except BaseException:
             if backup:
                 self._put_back(backup)
-                set_unfinished(ws, earlier)
+                set_unfinished(ws, self.place.key, earlier)
             raise
-        set_unfinished(ws, earlier.difference(self.sources))
+        set_unfinished(ws, self.place.key, self.rest)
         return result, backup
 
     def _back_up(self, now: datetime) -> Path:

@@ -3,14 +3,14 @@
 import os
 import pwd
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from pathlib import Path
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.formats.crontab.dialects import DEBIAN, Dialect, find_dialect
 from scheduler_tui.formats.crontab.lines import BadLine, JobLine, cause_of, parse_crontab
-from scheduler_tui.formats.crontab.meaning import CRON_PATH, meaning_of
+from scheduler_tui.formats.crontab.meaning import meaning_of
 from scheduler_tui.formats.crontab.places import Place
 from scheduler_tui.formats.files import located
 from scheduler_tui.model.fields import Fields
@@ -23,6 +23,7 @@ from scheduler_tui.workspace.access import authorize_in, is_team
 from scheduler_tui.workspace.rules import add_rule, draft_rule
 from scheduler_tui.workspace.schedules import add_schedule, change_schedule
 from scheduler_tui.workspace.switching import changeable
+from scheduler_tui.workspace.unfinished_moves import unfinished_at
 from scheduler_tui.workspace.workspace import Workspace
 
 _BAD_LINES_SHOWN = 20
@@ -38,16 +39,22 @@ class Candidate:
     differences: list[str]
     # What an earlier import made of it.
     existing: Schedule | None
+    # Its date never comes, which is how people keep a line without running it.
+    parked: bool = False
 
 
 @dataclass
 class Review:
     place: Place
     content: bytes
+    dialect: Dialect
+    zone: str
     candidates: list[Candidate] = field(default_factory=list)
     bad: list[BadLine] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
     taken_over: int = 0
+    # To be said even if nothing is imported.
+    warnings: list[str] = field(default_factory=list)
 
     def require_readable(self) -> None:
         if self.bad:
@@ -60,32 +67,45 @@ class Review:
             raise BadInput("\n".join([summary, *lines, *more]))
 
 
-def review_crontab(ws: Workspace, place: Place, zone: str | None = None) -> Review:
+def review_crontab(
+    ws: Workspace, place: Place, zone: str | None = None, dialect: str | None = None
+) -> Review:
     """Writes nothing."""
     zone = find_zone(zone) if zone else system_zone()
-    review = Review(place, place.read())
+    review = Review(place, place.read(), find_dialect(dialect), zone)
     with located(place.label):
-        crontab = parse_crontab(review.content, system=place.system)
+        crontab = parse_crontab(review.content, system=place.system, dialect=review.dialect)
     review.bad = crontab.bad
-    unfinished = unfinished_sources(ws)
+    if cause := place.why_passed_over(review.dialect):
+        review.warnings.append(f"Cron runs none of the jobs in {place.label}: {cause}.")
+    move = unfinished_at(ws, place.key)
+    unfinished = move.sources if move else []
     # A team's loop may run as anybody, and the jobs must go on running as their owner.
     own_user = unix_user() if is_team(ws) else None
     seen, names = Counter[str](), _Names(ws)
     for job in crontab.jobs:
         source = _source(job, job.user or ws.actor, seen)
+        existing = imported_as(ws, source)
+        if existing and _was_misread(job, existing.spec, review.dialect):
+            review.warnings.append(
+                f"{existing.name} was imported as Debian's cron reads line {job.number}, which"
+                f" {review.dialect.label} reads otherwise. Mend its command or its path with"
+                " `scheduler edit`."
+            )
         if job.mark and job.mark not in unfinished:
             review.taken_over += 1
             continue
         try:
-            meaning = meaning_of(replace(job, user=job.user or own_user), zone, ws.now())
+            owned = replace(job, user=job.user or own_user)
+            meaning = meaning_of(owned, zone, ws.now(), review.dialect)
         except BadInput as error:
             review.bad.append(BadLine(job.number, cause_of(error)))
             continue
-        existing = imported_as(ws, source)
         name = existing.name if existing else names.free(meaning.spec)
         spec = existing.spec if existing else replace(meaning.spec, name=name)
+        parked = not (meaning.spec.when.cron or meaning.spec.when.every)
         review.candidates.append(
-            Candidate(job.number, source, spec, meaning.mail, meaning.differences, existing)
+            Candidate(job.number, source, spec, meaning.mail, meaning.differences, existing, parked)
         )
     review.bad.sort()
     if review.candidates:
@@ -103,17 +123,20 @@ def import_jobs(
         handed = {"fired_through": now} if on else {}
         for candidate in candidates:
             schedule = imported_as(ws, candidate.source)
-            if schedule is None or (on and schedule.off):
+            goes_on = on and not candidate.parked
+            if schedule is None or (goes_on and schedule.off):
                 # A missing change reference is no fault of the line, and must keep its field.
                 authorize_in(ws, (schedule or candidate).spec.env)
             with located(f"line {candidate.line}"):
                 if schedule is None:
                     source = candidate.source
-                    schedule = add_schedule(ws, candidate.spec, off=not on, source=source, **handed)
+                    schedule = add_schedule(
+                        ws, candidate.spec, off=not goes_on, source=source, **handed
+                    )
                     if candidate.mail:
                         typed = candidate.mail | {"schedule": schedule.id}
-                        add_rule(ws, draft_rule(ws, typed, Origin("/", CRON_PATH), source))
-                elif on and schedule.off and not schedule.finished_at:
+                        add_rule(ws, draft_rule(ws, typed, Origin("/", DEBIAN.path), source))
+                elif goes_on and schedule.off and not schedule.finished_at:
                     schedule = changeable(ws, schedule.id)
                     facts = {"off": False, "owner": ws.actor, **handed}
                     schedule = change_schedule(ws, schedule, "on", **facts)
@@ -128,24 +151,12 @@ def imported_as(ws: Workspace, source: str, *, deleted: bool | None = False) -> 
     return next(iter(ws.store.schedules.find(where, limit=1)), None)
 
 
-def backup_folder(ws: Workspace) -> Path:
-    return ws.spool.path / f"crontabs-{os.geteuid()}"
-
-
-def unfinished_sources(ws: Workspace) -> set[str]:
-    """The schedules of a hand-over that was killed between its two writes."""
-    try:
-        return set((backup_folder(ws) / "unfinished").read_text(encoding="utf-8").split())
-    except (FileNotFoundError, PermissionError):
-        return set()
-
-
-def set_unfinished(ws: Workspace, sources: Collection[str]) -> None:
-    path = backup_folder(ws) / "unfinished"
-    if sources:
-        path.write_text("\n".join(sources), encoding="utf-8")
-    else:
-        path.unlink(missing_ok=True)
+def _was_misread(job: JobLine, stored: Spec, dialect: Dialect) -> bool:
+    command, stdin, _ = job.identity
+    if (stored.command, stored.job.stdin) == (command, stdin) != (job.command, job.stdin):
+        return True
+    lacks_local = stored.job.path == DEBIAN.path and "/usr/local/bin" in dialect.path
+    return lacks_local and "PATH" not in job.variables
 
 
 class _Names:
@@ -172,7 +183,8 @@ class _Names:
 
 def _source(job: JobLine, user: str, seen: Counter[str]) -> str:
     """Cron runs a line as often as it stands there, so each repeat has its own source."""
-    work = (user, job.times.lower(), job.command, job.stdin, sorted(job.variables.items()))
+    command, stdin, variables = job.identity
+    work = (user, job.times.lower(), command, stdin, sorted(variables.items()))
     digest = sha256(ascii(work).encode()).hexdigest()[:16]
     seen[digest] += 1
     return job.mark or f"crontab:{digest}" + (f".{seen[digest]}" if seen[digest] > 1 else "")
@@ -180,12 +192,14 @@ def _source(job: JobLine, user: str, seen: Counter[str]) -> str:
 
 def _shared_differences(ws: Workspace, review: Review, jobs: list[JobLine]) -> list[str]:
     found = []
-    if any("MAILTO" not in job.variables for job in jobs):
+    if not review.dialect.vixie:
+        found.append(f"As under {review.dialect.label}, the runs of one job never overlap.")
+    elif any("MAILTO" not in job.variables for job in jobs):
         found.append(
             "With no MAILTO, cron mails a job's output to its user. Here it is kept with the run"
             " and not mailed; `scheduler notify add` sends alerts."
         )
-    if review.bad:
+    if review.bad and review.dialect.name in ("debian", "ubuntu"):
         found.append(
             "One bad line makes cron ignore a whole file, so it may have run none of these."
         )

@@ -1,27 +1,24 @@
 """Names a crontab's job, from the comment above it or else from its program."""
 
 import re
-from collections.abc import Iterator
-from posixpath import basename
+from posixpath import basename, dirname, join
 
 from scheduler_tui.formats.crontab.lines import JobLine
+from scheduler_tui.formats.crontab.shell import commands_in
 
 _LENGTH = 48
 # A longer comment explains; it does not name.
 _TITLE_LINES = 2
 _LABEL = re.compile(r"(?i)^(ansible|puppet name|chef name|name|job):\s*")
-_TOKEN = re.compile(r"""\d*[<>]+&?\s*[^\s;&|)]*|[;&|()]+|(?:'[^']*'|"[^"]*"|[^\s;&|()<>])+""")
-_SUBSTITUTION = re.compile(r"""\$\((?:'[^']*'|[^()'])*\)|`[^`]*`""")
 _SCRIPT_ENDING = re.compile(r"\.(sh|bash|py|pl|rb|php|js)$")
-# Commands that only prepare for the work, or decide whether to do it.
-_PRELUDE = re.compile(r"\[\[?|[.:}]|test|cd|command|which|sleep|source|export|unset|umask|set|fi")
-# Words that come before the program that does the work.
-_WRAPPER = re.compile(
-    r"[{!]|if|then|else|do|exec|env|nice|ionice|nohup|sudo|time|timeout|chronic|run-one|flock"
-    r"|(ba|da|z)?sh|python[\d.]*|php[\d.]*|perl|ruby|node"
+# Programs that say little without what they work on, and the word for what they do to it.
+_WITH_A_PATH = {"run-parts": "run-parts", "find": "find", "rm": "clean"}
+_FETCHERS = ("curl", "wget")
+# Scripts that say little without the folder that they are in.
+_VAGUE = re.compile(r"run|job|task|main|start|cron|cronjob|script|index|app|\w|\d+")
+_VAGUE_FOLDER = re.compile(
+    r"s?bin|\.?local|usr|opt|srv|scripts?|current|public(_html)?|[.~].*|\$\{?(HOME|_)\}?|"
 )
-# Programs that say little without what they work on.
-_GENERIC = ("run-parts", "find")
 
 
 def name_for(job: JobLine) -> str:
@@ -49,49 +46,48 @@ def _slug(text: str) -> str:
     return "-".join(words)[:_LENGTH]
 
 
-def _program(command: str, inner: bool = False) -> str:
-    commands = list(_simple_commands(_SUBSTITUTION.sub("", command[:2000])))
-    for words in commands:
-        program, *arguments = _without_wrappers(words) or [":"]
-        # Quoted shell text, as after `sh -c`.
-        if " " in program and not (inner or program.startswith("/")):
-            if not program.startswith("sleep"):
-                return _program(program, inner=True)
-        elif not _PRELUDE.fullmatch(basename(program)):
-            return _with_subject(_SCRIPT_ENDING.sub("", basename(program)), arguments)
-    return basename(commands[0][0]) if commands else ""
-
-
-def _simple_commands(command: str) -> Iterator[list[str]]:
-    words: list[str] = []
-    for token in [*_TOKEN.findall(command), ";"]:
-        if token[0] in ";&|()":
-            if words:
-                yield words
-            words = []
-        elif not re.match(r"\d*[<>]", token):
-            words.append(token[1:-1] if token[0] == token[-1] in "'\"" else token)
-
-
-def _without_wrappers(words: list[str]) -> list[str]:
-    lock_follows = False
-    for index, word in enumerate(words):
-        if re.match(r"-|\w+=|[\d.]+[smhd]?$", word) or words[index - 1 : index] == ["-u"]:
+def _program(text: str, folder: str = "", inner: bool = False) -> str:
+    commands = [each for each in commands_in(text) if each.words]
+    # A line of `echo` before the work only announces it.
+    working = [each for each in commands if each.work[:1] not in ([], ["echo"], ["date"])]
+    for command in commands:
+        if command.words[0] in ("cd", "pushd") and command.words[1:]:
+            folder = command.words[-1]
+        if not command.work or (working and command not in working):
             continue
-        if not (lock_follows or _WRAPPER.fullmatch(basename(word))):
-            return words[index:]
-        lock_follows = basename(word) == "flock"
-    return []
+        program, *arguments = command.work
+        # Quoted shell text, as after `sh -c`.
+        if " " not in program or inner or program.startswith("/"):
+            removes = any(basename(word) in ("rm", "-delete") for c in commands for word in c.words)
+            return _with_subject(join(folder, program), arguments, folder, removes)
+        if not program.startswith("sleep"):
+            return _program(program, folder, inner=True)
+    return basename(commands[0].words[0]) if commands else ""
 
 
-def _with_subject(program: str, arguments: list[str]) -> str:
+def _with_subject(path: str, arguments: list[str], folder: str, removes: bool) -> str:
     """Adds subcommands, as in `restic backup`. Other arguments could be secrets."""
-    if program in _GENERIC:
-        subjects = [basename(word.rstrip("/")) for word in arguments if not word.startswith("-")]
-        return " ".join([program, *subjects[:1]])
+    program = _SCRIPT_ENDING.sub("", basename(path))
+    if program in _WITH_A_PATH:
+        subject = next((word for word in arguments if not word.startswith("-")), "")
+        verb = "clean" if removes else _WITH_A_PATH[program]
+        return f"{verb} {_telling_part(join(folder, subject))}"
+    if program in _FETCHERS:
+        hosts = re.findall(
+            r"https?://(?:[^\s/]*@)?(?:www\.)?([\w.-]+)(?!\S*@)", " ".join(arguments)
+        )
+        return " ".join([program, *hosts[:1]])
     words = [program]
     for word in [] if program in ("echo", "printf") else arguments[:2]:
         if not re.fullmatch(r"[a-z][a-z_:-]{1,19}", word):
             break
         words.append(word)
+    if _VAGUE.fullmatch(program) or not _slug(program):
+        words.insert(0, _telling_part(dirname(path)))
     return " ".join(words)
+
+
+def _telling_part(path: str) -> str:
+    """The last part that is no pattern and not found on every machine."""
+    parts = [part for part in path.split("/") if not re.search(r"[*?]", part)]
+    return next((part for part in reversed(parts) if not _VAGUE_FOLDER.fullmatch(part)), "")
