@@ -38,6 +38,9 @@ def apply(
     prune: Annotated[
         bool, typer.Option("--prune", help="Delete what this file once made and no longer holds.")
     ] = False,
+    skip_past: Annotated[
+        bool, typer.Option("--skip-past", help="Leave out new schedules whose times have passed.")
+    ] = False,
 ) -> None:
     """Make the schedules and rules agree with a file.
 
@@ -52,7 +55,9 @@ def apply(
         wanted = read_schedule_file(file)
         entries = stack.enter_context(closing(with_progress(wanted.entries, "Applying")))
         with ws.rehearsing() if dry_run else ws.writing():
-            applied = apply_file(ws, wanted, prune=prune, progress=lambda _: entries)
+            applied = apply_file(
+                ws, wanted, prune=prune, skip_past=skip_past, progress=lambda _: entries
+            )
     call.report(_record(applied, dry_run), lambda: _print_plan(applied, dry_run))
     warnings = applied.notes + [
         f"{spec.name}: {advice}"

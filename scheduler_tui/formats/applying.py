@@ -8,16 +8,19 @@ from functools import cached_property
 from typing import Any
 
 from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.formats.exporting import why_over
 from scheduler_tui.formats.files import at_place, located
 from scheduler_tui.formats.schedule_file import Entry, ScheduleFile
 from scheduler_tui.model.change import Change, ChangeFilter, snapshot
 from scheduler_tui.model.fields import INSTANT_FIELDS, Fields, differences, to_fields
+from scheduler_tui.model.rule import Rule
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.spec_input import Origin, as_whole, build_spec
 from scheduler_tui.model.when_input import build_when, is_blank
 from scheduler_tui.timing.zones import system_zone
 from scheduler_tui.workspace.access import rule_refusal
+from scheduler_tui.workspace.declarations import FILE_SOURCE, Declarations
 from scheduler_tui.workspace.rules import add_rule, draft_rule, remove_rule, rule_fields
 from scheduler_tui.workspace.schedules import (
     ScheduleAdder,
@@ -47,12 +50,17 @@ class Applied:
 
 
 def apply_file(
-    ws: Workspace, file: ScheduleFile, *, prune: bool = False, progress: Progress = iter
+    ws: Workspace,
+    file: ScheduleFile,
+    *,
+    prune: bool = False,
+    skip_past: bool = False,
+    progress: Progress = iter,
 ) -> Applied:
     if prune and file.source is None:
         raise BadInput('standard input has no name; add source = "NAME" to it', field="prune")
     with ws.writing() as now, located(file.label):
-        return _Application(ws, file, now, prune).carry_out(progress)
+        return _Application(ws, file, now, prune).carry_out(progress, skip_past)
 
 
 class _Application:
@@ -61,11 +69,13 @@ class _Application:
         self._file = file
         self._now = now
         self._prune = prune
-        self._source = f"apply:{file.source}" if file.source else None
+        self._source = FILE_SOURCE + file.source if file.source else None
+        self._declarations = Declarations(ws, self._source) if self._source else None
         self._origin = Origin(file.folder or _home(None))
         self._applied = Applied()
+        self._skipped: set[str] = set()
 
-    def carry_out(self, progress: Progress) -> Applied:
+    def carry_out(self, progress: Progress, skip_past: bool) -> Applied:
         entries = self._file.entries
         names = [entry.name for entry in entries]
         stored = self._ws.store.schedules.undeleted_named(names)
@@ -75,13 +85,26 @@ class _Application:
                 schedule = stored.get(entry.name)
                 if schedule is None or not self._match(entry, schedule):
                     spec = self._spec(entry, self._now)
-                    adder.add(spec, off=entry.off, source=self._source)
-                    self._applied.created.append(spec)
+                    self._create(adder, entry, spec, skip_past)
             except SchedulerError as error:
                 raise at_place(entry.place, error) from None
         self._prune_schedules(set(names))
         self._apply_rules()
         return self._applied
+
+    def _create(self, adder: ScheduleAdder, entry: Entry, spec: Spec, skip_past: bool) -> None:
+        try:
+            adder.add(spec, off=entry.off, source=self._source)
+        except BadInput as error:
+            if not (cause := why_over(spec, self._now)):
+                raise
+            if not skip_past:
+                hint = f"{error.message} (--skip-past leaves out all that are over)"
+                raise BadInput(hint, field=error.field) from None
+            self._skipped.add(entry.name)
+            self._applied.notes.append(f"{entry.name} is left out: {cause}.")
+        else:
+            self._applied.created.append(spec)
 
     def _match(self, entry: Entry, schedule: Schedule) -> bool:
         """Brings the schedule in line with its entry, unless the entry is a new one's."""
@@ -94,6 +117,7 @@ class _Application:
             return False
         if schedule.finished_at and schedule.kind != "repeat":
             applied.unchanged.append(entry.name)
+            self._take(entry.name, schedule)
             if spec.when != schedule.spec.when:
                 applied.notes.append(
                     f"{entry.name} has had its one run and is left alone."
@@ -101,14 +125,30 @@ class _Application:
                 )
             return True
         saved = self._save(entry, schedule, spec)
+        self._take(entry.name, saved)
         if saved.revision == schedule.revision:
             applied.unchanged.append(entry.name)
             return True
         rows = differences(snapshot(schedule), snapshot(saved))
         applied.changed[entry.name] = [row for row in rows if row[0] != "owner"]
-        if (schedule.source or "").startswith("apply:") and schedule.source != self._source:
+        if not self._source and (schedule.source or "").startswith(FILE_SOURCE):
             applied.notes.append(f"{entry.name} comes from another file ({schedule.source}).")
         return True
+
+    def _take(self, name: str, item: Schedule | Rule) -> None:
+        if self._declarations and (owner := self._declarations.declare(item)):
+            self._applied.notes.append(
+                f"{name} comes from another file ({owner}) too, and now belongs to this one."
+            )
+
+    def _is_kept_by_another(self, name: str, item: Schedule | Rule) -> bool:
+        owner = self._declarations and self._declarations.withdraw(item)
+        if owner:
+            self._applied.notes.append(
+                f"{name} is no longer in the file, but stays: it belongs to"
+                f" {owner.removeprefix(FILE_SOURCE)}, which declares it too."
+            )
+        return bool(owner)
 
     def _save(self, entry: Entry, schedule: Schedule, spec: Spec) -> Schedule:
         ws = self._ws
@@ -179,6 +219,9 @@ class _Application:
 
     def _prune_schedules(self, names: set[str]) -> None:
         schedules = self._ws.store.schedules
+        for shared in self._declarations.shared_schedules() if self._declarations else []:
+            if shared.name not in names:
+                self._is_kept_by_another(shared.name, shared)
         made = schedules.names_from(self._source) if self._source else {}
         for schedule in filter(None, (schedules.get(id) for id in made if made[id] not in names)):
             if self._prune:
@@ -193,13 +236,20 @@ class _Application:
         ws, applied = self._ws, self._applied
         drafts = {}
         for number, typed in enumerate(self._file.rules, 1):
+            if self._skipped.intersection(str(typed.get(key)) for key in ("schedule", "run")):
+                applied.notes.append(f"The file's rule {number} is left out, as its schedule is.")
+                continue
             with located(f"rule {number}"):
                 draft = draft_rule(ws, typed, self._origin, self._source)
             drafts[draft.meaning] = number, draft
         stored = ws.store.rules.all()
         # The old go first: together with the new they might make a cycle.
         for rule in stored:
-            if self._source and rule.source == self._source and rule.meaning not in drafts:
+            if rule.meaning in drafts:
+                self._take(f"Rule {rule.id}", rule)
+            elif self._is_kept_by_another(f"Rule {rule.id}", rule):
+                continue
+            elif self._source and rule.source == self._source:
                 if self._prune:
                     applied.rules_pruned.append(rule_fields(ws, remove_rule(ws, rule.id)))
                 else:

@@ -4,10 +4,11 @@ import json
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from scheduler_tui.model import limits
 from scheduler_tui.model.fields import Fields, masked, to_fields
 from scheduler_tui.model.rule import Rule
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
+from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
 from scheduler_tui.timing.occurrences import next_occurrence
 from scheduler_tui.timing.phrases import counted, listed
 from scheduler_tui.workspace.rules import rule_fields
@@ -42,6 +43,8 @@ def export_file(ws: Workspace, as_json: bool) -> Exported:
         table["rules"] = [rule_fields(ws, rule, secrets=True) for rule in rules]
     notes += _needs(list(schedules.values())) + secrets_notes(list(schedules.values()), rules)
     text = json.dumps(table, indent=2) + "\n" if as_json else _as_toml(table)
+    if len(text.encode()) > limits.SCHEDULE_FILE_BYTES:
+        notes.append("It is longer than `apply` takes; split it, or use `scheduler backup`.")
     return Exported(text, notes)
 
 
@@ -67,6 +70,10 @@ def _why_left_out(schedule: Schedule, now: datetime) -> str | None:
         return f"deploying flow {schedule.flow} makes it"
     if schedule.kind == "reminder":
         return "it is a reminder, which belongs to a run"
+    return why_over(spec, now)
+
+
+def why_over(spec: Spec, now: datetime) -> str | None:
     if spec.data_expires and spec.data_expires <= now:
         return "its data has expired"
     awaits_boot = spec.when.at_boot and not (spec.when.until and spec.when.until <= now)

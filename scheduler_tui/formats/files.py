@@ -1,9 +1,10 @@
 """Reads the files that people hand us: their text, TOML or JSON, and their keys."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,40 +13,54 @@ from scheduler_tui.model import limits
 from scheduler_tui.timing.phrases import quoted
 
 STANDARD_INPUT = "-"
+_CRONTAB_LINE = re.compile(r"(?m)^([\d*][\d*/,-]*[ \t]+){3}\S+[ \t]+\S+[ \t]+\S|^@[a-z]+[ \t]+\S")
+# What editors and web pages leave in a file, where the parser says only that it cannot go on.
+_SLIPS = {
+    r"^\s*```": "remove the ``` lines round it",
+    r"\r(?!\n|$)": "its lines end in a carriage return; end them with a line feed",
+    r"[\u00a0\u202f\u200b]": "that line has a no-break or invisible space; type a plain one",
+    r"[“”‘’]": "that line has curly quotes; type straight ones",
+    r"^\s*//": "a comment cannot begin with //; JSON has none, and TOML's begin with #",
+}
 
 
 def file_label(path: str | Path) -> str:
     return "standard input" if str(path) == STANDARD_INPUT else str(path)
 
 
-def read_bytes(path: str | Path) -> bytes:
-    """Reads no further than the limit, so an endless file is refused as quickly as any."""
-    label = file_label(path)
+def read_bytes(path: str | Path, long_if: re.Pattern[bytes] | None = None) -> bytes:
+    """Reads no further than the limit, so an endless file is refused as quickly as any.
+
+    A file with `long_if` within that limit may go on to the larger one.
+    """
+    label, most = file_label(path), limits.FILE_BYTES
     try:
-        if str(path) == STANDARD_INPUT:
-            content = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
-        else:
-            with open(path, "rb") as file:
-                content = file.read(limits.FILE_BYTES + 1)
+        piped = str(path) == STANDARD_INPUT
+        with nullcontext(sys.stdin.buffer) if piped else open(path, "rb") as file:
+            parts = [file.read(most + 1)]
+            if len(parts[0]) > most and long_if and long_if.search(parts[0]):
+                most = limits.SCHEDULE_FILE_BYTES
+                while sum(map(len, parts)) <= most and (part := file.read(limits.FILE_BYTES)):
+                    parts.append(part)
     except FileNotFoundError:
         raise NotFound(f"there is no file {label}; check its path") from None
     except OSError as error:
         raise BadInput(f"{label} cannot be read: {error.strerror}") from None
-    if len(content) > limits.FILE_BYTES:
-        raise BadInput(f"{label} is over {limits.FILE_BYTES // limits.MIB} MiB; split it")
-    return content
+    if sum(map(len, parts)) > most:
+        raise BadInput(f"{label} is over {most // limits.MIB:,} MiB; split it")
+    return b"".join(parts)
 
 
-def read_file(path: str | Path) -> str:
+def read_file(path: str | Path, long_if: re.Pattern[bytes] | None = None) -> str:
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return read_bytes(path, long_if).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{file_label(path)}: line {line} is not UTF-8; save it as UTF-8") from None
 
 
-def read_table(path: str | Path) -> dict[str, Any]:
-    text = read_file(path)
+def read_table(path: str | Path, long_if: re.Pattern[bytes] | None = None) -> dict[str, Any]:
+    text = read_file(path, long_if)
     with located(file_label(path)):
         return parse_table(text, is_json=str(path).lower().endswith(".json"))
 
@@ -63,14 +78,28 @@ def parse_table(text: str, *, is_json: bool = False) -> dict[str, Any]:
             table = tomli.loads(text)
     except json.JSONDecodeError as error:
         place = f"at line {error.lineno}, column {error.colno}"
-        raise BadInput(f"is not valid JSON: {error.msg} ({place})") from None
+        raise BadInput(f"is not valid JSON: {error.msg} ({place}){_slip(text, error)}") from None
     except ValueError as error:
         if text.lstrip().startswith("[") and text.lstrip("[ \t\r\n").startswith("{"):
             raise BadInput('is a JSON list; put it in an object, as {"key": [...]}') from None
-        raise BadInput(f"is not valid {'JSON' if is_json else 'TOML'}: {error}") from None
+        if "[[" not in text and _CRONTAB_LINE.search(text[: limits.TEXT_BYTES]):
+            raise BadInput("is a crontab; use `scheduler import crontab`") from None
+        kind = "JSON" if is_json else "TOML"
+        raise BadInput(f"is not valid {kind}: {error}{_slip(text, error)}") from None
     except RecursionError:
         raise BadInput("is nested too deeply; flatten it") from None
     return plain_keys(table)
+
+
+def _slip(text: str, error: ValueError) -> str:
+    if not text.strip():
+        return "; it is empty"
+    at: int = getattr(error, "pos", 0)
+    from_comma = text[text.rfind(",", 0, at + 1) :]
+    if isinstance(error, json.JSONDecodeError) and re.match(r",\s*[]}]", from_comma):
+        return "; JSON takes no comma before a closing bracket"
+    line = text[text.rfind("\n", 0, at) + 1 : at + 200].partition("\n")[0][-1000:]
+    return next((f"; {words}" for slip, words in _SLIPS.items() if re.search(slip, line)), "")
 
 
 def plain_keys(table: object) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The file that `apply` reads and `export` writes."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,6 +27,8 @@ SCHEMA_PATH = Path(__file__).with_name("schedules.schema.json")
 FILE_KEYS = ("$schema", "source", "schedules", "rules")
 SCHEDULE_KEYS = (*(name for name in TYPED_FIELDS if name != "unset_var"), "off", "no_log")
 _KNOWN = frozenset(SCHEDULE_KEYS)
+# An export is as long as the store is large, so what begins as one is read on.
+_HAS_SCHEDULES = re.compile(rb'(?i)\[\[schedules\]\]|schedules"?\s{0,9}[:=]')
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class ScheduleFile:
 
 
 def read_schedule_file(path: str) -> ScheduleFile:
-    table, label = read_table(path), file_label(path)
+    table, label = read_table(path, _HAS_SCHEDULES), file_label(path)
     folder, name = (None, None) if path == STANDARD_INPUT else os.path.split(os.path.abspath(path))
     with located(label):
         for key in table:

@@ -10,6 +10,7 @@ TEXT_BYTES = 64 * KIB
 DATA_BYTES = MIB
 DATA_DEPTH = 32
 FILE_BYTES = 10 * MIB
+SCHEDULE_FILE_BYTES = 1024 * MIB
 CRON_EXPRESSIONS = 100
 RETRIES = 1000
 # The largest id, count or version that both databases hold.
