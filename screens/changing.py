@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, TypeVar
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.values import read_text
-from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.unfinished import notes_on_latest_changes
 from scheduler_tui.workspace.workspace import Workspace
 from screens.aside import work_aside
@@ -46,13 +45,12 @@ def perform(
         app.batches.append(batch)
         app.reload()
         with app.reading():
-            if done and isinstance(words := done(result), str):
-                app.notify(words)
-        if notes:
-            more = (
-                [f"So do runs of {counted(len(notes) - 3, 'more schedule')}."] if notes[3:] else []
-            )
-            app.notify("\n".join(notes[:3] + more), severity="warning")
+            words = done(result) if done else None
+            said = [words] if isinstance(words, str) else []
+            # One message, because a second would take the place of the first.
+            said += [*notes[:3], "So do runs of other schedules."] if notes[3:] else notes
+            if said:
+                app.notify("\n".join(said), severity="warning" if notes else "information")
 
     attempt(app.ws)
 
