@@ -5,6 +5,7 @@ from datetime import datetime
 from scheduler_tui.model.store import Aging
 from storage.codecs import microseconds
 from storage.database import Database
+from storage.waits import DISARMED
 from storage.where import marks
 
 # For each table: a time that is never after its row was made, and when a row may go.
@@ -19,7 +20,8 @@ _EXPIRED = {
     "runs": "finished_at < ? AND in_inbox = 0 AND (schedule_id IS NULL OR (SELECT later.id"
     " FROM runs later WHERE later.schedule_id = runs.schedule_id AND later.id > runs.id"
     " ORDER BY later.id LIMIT 1 OFFSET {newer}) IS NOT NULL)",
-    "events": "at < ?",
+    # A schedule that is still held or stopped is found by that event.
+    "events": f"at < ? AND NOT (kind IN ('held', 'stopped') AND {DISARMED})",
     "deliveries": "created_at < ? AND due_at IS NULL",
     # A schedule that no loop has reached since still has to know what the pause covered.
     "pauses": "ends_at < ? AND NOT EXISTS (SELECT 1 FROM schedules WHERE next_at < pauses.ends_at)",

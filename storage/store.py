@@ -30,6 +30,7 @@ from storage.runs import RunTable
 from storage.schedules import ScheduleTable
 from storage.slots import SlotTable
 from storage.table import NamedTable
+from storage.waits import WaitQueries
 
 
 class SqlStore:
@@ -52,6 +53,7 @@ class SqlStore:
         self.rules = RuleTable(database, "rules", Rule)
         self.deliveries = DeliveryTable(database, "deliveries", Delivery)
         self.retention = RetentionQueries(database)
+        self.waits = WaitQueries(database)
         self.hosts = NamedTable(database, "hosts", Host)
         self.pools = NamedTable(database, "pools", Pool)
         self.environments = NamedTable(database, "environments", Environment)

@@ -14,8 +14,8 @@ from scheduler_tui.errors import BadInput, StoreUnavailable
 def doctor(call: Call) -> int:
     """Check all that running unattended depends on. Exits with 1 if a check fails.
 
-    It looks at the loop, the service, zone data, permissions, the disk, the store's integrity,
-    the programs that jobs need, and the rules' messages.
+    It looks at the loop, what is due and not starting, the service, zone data, permissions, the
+    disk, the store's integrity, the programs that jobs need, and the rules' messages.
     """
     try:
         checks = examine(call.ws)

@@ -10,10 +10,13 @@ from scheduler_tui.cli.tables import print_details
 from scheduler_tui.formats.records import instant, loop_record, window_record
 from scheduler_tui.model.run import UNFINISHED, RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.model.stall import Stall
+from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.forecast import soonest
 from scheduler_tui.workspace.pausing import windows
 from scheduler_tui.workspace.presence import running_loops, trouble_on
+from scheduler_tui.workspace.stalls.finding import find_stalls
 
 _NO_LOOP = "none is running, so nothing starts.\n`scheduler daemon --detach` starts one."
 
@@ -22,7 +25,8 @@ _NO_LOOP = "none is running, so nothing starts.\n`scheduler daemon --detach` sta
 def status(call: Call) -> int:
     """Say whether a loop is running, what runs next, and what needs attention.
 
-    It exits with 1 if no loop is running.
+    Whatever has been due for 90 seconds without starting is listed, with its cause and remedy.
+    It exits with 1 if no loop is running; `doctor` also fails for a stall that needs action.
     """
     ws, store = call.ws, call.ws.store
     loops = [(host, trouble_on(ws, host)) for host in running_loops(ws)]
@@ -30,6 +34,7 @@ def status(call: Call) -> int:
     inbox = store.runs.count(RunFilter(in_inbox=True))
     schedules = store.schedules.count(ScheduleFilter(finished=False))
     pauses, sealed = windows(ws), store.info().sealed
+    stalls = find_stalls(ws)
     coming = None if sealed else soonest(ws)
 
     def details() -> Iterator[tuple[str, object]]:
@@ -39,6 +44,10 @@ def status(call: Call) -> int:
             yield "Loop", f"{host.mode} on {host.name}, process {host.pid}, since {since}"
             yield "Trouble", trouble
         yield "Sealed", sealed
+        for stall in stalls.found:
+            waited = brief_duration(ws.now() - stall.since)
+            yield "Stalled" if stall.needs_action else "Delayed", f"{stall.message} ({waited})"
+            yield "  Remedy", stall.remedy
         yield "Schedules", f"{schedules:,}"
         yield "Next run", coming and f"{coming[1].name}, {time_from_now(call, coming[0])}"
         yield "Runs", ", ".join(f"{count:,} {state}" for state, count in runs.items() if count)
@@ -59,6 +68,18 @@ def status(call: Call) -> int:
         "windows": [window_record(window) for window in pauses],
         "store": store.location,
         "sealed": sealed,
+        "lag_seconds": stalls.lag.total_seconds(),
+        "stalls": [_stall_record(stall) for stall in stalls.found],
     }
     call.report(record, lambda: print_details(details()))
     return 0 if loops else 1
+
+
+def _stall_record(stall: Stall) -> dict[str, object]:
+    return {
+        "cause": stall.cause,
+        "message": stall.message,
+        "remedy": stall.remedy,
+        "since": instant(stall.since),
+        "needs_action": stall.needs_action,
+    }

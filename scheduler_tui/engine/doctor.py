@@ -5,7 +5,6 @@ import shutil
 import stat
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -13,7 +12,7 @@ from zoneinfo import ZoneInfo
 from scheduler_tui.engine.service import installed_service, service_faults
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model import limits
-from scheduler_tui.model.host import SILENT_AFTER
+from scheduler_tui.model.host import SILENT_AFTER, TICK_GAP
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.phrases import counted
@@ -24,6 +23,7 @@ from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.presence import dropped_on, running_loops, trouble_on
 from scheduler_tui.workspace.rules import list_rules
 from scheduler_tui.workspace.sending import find_sendmail
+from scheduler_tui.workspace.stalls.finding import find_stalls
 from scheduler_tui.workspace.workspace import Workspace
 
 Verdict = Literal["ok", "warning", "failed"]
@@ -31,8 +31,6 @@ Findings = Iterator[tuple[Verdict, str]]
 
 _TOO_LITTLE_ROOM = 50 * limits.MIB
 _LITTLE_ROOM = 500 * limits.MIB
-# Cron may run `tick` less often than each minute.
-_TICK_GAP = timedelta(minutes=16)
 _MOST_FINDINGS = 10
 
 
@@ -75,10 +73,18 @@ def _loop(ws: Workspace) -> Findings:
     if loops:
         return
     ticks = [now - host.seen_at for host in ws.store.hosts.all() if host.mode == "tick"]
-    if ticks and min(ticks) < _TICK_GAP:
+    if ticks and min(ticks) < TICK_GAP:
         yield "warning", f"only `tick` runs, last {brief_duration(min(ticks))} ago"
     else:
         yield "failed", "no loop is running, so nothing starts; run `scheduler service install`"
+
+
+def _due(ws: Workspace) -> Findings:
+    found = find_stalls(ws).found
+    for stall in found:
+        yield "failed" if stall.needs_action else "warning", f"{stall.message}; {stall.remedy}"
+    if not found:
+        yield "ok", "nothing that is due is being kept from starting"
 
 
 def _service(ws: Workspace) -> Findings:
@@ -191,6 +197,7 @@ def _live(ws: Workspace) -> Iterator[Schedule]:
 
 _CHECKS: dict[str, Callable[[Workspace], Findings]] = {
     "loop": _loop,
+    "due": _due,
     "service": _service,
     "zones": _zones,
     "permissions": _permissions,

@@ -8,6 +8,8 @@ LoopMode = Literal["daemon", "app", "tick"]
 
 HEARTBEAT = timedelta(seconds=30)
 SILENT_AFTER = 3 * HEARTBEAT
+# Cron may run `tick` less often than each minute.
+TICK_GAP = timedelta(minutes=16)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ from scheduler_tui.model.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.run import Attempt, Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
 from scheduler_tui.model.slot import Pool
+from scheduler_tui.model.stall import Queue
 from scheduler_tui.model.team import Environment, Person
 
 Value = TypeVar("Value")
@@ -215,6 +216,33 @@ class Retention(Protocol):
     def set_days(self, days: int) -> None: ...
 
 
+class Waits(Protocol):
+    """What is due and has not started, less what a pause holds back."""
+
+    def unfired(self, now: datetime) -> tuple[int, int | None]:
+        """How many schedules are due, and the id of the one that has been so for longest."""
+
+    def for_loops(self, now: datetime, most: int) -> list[Queue]:
+        """The runs that are ready, by target; the oldest queues first."""
+
+    def for_slots(self, now: datetime, most: int) -> list[Queue]:
+        """The blocked runs, by key: the `most` oldest queues, and as many of the longest."""
+
+    def first_for_loop(self, now: datetime, target: str | None, most: int) -> list[int]: ...
+    def first_for_slot(self, now: datetime, key: str, most: int) -> list[int]: ...
+    def for_nothing(self) -> list[int]:
+        """The unfinished runs that have no process, no due time and no queue."""
+
+    def unstarted(self) -> list[tuple[str, int, datetime]]:
+        """Each host, how many of its claims have no process, and the time of the oldest."""
+
+    def skipped_behind(self, most: int) -> list[tuple[int, int]]:
+        """Runs that are still going, each with the first run that was skipped for it."""
+
+    def disarmed(self) -> dict[int, datetime]:
+        """Since when each schedule that is on has been held or stopped, oldest first."""
+
+
 class Versions(Rows[FlowVersion], Protocol):
     def numbered(self, flow: str, number: int) -> FlowVersion | None: ...
     def of_flow(self, flow: str) -> list[FlowVersion]:
@@ -256,6 +284,8 @@ class Store(Protocol):
     def deliveries(self) -> Deliveries: ...
     @property
     def retention(self) -> Retention: ...
+    @property
+    def waits(self) -> Waits: ...
     @property
     def hosts(self) -> NamedRows[Host]: ...
     @property

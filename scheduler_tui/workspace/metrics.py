@@ -11,8 +11,9 @@ from scheduler_tui.model.rule import DeliveryFilter
 from scheduler_tui.model.run import UNFINISHED, RunFilter
 from scheduler_tui.model.schedule import Vitals
 from scheduler_tui.model.status import Status
+from scheduler_tui.workspace.hosts import list_hosts
 from scheduler_tui.workspace.listing import Lister
-from scheduler_tui.workspace.presence import is_running, trouble_on
+from scheduler_tui.workspace.stalls.finding import CAUSES, find_stalls
 from scheduler_tui.workspace.workspace import Workspace
 
 _PAGE = 500
@@ -21,7 +22,9 @@ MEANINGS = {
     "scheduler_loops": "Loops that are running and not in trouble.",
     "scheduler_loop_up": "Whether the host's loop is running and not in trouble.",
     "scheduler_loop_last_seen_timestamp_seconds": "The host's latest heartbeat.",
-    "scheduler_lag_seconds": "How long the longest-due schedule has been waiting for a loop.",
+    "scheduler_lag_seconds": "How long the longest-due schedule or run has been waiting.",
+    "scheduler_stalled": "Whether this cause keeps something that is due from starting.",
+    "scheduler_stall_seconds": "How long a cause's first stall has lasted, with its remedy.",
     "scheduler_schedules": "Schedules that have not finished, by status.",
     "scheduler_runs": "Runs that have not ended, by state.",
     "scheduler_inbox_runs": "Failed runs that are neither resubmitted nor dismissed.",
@@ -43,15 +46,17 @@ class Sample(NamedTuple):
 def measure(ws: Workspace) -> list[Sample]:
     """In the order of `MEANINGS`."""
     families: dict[str, list[Sample]] = {name: [] for name in MEANINGS}
-    for sample in chain(_of_loops(ws), _of_queues(ws), _of_schedules(ws)):
+    for sample in chain(_of_loops(ws), _of_stalls(ws), _of_queues(ws), _of_schedules(ws)):
         families[sample.name].append(sample)
     return list(chain.from_iterable(families.values()))
 
 
 def _of_loops(ws: Workspace) -> Iterator[Sample]:
     working = 0
-    for host in ws.store.hosts.all():
-        up = int(is_running(ws, host) and not trouble_on(ws, host))
+    for status in list_hosts(ws):
+        if status.state == "retired":
+            continue
+        host, up = status.host, int(status.state == "running" and not status.trouble)
         working += up
         labels = {"host": host.name}
         yield Sample("scheduler_loop_up", labels, up)
@@ -59,10 +64,24 @@ def _of_loops(ws: Workspace) -> Iterator[Sample]:
     yield Sample("scheduler_loops", {}, working)
 
 
+def _of_stalls(ws: Workspace) -> Iterator[Sample]:
+    stalls = find_stalls(ws)
+    yield Sample("scheduler_lag_seconds", {}, stalls.lag.total_seconds())
+    for cause in CAUSES:
+        stall = next((each for each in stalls.found if each.cause == cause), None)
+        yield Sample("scheduler_stalled", {"cause": cause}, int(stall is not None))
+        if stall:
+            labels = {
+                "cause": cause,
+                "needs_action": str(stall.needs_action).lower(),
+                "remedy": stall.remedy,
+            }
+            seconds = (ws.now() - stall.since).total_seconds()
+            yield Sample("scheduler_stall_seconds", labels, seconds)
+
+
 def _of_queues(ws: Workspace) -> Iterator[Sample]:
-    store, now = ws.store, ws.now()
-    due = [schedule.due_at or now for schedule in store.schedules.due(now, 1)]
-    yield Sample("scheduler_lag_seconds", {}, (now - min([now, *due])).total_seconds())
+    store = ws.store
     for state in UNFINISHED:
         yield Sample(
             "scheduler_runs", {"state": state}, store.runs.count(RunFilter(states=(state,)))

@@ -1,0 +1,45 @@
+"""A stall is work that is due and is not starting, with the cause and the remedy."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+# One that can bring about another comes before it.
+StallCause = Literal[
+    "sealed",
+    "no_loop",
+    "loop_trouble",
+    "loop_frozen",
+    "silent_host",
+    "host",
+    "keeper",
+    "held",
+    "stopped",
+    "unknown",
+    "tick",
+    "no_room",
+    "pool",
+    "overlap",
+]
+
+
+@dataclass(frozen=True)
+class Stall:
+    cause: StallCause
+    message: str
+    remedy: str
+    since: datetime
+    # False for a wait that the settings ask for, and that ends by itself.
+    needs_action: bool = True
+    # False where occurrences are dropped or not made, so that nothing waits.
+    lags: bool = True
+
+
+class Queue(NamedTuple):
+    """Runs that wait for the same thing: a slot's key, or a loop on a target."""
+
+    key: str | None
+    size: int
+    # How many of them a schedule's own times brought, and how many schedules they are of.
+    occurrences: int
+    schedules: int

@@ -1,0 +1,1 @@
+"""Whether anything that is due is not starting, why, and what to do about it."""

@@ -1,0 +1,104 @@
+"""Finds what is due and has not started. Each query costs what waits, not what is stored."""
+
+from datetime import datetime
+
+from scheduler_tui.model.limits import START_FAILURES
+from scheduler_tui.model.stall import Queue
+from storage.codecs import instant, microseconds
+from storage.database import Database
+
+_NOW = "FROM pauses WHERE ends_at > ? AND starts_at <= ?"
+_UNPAUSED = (
+    f"NOT EXISTS (SELECT 1 {_NOW} AND schedule_id IS NULL AND pauses.environment IS NULL)"
+    f" AND environment NOT IN (SELECT COALESCE(pauses.environment, '') {_NOW}"
+    " AND schedule_id IS NULL)"
+    f" AND {{id}} NOT IN (SELECT schedule_id {_NOW} AND schedule_id IS NOT NULL)"
+)
+# A pause holds back neither a flow between two steps nor what a person asked for.
+_UNPAUSED_RUN = (
+    "(state = 'running' OR (actor IS NOT NULL AND state <> 'waiting')"
+    f" OR ({_UNPAUSED.format(id='COALESCE(schedule_id, 0)')}))"
+)
+_DUE = f"FROM runs WHERE due_at <= ? AND {_UNPAUSED_RUN}"
+# COALESCE keeps the planners on the index of blocked runs.
+_BLOCKED = f"COALESCE(due_at, 0) = 0 AND {_UNPAUSED_RUN}"
+_SIZES = (
+    "COUNT(*), SUM(CASE WHEN cause = 'schedule' THEN 1 ELSE 0 END), COUNT(DISTINCT schedule_id)"
+)
+# Whether an event's schedule is on, but held or stopped.
+DISARMED = (
+    "(SELECT COUNT(*) FROM schedules WHERE schedules.id = events.schedule_id AND off = 0"
+    " AND COALESCE(finished_at, deleted_at) IS NULL"
+    f" AND (held IS NOT NULL OR start_failures >= {START_FAILURES})) = 1"
+)
+
+
+class WaitQueries:
+    def __init__(self, database: Database) -> None:
+        self._query = database.query
+
+    def unfired(self, now: datetime) -> tuple[int, int | None]:
+        due = f"FROM schedules WHERE due_at <= ? AND {_UNPAUSED.format(id='id')}"
+        first = self._query(f"SELECT id {due} ORDER BY due_at, id LIMIT 1", _times(now, 7))
+        if not first:
+            return 0, None
+        return int(self._query(f"SELECT COUNT(*) {due}", _times(now, 7))[0][0]), first[0][0]
+
+    def for_loops(self, now: datetime, most: int) -> list[Queue]:
+        sql = f"SELECT target, {_SIZES} {_DUE} GROUP BY target ORDER BY MIN(due_at) LIMIT ?"
+        return self._queues(sql, *_times(now, 7), most)
+
+    def first_for_loop(self, now: datetime, target: str | None, most: int) -> list[int]:
+        sql = f"SELECT id {_DUE} AND COALESCE(target, '') = ? ORDER BY due_at, id LIMIT ?"
+        return self._ids(sql, *_times(now, 7), target or "", most)
+
+    def for_slots(self, now: datetime, most: int) -> list[Queue]:
+        sql = f"SELECT blocked, {_SIZES} FROM runs WHERE blocked > '' AND {_BLOCKED} GROUP BY 1"
+        queues = self._queues(f"{sql} ORDER BY MIN(planned_at) LIMIT ?", *_times(now, 6), most)
+        if len(queues) == most:
+            queues += self._queues(f"{sql} ORDER BY 2 DESC LIMIT ?", *_times(now, 6), most)
+        return list({queue.key: queue for queue in queues}.values())
+
+    def first_for_slot(self, now: datetime, key: str, most: int) -> list[int]:
+        sql = f"SELECT id FROM runs WHERE blocked = ? AND {_BLOCKED} ORDER BY planned_at LIMIT ?"
+        return self._ids(sql, key, *_times(now, 6), most)
+
+    def for_nothing(self) -> list[int]:
+        return self._ids(
+            "SELECT id FROM runs WHERE finished_at IS NULL"
+            " AND state IN ('queued', 'running', 'retrying')"
+            " AND COALESCE(due_at, executing) IS NULL AND COALESCE(blocked, '') = ''"
+        )
+
+    def unstarted(self) -> list[tuple[str, int, datetime]]:
+        rows = self._query(
+            "SELECT host, COUNT(*), MIN(claimed_at) FROM attempts"
+            " WHERE finished_at IS NULL AND pid IS NULL GROUP BY host"
+        )
+        return [(host, int(count), instant(at)) for host, count, at in rows]
+
+    def skipped_behind(self, most: int) -> list[tuple[int, int]]:
+        rows = self._query(
+            "SELECT id, (SELECT later.id FROM runs later WHERE later.schedule_id = runs.schedule_id"
+            " AND later.id > runs.id AND later.state = 'skipped'"
+            " AND later.error = 'run ' || runs.id || ' was still going' ORDER BY later.id LIMIT 1)"
+            " FROM runs WHERE finished_at IS NULL AND state IN ('running', 'retrying')"
+        )
+        return sorted((holder, skipped) for holder, skipped in rows if skipped)[:most]
+
+    def disarmed(self) -> dict[int, datetime]:
+        # Each hold and each stop is an event, and events have an index by kind.
+        rows = self._query(
+            f"SELECT schedule_id, at FROM events WHERE kind IN ('held', 'stopped') AND {DISARMED}"
+        )
+        return {id: instant(at) for id, at in sorted(rows, key=lambda row: row[1])}
+
+    def _queues(self, sql: str, *parameters: object) -> list[Queue]:
+        return [Queue(key, *map(int, sizes)) for key, *sizes in self._query(sql, parameters)]
+
+    def _ids(self, sql: str, *parameters: object) -> list[int]:
+        return [id for (id,) in self._query(sql, parameters)]
+
+
+def _times(now: datetime, count: int) -> list[int]:
+    return [microseconds(now)] * count
