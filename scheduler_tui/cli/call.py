@@ -21,6 +21,8 @@ Record = Mapping[str, Any]
 
 # How many rows a table for people has, unless `--limit` says otherwise.
 PAGE = 50
+# More rows than this are read a part at a time.
+AT_ONCE = 1000
 
 
 class Call:
@@ -82,7 +84,7 @@ class Call:
     def rows(self, table: ListedRows[Item, Filter], where: Filter) -> Iterable[Item]:
         """For `listing`: one more than it shows, so that it can say that there are more."""
         limit = self.limit()
-        return table.find(where, limit + 1) if limit else table.each(where)
+        return table.find(where, limit + 1) if limit and limit <= AT_ONCE else table.each(where)
 
     def time(self, instant: datetime | None, *, seconds: bool = False) -> str:
         """In the display zone, as `2027-03-05 14:00`, which every TIME option reads back."""

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.tables import Column
@@ -14,6 +13,7 @@ from scheduler_tui.model.slot import pool_of
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.phrases import counted
+from scheduler_tui.timing.zone_data import zone_rules
 from scheduler_tui.workspace.listing import Listed
 
 
@@ -81,7 +81,7 @@ def time_from_now(call: Call, instant: datetime) -> str:
     brief = brief_duration(ahead)
     words = f"in {brief}" if ahead.total_seconds() > 0 else f"{brief} ago"
     distance = "now" if abs(ahead.total_seconds()) < 1 else words
-    zone = instant.astimezone(ZoneInfo(call.zone)).tzname()
+    zone = instant.astimezone(zone_rules(call.zone)).tzname()
     return f"{call.time(instant, seconds=bool(instant.second))} {zone} ({distance})"
 
 

@@ -1,11 +1,9 @@
 """`preview` and `upcoming`."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
-from heapq import merge
-from itertools import groupby
+from itertools import islice
 from typing import Annotated
 
 import typer
@@ -16,7 +14,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING, Flag
 from scheduler_tui.cli.schedule_flags import WHEN
-from scheduler_tui.cli.tables import Column
+from scheduler_tui.cli.tables import Column, Item
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.records import OCCURRENCE_FIELDS, Record, occurrence_record
 from scheduler_tui.model.backlog import INSTANT
@@ -31,12 +29,14 @@ from scheduler_tui.timing.wall import wall_time
 from scheduler_tui.timing.words import describe
 from scheduler_tui.workspace import forecast
 from scheduler_tui.workspace.advice import advice_for
-from scheduler_tui.workspace.forecast import Coming, Upcoming
+from scheduler_tui.workspace.forecast import Coming
 from scheduler_tui.workspace.lookup import find_schedule
-from scheduler_tui.workspace.week import FOLD_ABOVE
+from scheduler_tui.workspace.upcoming import Upcoming, upcoming
 
 _PREVIEWED = 5
 _MOST_DAYS = 3660
+_MOST_LINES = 100_000
+_IN_PARTS = "ask for fewer, and go on with --after"
 _NAME = Flag("name", "NAME", "The name that it will have, which fixes its jitter.", section="When")
 
 
@@ -74,12 +74,16 @@ def preview(
         since = min(since, when.at - INSTANT)
     if typed:
         check_when(when, since)
-    if call.limit(_PREVIEWED) is None and not (when.at or when.until or when.count):
+    limit, ends = call.limit(_PREVIEWED), when.at or when.until or when.count
+    if limit is None and not ends:
         raise BadInput("cannot be 0 for a repeat that never ends; give a number", field="limit")
+    if limit and limit > _MOST_LINES and not ends:
+        raise _too_many(_IN_PARTS)
+    times = _within_limit(call, forecast.preview(ws, spec, since, schedule), _PREVIEWED, _IN_PARTS)
     if call.for_people:
         text.say(f"{describe(when)} ({when.zone})")
     call.listing(
-        forecast.preview(ws, spec, since, schedule),
+        times,
         lambda coming: occurrence_record(coming, when.zone),
         _preview_columns(call, when.zone),
         empty="It runs at each boot." if when.at_boot else "No run is coming.",
@@ -91,7 +95,7 @@ def preview(
 
 
 @command("upcoming", LISTING, examples=["scheduler upcoming", "scheduler upcoming --days 30 --csv"])
-def upcoming(
+def show_upcoming(
     call: Call,
     days: Annotated[str, typer.Option(metavar="N", help="How far ahead (default 7).")] = "7",
 ) -> None:
@@ -106,9 +110,11 @@ def upcoming(
         Column("Schedule", lambda entry: entry.name, least=20),
         Column("Note", _upcoming_note, least=16, wraps=True),
     ]
-    entries = forecast.upcoming(call.ws, timedelta(days=ahead))
+    entries: Iterable[Upcoming] = upcoming(call.ws, timedelta(days=ahead), folded=call.for_people)
+    if call.for_people:
+        entries = _within_limit(call, entries, None, "use fewer --days, or --csv for all")
     call.listing(
-        _folded(entries, call.zone) if call.for_people else entries,
+        entries,
         _upcoming_record,
         columns,
         empty=f"Nothing will run in the next {counted(ahead, 'day')}.",
@@ -116,23 +122,17 @@ def upcoming(
     )
 
 
-def _folded(entries: Iterable[Upcoming], zone: str) -> Iterator[Upcoming]:
-    for _, day in groupby(entries, lambda entry: wall_time(entry.coming.at, zone).date()):
-        firsts: defaultdict[object, list[Upcoming]] = defaultdict(list)
-        counts: Counter[object] = Counter()
-        latest = {}
-        for entry in day:
-            key = entry.name, entry.run and entry.run.id, entry.coming.withheld
-            counts[key] += 1
-            latest[key] = entry.coming.at
-            if counts[key] <= FOLD_ABOVE:
-                firsts[key].append(entry)
-        for key, last in latest.items():
-            if counts[key] > FOLD_ABOVE:
-                first = firsts[key][0]
-                note = f"{counts[key]:,} times, through {wall_time(last, zone):%H:%M}"
-                firsts[key] = [replace(first, coming=replace(first.coming, note=note))]
-        yield from merge(*firsts.values(), key=lambda entry: entry.coming.at)
+def _within_limit(call: Call, items: Iterable[Item], default: int | None, fix: str) -> list[Item]:
+    """One more than is shown, which tells the listing that there are more."""
+    limit = min(call.limit(default) or _MOST_LINES + 1, _MOST_LINES + 1)
+    taken = list(islice(items, min(limit + 1, _MOST_LINES + 1)))
+    if min(limit, len(taken)) > _MOST_LINES:
+        raise _too_many(fix)
+    return taken
+
+
+def _too_many(fix: str) -> BadInput:
+    return BadInput(f"it shows at most {_MOST_LINES:,} lines; {fix}", field="limit")
 
 
 def _spec(call: Call, schedule: Schedule | None) -> Spec:

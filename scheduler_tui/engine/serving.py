@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from scheduler_tui.engine.chores import Chores
 from scheduler_tui.engine.isolating import unforeseen
 from scheduler_tui.engine.loop import LEAD, Loop
+from scheduler_tui.engine.zone_updates import ZoneUpdates
 from scheduler_tui.errors import SchedulerError, StoreTooNew
 from scheduler_tui.keeper.journal import JournalTooNewError
 from scheduler_tui.model.host import LoopMode
@@ -43,6 +44,7 @@ class Server:
     ) -> None:
         self.loop = Loop(ws, host, mode, labels)
         self.chores = Chores(self.loop)
+        self._zones = ZoneUpdates(self.loop.ws, self.loop.folder)
         self.trouble: Exception | None = None
         self.is_leading = False
         self._mode = mode
@@ -99,6 +101,8 @@ class Server:
     def _step(self) -> None:
         try:
             self._notice_clock_jump()
+            if self._zones.follow():
+                self.loop.look_again()
             due = self._due_to_prepare()
             if due and due - self.loop.ws.now() <= LEAD:
                 self.loop.step_ahead(due)

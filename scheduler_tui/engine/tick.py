@@ -12,6 +12,7 @@ from scheduler_tui.engine.chores import start_sender
 from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.engine.peers import require_may_serve, require_may_start_jobs
+from scheduler_tui.engine.zone_updates import ZoneUpdates
 from scheduler_tui.errors import NotFound, SchedulerError, WriteRefused
 from scheduler_tui.model.run import BY_PAUSE, Run, RunFilter
 from scheduler_tui.workspace.access import is_shared
@@ -118,6 +119,7 @@ def _drive(
 ) -> None:
     folder = loop.folder
     generation = loop.ws.store.generation()
+    zones = ZoneUpdates(loop.ws, folder)
 
     def with_lock(action: Callable[[], None]) -> bool:
         if folder.daemon_lock.is_held() or not folder.loop_lock.acquire():
@@ -133,6 +135,8 @@ def _drive(
         nonlocal generation
         if generation != (generation := loop.ws.store.generation()):
             loop.forget()
+        if only is None:
+            zones.follow()
         loop.look_again()
         loop.step(fire_through=fire_through, only=only)
 

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from scheduler_tui.timing.wall import zone_rules
+from scheduler_tui.timing.zone_data import zone_rules
 
 
 def format_instant(instant: datetime) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta, timezone
-from functools import lru_cache
 from itertools import takewhile
 from typing import Literal
 
@@ -27,6 +26,7 @@ from scheduler_tui.timing.wall import (
     wall_time,
 )
 from scheduler_tui.timing.when import When
+from scheduler_tui.timing.zone_data import zone_cache
 
 _JUST = timedelta(microseconds=1)
 _HOUR = timedelta(hours=1)
@@ -64,7 +64,7 @@ def next_clock_change(when: When, after: datetime, display_zone: str) -> Occurre
 
 
 # A preview asks twice: for its advice, and for the next clock change.
-@lru_cache(maxsize=1)
+@zone_cache(1)
 def next_moved(when: When, after: datetime) -> Occurrence | None:
     """The next occurrence at a fixed time that the clocks skip or repeat."""
     first = next_occurrence(when, after)
@@ -114,7 +114,7 @@ def _count_in_months(when: When, first: date, months: int) -> int:
 
 
 # A preview asks twice: for its runs, and for the next clock change.
-@lru_cache(maxsize=4)
+@zone_cache(4)
 def _previous(when: When, after: datetime) -> datetime | None:
     earlier = last_between(when, after - _LOOK_BACK, after, 1)
     return earlier[0] if earlier else None

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import lru_cache
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.timing.cron import AT_BOOT
 from scheduler_tui.timing.stretches import MINUTE_TICKS, from_ticks, stretches, to_ticks
 from scheduler_tui.timing.when import When
 from scheduler_tui.timing.words import moment_words
+from scheduler_tui.timing.zone_data import zone_cache
 
 # A day is one stretch however many runs it has, so looking back less far would save nothing.
 _A_DAY = 1440 * MINUTE_TICKS
@@ -23,7 +23,7 @@ def occurrences(when: When, after: datetime) -> Iterator[datetime]:
 
 
 # Saving a schedule asks twice: to check it, and to aim it.
-@lru_cache(maxsize=8)
+@zone_cache(8)
 def next_occurrence(when: When, after: datetime) -> datetime | None:
     for base, offsets in stretches(when, to_ticks(after)):
         return from_ticks(base + offsets[0])

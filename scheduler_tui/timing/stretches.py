@@ -12,8 +12,9 @@ from scheduler_tui.timing.cron import Cron, days_in_month, parse_crons
 from scheduler_tui.timing.cron_fields import Field
 from scheduler_tui.timing.days import LAST_YEAR, LONGEST_WAIT_YEARS, ONE_DAY, is_holiday
 from scheduler_tui.timing.steps import Step, parse_step
-from scheduler_tui.timing.wall import change_between, start_of_day, zone_rules
+from scheduler_tui.timing.wall import change_between, start_of_day
 from scheduler_tui.timing.when import When
+from scheduler_tui.timing.zone_data import zone_cache, zone_rules
 
 # A base, and the increasing offsets from it at which the schedule fires.
 Stretch = tuple[int, Sequence[int]]
@@ -133,7 +134,7 @@ def _shared_times(crons: tuple[Cron, ...]) -> Sequence[int]:
     return tuple(sorted({ticks for cron in crons for ticks in _times(cron.hour, cron.minute)}))
 
 
-@lru_cache(maxsize=32)
+@zone_cache(32)
 def _across_clock_change(crons: tuple[Cron, ...], day: date, zone: str) -> Sequence[int]:
     noon = datetime.combine(day, time(12), UTC)
     change = change_between(noon - 2 * ONE_DAY, noon + 2 * ONE_DAY, zone)

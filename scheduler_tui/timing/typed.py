@@ -17,9 +17,9 @@ from scheduler_tui.timing.wall import (
     readings,
     start_of_day,
     wall_time,
-    zone_rules,
 )
 from scheduler_tui.timing.words import moment_words
+from scheduler_tui.timing.zone_data import zone_rules
 from scheduler_tui.timing.zones import find_zone
 
 GRACE = timedelta(minutes=5)

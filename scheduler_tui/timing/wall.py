@@ -4,11 +4,9 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cache, lru_cache
 from itertools import pairwise
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from scheduler_tui.errors import BadInput
+from scheduler_tui.timing.zone_data import zone_cache, zone_rules
 
 MORNING, AFTERNOON = time(9), time(14)
 _NAMED_TIMES = {"morning": MORNING, "noon": time(12), "afternoon": AFTERNOON, "midnight": time(0)}
@@ -47,16 +45,6 @@ def read_time_of_day(text: str) -> time | None:
     return time(hour, minute, second) if hour < 24 and minute < 60 and second < 60 else None
 
 
-@cache
-def zone_rules(zone: str) -> ZoneInfo:
-    """`ZoneInfo` itself keeps only eight zones, and reads any other from disk again."""
-    try:
-        return ZoneInfo(zone)
-    except ZoneInfoNotFoundError:
-        # It was checked when it was saved, but on another machine or before an upgrade.
-        raise BadInput(f"this machine has no zone {zone}; choose another", field="zone") from None
-
-
 def wall_time(instant: datetime, zone: str) -> datetime:
     return instant.astimezone(zone_rules(zone)).replace(tzinfo=None)
 
@@ -81,7 +69,7 @@ def start_of_day(day: date, zone: str) -> datetime:
     return fixed_instant(datetime.combine(day, time()), zone)
 
 
-@lru_cache(maxsize=256)
+@zone_cache(256)
 def change_between(early: datetime, late: datetime, zone: str) -> ClockChange:
     """The one change that lies between two instants with different offsets."""
     early = early.replace(microsecond=0)
@@ -94,7 +82,7 @@ def change_between(early: datetime, late: datetime, zone: str) -> ClockChange:
     return ClockChange(early + timedelta(seconds=seconds), offset_at(early, zone), after)
 
 
-@lru_cache(maxsize=256)
+@zone_cache(256)
 def changes_in(year: int, zone: str) -> tuple[ClockChange, ...]:
     first = datetime(year, 1, 1, tzinfo=UTC)
     probes = [first + timedelta(days=days) for days in range(0, 365, 5)]

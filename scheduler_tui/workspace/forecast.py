@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from heapq import merge
-from itertools import takewhile
+from datetime import datetime
 
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.pause import FOREVER, Pause, pause_at, pauses_of
-from scheduler_tui.model.run import Run, RunFilter
-from scheduler_tui.model.schedule import Schedule, ScheduleFilter, delay_of
+from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.status import halting_status
 from scheduler_tui.timing.instants import format_instant
@@ -27,16 +24,6 @@ class Coming:
     note: str = ""
     # Why it will not run then: "off", "skipped by …", "maintenance window".
     withheld: str | None = None
-
-
-@dataclass(frozen=True)
-class Upcoming:
-    """An occurrence of a schedule, or the end of a run's wait."""
-
-    coming: Coming
-    name: str
-    schedule: Schedule | None = None
-    run: Run | None = None
 
 
 def forecast(
@@ -74,30 +61,6 @@ def preview(
     return forecast(spec, after, ws.settings.shown_zone, pauses, schedule)
 
 
-def upcoming(ws: Workspace, span: timedelta) -> Iterator[Upcoming]:
-    """Every occurrence, reminder and end of a wait within the span, in order."""
-    now, zone = ws.now(), ws.settings.shown_zone
-    pauses = ws.store.pauses.ending_after(now)
-
-    def of_schedule(schedule: Schedule) -> Iterator[Upcoming]:
-        for coming in forecast(schedule.spec, now, zone, pauses, schedule):
-            yield Upcoming(coming, schedule.name, schedule)
-
-    waits = [
-        Upcoming(Coming(run.wake_at, run.wake_at), run.name, run=run)
-        for run in ws.store.runs.each(RunFilter(states=("waiting",)))
-        if run.wake_at
-    ]
-    schedules = ws.store.schedules.each(ScheduleFilter(finished=False))
-    streams = [
-        of_schedule(schedule)
-        for schedule in schedules
-        if not (schedule.held or schedule.spec.fault) and (schedule.next_at or now) <= now + span
-    ]
-    ordered = merge(sorted(waits, key=_start), *streams, key=_start)
-    return takewhile(lambda entry: _start(entry) <= now + span, ordered)
-
-
 def next_run(schedule: Schedule, pauses: Sequence[Pause], now: datetime) -> datetime | None:
     """When it next starts; in the past if that is overdue. `pauses` are the schedule's own."""
     planned, delay = schedule.next_at, schedule.delay
@@ -116,10 +79,6 @@ def next_run(schedule: Schedule, pauses: Sequence[Pause], now: datetime) -> date
             return planned + delay
         planned = next_occurrence(schedule.spec.when, after)
     return None
-
-
-def _start(entry: Upcoming) -> datetime:
-    return entry.coming.at
 
 
 def soonest(ws: Workspace) -> tuple[datetime, Schedule] | None:

@@ -11,8 +11,8 @@ from scheduler_tui.model.pause import pauses_of
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.status import Status, failures_shown, status_of
-from scheduler_tui.timing.wall import zone_rules
 from scheduler_tui.timing.words import describe
+from scheduler_tui.timing.zone_data import zone_rules
 from scheduler_tui.workspace.forecast import next_run
 from scheduler_tui.workspace.workspace import Workspace
 

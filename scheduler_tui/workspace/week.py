@@ -8,7 +8,6 @@ from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
-from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -19,10 +18,12 @@ from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.timing.stretches import from_ticks, to_ticks
 from scheduler_tui.timing.wall import start_of_day, wall_time
 from scheduler_tui.timing.when import When
+from scheduler_tui.timing.zone_data import zone_cache
 from scheduler_tui.workspace.week_spans import (
     SECOND_TICKS,
     Pattern,
     Span,
+    day_edges,
     lay_out,
     pattern_of,
     position_of,
@@ -99,7 +100,7 @@ class Week:
         self.midnights = [
             to_ticks(start_of_day(each, zone)) for each in (*dates, last + timedelta(days=1))
         ]
-        self._edges = (to_ticks(now) + 1, *self.midnights[1:-1], to_ticks(now + WEEK) + 1)
+        self._edges = day_edges(now, now + WEEK, zone)
         self._sources: list[Source | None] = []
         self._places: dict[tuple[bool, int], int] = {}
         self._patterns: dict[Pattern, Pattern] = {}
@@ -205,7 +206,7 @@ class Week:
         )
 
 
-@lru_cache(maxsize=2048)
+@zone_cache(2048)
 def _outline(pattern: Pattern, edges: tuple[int, ...]) -> list[tuple[int, int, int, list[int]]]:
     """For each day with any: its number, what will run, what will not, and where lines start."""
     return [

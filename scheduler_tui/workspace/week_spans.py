@@ -7,14 +7,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache
 from typing import NamedTuple
 
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.status import halting_status
 from scheduler_tui.timing.stretches import from_ticks, stretches, to_ticks
+from scheduler_tui.timing.wall import start_of_day, wall_time
 from scheduler_tui.timing.when import When
+from scheduler_tui.timing.zone_data import zone_cache
 
 TICK = timedelta(microseconds=1)
 SECOND_TICKS = timedelta(seconds=1) // TICK
@@ -54,10 +55,25 @@ def pattern_of(schedule: Schedule, pauses: Sequence[Pause]) -> Pattern:
     )
 
 
-@lru_cache(maxsize=2048)
+def day_edges(after: datetime, through: datetime, zone: str) -> tuple[int, ...]:
+    """Cuts that time at each midnight. A day runs from one edge until before the next."""
+    first, last = (wall_time(at, zone).date() for at in (after, through))
+    dates = (first + timedelta(days=n + 1) for n in range((last - first).days))
+    midnights = (to_ticks(start_of_day(each, zone)) for each in dates)
+    return (to_ticks(after) + 1, *midnights, to_ticks(through) + 1)
+
+
+@zone_cache(2048)
 def lay_out(pattern: Pattern, edges: tuple[int, ...]) -> list[list[Span]]:
-    """The spans of each day. A day runs from one edge until before the next."""
+    """The spans of each day."""
     days: list[list[Span]] = [[] for _ in edges[1:]]
+    for day, span in spans_by_day(pattern, edges):
+        days[day].append(span)
+    return days
+
+
+def spans_by_day(pattern: Pattern, edges: tuple[int, ...]) -> Iterator[tuple[int, Span]]:
+    """In order, each with the number of its day."""
     left = pattern.runs_left
     for base, offsets, passed_over in _cut(pattern, edges):
         if left is not None and left <= 0:
@@ -66,16 +82,15 @@ def lay_out(pattern: Pattern, edges: tuple[int, ...]) -> list[list[Span]]:
             offsets = offsets[:left]
             left -= len(offsets)
         day = bisect_right(edges, base + offsets[0]) - 1
-        days[day].append(Span(base, offsets, pattern.unarmed or passed_over))
-    return days
+        yield day, Span(base, offsets, pattern.unarmed or passed_over)
 
 
 def _cut(pattern: Pattern, edges: tuple[int, ...]) -> Iterator[Span]:
     delay = pattern.delay // TICK
     skips = {to_ticks(datetime.fromisoformat(at)) + delay: by for at, by in pattern.skips}
-    cuts = [*edges, *skips, *(at + 1 for at in skips)]
-    cuts += (to_ticks(at) for pause in pattern.pauses for at in (pause.starts_at, pause.ends_at))
-    cuts.sort()
+    own = [*skips, *(at + 1 for at in skips)]
+    own += (to_ticks(at) for pause in pattern.pauses for at in (pause.starts_at, pause.ends_at))
+    cuts = sorted([*edges, *own]) if own else edges
     for planned, offsets in stretches(pattern.when, edges[0] - delay - 1, edges[-1] - delay - 1):
         base = planned + delay
         while offsets:

@@ -4,9 +4,9 @@ import pytest
 
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.wall import wall_time
-from scheduler_tui.workspace.forecast import upcoming
 from scheduler_tui.workspace.pausing import open_window, pause_schedule
 from scheduler_tui.workspace.switching import delete_schedule, skip_occurrence, turn_off
+from scheduler_tui.workspace.upcoming import upcoming
 from scheduler_tui.workspace.week import WEEK, Week
 from scheduler_tui.workspace.week_load import Load
 from tests.support.clock import utc

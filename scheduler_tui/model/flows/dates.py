@@ -13,7 +13,8 @@ from scheduler_tui.timing.instants import format_instant, format_local
 from scheduler_tui.timing.phrases import quoted
 from scheduler_tui.timing.steps import parse_step
 from scheduler_tui.timing.typed import parse_end
-from scheduler_tui.timing.wall import fixed_instant, wall_time, zone_rules
+from scheduler_tui.timing.wall import fixed_instant, wall_time
+from scheduler_tui.timing.zone_data import zone_rules
 from scheduler_tui.timing.zones import find_zone
 
 
