@@ -68,6 +68,7 @@ class RunTable(RememberedTable[Run, RunFilter]):
     def _where(self, wanted: RunFilter) -> Where:
         where = Where()
         where.holds("schedule_id = ?", wanted.schedule_id)
+        where.among("schedule_id", wanted.schedule_ids or None)
         where.among("state", wanted.states or None)
         where.holds("environment = ?", wanted.environment)
         where.holds("parent_run = ?", wanted.parent_run)

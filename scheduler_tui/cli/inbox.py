@@ -16,6 +16,7 @@ from scheduler_tui.engine.report import add_counts
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.records import RUN_FIELDS, run_record
 from scheduler_tui.model.run import RunFilter
+from scheduler_tui.model.values import read_list
 from scheduler_tui.model.when_input import read_duration
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.inbox import Tally, dismiss, inbox_filter, resubmit
@@ -23,8 +24,8 @@ from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.workspace import Workspace
 
 FILTERS = (
-    Flag("schedule", "REF", "Only this schedule's runs."),
-    Flag("state", "STATE", "Only failed, timed_out or lost ones."),
+    Flag("schedule", "REF", "Only this schedule's runs. Repeatable.", "many"),
+    Flag("state", "STATE", "Only failed, timed_out or lost ones. Repeatable.", "many"),
     Flag("env", "ENVIRONMENT", "Only those in this environment."),
     Flag("search", "TEXT", "Only those with these words in their name or error."),
     Flag("older_than", "DURATION", "Only those that ended at least this long ago."),
@@ -87,7 +88,9 @@ def _filter(call: Call) -> RunFilter:
     given = call.given(FILTERS)
     for name, value in given.items():
         # A script's unset variable must not turn a filter into "everything".
-        if not value.strip():
+        if not all(
+            each.strip(", \t\r\n" if name == "state" else None) for each in read_list(value)
+        ):
             raise BadInput("is empty; give a value, or leave it out", field=name)
         if name.endswith("_than"):
             given[name] = read_duration(value, name)

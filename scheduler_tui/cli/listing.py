@@ -1,18 +1,19 @@
 """`list`."""
 
 from dataclasses import replace
+from heapq import merge
 from typing import Annotated, get_args
 
 import typer
 
-from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.call import AT_ONCE, Call
 from scheduler_tui.cli.columns import schedule_columns
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING
 from scheduler_tui.formats.records import SCHEDULE_FIELDS, schedule_record
 from scheduler_tui.model.schedule import ScheduleFilter, ScheduleKind
 from scheduler_tui.model.status import Status
-from scheduler_tui.model.values import read_choice, read_label, read_text
+from scheduler_tui.model.values import read_choices, read_label, read_text
 from scheduler_tui.workspace.access import find_environment
 from scheduler_tui.workspace.listing import list_schedules
 
@@ -26,8 +27,10 @@ _STATUSES = ", ".join(reversed(get_args(Status)))
 )
 def list_command(
     call: Call,
-    kind: Annotated[str | None, typer.Option(help="Only repeat, once or reminder.")] = None,
-    status: Annotated[str | None, typer.Option(help=f"Only one of: {_STATUSES}.")] = None,
+    kind: Annotated[
+        list[str] | None, typer.Option(help="Only these: repeat, once, reminder.")
+    ] = None,
+    status: Annotated[list[str] | None, typer.Option(help=f"Only these: {_STATUSES}.")] = None,
     search: Annotated[
         str | None, typer.Option(metavar="TEXT", help="In the name, description, command or flow.")
     ] = None,
@@ -39,7 +42,7 @@ def list_command(
 ) -> None:
     """List schedules. Deleted ones are shown only by --status deleted."""
     where = ScheduleFilter(
-        kinds=(read_choice(kind, "kind", get_args(ScheduleKind)),) if kind else (),
+        kinds=read_choices(kind or (), "kind", get_args(ScheduleKind)),
         search=search and read_text(search, "search"),
         environment=find_environment(call.ws, read_label(env, "env")).name if env else None,
         owner=read_label(owner, "owner") if owner else None,
@@ -48,10 +51,12 @@ def list_command(
         from scheduler_tui.workspace.flows.catalog import flows_with_operation
 
         where = replace(where, flows=flows_with_operation(call.ws, operation))
-    wanted = read_choice(status, "status", get_args(Status)) if status else None
+    wanted = read_choices(status or (), "status", get_args(Status))
     limit = call.limit()
     # One more than is shown tells whether there are more.
-    found = list_schedules(call.ws, where, wanted, limit and limit + 1)
+    most = limit + 1 if limit and limit <= AT_ONCE else None
+    by_status = [list_schedules(call.ws, where, each, most) for each in wanted or [None]]
+    found = merge(*by_status, key=lambda each: (each.schedule.flow, each.schedule.name))
     filtered = wanted or where != ScheduleFilter()
     empty = "No schedule matches." if filtered else "No schedules yet; `scheduler add` makes one."
     call.listing(

@@ -116,6 +116,7 @@ class RunFilter:
     """Listings are newest first."""
 
     schedule_id: int | None = None
+    schedule_ids: tuple[int, ...] = ()
     states: tuple[RunState, ...] = ()
     environment: str | None = None
     search: str | None = None

@@ -89,6 +89,12 @@ def read_choice(value: object, field: str, choices: Sequence[Choice]) -> Choice:
     raise BadInput(f"{_shown(value)} is not one of {', '.join(choices)}", field=field)
 
 
+def read_choices(value: object, field: str, choices: Sequence[Choice]) -> tuple[Choice, ...]:
+    """A list, or text with commas."""
+    words = [word for item in read_list(value) for word in read_text(item, field).split(",")]
+    return tuple(dict.fromkeys(read_choice(word, field, choices) for word in words if word.strip()))
+
+
 def read_list(value: object) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from scheduler_tui.errors import Conflict, SchedulerError, StoreUnavailable
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
-from scheduler_tui.model.values import read_choice
+from scheduler_tui.model.values import read_choices
 from scheduler_tui.workspace.access import authorize_in, find_environment
 from scheduler_tui.workspace.lookup import Ref, find_run, find_schedule
 from scheduler_tui.workspace.recording import record_change
@@ -39,18 +39,18 @@ class Tally:
 def inbox_filter(
     ws: Workspace,
     *,
-    schedule: Ref | None = None,
-    state: str | None = None,
+    schedule: Sequence[Ref] = (),
+    state: Sequence[str] = (),
     environment: str | None = None,
     search: str | None = None,
     older_than: timedelta | None = None,
     newer_than: timedelta | None = None,
 ) -> RunFilter:
     """For `ws.store.runs.find`, `count` or `ids`. A run's age counts from its end."""
-    states: tuple[RunState, ...] = (read_choice(state, "state", FAILURES),) if state else ()
+    states: tuple[RunState, ...] = read_choices(state, "state", FAILURES)
     return RunFilter(
         in_inbox=True,
-        schedule_id=None if schedule is None else find_schedule(ws, schedule).id,
+        schedule_ids=tuple(find_schedule(ws, ref).id for ref in schedule),
         states=states,
         environment=find_environment(ws, environment).name if environment else None,
         search=search,

@@ -77,3 +77,25 @@ def test_every_command_warns(cli, ws, store_location, line, named):
 def test_switches_and_a_programs_own_flags_may_repeat(cli):
     result = cli("add job --every 1h --off --off --var A=1 --var B=2 -- ls --zone a --zone b")
     assert REPEATED not in result.err
+
+
+def test_kinds_and_statuses_of_a_listing_add_up(cli):
+    for flags in ("a --in 1h", "b --every 1h --off", "c --every 1h", "d --every 1h"):
+        cli(f"add {flags} -- true")
+    cli("pause d --for 1h")
+    for flags, names in {
+        "--kind once --kind repeat": "abcd",
+        "--status off --status active": "abc",
+        "--status paused,off": "bd",
+    }.items():
+        assert [each["name"] for each in cli.json(f"list {flags}")] == list(names)
+
+
+@pytest.mark.databases("sqlite", "postgres")
+def test_schedules_and_states_of_the_inbox_add_up(cli, bench):
+    for name in "abc":
+        bench.add(name, now=True, command="false")
+    bench.settle()
+    assert len(cli.json("inbox --state failed --state lost")) == 3
+    assert cli.json("inbox dismiss --schedule a --schedule c")["succeeded"] == 2
+    assert [run["schedule"] for run in cli.json("inbox")] == ["b"]
