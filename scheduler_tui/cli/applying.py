@@ -2,8 +2,9 @@
 
 import gc
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
+from itertools import chain, islice
 from typing import Annotated, Any
 
 import typer
@@ -18,7 +19,8 @@ from scheduler_tui.formats.schedule_file import SCHEMA_PATH, read_schedule_file
 from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.timing.words import describe
-from scheduler_tui.workspace.advice import advice_for
+from scheduler_tui.workspace.advice import advice_for, command_advice
+from scheduler_tui.workspace.workspace import Workspace
 
 # Of each kind of line, for people. `--json` has them all.
 _SHOWN = 200
@@ -59,12 +61,7 @@ def apply(
                 ws, wanted, prune=prune, skip_past=skip_past, progress=lambda _: entries
             )
     call.report(_record(applied, dry_run), lambda: _print_plan(applied, dry_run))
-    warnings = applied.notes + [
-        f"{spec.name}: {advice}"
-        for spec in applied.created[:_SHOWN]
-        for advice in advice_for(ws, spec)
-    ]
-    for warning in warnings[:_SHOWN]:
+    for warning in islice(chain(applied.notes, _advice(ws, applied)), _SHOWN):
         text.warn(warning)
     if not dry_run and (applied.created or applied.changed):
         call.warn_if_no_loop()
@@ -74,6 +71,18 @@ def apply(
 def schema(call: Call) -> None:
     """Print the JSON Schema of the file that `apply` reads."""
     print(SCHEMA_PATH.read_text(encoding="utf-8"), end="")
+
+
+def _advice(ws: Workspace, applied: Applied) -> Iterator[str]:
+    """Of a long file, only the commands' text is looked at to the end."""
+    for number, spec in enumerate([*applied.changed_to, *applied.created]):
+        if number < _SHOWN:
+            advice = advice_for(ws, spec)
+        else:
+            advice = command_advice(spec.command or "", spec.job.shell)
+        yield from (f"{spec.name}: {words}" for words in advice)
+    for rule in applied.rules_created:
+        yield from (f"a rule: {words}" for words in command_advice(rule.get("command", "")))
 
 
 def _record(applied: Applied, dry_run: bool) -> dict[str, Any]:

@@ -41,6 +41,7 @@ class Applied:
     created: list[Spec] = field(default_factory=list)
     # Each changed schedule's name, with its fields' old and new values, masked.
     changed: dict[str, list[tuple[str, Any, Any]]] = field(default_factory=dict)
+    changed_to: list[Spec] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     pruned: list[str] = field(default_factory=list)
     rules_created: list[Fields] = field(default_factory=list)
@@ -129,6 +130,7 @@ class _Application:
         if saved.revision == schedule.revision:
             applied.unchanged.append(entry.name)
             return True
+        applied.changed_to.append(saved.spec)
         rows = differences(snapshot(schedule), snapshot(saved))
         applied.changed[entry.name] = [row for row in rows if row[0] != "owner"]
         if not self._source and (schedule.source or "").startswith(FILE_SOURCE):

@@ -29,14 +29,18 @@ def nameless_file(folder: str, content: bytes) -> int:
 
 
 class Exchange:
-    """SCHEDULER_DATA and SCHEDULER_OUTPUT, in the keeper's folder."""
+    """SCHEDULER_DATA, SCHEDULER_OUTPUT and the job's script, in the keeper's folder."""
 
     def __init__(self, folder: str, attempt: int) -> None:
         self.data_path = f"{folder}/{attempt}.data.json"
         self.result_path = f"{folder}/{attempt}.output.json"
+        self.script_path = f"{folder}/{attempt}.script"
 
     def write_data(self, data: bytes) -> None:
         os.close(_write_private(self.data_path, data))
+
+    def write_script(self, script: bytes) -> None:
+        os.close(_write_private(self.script_path, script))
 
     def read_result(self) -> str | None:
         with best_effort:
@@ -53,7 +57,7 @@ class Exchange:
         return stat.S_ISREG(file.st_mode)
 
     def remove(self) -> None:
-        for path in (self.data_path, self.result_path):
+        for path in (self.data_path, self.result_path, self.script_path):
             with best_effort:
                 os.unlink(path)
 
@@ -77,6 +81,11 @@ class AwayExchange(Exchange):
         os.mkdir(self._outer, 0o711)
         os.mkdir(self._inner, 0o700)
         super().write_data(data)
+
+    def write_script(self, script: bytes) -> None:
+        super().write_script(script)
+        # It stays root's, in a folder that only the job's user can enter.
+        os.chmod(self.script_path, 0o644)
 
     def _is_result(self, file: os.stat_result) -> bool:
         return super()._is_result(file) and file.st_uid == os.stat(self._inner).st_uid

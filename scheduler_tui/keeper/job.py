@@ -15,3 +15,4 @@ class Job(NamedTuple):
     timeout: float | None
     user: str | None
     env_file: str | None
+    script: str | None = None  # written to a file, whose path is added to `argv`

@@ -36,6 +36,8 @@ class Run:
         self._job: Job | None = job  # dropped at the start: its data and input may be megabytes
         self._folder = folder
         self._exchange = (Exchange if job.user is None else AwayExchange)(folder, job.attempt)
+        if job.script is not None:
+            job.argv.append(self._exchange.script_path)
         self._stdin: int | None = None
         self._order: int | None = None  # what the launcher is to do
         self._report: int | None = None  # why the launcher could not
@@ -48,6 +50,8 @@ class Run:
         job.env["SCHEDULER_OUTPUT"] = self._exchange.result_path
         try:
             self._exchange.write_data(job.data.encode(errors="backslashreplace"))
+            if job.script is not None:
+                self._exchange.write_script(job.script.encode())
             if job.stdin is not None:
                 self._stdin = nameless_file(self._folder, os.fsencode(job.stdin))
             if job.user is not None or job.env_file is not None:

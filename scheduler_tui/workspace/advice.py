@@ -7,8 +7,10 @@ import shutil
 import sysconfig
 from contextlib import suppress
 
+from scheduler_tui.model.lookalikes import lookalike_advice
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.script import interpreter_of, script_of
+from scheduler_tui.model.spec import JobSettings, Spec
 from scheduler_tui.timing.advice import advise
 from scheduler_tui.workspace.listing import typical_duration
 from scheduler_tui.workspace.spool import host_name
@@ -27,7 +29,24 @@ _CALLS_SCHEDULER = re.compile(r"(?:[;&|(`\n]|\b(?:then|else|do|exec) ) {0,40}sch
 
 def advice_for(ws: Workspace, spec: Spec, schedule: Schedule | None = None) -> list[str]:
     typical = typical_duration(ws, schedule.id) if schedule else None
-    return [*advise(spec.when, ws.now(), typical), *job_advice(ws, spec)]
+    return [*advise(spec.when, ws.now(), typical), *work_advice(ws, spec)]
+
+
+def work_advice(ws: Workspace, spec: Spec) -> list[str]:
+    """All that is about what runs, and not when."""
+    return [*command_advice(spec.command or "", spec.job.shell), *job_advice(ws, spec)]
+
+
+def command_advice(command: str, shell: str = JobSettings.shell) -> list[str]:
+    """What may be misread in its text. The job starts all the same."""
+    advice = lookalike_advice(command)
+    if script := script_of(command):
+        line, _, body = script.partition("\n")
+        if not body.strip():
+            advice.append("The command has only a #! line; put the script on the lines after it.")
+        elif shell != JobSettings.shell and os.path.basename(shell) not in re.split(r"[/\s]", line):
+            advice.append(f"The shell {shell} runs it, whatever its #! line says; unset the shell.")
+    return advice
 
 
 def job_advice(ws: Workspace, spec: Spec) -> list[str]:
@@ -44,7 +63,9 @@ def job_advice(ws: Workspace, spec: Spec) -> list[str]:
         advice.append(f"The shell {job.shell} does not exist; give its full path.")
     command = spec.command or ""
     own = "scheduler" if _CALLS_SCHEDULER.search(command) and "PATH=" not in command else None
-    for program in dict.fromkeys(filter(None, (_first_word(command), own))):
+    interpreter = interpreter_of(command, job.shell)
+    programs = _started_by(interpreter) if interpreter else [_first_word(command)]
+    for program in dict.fromkeys(filter(None, (*programs, own))):
         if not _is_found(program, spec):
             advice.append(_not_found(program, spec))
     return advice
@@ -65,6 +86,12 @@ def _not_found(program: str, spec: Spec) -> str:
     if found:
         return f"{words}; call it as {found}, or add that folder to the schedule's path."
     return f"{words}; install it, or give its full path."
+
+
+def _started_by(interpreter: list[str]) -> list[str | None]:
+    program, *rest = interpreter
+    finds_it = os.path.basename(program) == "env" and rest and re.fullmatch(r"\w[\w.+-]*", rest[0])
+    return [program, rest[0] if finds_it else None]
 
 
 def _first_word(command: str) -> str | None:

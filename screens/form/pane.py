@@ -7,7 +7,7 @@ from time import thread_time
 from rich.text import Text
 
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.workspace.advice import job_advice
+from scheduler_tui.workspace.advice import work_advice
 from screens.form.draft import Draft
 from screens.form.line_view import LineView
 from screens.form.lines import Line, as_text, wrapped
@@ -50,12 +50,17 @@ class PreviewPane(LineView):
         if typing != self._typing:
             self._typing, self._grown = typing, _LEAST
         self._wanted = (draft, spec) if spec and reading.timed else None
-        if spec and typing == "command" and " " not in draft["command"]:
+        if (
+            spec
+            and typing == "command"
+            and " " not in draft["command"]
+            and draft["command"].isascii()
+        ):
             # The program's name is still being typed.
             spec = replace(spec, command=None)
         # It looks at the disk, so keys that leave the job alone do not ask again.
         if (job := spec and (spec.command, spec.job, typing)) != self._advised_on or not job:
-            self._advice, self._advised_on = job_advice(draft.ws, spec) if spec else [], job
+            self._advice, self._advised_on = work_advice(draft.ws, spec) if spec else [], job
         self._faults = faults
         is_slow = self._took > _QUICK or not self.app.key_queue.waiting.empty()
         is_new = self._wanted and self._worked_out != _timing(self._wanted[1])

@@ -17,7 +17,7 @@ from scheduler_tui.timing.marks import Occurrence, next_clock_change, runs_per_m
 from scheduler_tui.timing.phrases import WEEKDAYS, counted, date_words, time_words
 from scheduler_tui.timing.wall import wall_time
 from scheduler_tui.timing.words import describe
-from scheduler_tui.workspace.advice import job_advice
+from scheduler_tui.workspace.advice import work_advice
 from scheduler_tui.workspace.forecast import Coming, preview
 from scheduler_tui.workspace.impact import Impact, impact_of, revived
 from scheduler_tui.workspace.listing import typical_duration
@@ -104,7 +104,7 @@ class Preview(Lines):
         roomy: bool = False,
     ) -> None:
         super().__init__()
-        outlook, advice = outlook_of(ws, spec, schedule, off), job_advice(ws, spec)
+        outlook, advice = outlook_of(ws, spec, schedule, off), work_advice(ws, spec)
         self._lines_at = partial(preview_lines, outlook, advice, roomy=roomy)
         self.styles.height = "auto"
         self.show_fitted(lambda width: map(as_text, self._lines_at(width)))

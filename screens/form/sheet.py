@@ -92,7 +92,9 @@ class Sheet(LineView, can_focus=True):
         self._lay_out()
 
     def take_key(self, key: events.Key) -> bool:
-        return self._press(key.key, key.character if key.is_printable else None)
+        # A no-break space is not printable, and dropping it would join two words in silence.
+        is_text = key.is_printable or (key.character or "") >= "\N{NO-BREAK SPACE}"
+        return self._press(key.key, key.character if is_text else None)
 
     def action_press(self, key: str) -> None:
         self._press(key, None)

@@ -13,6 +13,7 @@ from scheduler_tui.model.flows.tables import Problems
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.model.values import read_text
+from scheduler_tui.timing.advice import advise
 from scheduler_tui.workspace.access import authorize_in, find_environment
 from scheduler_tui.workspace.flows.catalog import find_deployments, find_version, versions_of
 from scheduler_tui.workspace.flows.holding import holds_of, review_holds
@@ -76,6 +77,12 @@ def check_flow(
         f"the time of {each.name} has passed, so it is not scheduled"
         for each in plan
         if each.outcome == "passed"
+    ]
+    warnings += [
+        f"{each.name}: {advice}"
+        for each in plan
+        if each.spec and each.outcome in ("created", "changed")
+        for advice in advise(each.spec.when, ws.now())
     ]
     versions = [each for each in ws.store.versions.of_flow(flow.name) if each.number > 0]
     same = next((each for each in versions if _same_content(each, file)), None)

@@ -1,6 +1,7 @@
 """The checks of a flow that need the store, and warnings about what is probably not meant."""
 
 import os
+import shlex
 from collections.abc import Collection, Iterator, Mapping
 
 from scheduler_tui.model.flows.checking import place_of
@@ -10,8 +11,10 @@ from scheduler_tui.model.flows.placeholders import placeholders_in
 from scheduler_tui.model.flows.reminder_data import reminder_fields
 from scheduler_tui.model.flows.tables import Problems
 from scheduler_tui.model.values import suggestion
+from scheduler_tui.timing.days import find_country, region_advice
 from scheduler_tui.timing.typed import check_booking
 from scheduler_tui.workspace.access import find_environment
+from scheduler_tui.workspace.advice import command_advice
 from scheduler_tui.workspace.flows.catalog import find_deployments, find_version, flow_of
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -28,7 +31,7 @@ def review_steps(
     warnings = []
     for step in flow.steps:
         place = place_of("step", step.index, step.name)
-        found = list(_doubts(step, known))
+        found = [*_doubts(step, known), *_misread(step, ws.now().year)]
         with problems.at(place):
             if step.kind == "wait_for" and not any(placeholders_in(step.action, step.kind)):
                 end = wait_end(step.kind, step.action, "UTC", ws.now())
@@ -59,6 +62,14 @@ def _check_target(
             " give this step an `if`, or name a later step in [starts]"
         )
     return warnings
+
+
+def _misread(step: Step, year: int) -> Iterator[str]:
+    if step.kind == "run":
+        command = step.action if isinstance(step.action, str) else shlex.join(step.action)
+        yield from command_advice(command)
+    elif step.kind == "date" and (code := step.action.get("holidays")) and "{" not in code:
+        yield from filter(None, [region_advice(find_country(code), year)])
 
 
 def _doubts(step: Step, known: Collection[str]) -> Iterator[str]:
