@@ -42,4 +42,9 @@ class DeliveryTable(ListedTable[Delivery, DeliveryFilter]):
         where = Where()
         where.holds("rule_id = ?", wanted.rule_id)
         where.is_set("due_at", wanted.pending)
+        where.is_set("sent_at", wanted.sent)
+        where.is_set("error", wanted.failed)
+        where.holds("error = ?", wanted.error)
+        where.holds("created_at >= ?", wanted.since)
+        where.holds("id > ?", wanted.after_id)
         return where

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from itertools import product
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import typer
 
@@ -12,11 +12,11 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, LISTING, REPORT, Flag
 from scheduler_tui.cli.tables import Column
-from scheduler_tui.engine.delivering import send_pending, try_rule
+from scheduler_tui.engine.delivering import send_pending
+from scheduler_tui.engine.rule_trial import trial_advice, try_rule
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.event import EventKind
 from scheduler_tui.model.rule import MESSAGE_WAYS, Rule
-from scheduler_tui.model.rule_input import RULE_FIELDS
+from scheduler_tui.model.rule_input import EVENT_WORDS, RULE_FIELDS
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.spec_input import Origin
 from scheduler_tui.timing.phrases import counted
@@ -33,8 +33,9 @@ from scheduler_tui.workspace.rules import (
 from scheduler_tui.workspace.workspace import Workspace
 
 _TARGET = "Where it goes (give one)"
+_EVENTS = f"Events: {', '.join(EVENT_WORDS)}. failures is failed,timed_out,lost."
 RULE_FLAGS = (
-    Flag("on", "KIND,...", f"Events: {', '.join(get_args(EventKind))}.", "many"),
+    Flag("on", "KIND,...", _EVENTS, "many"),
     Flag("schedule", "REF", "Only this schedule's events. Repeatable.", "many"),
     Flag("after_failures", "N", "Tell of failures once, when N have come in a row."),
     Flag("if_output", None, "Only if the run printed something, as cron does."),
@@ -58,6 +59,7 @@ def show_rules(call: Call) -> None:
         Column("Schedule", lambda each: each.fields.get("schedule", "all"), least=10),
         Column("Goes to", _target, least=20),
         Column("Unsent", lambda each: each.pending or None),
+        Column("Dropped", lambda each: each.summed_up + each.given_up or None),
     ]
     empty = "There are no rules. `scheduler notify add -h` shows how to make one."
     call.listing(rules, _record, columns, empty=empty, header=("id", *RULE_FIELDS))
@@ -66,6 +68,8 @@ def show_rules(call: Call) -> None:
             text.warn(f"rule {each.rule.id} is stopped, because {each.stopped}")
         elif each.error and call.for_people:
             text.warn(f"the last message of rule {each.rule.id} failed: {each.error}")
+        if each.loss and call.for_people:
+            text.warn(f"rule {each.rule.id}: {each.loss}")
 
 
 @command(
@@ -73,8 +77,8 @@ def show_rules(call: Call) -> None:
     RULE_FLAGS,
     CHANGE,
     examples=[
-        "scheduler notify add --on failed,timed_out,lost,overdue --url ntfy://my-topic",
-        "scheduler notify add --on failed,back_to_normal --after-failures 3 --mail root",
+        "scheduler notify add --on failures,overdue --url ntfy://my-topic",
+        "scheduler notify add --on failures,back_to_normal --after-failures 3 --mail root",
         "scheduler notify add --on succeeded --schedule dump --run upload",
     ],
 )
@@ -129,7 +133,8 @@ def try_out(call: Call, rules: Annotated[list[str] | None, _RULES] = None) -> in
     """Send a made-up event through rules. Exits with 1 if one fails.
 
     Without ids, it tries every rule that goes to a URL or to mail. A rule's command, flow or
-    schedule really runs, so it is tried only when you give the rule's id.
+    schedule really runs, so it is tried only when you give the rule's id. If a loop is running,
+    it sends the message, as it does real ones.
     """
     ws = call.ws
     messaging = [rule for rule in ws.store.rules.all() if rule.via in MESSAGE_WAYS]
@@ -138,6 +143,9 @@ def try_out(call: Call, rules: Annotated[list[str] | None, _RULES] = None) -> in
         raise BadInput("no rule goes to a URL or to mail; give the id of the one to try")
     results = [_tried(ws, rule) for rule in chosen]
     call.report(results, "\n".join(map(_result_words, results)))
+    sent = [each["ok"] for rule, each in zip(chosen, results, strict=True) if rule in messaging]
+    if sent and (advice := trial_advice(ws, failed=not all(sent))):
+        text.warn(advice)
     return int(not all(result["ok"] for result in results))
 
 
@@ -181,6 +189,8 @@ def _record(listed: ListedRule) -> dict[str, Any]:
         "owner": rule.owner,
         "source": rule.source,
         "pending": listed.pending,
+        "summed_up": listed.summed_up,
+        "given_up": listed.given_up,
         "error": listed.stopped or listed.error,
     }
 

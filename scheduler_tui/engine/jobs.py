@@ -22,6 +22,7 @@ class Work:
 
     argv: list[str]
     data: Data
+    data_variables: dict[str, str]
     stdin: str | None
     timeout: timedelta | None
     retries: int
@@ -29,9 +30,11 @@ class Work:
 
 def command_work(run: Run, schedule: Schedule | None) -> Work:
     spec = run.spec
+    data = built_in_data(run, schedule) | spec.data
     return Work(
         [spec.job.shell, "-c", spec.command or ""],
-        built_in_data(run, schedule) | spec.data,
+        data,
+        data_variables(data, spec.command or ""),
         spec.job.stdin,
         spec.policy.timeout,
         spec.policy.retries,
@@ -63,7 +66,7 @@ def job_for(
         "PATH": settings.path,
         **({"LANG": settings.lang} if settings.lang else {}),
         **settings.var,
-        **data_variables(work.data),
+        **work.data_variables,
         **ws.reach,
         "SCHEDULER_RUN_ID": str(run.id),
         "SCHEDULER_NAME": run.name,

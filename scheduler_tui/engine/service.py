@@ -14,6 +14,7 @@ from scheduler_tui.engine.ping import PING_VARIABLE
 from scheduler_tui.engine.service_files import launchd_plist, systemd_unit
 from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.files import replacing
+from scheduler_tui.workspace.network import network_variables
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -45,7 +46,8 @@ def plan_service(
     argv += ["--host", host_name(host)] if host else []
     argv += [word for label in labels for word in ("--label", label)]
     folders = {name: os.environ.get(name) for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME")}
-    variables = ws.reach | folders | {PING_VARIABLE: ping, "SCHEDULER_SERVICE": _mark(ws)}
+    own = {PING_VARIABLE: ping, "SCHEDULER_SERVICE": _mark(ws)}
+    variables = ws.reach | folders | network_variables() | own
     given = {name: value for name, value in variables.items() if value}
     if not _is_launchd():
         return Service(path, systemd_unit(argv, given))
@@ -137,7 +139,7 @@ def _mark(ws: Workspace) -> str:
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Private, because a ping URL is a secret.
+    # Private, because a ping URL is a secret, and a proxy's may hold a password.
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
 

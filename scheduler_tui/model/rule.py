@@ -72,7 +72,8 @@ class Delivery:
     id: int = 0
     rule_id: int
     created_at: datetime
-    # As a rule's command would get it.
+    # As a rule's command would get it. A summary also has `summary`, and a message that some of
+    # its recipients have taken has `reached`.
     event: Data
     # When a sender may next take it. None once it is sent or given up.
     due_at: datetime | None
@@ -87,6 +88,11 @@ class DeliveryFilter:
 
     rule_id: int | None = None
     pending: bool | None = None
+    sent: bool | None = None
+    failed: bool | None = None
+    error: str | None = None
+    since: datetime | None = None
+    after_id: int | None = None
 
 
 def mask_url(url: str) -> str:

@@ -21,6 +21,8 @@ from scheduler_tui.model.values import (
 from scheduler_tui.model.when_input import is_blank
 
 RULE_FIELDS = ("on", "schedule", "after_failures", "if_output", *get_args(Via), "env")
+ALL_FAILURES = "failures"
+EVENT_WORDS: tuple[str, ...] = (ALL_FAILURES, *get_args(EventKind))
 # No leading dash, slash or bar: sendmail would take those for an option, a file or a program.
 _ADDRESS = re.compile(r"\w[\w.+=%'-]*(@\w[\w.-]*)?", re.ASCII)
 
@@ -66,9 +68,10 @@ def read_rule(
 def read_kinds(value: object, field: str) -> tuple[EventKind, ...]:
     """A list, or text with commas."""
     words = [word for item in read_list(value) for word in read_text(item, field).split(",")]
-    kinds: list[EventKind] = [
-        read_choice(word, field, get_args(EventKind)) for word in words if word.strip()
-    ]
+    kinds: list[Any] = []
+    for word in filter(str.strip, words):
+        chosen = read_choice(word, field, EVENT_WORDS)
+        kinds += FAILURE_KINDS if chosen == ALL_FAILURES else [chosen]
     return tuple(dict.fromkeys(kinds))
 
 
@@ -99,7 +102,7 @@ def _read_work(via: Via, given: Mapping[str, Any], origin: Origin, now: datetime
 def _check_can_match(rule: Rule) -> None:
     kinds = set(rule.kinds)
     if not kinds:
-        raise BadInput("is missing; name the events, as in failed,timed_out,lost", field="on")
+        raise BadInput("is missing; name the events, as in failures,overdue", field="on")
     if rule.after_failures and kinds.isdisjoint((*FAILURE_KINDS, "back_to_normal")):
         raise BadInput("needs failed, timed_out or lost among the events", field="after_failures")
     if rule.if_output and kinds.isdisjoint(RESULT_KINDS):

@@ -7,14 +7,16 @@ from typing import Any
 from scheduler_tui.errors import BadInput, NotFound
 from scheduler_tui.model import limits
 from scheduler_tui.model.fields import Fields
-from scheduler_tui.model.rule import RUN_KINDS, DeliveryFilter, Rule
-from scheduler_tui.model.rule_input import read_rule
+from scheduler_tui.model.rule import FAILURE_KINDS, RUN_KINDS, DeliveryFilter, Rule
+from scheduler_tui.model.rule_input import ALL_FAILURES, read_rule
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.spec_input import Origin
 from scheduler_tui.model.values import read_number
+from scheduler_tui.timing.phrases import counted, listed
 from scheduler_tui.workspace.access import authorize, authorize_in, require_role, rule_refusal
 from scheduler_tui.workspace.lookup import Ref, find_schedule
+from scheduler_tui.workspace.overflow import DROPPED_DAYS, dropped_lately
 from scheduler_tui.workspace.recording import record_change
 from scheduler_tui.workspace.schedules import require_not_deleted
 from scheduler_tui.workspace.workspace import Workspace
@@ -30,6 +32,15 @@ class ListedRule:
     error: str | None
     # Why it does nothing at all.
     stopped: str | None = None
+    # Its recent messages that never went out by themselves.
+    summed_up: int = 0
+    given_up: int = 0
+
+    @property
+    def loss(self) -> str | None:
+        fates = {"went into a summary": self.summed_up, "had to be given up": self.given_up}
+        told = [f"{counted(count, 'message')} {fate}" for fate, count in fates.items() if count]
+        return f"{' and '.join(told)} in the last {DROPPED_DAYS} days" if told else None
 
 
 def draft_rule(
@@ -111,7 +122,8 @@ def listed_rule(ws: Workspace, rule: Rule) -> ListedRule:
     pending = deliveries.count(DeliveryFilter(rule_id=rule.id, pending=True))
     tried = deliveries.latest_tried(rule.id)
     error = tried.error if tried else None
-    return ListedRule(rule, rule_fields(ws, rule), pending, error, rule_refusal(ws, rule))
+    fields, stopped = rule_fields(ws, rule), rule_refusal(ws, rule)
+    return ListedRule(rule, fields, pending, error, stopped, *dropped_lately(ws, rule))
 
 
 def rule_fields(ws: Workspace, rule: Rule, *, secrets: bool = False) -> Fields:
@@ -130,6 +142,26 @@ def rule_fields(ws: Workspace, rule: Rule, *, secrets: bool = False) -> Fields:
 
 
 def rule_advice(ws: Workspace, rule: Rule) -> list[str]:
+    return [*_obstacles(ws, rule), *unheard_failures(ws, rule)]
+
+
+def unheard_failures(ws: Workspace, rule: Rule) -> list[str]:
+    """`failed` sounds like every bad end, but is one of three."""
+    heard = {
+        kind for each in (rule, *ws.store.rules.hearing(rule.schedule_id)) for kind in each.kinds
+    }
+    left_out = [kind for kind in FAILURE_KINDS if kind not in heard]
+    if "failed" not in rule.kinds or not left_out:
+        return []
+    words = {"timed_out": "time out", "lost": "are lost"}
+    runs = listed([words[kind] for kind in left_out], "or")
+    return [
+        f"`failed` leaves out runs that {runs} ({', '.join(left_out)});"
+        f" `{ALL_FAILURES}` stands for all three."
+    ]
+
+
+def _obstacles(ws: Workspace, rule: Rule) -> list[str]:
     """What would keep the rule from having its effect."""
     from scheduler_tui.workspace.advice import job_advice
     from scheduler_tui.workspace.sending import find_sendmail

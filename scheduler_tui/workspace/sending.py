@@ -4,20 +4,23 @@ import os
 import re
 import shutil
 import subprocess
+from functools import cache
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields import MASK
-from scheduler_tui.model.rule import FAILURE_KINDS, Rule, mask_url
+from scheduler_tui.model.rule import Rule, mask_url
+from scheduler_tui.workspace.apprise_services import notify, service_for
+from scheduler_tui.workspace.network import trust_system_store
 
 # Seconds that a target may stay silent.
 PATIENCE = 10.0
 
 
 def check_url(url: str) -> None:
-    if _apprise_for(url) is None and not is_web_url(url):
+    if service_for(url) is None and not is_web_url(url):
         shown = mask_url(url) if "://" in url else "that"
         raise BadInput(
             f"{shown} is not a URL that messages can go to; give an http(s) URL or"
@@ -35,13 +38,16 @@ def is_web_url(url: str) -> bool:
     return reachable and parts.scheme in ("http", "https") and url.isprintable() and " " not in url
 
 
-def send(rule: Rule, event: Data) -> str | None:
-    """Returns why it failed, free of secrets, or None."""
+def send(rule: Rule, event: Data, reached: set[str]) -> str | None:
+    """Returns why it failed, free of secrets, or None. `reached` is as for `notify`."""
     try:
         if rule.via == "mail":
             _mail(rule.target.split(","), event)
-        elif apprise := _apprise_for(rule.target):
-            _notify(apprise, event)
+        elif service := service_for(rule.target):
+            trust_system_store()
+            title = _title(event)
+            body = _body(event, max(100, service.body_maxlen - len(title) - 10))
+            notify(service, event["kind"], title, body, reached)
         else:
             text = "\n".join((_title(event), _body(event)))
             request("POST", rule.target, event | {"title": _title(event), "text": text})
@@ -53,12 +59,21 @@ def send(rule: Rule, event: Data) -> str | None:
 def request(method: str, url: str, content: Data | None = None) -> None:
     import httpx
 
+    trust_system_store()
+    options = {"timeout": PATIENCE, "follow_redirects": content is None, "verify": _certificates()}
     # Streamed, so that a reply is never read, however long it is.
-    with httpx.stream(
-        method, url, json=content, timeout=PATIENCE, follow_redirects=content is None
-    ) as reply:
+    with httpx.stream(method, url, json=content, **options) as reply:
         if not reply.is_success:
-            raise SchedulerError(f"it answered {reply.status_code} {reply.reason_phrase}")
+            moved = "; give the address that it leads to" if reply.is_redirect else ""
+            raise SchedulerError(f"it answered {reply.status_code} {reply.reason_phrase}{moved}")
+
+
+@cache
+def _certificates() -> Any:
+    """Loading them takes far longer than sending a message."""
+    import httpx
+
+    return httpx.create_ssl_context()
 
 
 def failure_words(error: Exception, url: str) -> str:
@@ -79,6 +94,8 @@ def find_sendmail() -> str | None:
 
 def _title(event: Data) -> str:
     subject = f"{event['schedule']}: " if event["schedule"] else ""
+    if summary := event.get("summary"):
+        subject = f"{summary['count']:,} events, such as: "
     test = " (a test)" if event.get("test") else ""
     title = f"[scheduler on {event['host']}] {subject}{event['kind'].replace('_', ' ')}{test}"
     return "".join(each if each.isprintable() else " " for each in title)
@@ -93,32 +110,6 @@ def _body(event: Data, room: int | None = None) -> str:
     if room is not None:
         output = output[max(0, len(output) + len(body) + 2 - room) :]
     return (f"{body}\n\n{output}" if output else body)[:room]
-
-
-def _apprise_for(url: str) -> Any:
-    """None for a URL that Apprise has no service for."""
-    from apprise import Apprise
-
-    try:
-        return Apprise.instantiate(url)
-    except ValueError:
-        return None
-
-
-def _notify(service: Any, event: Data) -> None:
-    from apprise import Apprise, NotifyFormat, NotifyType
-
-    kind = NotifyType.WARNING
-    if event["kind"] in (*FAILURE_KINDS, "stopped"):
-        kind = NotifyType.FAILURE
-    elif event["kind"] in ("succeeded", "back_to_normal", "loop_started"):
-        kind = NotifyType.SUCCESS
-    title = _title(event)
-    body = _body(event, max(100, service.body_maxlen - len(title) - 10))
-    with Apprise(service).notify(body, title, kind, NotifyFormat.TEXT) as result:
-        if not result:
-            said = [entry.message for entry in result.logs() if entry.level != "INFO"]
-            raise SchedulerError(said[-1] if said else "it did not take the message")
 
 
 def _mail(addresses: list[str], event: Data) -> None:

@@ -97,10 +97,13 @@ def _delivery(listed: ListedRule) -> Text:
         return Text("✗ Failing" + (f", {listed.pending:,} wait" if listed.pending else ""), BAD)
     if listed.pending:
         return Text(f"◌ {counted(listed.pending, 'message')}", WARNING)
+    if listed.loss:
+        return Text(f"! {listed.summed_up + listed.given_up:,} dropped", WARNING)
     return Text("● Nothing waits", GOOD)
 
 
 def _facts(listed: ListedRule, zone: str) -> list[Fact]:
     fault = listed.stopped or listed.error
     error: list[Fact] = [("error", line(fault, BAD))] if fault else []
-    return [*error, *field_facts(listed.fields, zone), ("owner", listed.rule.owner)]
+    loss: list[Fact] = [("dropped", line(listed.loss, WARNING))] if listed.loss else []
+    return [*error, *loss, *field_facts(listed.fields, zone), ("owner", listed.rule.owner)]

@@ -8,7 +8,6 @@ import pytest
 
 from scheduler_tui.engine.delivering import send_pending
 from scheduler_tui.engine.tick import tick
-from scheduler_tui.model import limits
 from scheduler_tui.model.rule import DeliveryFilter
 from scheduler_tui.workspace.outbox import LEASE, take_next
 from scheduler_tui.workspace.recording import record_event
@@ -117,14 +116,6 @@ def test_several_senders_send_each_message_once(bench, hook):
     with ThreadPoolExecutor(3) as pool:
         assert sum(pool.map(sender, range(3))) == 20
     assert sorted(int(body["message"]) for body in hook.bodies()) == list(range(20))
-
-
-def test_the_outbox_is_bounded_and_keeps_the_newest(bench, hook, monkeypatch):
-    monkeypatch.setattr(limits, "PENDING_MESSAGES", 3)
-    rule(bench, on="overdue", url=hook.url())
-    happen(bench.ws, *"abcde")
-    send_pending(bench.ws)
-    assert [body["message"] for body in hook.bodies()] == list("cde")
 
 
 def test_a_sealed_store_sends_nothing(bench, hook):

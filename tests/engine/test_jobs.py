@@ -45,7 +45,7 @@ def test_data_stays_data(bench):
         "a b": 1,
         "x_y": 1,
         "x": {"y": 2},
-        "big": "x" * 4097,
+        "big": "x" * 130_000,
         "list": [1],
     }
     seen = environment_of(bench, data=data)

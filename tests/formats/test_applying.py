@@ -190,7 +190,7 @@ def test_the_schema_names_exactly_what_apply_reads(cli):
     assert (set(schedule), set(rule)) == (set(SCHEDULE_KEYS), set(RULE_FIELDS))
     assert schedule["missed"]["enum"] == list(Missed.__args__)
     assert schedule["overlap"]["enum"] == list(Overlap.__args__)
-    assert rule["on"]["anyOf"][1]["items"]["enum"] == list(EventKind.__args__)
+    assert rule["on"]["anyOf"][1]["items"]["enum"] == ["failures", *EventKind.__args__]
 
 
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12)

@@ -1,6 +1,7 @@
 """A real HTTP server on loopback, which keeps what it was sent."""
 
 import json
+import ssl
 import threading
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -44,14 +45,20 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def web_server():
+def web_server(certificate=None):
     """`.replies` maps a path to (status, content[, headers]), or to a function that gives that.
 
-    The content is a JSON value, bytes, or an iterator of bytes.
+    The content is a JSON value, bytes, or an iterator of bytes. With `certificate`, the paths
+    of one and of its key, it speaks HTTPS.
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.seen, server.replies = [], {}
         server.url = f"http://127.0.0.1:{server.server_port}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(*certificate)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+            server.url = server.url.replace("http", "https")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

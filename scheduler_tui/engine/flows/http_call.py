@@ -23,11 +23,14 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data, check_data
 from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.model.flows.requests import Request, build_request
+from scheduler_tui.workspace.network import trust_system_store
 
 _REDIRECTS = 5
 _RETRY_FULL_DISK = 0.25
 _SHOWN_OF_A_FAILURE = 2000
 _HEADERS = {"user-agent": f"scheduler-tui/{__version__}", "accept-encoding": "gzip"}
+# An ImportError tells of a SOCKS proxy, for which httpx needs another library.
+_FAILURES = (SchedulerError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError)
 
 
 def main() -> int:
@@ -46,7 +49,7 @@ def main() -> int:
         elif order["keep_body"]:
             reply["body"] = secrets.hidden_within(_parsed(body))
             check_data({"reply": reply}, "reply")
-    except (SchedulerError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+    except _FAILURES as error:
         reply = {"error": secrets.hidden(mask_credentials(_words(error)))}
         _say(f"{call}: {reply['error']}")
     result = json.dumps({"reply": reply}, ensure_ascii=False)
@@ -68,22 +71,41 @@ def hand_back(path: Path, result: bytes) -> None:
 
 def _exchange(wanted: Request) -> tuple[int, str]:
     headers = {name.encode(): text.encode() for name, text in (_HEADERS | wanted.headers).items()}
+    trust_system_store()
     with httpx.Client(timeout=None) as client:
         request = client.build_request(
             wanted.method, wanted.url, headers=headers, content=wanted.content
         )
         for _ in range(_REDIRECTS + 1):
             with closing(client.send(request, stream=True)) as response:
-                if response.next_request is None:
+                if response.status_code not in (301, 302, 303, 307, 308):
                     text = _content(response).decode(response.encoding or "utf-8", "replace")
                     return response.status_code, text.removeprefix("\ufeff")
-                if _origin(response.next_request.url) != _origin(request.url):
-                    raise BadInput(
-                        f"HTTP {response.status_code} leads to another server, which would be"
-                        " given this call's headers and data; call that address directly"
-                    )
-                request = response.next_request
+                request = _redirected(request, response)
     raise BadInput(f"it was redirected more than {_REDIRECTS} times")
+
+
+def _redirected(request: httpx.Request, response: httpx.Response) -> httpx.Request:
+    status, following = response.status_code, response.next_request
+    if following is None:
+        raise BadInput(f"HTTP {status} is a redirect, but names no address")
+    if _origin(following.url) != _origin(request.url):
+        raise BadInput(
+            f"HTTP {status} leads to another server, which would be"
+            " given this call's headers and data; call that address directly"
+        )
+    # With a 303 the server says that it has taken the request, and where the result is.
+    if following.method == request.method or status == 303:
+        return following
+    if status == 302:
+        raise BadInput(
+            f"HTTP 302 does not say whether the {request.method} was taken or has to be sent"
+            " again; call the address that it leads to directly"
+        )
+    # A 301: httpx would go on with an empty GET, as browsers do.
+    return httpx.Request(
+        request.method, following.url, headers=request.headers, content=request.content
+    )
 
 
 def _origin(url: httpx.URL) -> tuple[str, str, int | None]:

@@ -9,7 +9,7 @@ from scheduler_tui.engine.jobs import Work
 from scheduler_tui.engine.report import Report
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
-from scheduler_tui.model.data import Data
+from scheduler_tui.model.data import Data, data_variables
 from scheduler_tui.model.flows.flow import Step
 from scheduler_tui.model.flows.placeholders import fill, placeholders_in, value_of
 from scheduler_tui.model.run import Attempt, Run
@@ -27,18 +27,20 @@ def process_for(run: Run, step: Step, variables: Data) -> Work:
     job, policy = run.spec.job, run.spec.policy
     timeout = step.timeout or policy.timeout
     retries = policy.retries if step.retries is None else step.retries
+    text = step.action if isinstance(step.action, str) else json.dumps(step.action)
+    exported = data_variables(variables, text)
     if step.kind == "http":
         # Only the caller fills the request, but no attempt is spent on one that it could not.
         for placeholder in placeholders_in(step.action, "http"):
             if placeholder.root != "env":
                 value_of(placeholder, variables, "http")
         order = json.dumps({"request": step.action, "keep_body": step.save_as is not None})
-        return Work(_HTTP_CALLER, variables, order, timeout or HTTP_TIMEOUT, retries)
+        return Work(_HTTP_CALLER, variables, exported, order, timeout or HTTP_TIMEOUT, retries)
     if isinstance(step.action, str):
         argv = [job.shell, "-c", step.action]
     else:
         argv = [read_text(fill(word, variables, "run"), "run") for word in step.action]
-    return Work(argv, variables, job.stdin, timeout, retries)
+    return Work(argv, variables, exported, job.stdin, timeout, retries)
 
 
 def result_of(
