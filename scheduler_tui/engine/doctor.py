@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from scheduler_tui.engine.service import installed_service, service_faults
 from scheduler_tui.errors import BadInput, SchedulerError
@@ -16,6 +15,7 @@ from scheduler_tui.model.host import SILENT_AFTER, TICK_GAP
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.phrases import counted
+from scheduler_tui.timing.zone_data import zone_rules, zone_sources
 from scheduler_tui.timing.zones import machine_zone
 from scheduler_tui.workspace.access import is_team
 from scheduler_tui.workspace.advice import job_advice
@@ -107,14 +107,16 @@ def _zones(ws: Workspace) -> Findings:
     missing = []
     for zone in sorted({own, *zones}):
         try:
-            ZoneInfo.no_cache(zone)
-        except (KeyError, ValueError, OSError):
+            zone_rules(zone)
+        except BadInput:
             missing.append(zone)
     for zone in missing:
         user = zones.get(zone, "this machine")
         yield "failed", f"there is no data for {zone}, which {user} uses; update tzdata"
     if not missing:
-        yield "ok", f"there is data for every zone in use; this machine is on {own}"
+        newest, *others = (source.words for source in zone_sources())
+        rather = f" (not {others[0]})" if others else ""
+        yield "ok", f"the data is {newest}{rather}, for every zone in use; this machine is on {own}"
 
 
 def _permissions(ws: Workspace) -> Findings:

@@ -46,6 +46,12 @@ def test_the_newer_data_wins(cli, install, version, hour):
     assert cli.json(f"{ADD} --daily 12:00")["next_run"] == f"2027-03-02T0{hour}:00:00Z"
 
 
+def test_doctor_names_the_data_in_use(cli, install):
+    install("2020a", 9)
+    said = " ".join(cli("doctor", code=None).out.split())
+    assert f"the data is {tzdata.IANA_VERSION} from the tzdata package (not 2020a from /" in said
+
+
 @pytest.mark.parametrize(
     ("hours", "updated_at", "planned"),
     [
