@@ -12,6 +12,7 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data, data_variables
 from scheduler_tui.model.run import Attempt, Run
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.script import interpreter_of, script_of
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -26,18 +27,28 @@ class Work:
     stdin: str | None
     timeout: timedelta | None
     retries: int
+    script: str | None = None
+
+
+def started_as(command: str, shell: str) -> tuple[list[str], str | None]:
+    """The arguments that run a command, and the script if they are to be given one."""
+    if interpreter := interpreter_of(command, shell):
+        return interpreter, script_of(command)
+    return [shell, "-c", command], None
 
 
 def command_work(run: Run, schedule: Schedule | None) -> Work:
     spec = run.spec
     data = built_in_data(run, schedule) | spec.data
+    argv, script = started_as(spec.command or "", spec.job.shell)
     return Work(
-        [spec.job.shell, "-c", spec.command or ""],
+        argv,
         data,
         data_variables(data, spec.command or ""),
         spec.job.stdin,
         spec.policy.timeout,
         spec.policy.retries,
+        script,
     )
 
 
@@ -87,6 +98,7 @@ def job_for(
         timeout=work.timeout.total_seconds() if work.timeout else None,
         user=settings.user,
         env_file=settings.env_file,
+        script=work.script,
     )
 
 

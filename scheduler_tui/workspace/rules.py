@@ -163,7 +163,7 @@ def unheard_failures(ws: Workspace, rule: Rule) -> list[str]:
 
 def _obstacles(ws: Workspace, rule: Rule) -> list[str]:
     """What would keep the rule from having its effect."""
-    from scheduler_tui.workspace.advice import job_advice
+    from scheduler_tui.workspace.advice import work_advice
     from scheduler_tui.workspace.sending import find_sendmail
 
     if rule.via == "mail" and find_sendmail() is None:
@@ -171,7 +171,7 @@ def _obstacles(ws: Workspace, rule: Rule) -> list[str]:
     started = _schedule(ws, rule.runs_id)
     if started and started.off:
         return [f"{started.name} is off, so the rule's runs of it are skipped until it is on."]
-    return job_advice(ws, rule.spec) if rule.spec else []
+    return work_advice(ws, rule.spec) if rule.spec else []
 
 
 def authorize_rule(ws: Workspace, rule: Rule) -> None:

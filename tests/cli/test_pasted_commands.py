@@ -47,6 +47,7 @@ def test_every_command_that_saves_one_gives_the_advice(cli):
     assert "en dash" in cli("add job --every 1h --host far -- ls \u2013l").err
     assert ADVICE in cli("edit job --command", PASTED).err
     assert ADVICE in cli("duplicate job copy").err
+    assert ADVICE in cli("notify add --on failed --command", PASTED).err
 
 
 def test_doctor_does_not_fail_a_job_for_its_text(cli):

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from scheduler_tui.engine.children import PYTHON
-from scheduler_tui.engine.jobs import Work
+from scheduler_tui.engine.jobs import Work, started_as
 from scheduler_tui.engine.report import Report
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
@@ -37,10 +37,11 @@ def process_for(run: Run, step: Step, variables: Data) -> Work:
         order = json.dumps({"request": step.action, "keep_body": step.save_as is not None})
         return Work(_HTTP_CALLER, variables, exported, order, timeout or HTTP_TIMEOUT, retries)
     if isinstance(step.action, str):
-        argv = [job.shell, "-c", step.action]
+        argv, script = started_as(step.action, job.shell)
     else:
         argv = [read_text(fill(word, variables, "run"), "run") for word in step.action]
-    return Work(argv, variables, exported, job.stdin, timeout, retries)
+        script = None
+    return Work(argv, variables, exported, job.stdin, timeout, retries, script)
 
 
 def result_of(
