@@ -13,6 +13,7 @@ StallCause = Literal[
     "silent_host",
     "host",
     "keeper",
+    "crontab",
     "held",
     "stopped",
     "unknown",

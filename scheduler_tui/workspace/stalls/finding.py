@@ -12,6 +12,7 @@ from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.schedules import CRON_NOT_SET
 from scheduler_tui.workspace.stalls.loops import Loops
 from scheduler_tui.workspace.stalls.queues import MOST, stalls_of_runs
+from scheduler_tui.workspace.unfinished_moves import cut_short
 from scheduler_tui.workspace.workspace import Workspace
 
 # A shorter wait is ordinary. It is also how long a loop may go unheard.
@@ -34,6 +35,10 @@ def find_stalls(ws: Workspace) -> Stalls:
     waits = [*stalls_of_runs(ws, loops), *_unfired(ws, loops), *loops.stalls()]
     waits = [each for each in waits if each.since <= now]
     found = [each for each in waits if now - each.since >= PATIENCE] + list(_disarmed(ws))
+    found += [
+        Stall("crontab", move.trouble, move.remedy, min(noted, now), lags=False)
+        for move, noted in cut_short(ws)
+    ]
     found.sort(key=lambda each: (not each.needs_action, CAUSES.index(each.cause), each.since))
     oldest = min((each.since for each in waits if each.lags), default=now)
     return Stalls(list(_without_echoes(found)), now - oldest)
