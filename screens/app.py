@@ -21,7 +21,9 @@ from textual.screen import Screen
 from scheduler_tui.errors import SchedulerError, StoreUnavailable
 from scheduler_tui.workspace.access import may_change
 from scheduler_tui.workspace.news import note_looked
+from scheduler_tui.workspace.reading import require_store, store_generation
 from scheduler_tui.workspace.workspace import Workspace
+from screens.actions_taken import Action, Scope
 from screens.after_drawing import AfterDrawing
 from screens.aside import work_aside
 from screens.home import Home
@@ -33,6 +35,7 @@ from screens.text import clean
 from screens.theme import TERMINAL
 from screens.widgets.header import Header
 from screens.widgets.row_list import RowList
+from screens.writer import Writer
 
 Result = TypeVar("Result")
 
@@ -47,7 +50,7 @@ def run_app(ws: Workspace, *, is_demo: bool = False) -> int:
     """Returns the exit code."""
     # Its own connection gives up on a locked store in seconds, where a command's waits long.
     own = ws.open_another()
-    with closing(own.store):
+    with closing(own):
         app = SchedulerApp(own, is_demo=is_demo)
         try:
             app.run()
@@ -64,7 +67,7 @@ class SchedulerApp(App[None]):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("u", "undo", "undo your last change", show=False),
+        Binding("u", "undo", "undo last change here", show=False),
         Binding("ctrl+p,colon", "palette", "find action or schedule", show=False),
         Binding("q", "leave", "quit", show=False),
         Binding("ctrl+c", "quit", "quit, from anywhere", show=False, priority=True),
@@ -87,20 +90,30 @@ class SchedulerApp(App[None]):
         self.own_loop = OwnLoop(ws) if run_loop and not self.read_only else None
         self.after_drawing = AfterDrawing()
         self.home = Home()
+        self.writer = Writer(self)
         self.key_queue = KeyQueue(self, super().on_event)
-        # The ids of the changes that each action made, and of those that `u` is to pass over.
-        self.batches: list[range] = []
-        self.undone: set[int] = set()
+        self.actions_taken: list[Action] = []
         self._now = ws.now()
         self._seen: tuple[int, int] | None = None
         self._looks = 0
+
+    @property
+    def pages(self) -> list[Page[Any]]:
+        """The one in view is last."""
+        return [each for each in self.screen_stack if isinstance(each, Page)]
+
+    @property
+    def scope(self) -> Scope:
+        """Of the page in view. A form or a dialog has that of the page that opened it."""
+        return next(page.scope for page in reversed(self.pages) if page.EVERYDAY_KEYS)
 
     def get_default_screen(self) -> Screen[Any]:
         return self.home
 
     def on_mount(self) -> None:
-        # A worker, so that a fault in it ends the app and does not leave it deaf.
+        # Workers, so that a fault in one ends the app and does not leave it deaf.
         self.run_worker(self.key_queue.serve())
+        self.run_worker(self.writer.serve())
         self.set_interval(_LOOK_EVERY, self.look)
         if self.own_loop:
             self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.own_loop.start)
@@ -115,7 +128,7 @@ class SchedulerApp(App[None]):
 
     async def on_event(self, event: Event) -> None:
         if isinstance(event, Key | Paste) and not event.is_forwarded:
-            self.key_queue.waiting.put_nowait(event)
+            self.key_queue.add(event)
         else:
             await super().on_event(event)
 
@@ -128,7 +141,7 @@ class SchedulerApp(App[None]):
     def action_undo(self) -> None:
         from screens.undoing import undo_last
 
-        undo_last(self)
+        self.writer.afterwards(partial(undo_last, self, self.scope))
 
     def action_palette(self) -> None:
         from screens.palette import open_palette
@@ -201,6 +214,9 @@ class SchedulerApp(App[None]):
     def complain(self, error: SchedulerError) -> None:
         self.notify(str(error), severity="error")
 
+    def is_saying(self, words: str) -> bool:
+        return any(words in each.message for each in self._notifications)
+
     def notify(
         self,
         message: str,
@@ -244,12 +260,12 @@ class SchedulerApp(App[None]):
             self.store_is_away = False
             self.reload()
 
-        probe = partial(work_aside, self, lambda ws: ws.store.info(), is_back, self._await_store)
+        probe = partial(work_aside, self, require_store, is_back, self._await_store)
         self.call_later(self.set_timer, _TRY_AGAIN, probe)
 
     def _note_seen(self) -> None:
         """Statuses also change with the time, so each new minute counts as a change."""
-        self._seen = (self.ws.store.generation(), self.ws.now().minute)
+        self._seen = (store_generation(self.ws), self.ws.now().minute)
 
     def _note_role(self) -> None:
         self.read_only = not may_change(self.ws)

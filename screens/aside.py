@@ -25,7 +25,7 @@ def work_aside(
     def run() -> None:
         try:
             ws = app.ws.open_another()
-            with closing(ws.store):
+            with closing(ws):
                 app.call_later(done, work(ws))
         except SchedulerError as error:
             app.call_later(failed, error)

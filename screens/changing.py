@@ -1,17 +1,20 @@
 """The one way in which the app changes the store."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from scheduler_tui.errors import BadInput, SchedulerError
-from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.values import read_text
+from scheduler_tui.workspace.reading import latest_change_id
 from scheduler_tui.workspace.unfinished import notes_on_latest_changes
 from scheduler_tui.workspace.workspace import Workspace
+from screens.actions_taken import Action
 from screens.aside import work_aside
 
 if TYPE_CHECKING:
     from screens.app import SchedulerApp
+    from screens.widgets.row_list import RowList
 
 Result = TypeVar("Result")
 
@@ -24,33 +27,52 @@ def perform(
     done: Callable[[Result], object] | None = None,
     *,
     failed: Callable[[SchedulerError], object] | None = None,
+    words: str | None = None,
+    undo: Callable[[Workspace, Result], object] | None = None,
+    marked: "RowList[Any] | None" = None,
+    own_transaction: bool = False,
 ) -> None:
-    """Runs `change` as one transaction. If `done` returns a string, that is shown.
+    """Has the writer run `change` as one transaction, so it must not touch `app.ws` or a widget.
 
-    A protected environment's reference and reason are asked for, and the change is tried again.
-    Any other refusal is shown, or given to `failed`.
+    If `done` returns a string, that is shown. A protected environment's reference and reason are
+    asked for, and the change is tried again. Any other refusal is shown, or given to `failed`.
+
+    `u` takes back changes to schedules by itself. Any other change has `words` that name it, and
+    an `undo` if it can be taken back. `marked` loses its marks, unless the change is refused.
+    With `own_transaction`, `change` does its slow part first and then writes once.
     """
+    scope = app.scope
 
-    def attempt(ws: Workspace) -> None:
-        try:
-            with ws.writing():
-                before = _latest_change(ws)
+    def attempt(noted: Workspace) -> None:
+        put_marks_back = marked.take_marks() if marked else lambda: None
+
+        def work(own: Workspace) -> tuple[Result, range, list[str]]:
+            ws = own.noting(noted.change_ref, noted.reason)
+            with nullcontext() if own_transaction else ws.writing():
+                before = latest_change_id(ws)
                 result = change(ws)
-                batch = range(before + 1, _latest_change(ws) + 1)
-                notes = notes_on_latest_changes(ws, len(batch))
-        except SchedulerError as error:
-            if not _asks(app, ws, error, attempt):
+                ids = range(before + 1, latest_change_id(ws) + 1)
+                return result, ids, notes_on_latest_changes(ws, len(ids))
+
+        def finished(outcome: tuple[Result, range, list[str]]) -> None:
+            result, ids, notes = outcome
+            take_back = (lambda ws: undo(ws, result)) if undo else None
+            app.actions_taken.append(Action(scope, app.now(), words, take_back, ids))
+            app.reload()
+            with app.reading():
+                answer = done(result) if done else None
+                said = [answer] if isinstance(answer, str) else []
+                # One message, because a second would take the place of the first.
+                said += [*notes[:3], "So do runs of other schedules."] if notes[3:] else notes
+                if said:
+                    app.notify("\n".join(said), severity="warning" if notes else "information")
+
+        def refused(error: SchedulerError) -> None:
+            put_marks_back()
+            if not _asks(app, noted, error, attempt):
                 (failed or app.complain)(error)
-            return
-        app.batches.append(batch)
-        app.reload()
-        with app.reading():
-            words = done(result) if done else None
-            said = [words] if isinstance(words, str) else []
-            # One message, because a second would take the place of the first.
-            said += [*notes[:3], "So do runs of other schedules."] if notes[3:] else notes
-            if said:
-                app.notify("\n".join(said), severity="warning" if notes else "information")
+
+        app.writer.submit(work, finished, refused)
 
     attempt(app.ws)
 
@@ -61,29 +83,30 @@ def perform_aside(
     done: Callable[[Result], object],
     busy: Callable[[bool], object],
     *,
-    failed: Callable[[SchedulerError], object] | None = None,
+    words: str = "your last change",
 ) -> None:
-    """For a slow change that makes its own transactions. `busy` hears each try begin and end."""
+    """For long work that makes its own transactions, and holds up no other change.
+
+    It cannot be undone. `busy` hears each try begin and end.
+    """
+    scope = app.scope
 
     def attempt(noted: Workspace) -> None:
         def finished(result: Result) -> None:
+            app.actions_taken.append(Action(scope, app.now(), words))
             busy(False)
             done(result)
 
         def refused(error: SchedulerError) -> None:
             busy(False)
             if not _asks(app, noted, error, attempt):
-                (failed or app.complain)(error)
+                app.complain(error)
 
         busy(True)
         notes = noted.change_ref, noted.reason
         work_aside(app, lambda ws: change(ws.noting(*notes)), finished, refused)
 
     attempt(app.ws)
-
-
-def _latest_change(ws: Workspace) -> int:
-    return next((change.id for change in ws.store.changes.find(ChangeFilter(), 1)), 0)
 
 
 def _asks(

@@ -7,6 +7,7 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.timing.phrases import listed
 from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.spool import host_name
+from screens.actions_taken import Action
 from screens.aside import work_aside
 from screens.dialogs import Confirm
 
@@ -24,6 +25,7 @@ def run_all_due(app: "SchedulerApp") -> None:
 
     def start(agreed: bool = True) -> None:
         app.notify("Running what is due…")
+        app.actions_taken.append(Action(app.scope, app.now(), "running what was due"))
         work_aside(app, lambda ws: tick(ws, host_name()), done, app.complain)
 
     if is_shared(app.ws):

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.workspace.news import News, note_looked, read_news
+from scheduler_tui.workspace.reading import select_runs, select_schedules
 from screens import navigation
 from screens.live import Live
 from screens.page import Page
@@ -144,13 +145,13 @@ class Home(Page[None]):
             self._news_line.show_fitted(lambda width: [spread(words, key, width)])
 
     def _count(self) -> None:
-        schedules = self.ws.store.schedules
+        ws = self.ws
         with self.app.reading():
             self._counts = [
-                schedules.count(RepeatsTab.WHERE),
-                schedules.count(ScheduleFilter(kinds=("once",), finished=False)),
-                schedules.count(ScheduleFilter(kinds=("reminder",), finished=False)),
-                self.ws.store.runs.count(RunFilter(states=("waiting",))),
+                select_schedules(ws, RepeatsTab.WHERE).count(),
+                select_schedules(ws, ScheduleFilter(kinds=("once",), finished=False)).count(),
+                select_schedules(ws, ScheduleFilter(kinds=("reminder",), finished=False)).count(),
+                select_runs(ws, RunFilter(states=("waiting",))).count(),
             ]
         self._draw_titles()
 

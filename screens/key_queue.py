@@ -2,28 +2,44 @@
 
 Over a slow link, keys arrive in bursts. Textual would send a whole burst to the widget that has
 the focus as it arrives, although its first key may open a dialog or move to another field.
+
+A key also waits for the change that the one before it asked for, unless that is slow.
 """
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
-from textual.app import App
 from textual.events import Event, Key
 from textual.message_pump import MessagePump
 
 from screens.live import Live
+from screens.page import Page
+
+if TYPE_CHECKING:
+    from screens.app import SchedulerApp
 
 # A widget that is being removed may never answer.
 _PATIENCE = 2.0
+_GLANCE = 0.002
 
 
 class KeyQueue:
-    def __init__(self, app: App[Any], deliver: Callable[[Event], Awaitable[None]]) -> None:
+    def __init__(self, app: "SchedulerApp", deliver: Callable[[Event], Awaitable[None]]) -> None:
         self.waiting: asyncio.Queue[Event] = asyncio.Queue()
         self._app = app
         self._deliver = deliver
+
+    def add(self, event: Event) -> None:
+        if isinstance(event, Key) and event.key == "ctrl+c" and self._is_saving_form():
+            # Or they would answer the question that it brings up.
+            while not self.waiting.empty():
+                self.waiting.get_nowait()
+                self.waiting.task_done()
+            self._app.action_leave()
+        else:
+            self.waiting.put_nowait(event)
 
     async def serve(self) -> None:
         while True:
@@ -42,9 +58,21 @@ class KeyQueue:
         for node in (app, *way_up):
             await _caught_up(node)
         # A screen that closes may open another, which then has to be built.
-        while app.screen_stack and shown is not (shown := app.screen):
-            await _caught_up(shown)
-            await _caught_up(app)
+        while app.screen_stack:
+            if (app.writer.busy and not app.writer.slow) or self._is_saving_form():
+                await asyncio.sleep(_GLANCE)
+                await _caught_up(app)
+            elif shown is not (shown := app.screen):
+                await _caught_up(shown)
+                await _caught_up(app)
+            else:
+                return
+
+    def _is_saving_form(self) -> bool:
+        """Keys typed meanwhile are meant for the screen that follows, however long it takes."""
+        screen, writer = self._app.screen, self._app.writer
+        is_form = isinstance(screen, Page) and not screen.EVERYDAY_KEYS
+        return is_form and writer.slow and writer.works_for(screen)
 
 
 async def _caught_up(node: MessagePump) -> None:

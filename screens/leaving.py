@@ -11,6 +11,7 @@ from textual.widgets import Static
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.presence import running_loops
+from scheduler_tui.workspace.reading import next_work
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 from screens.aside import work_aside
@@ -25,10 +26,13 @@ if TYPE_CHECKING:
 
 def leave(app: "SchedulerApp") -> None:
     """Asked for again while one of its questions stands, it quits."""
-    if isinstance(app.screen, _LoseTyping | NothingWillFire):
+    if isinstance(app.screen, _LoseWork | NothingWillFire):
         app.exit()
+    elif app.writer.busy:
+        question = _LoseWork("Quit", "A change still waits for the store. Quit anyway?", "quit")
+        app.ask(question, lambda _: _leave_the_loop(app))
     elif any(isinstance(screen, Framed) and screen.unsaved for screen in app.screen_stack):
-        question = _LoseTyping("Quit", "What you have typed is not saved. Quit anyway?", "quit")
+        question = _LoseWork("Quit", "What you have typed is not saved. Quit anyway?", "quit")
         app.ask(question, lambda _: _leave_the_loop(app))
     else:
         _leave_the_loop(app)
@@ -39,16 +43,11 @@ def _leave_the_loop(app: "SchedulerApp") -> None:
     with app.reading():
         if app.own_loop and not (app.is_demo or app.store_is_away or is_shared(app.ws)):
             others = [host for host in running_loops(app.ws) if not app.own_loop.leads(host)]
-            due = None if others else _next_work(app.ws)
+            due = None if others else next_work(app.ws, host_name())
     if due:
         app.push_screen(NothingWillFire(due))
     else:
         app.exit()
-
-
-def _next_work(ws: Workspace) -> datetime | None:
-    times = (ws.store.schedules.next_due(), ws.store.runs.next_due([host_name()]))
-    return min(filter(None, times), default=None)
 
 
 def start_daemon(ws: Workspace) -> int:
@@ -57,7 +56,7 @@ def start_daemon(ws: Workspace) -> int:
     return start_detached(ws, host_name())
 
 
-class _LoseTyping(Confirm):
+class _LoseWork(Confirm):
     pass
 
 

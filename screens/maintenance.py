@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.workspace.pausing import close_window, open_window
+from scheduler_tui.workspace.reading import all_environments
+from scheduler_tui.workspace.reversal import reopen_window, withdraw_window
 from screens.changing import perform
 from screens.chooser import Chooser
 from screens.dialogs import time_prompt
@@ -44,9 +46,11 @@ def plan_window(app: "SchedulerApp") -> None:
                 ws, end, start, environment=environment or None, catch_up=catch_up
             ),
             lambda window: f"Nothing fires {window_words(app, window)}.",
+            words="opening a maintenance window",
+            undo=withdraw_window,
         )
 
-    names = [each.name for each in app.ws.store.environments.all()]
+    names = [each.name for each in all_environments(app.ws)]
     if len(names) == 1:
         ask_start("")
         return
@@ -55,7 +59,13 @@ def plan_window(app: "SchedulerApp") -> None:
 
 
 def end_window(app: "SchedulerApp", window: Pause) -> None:
-    perform(app, lambda ws: close_window(ws, window.id), lambda _: "The window is over.")
+    perform(
+        app,
+        lambda ws: close_window(ws, window.id),
+        lambda _: "The window is over.",
+        words="ending a maintenance window",
+        undo=reopen_window,
+    )
 
 
 def window_words(app: "SchedulerApp", window: Pause) -> str:

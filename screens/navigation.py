@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.workspace.reading import select_schedules
 
 if TYPE_CHECKING:
     from screens.app import SchedulerApp
@@ -102,7 +103,7 @@ def offer_import(app: "SchedulerApp") -> None:
     """Only into a store that nobody has used. The demo never looks at the real crontab."""
     with app.reading():
         anything = ScheduleFilter(deleted=None, newest_first=True)
-        if not (app.is_demo or app.read_only or app.ws.store.schedules.find(anything, 1)):
+        if not (app.is_demo or app.read_only or select_schedules(app.ws, anything).first(1)):
             from screens.importing import offer
 
             offer.offer_import(app)

@@ -11,6 +11,7 @@ from textual.geometry import Region
 from textual.screen import ModalScreen, Screen
 from textual.strip import Strip
 
+from screens.actions_taken import SCHEDULES, Scope
 from screens.live import Live
 from screens.text import line
 from screens.widgets.header import Header
@@ -54,6 +55,8 @@ class Page(Framed[Result]):
     BLANK = True
     # Whether the app's keys for quitting, undoing and finding work here.
     EVERYDAY_KEYS: ClassVar[bool] = True
+    # `u` undoes only what was done within it.
+    scope = Scope(SCHEDULES)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,f1", "help", "help", tooltip="these keys")
     ]

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.timing.zones import zone_names
 from scheduler_tui.workspace.pausing import windows
+from scheduler_tui.workspace.reading import select_schedules
 from scheduler_tui.workspace.settings import save_setting
 from screens import maintenance, navigation
+from screens.actions_taken import Action
 from screens.chooser import Chooser
 from screens.due_now import run_all_due
 from screens.home import PLACES, TITLES
@@ -71,7 +73,7 @@ def _chores(app: "SchedulerApp") -> Iterator[Command]:
 
 
 def _schedules(app: "SchedulerApp", typed: str) -> list[Command]:
-    found = app.ws.store.schedules.find(ScheduleFilter(search=typed), _MOST_SCHEDULES)
+    found = select_schedules(app.ws, ScheduleFilter(search=typed)).first(_MOST_SCHEDULES)
     return [Option(partial(_go_to, app, each), each.name, each.kind) for each in found]
 
 
@@ -98,6 +100,7 @@ def _choose_zone(app: "SchedulerApp") -> None:
     def chosen(name: str) -> None:
         zone = None if name == _MACHINE_ZONE else name
         app.ws.settings = save_setting(app.ws.settings_path, "display_zone", zone)
+        app.actions_taken.append(Action(app.scope, app.now(), "choosing a zone"))
         app.zone = app.ws.settings.shown_zone
         app.reload()
         clock = clock_words(app.now(), app.zone)

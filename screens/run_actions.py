@@ -28,7 +28,7 @@ def stop_runs(app: "SchedulerApp", runs: Sequence[Run]) -> None:
         return
     how = " Its processes get TERM, and then KILL." if any(run.executing for run in runs) else ""
     question = Confirm("Stop", f"Stop {_named(runs)}?{how}", "stop")
-    app.ask(question, lambda _: perform(app, stop, said))
+    app.ask(question, lambda _: perform(app, stop, said, words=f"stopping {_named(runs)}"))
 
 
 def resume_runs(app: "SchedulerApp", runs: Sequence[Run]) -> None:
@@ -36,6 +36,7 @@ def resume_runs(app: "SchedulerApp", runs: Sequence[Run]) -> None:
         app,
         lambda ws: [resume_run(ws, run.id) for run in runs],
         lambda resumed: f"Resuming {_named(resumed)}.",
+        words=f"resuming {_named(runs)}",
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.run import Run, RunFilter
@@ -10,8 +10,10 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec_input import Origin
 from scheduler_tui.timing.phrases import counted, listed
 from scheduler_tui.workspace import switching
+from scheduler_tui.workspace.lookup import find_schedules
 from scheduler_tui.workspace.pausing import pause_schedule
 from scheduler_tui.workspace.presence import loop_is_running
+from scheduler_tui.workspace.reading import pauses_after, select_runs
 from scheduler_tui.workspace.runs import run_now
 from scheduler_tui.workspace.schedules import edit_schedule
 from scheduler_tui.workspace.workspace import Workspace
@@ -23,6 +25,7 @@ from screens.text import near_time, one_line
 if TYPE_CHECKING:
     from scheduler_tui.model.flows.inputs import Input
     from screens.app import SchedulerApp
+    from screens.widgets.row_list import RowList
 
 Result = TypeVar("Result")
 
@@ -31,11 +34,11 @@ _UNDO = " u undoes it."
 
 class ScheduleActions:
     def __init__(
-        self, app: "SchedulerApp", schedules: Sequence[Schedule], acted: Callable[[], None]
+        self, app: "SchedulerApp", schedules: Sequence[Schedule], marked: "RowList[Any] | None"
     ) -> None:
         self._app = app
         self._schedules = schedules
-        self._acted = acted
+        self._marked = marked
         single = len(schedules) == 1
         self._names = schedules[0].name if single else counted(len(schedules), "schedule")
 
@@ -48,7 +51,7 @@ class ScheduleActions:
             return f"{'Queued' if any(run.blocked for run in runs) else 'Started'} {self._names}."
 
         def start(values: dict[str, str]) -> None:
-            self._each(lambda ws, id: run_now(ws, id, values), said)
+            self._each(lambda ws, id: run_now(ws, id, values), said, f"starting {self._names}")
 
         if len(self._schedules) == 1 and self._schedules[0].flow:
             from scheduler_tui.workspace.flows.fitting import lacking_inputs
@@ -69,14 +72,18 @@ class ScheduleActions:
 
     def switch(self) -> None:
         """On only if none of them is on, so that the key never starts more than was meant."""
-        ws = self._app.ws
-        paused = {pause.schedule_id for pause in ws.store.pauses.ending_after(ws.now())}
-        if all(each.off or each.stopped or each.id in paused for each in self._schedules):
-            self._each(switching.turn_on, lambda _: f"Turned {self._names} on.")
-        elif all(each.finished_at for each in self._schedules):
-            self._app.notify("What is finished cannot be turned on or off; r runs it again.")
-        else:
-            self._each(switching.turn_off, lambda _: f"Turned {self._names} off.")
+
+        def change(ws: Workspace) -> str:
+            schedules = self._as_they_are(ws)
+            paused = {pause.schedule_id for pause in pauses_after(ws, ws.now())}
+            on = all(each.off or each.stopped or each.id in paused for each in schedules)
+            if not on and all(each.finished_at for each in schedules):
+                return "What is finished cannot be turned on or off; r runs it again."
+            for each in schedules:
+                (switching.turn_on if on else switching.turn_off)(ws, each.id)
+            return f"Turned {self._names} {'on' if on else 'off'}."
+
+        perform(self._app, change, str, marked=self._marked)
 
     def pause(self) -> None:
         def until(end: datetime) -> None:
@@ -99,17 +106,24 @@ class ScheduleActions:
         )
 
     def stop(self) -> None:
-        runs = self._app.ws.store.runs
+        ws = self._app.ws
         going = (RunFilter(schedule_id=each.id, unfinished=True) for each in self._schedules)
-        stop_runs(self._app, [run for where in going for run in runs.find(where)])
+        stop_runs(self._app, [run for where in going for run in select_runs(ws, where).each()])
 
     def switch_log(self) -> None:
-        log = not any(each.spec.policy.log for each in self._schedules)
-        kept = "on: every run is kept" if log else "off: of its successes, only the latest is kept"
-        self._each(
-            lambda ws, id: edit_schedule(ws, id, {"log": log}, Origin.here()),
-            lambda _: f"The log of {self._names} is {kept}.",
-        )
+        def change(ws: Workspace) -> str:
+            log = not any(each.spec.policy.log for each in self._as_they_are(ws))
+            for each in self._schedules:
+                edit_schedule(ws, each.id, {"log": log}, Origin.here())
+            if log:
+                return f"The log of {self._names} is on: every run is kept."
+            return f"The log of {self._names} is off: of its successes, only the latest is kept."
+
+        perform(self._app, change, str, marked=self._marked)
+
+    def _as_they_are(self, ws: Workspace) -> list[Schedule]:
+        """A key before this one may have changed them since this one was pressed."""
+        return find_schedules(ws, [each.id for each in self._schedules])
 
     def _ask_for(
         self,
@@ -135,13 +149,15 @@ class ScheduleActions:
         )
 
     def _each(
-        self, change: Callable[[Workspace, int], Result], said: Callable[[list[Result]], str]
+        self,
+        change: Callable[[Workspace, int], Result],
+        said: Callable[[list[Result]], str],
+        words: str | None = None,
     ) -> None:
-        def done(results: list[Result]) -> str:
-            self._acted()
-            return said(results)
+        def change_all(ws: Workspace) -> list[Result]:
+            return [change(ws, each.id) for each in self._schedules]
 
-        perform(self._app, lambda ws: [change(ws, each.id) for each in self._schedules], done)
+        perform(self._app, change_all, said, words=words, marked=self._marked)
 
     def _time(self, instant: datetime) -> str:
         return near_time(instant, self._app.now(), self._app.zone)

@@ -1,7 +1,7 @@
 """The keys that act on schedules, for any page or tab that shows some."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.binding import Binding, BindingType
 
@@ -12,6 +12,7 @@ from screens.live import Live
 
 if TYPE_CHECKING:
     from screens.schedule_actions import ScheduleActions
+    from screens.widgets.row_list import RowList
 
 _KEYS = [
     Binding("e", "edit", "edit"),
@@ -45,8 +46,9 @@ class ScheduleKeys(Live):
         """For the keys that can take only one."""
         return self.targets()[0]
 
-    def acted(self) -> None:
-        """After a change to the targets."""
+    def marked_list(self) -> "RowList[Any] | None":
+        """Where the targets may have been marked."""
+        return None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in _ACTIONS and not self.targets():
@@ -98,4 +100,4 @@ class ScheduleKeys(Live):
         from screens.schedule_actions import ScheduleActions
 
         schedules = [find_schedule(self.ws, each.id) for each in self.targets()]
-        return ScheduleActions(self.app, schedules, self.acted)
+        return ScheduleActions(self.app, schedules, self.marked_list())

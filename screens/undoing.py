@@ -1,10 +1,15 @@
-"""`u`: takes back the person's changes, the latest first."""
+"""`u`: takes back what the person did on the page in view, the latest first."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Literal
 
+from scheduler_tui.errors import NotFound, SchedulerError, StoreUnavailable
 from scheduler_tui.model.change import Change
 from scheduler_tui.workspace.history import last_own_change, undo
+from scheduler_tui.workspace.reading import schedule_changes
 from scheduler_tui.workspace.workspace import Workspace
+from screens.actions_taken import SCHEDULES, Action, Scope
 from screens.changing import perform
 from screens.dialogs import Confirm
 from screens.text import relative
@@ -25,29 +30,87 @@ _NOUNS = {
 }
 
 
-def undo_last(app: "SchedulerApp") -> None:
-    """What one key did is undone together. A change that was not made in this app asks first."""
-    change = last_own_change(app.ws)
-    while change.id in app.undone:
-        change = last_own_change(app.ws, change.id)
-    batch = next((each for each in app.batches if change.id in each), None)
-    found = map(app.ws.store.changes.get, reversed(batch or [change.id]))
-    changes = [each for each in found if each and each.schedule_id]
-
-    def take_back(ws: Workspace) -> None:
-        for each in changes:
-            undo(ws, each)
-
-    def done(nothing: None) -> str:
-        # Or the next `u` would undo the undoing.
-        app.undone.update(app.batches[-1], (each.id for each in changes))
-        return f"Undid {_words(changes)}."
-
-    if batch:
-        perform(app, take_back, done)
+def undo_last(app: "SchedulerApp", scope: Scope) -> None:
+    """What one key did is undone together. Unless it is the very last thing done, it asks first."""
+    standing = [each for each in app.actions_taken if each.state != "undone"]
+    action = next((each for each in reversed(standing) if _is_open(app, each, scope)), None)
+    change = _outside_change(app, scope)
+    if change and not (action and _is_later(action, change)):
+        action = Action(scope, change.at, change_ids=range(change.id, change.id + 1))
+    if action is None:
+        app.notify("Nothing that you did on this page is left to undo.")
+        return
+    take_back: Callable[[Workspace], object] | None = action.undo
+    words = action.words
+    if words is None:
+        changes = schedule_changes(app.ws, action.change_ids)
+        words, take_back = _words(changes), partial(_undo_all, changes)
+    if take_back is None:
+        action.state = "kept"
+        app.notify(f"{words[0].upper()}{words[1:]} cannot be undone.", severity="warning")
+        return
+    start = partial(_start, app, action, words, take_back)
+    if standing and action is standing[-1]:
+        start()
     else:
-        question = f"Undo {_words(changes)}, which you did {relative(change.at, app.now())}?"
-        app.ask(Confirm("Undo", question, "undo"), lambda _: perform(app, take_back, done))
+        question = f"Undo {words}, which you did {relative(action.at, app.now())}?"
+        app.ask(Confirm("Undo", question, "undo"), lambda _: start())
+
+
+def _start(
+    app: "SchedulerApp", action: Action, words: str, take_back: Callable[[Workspace], object]
+) -> None:
+    def mark(state: Literal["undone", "kept"]) -> None:
+        action.state = state
+        if action not in app.actions_taken:
+            app.actions_taken.append(action)
+
+    def done(note: object) -> str:
+        # Or the next `u` would undo the undoing.
+        app.actions_taken[-1].state = "undone"
+        mark("undone")
+        return f"Undid {words}." + (f" {note}" if isinstance(note, str) else "")
+
+    def failed(error: SchedulerError) -> None:
+        if not isinstance(error, StoreUnavailable):
+            mark("kept")
+        app.complain(error)
+
+    perform(app, take_back, done, failed=failed, own_transaction=action.undo is not None)
+
+
+def _undo_all(changes: list[Change], ws: Workspace) -> None:
+    for change in changes:
+        undo(ws, change)
+
+
+def _is_open(app: "SchedulerApp", action: Action, scope: Scope) -> bool:
+    """Whether it belongs to the page, and has done something that `u` has not yet dealt with."""
+    if action.state != "done" or action.scope.topic != scope.topic:
+        return False
+    if action.words:
+        return scope.schedule_id in (None, action.scope.schedule_id)
+    changes = schedule_changes(app.ws, action.change_ids)
+    return any(scope.schedule_id in (None, each.schedule_id) for each in changes)
+
+
+def _is_later(action: Action, change: Change) -> bool:
+    return action.change_ids.stop > change.id or action.at > change.at
+
+
+def _outside_change(app: "SchedulerApp", scope: Scope) -> Change | None:
+    """The latest that the person made to a schedule by a command, or before the app opened."""
+    before = None
+    while scope.topic == SCHEDULES:
+        try:
+            change = last_own_change(app.ws, before, scope.schedule_id)
+        except NotFound:
+            break
+        known = next((each for each in app.actions_taken if change.id in each.change_ids), None)
+        if known is None:
+            return change
+        before = known.change_ids.start
+    return None
 
 
 def _words(changes: list[Change]) -> str:

@@ -53,9 +53,11 @@ def restore_as(ws: Workspace, change_ref: Ref, name: str) -> Schedule:
         )
 
 
-def last_own_change(ws: Workspace, before_id: int | None = None) -> Change:
-    """The actor's latest change to a schedule; `before_id` steps further back."""
-    for change in ws.store.changes.each(ChangeFilter(actor=ws.actor)):
+def last_own_change(
+    ws: Workspace, before_id: int | None = None, schedule_id: int | None = None
+) -> Change:
+    """The actor's latest change to any schedule, or to one; `before_id` steps further back."""
+    for change in ws.store.changes.each(ChangeFilter(actor=ws.actor, schedule_id=schedule_id)):
         earlier = before_id is None or change.id < before_id
         if earlier and change.schedule_id and not _is_booking(ws, change):
             return change

@@ -53,6 +53,9 @@ class Workspace:
         """What a child `scheduler` needs in its environment to reach this store. No password."""
         return self.find_reach()
 
+    def close(self) -> None:
+        self.store.close()
+
     def now(self) -> datetime:
         """Stands still for the length of a transaction."""
         return self._writing.now or self.clock()

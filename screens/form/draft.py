@@ -21,6 +21,7 @@ from scheduler_tui.timing.presets import Preset, once_presets, preset_crons
 from scheduler_tui.timing.when import When
 from scheduler_tui.timing.zones import find_zone, machine_zone
 from scheduler_tui.workspace.access import refusal
+from scheduler_tui.workspace.reading import all_environments
 from scheduler_tui.workspace.schedules import require_free_name
 from scheduler_tui.workspace.workspace import Workspace
 from screens.form import typed
@@ -258,7 +259,7 @@ class Draft:
 
 def _own_environment(ws: Workspace, usual: str) -> str:
     """Somebody whose role is limited to other environments could never save in the usual one."""
-    names = (usual, *(each.name for each in ws.store.environments.all()))
+    names = (usual, *(each.name for each in all_environments(ws)))
     return next((name for name in names if not refusal(ws, ws.actor, "member", name)), usual)
 
 

@@ -7,6 +7,7 @@ from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.flows.flow import Flow
 from scheduler_tui.model.flows.inputs import Input
 from scheduler_tui.workspace.flows.catalog import ListedFlow, flow_of, list_flows, versions_of
+from scheduler_tui.workspace.reading import all_environments
 from scheduler_tui.workspace.workspace import Workspace
 from screens.form.values import FLOW, Values
 
@@ -15,7 +16,7 @@ class FlowFacts:
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
         # Read at once: no row can be drawn without them, and the store may go away.
-        self.environments = {each.name: each for each in ws.store.environments.all()}
+        self.environments = {each.name: each for each in all_environments(ws)}
         self._versions: dict[tuple[str, str], list[FlowVersion]] = {}
 
     @cached_property

@@ -6,6 +6,7 @@ from functools import partial
 from scheduler_tui.model.fields import default_field
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.words import describe
+from scheduler_tui.workspace.reading import select_schedules
 from scheduler_tui.workspace.workspace import Workspace
 from screens.form.draft import Draft
 from screens.form.flow_rows import environment_row, flow_rows, input_rows
@@ -152,6 +153,6 @@ def _schedules(ws: Workspace, query: str) -> list[Option[str]]:
             each.name,
             f"{'deleted · ' * bool(each.deleted_at)}{describe(each.spec.when)}",
         )
-        for each in ws.store.schedules.find(where, limit=50)
+        for each in select_schedules(ws, where).first(50)
         if not each.spec.fault
     ]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import ClassVar
+from functools import partial
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -12,6 +13,7 @@ from textual.containers import Container
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.formats.add_line import add_line
 from scheduler_tui.model.fields import MASK
+from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.spec_input import Origin, build_spec
@@ -27,7 +29,7 @@ from screens.form.flow_facts import FlowFacts
 from screens.form.layout import folded_rows, sections_of
 from screens.form.notices import Copied, Notice, RefusedSave
 from screens.form.pane import WIDE, PreviewPane
-from screens.form.reading import Reading, is_timing, noting, read, row_of
+from screens.form.reading import Reading, is_timing, read, row_of
 from screens.form.rows import Row, TextRow
 from screens.form.sheet import Sheet, key_line
 from screens.form.terminal import copy_text, edit_in_editor
@@ -107,19 +109,24 @@ class ScheduleForm(Page[Schedule]):
 
     def action_save(self) -> None:
         if self._fits(self._read().errors):
-            perform(self.app, self._write, self._saved, failed=self._refused)
+            write = partial(self._write, self._reading.typed)
+            perform(self.app, write, self._saved, failed=self._refused)
 
     def action_try(self) -> None:
         from screens.form.trial import Trial
 
-        reading, ws = self._read(), noting(self.draft)
+        reading = self._read()
         spec = reading.spec
         needed = [key for key in reading.errors if key != "name" and not is_timing(key, self.draft)]
         if not self._fits(needed) or spec is None:
             return
 
+        def try_it(own: Workspace) -> tuple[Run, tuple[str | None, str | None]]:
+            ws = self._noting(own)
+            return try_out(ws, spec), (ws.change_ref, ws.reason)
+
         def start(agreed: bool = True) -> None:
-            self.app.push_screen(Trial(ws, try_out(ws, spec)))
+            perform(self.app, try_it, lambda tried: self.app.push_screen(Trial(*tried)))
 
         if self.draft.flows.is_destructive(self.draft.values):
             question = "It is marked destructive, and a trial really runs it."
@@ -221,9 +228,12 @@ class ScheduleForm(Page[Schedule]):
             self.sheet.go_to(first)
         return False
 
-    def _write(self, ws: Workspace) -> Schedule:
-        draft, typed = self.draft, self._reading.typed
-        ws = ws.noting(draft["change_ref"] or ws.change_ref, draft["reason"] or ws.reason)
+    def _noting(self, ws: Workspace) -> Workspace:
+        draft = self.draft
+        return ws.noting(draft["change_ref"] or ws.change_ref, draft["reason"] or ws.reason)
+
+    def _write(self, typed: dict[str, Any], own: Workspace) -> Schedule:
+        draft, ws = self.draft, self._noting(own)
         if draft.editing:
             return edit_schedule(ws, draft.editing.id, typed, draft.origin, seen=draft.editing)
         spec = build_spec(typed, ws.now(), draft.origin, draft.base)

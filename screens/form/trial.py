@@ -12,9 +12,11 @@ from scheduler_tui.engine.tick import wait_for_run
 from scheduler_tui.errors import Conflict, SchedulerError
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.output import OutputReader
+from scheduler_tui.workspace.reading import kept_run
 from scheduler_tui.workspace.runs import stop_run
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
+from screens.changing import perform
 from screens.output.view import OutputView
 from screens.page import Dialog
 from screens.text import line, outcome
@@ -32,13 +34,14 @@ class Trial(Dialog[None]):
         Binding("escape", "stop", "stop it and go back"),
     ]
 
-    def __init__(self, ws: Workspace, run: Run) -> None:
-        """`ws` carries the change reference, which stopping needs too."""
+    def __init__(self, run: Run, notes: tuple[str | None, str | None]) -> None:
+        """`notes` are its change reference and reason, which stopping needs too."""
         super().__init__(f"Trying {run.spec.flow or run.spec.command}")
-        self._ws, self._run = ws, run
+        self._run, self._notes = run, notes
         self._trouble: str | None = None
+        self._open_another = self.ws.open_another
         self._state = Lines()
-        self._output = OutputView(OutputReader(ws, run.id))
+        self._output = OutputView(OutputReader(self.ws, run.id))
 
     def body(self) -> ComposeResult:
         yield self._state
@@ -53,19 +56,20 @@ class Trial(Dialog[None]):
         return {"back": self._run.ended, "stop": not self._run.ended}.get(action, True)
 
     def action_stop(self) -> None:
-        try:
+        def stop(ws: Workspace) -> None:
             with suppress(Conflict):
-                stop_run(self._ws, self._run.id)
-        finally:
-            self.finish(None)
+                stop_run(ws.noting(*self._notes), self._run.id)
+
+        perform(self.app, stop)
+        self.finish(None)
 
     def _look(self) -> None:
         with self.app.reading():
-            run = self._run = self._ws.store.runs.get(self._run.id) or self._run
+            run = self._run = kept_run(self.ws, self._run.id) or self._run
             self._output.placeholder = "It printed nothing." if run.ended else ""
             self._output.read_more()
             self._output.redraw()
-            self._state.show(Text.assemble(outcome(run, self._ws.now()), "  ", self._note(run)))
+            self._state.show(Text.assemble(outcome(run, self.ws.now()), "  ", self._note(run)))
             if run.ended and self._output.caught_up:
                 self._watch.stop()
                 self.refresh_bindings()
@@ -80,8 +84,8 @@ class Trial(Dialog[None]):
         """Drives a loop for this one run, whenever no other holds the lock."""
         worker = get_current_worker()
         try:
-            ws = self._ws.open_another()
-            with closing(ws.store):
+            ws = self._open_another()
+            with closing(ws):
                 wait_for_run(ws, host_name(), self._run.id, lambda run: worker.is_cancelled)
         except (SchedulerError, OSError) as error:
             self._trouble = str(error)

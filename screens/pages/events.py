@@ -7,7 +7,9 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.event import Event, EventFilter, EventKind
 from scheduler_tui.timing.phrases import counted
+from scheduler_tui.workspace.reading import kept_run, select_events
 from scheduler_tui.workspace.rules import list_rules
+from screens.actions_taken import Scope
 from screens.facts import folded, label_of, ruled
 from screens.navigation import open_run, open_schedule
 from screens.pages.frames import Drawing, FactSheet, ListPage
@@ -39,6 +41,7 @@ def kind_text(kind: EventKind) -> Text:
 
 
 class EventsPage(ListPage[Event]):
+    scope = Scope("events")
     ON_A_ROW = ("schedule",)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "successes", "successes", tooltip="show or hide successes"),
@@ -54,7 +57,7 @@ class EventsPage(ListPage[Event]):
     def reload(self) -> None:
         kinds = () if self._successes else _ALL_BUT_SUCCESSES
         where = EventFilter(kinds=kinds, search=self.rows.filter)
-        self.rows.show(stored_rows(self.ws.store.events, where))
+        self.rows.show(stored_rows(select_events(self.ws, where)))
         rules = list_rules(self.ws)
         failing = sum(bool(each.error) for each in rules)
         self.entitle(
@@ -74,7 +77,7 @@ class EventsPage(ListPage[Event]):
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         chosen: Event = event.item
         with self.app.reading():
-            if chosen.run_id and self.ws.store.runs.get(chosen.run_id):
+            if chosen.run_id and kept_run(self.ws, chosen.run_id):
                 open_run(self.app, chosen.run_id)
             else:
                 self.app.push_screen(event_sheet(chosen, self.zone))

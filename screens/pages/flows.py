@@ -19,6 +19,8 @@ from scheduler_tui.workspace.environments import (
     turn_environment_on,
 )
 from scheduler_tui.workspace.flows.catalog import find_version
+from scheduler_tui.workspace.reading import select_schedules
+from screens.actions_taken import Scope
 from screens.changing import perform
 from screens.dialogs import Confirm
 from screens.facts import Fact, at_most, fact_lines, ruled
@@ -58,6 +60,7 @@ class Place:
 
 
 class FlowsPage(ListPage[Place]):
+    scope = Scope("flows")
     CHANGING = ("switch",)
     ON_A_ROW = ("switch", "whole")
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -113,11 +116,18 @@ class FlowsPage(ListPage[Place]):
         if (place := self.rows.current) is None:
             return
         name, is_off = place.environment, place.listed.off
-        turn = turn_environment_on if is_off else turn_environment_off
+        turns = turn_environment_on, turn_environment_off
+        turn, turn_back = turns if is_off else turns[::-1]
 
         def switch(_: bool) -> None:
-            words = f"Environment {name} is {'on' if is_off else 'off'}."
-            perform(self.app, lambda ws: turn(ws, name), lambda _: words)
+            state = "on" if is_off else "off"
+            perform(
+                self.app,
+                lambda ws: turn(ws, name),
+                lambda _: f"Environment {name} is {state}.",
+                words=f"turning {state} environment {name}",
+                undo=lambda ws, _: turn_back(ws, name),
+            )
 
         question = (
             f"Turn {name} on? What came due there meanwhile starts now, except repeats."
@@ -150,7 +160,7 @@ class FlowsPage(ListPage[Place]):
         variables = ", ".join(f"{name}={MASK}" for name in environment.variables)
         return [
             ("flows", ", ".join(each.flow for each in place.listed.deployments) or _NO_FLOW),
-            ("schedules", f"{self.ws.store.schedules.count(live):,}"),
+            ("schedules", f"{select_schedules(self.ws, live).count():,}"),
             ("variables", variables or "none"),
             ("protected", "yes: changes need a reference" if environment.protected else "no"),
         ]

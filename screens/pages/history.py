@@ -9,6 +9,8 @@ from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.history import spec_after
 from scheduler_tui.workspace.lookup import find_schedule
+from scheduler_tui.workspace.reading import select_changes
+from screens.actions_taken import SCHEDULES, Scope
 from screens.facts import at_most, fact_lines, ruled
 from screens.navigation import open_form, open_schedule
 from screens.pages.change_lines import action_text, change_facts, difference_facts, gist, note_facts
@@ -42,6 +44,7 @@ class HistoryPage(ListPage[Change]):
         hint = "name, person, action, reference or reason"
         super().__init__("History", RowList(_COLUMNS, self._cells, filter_hint=hint))
         self._schedule_id = schedule_id
+        self.scope = Scope(SCHEDULES, schedule_id)
         self._deleted_only = False
 
     def reload(self) -> None:
@@ -51,7 +54,7 @@ class HistoryPage(ListPage[Change]):
             still_deleted=self._deleted_only,
         )
         self.rows.empty = "No schedule is deleted." if self._deleted_only else _NO_CHANGE
-        self.rows.show(stored_rows(self.ws.store.changes, where))
+        self.rows.show(stored_rows(select_changes(self.ws, where)))
         count = len(self.rows.rows)
         if self._deleted_only:
             self.entitle("Deleted schedules", str(count), Text("D shows all changes", QUIET))

@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.access import is_admin
 from scheduler_tui.workspace.hosts import HostState, HostStatus, list_hosts, retire_host
+from screens.actions_taken import Scope
 from screens.changing import perform
 from screens.dialogs import Confirm
 from screens.facts import Fact, fact_lines, folded, ruled
@@ -36,6 +37,7 @@ _SILENT = "Start its loop again to collect its runs. If it is gone for good, ret
 
 
 class HostsPage(ListPage[HostStatus]):
+    scope = Scope("hosts")
     CHANGING = ("retire",)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("d", "retire", "retire", tooltip="retire a host that is gone")
@@ -91,6 +93,7 @@ class HostsPage(ListPage[HostStatus]):
                 self.app,
                 lambda ws: retire_host(ws, name),
                 lambda lost: f"{name} is retired; {counted(len(lost), 'run')} marked lost.",
+                words=f"retiring {name}",
             )
 
         question = f"Retire {name}? This marks {counted(status.running, 'run')} there as lost."

@@ -12,7 +12,10 @@ from scheduler_tui.model.run import FAILURES, Run, RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.phrases import counted, listed
 from scheduler_tui.workspace.inbox import Tally, dismiss, inbox_filter, resubmit
+from scheduler_tui.workspace.reading import select_runs
+from scheduler_tui.workspace.reversal import return_to_inbox
 from scheduler_tui.workspace.workspace import Workspace
+from screens.actions_taken import Scope
 from screens.changing import perform
 from screens.dialogs import Confirm
 from screens.navigation import open_run, open_schedule
@@ -42,6 +45,7 @@ _DEEDS: dict[str, tuple[Deed, str]] = {
 
 
 class InboxPage(ListPage[Run]):
+    scope = Scope("inbox")
     CHANGING = ("deal", "deal_with_all")
     ON_A_ROW = ("deal", "deal_with_all", "schedule")
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -59,7 +63,7 @@ class InboxPage(ListPage[Run]):
 
     def reload(self) -> None:
         try:
-            self.rows.show(stored_rows(self.ws.store.runs, self._listed()))
+            self.rows.show(stored_rows(select_runs(self.ws, self._listed())))
         except BadInput as error:
             self.rows.no_match = error.message
             self.rows.show(())
@@ -82,7 +86,7 @@ class InboxPage(ListPage[Run]):
 
     def action_deal_with_all(self, verb: str) -> None:
         # Only those that were counted in the question, whatever fails meanwhile.
-        ids = self.ws.store.runs.ids(self._listed())
+        ids = select_runs(self.ws, self._listed()).ids()
         which = f" that match “{self.rows.filter}”" if self.rows.filter else " in the inbox"
         question = f"{verb.capitalize()} the {counted(len(ids), 'run')}{which}?"
         self.app.ask(Confirm("Inbox", question, yes=verb), lambda _: self._deal(verb, ids))
@@ -98,7 +102,6 @@ class InboxPage(ListPage[Run]):
             return tally
 
         def done(tally: Tally) -> None:
-            self.rows.clear_marks()
             words = f"{tally.matched:,} matched, {tally.succeeded:,} {past}"
             if tally.errors:
                 first = next(iter(tally.errors.values()))
@@ -108,7 +111,13 @@ class InboxPage(ListPage[Run]):
                 words = f"Run {ids[0]} {past}{new}"
             self.app.notify(words + ".", severity="warning" if tally.errors else "information")
 
-        perform(self.app, change, done)
+        def undismiss(ws: Workspace, tally: Tally) -> None:
+            return_to_inbox(ws, (id for id in ids if id not in tally.errors))
+
+        which = f"run {ids[0]}" if len(ids) == 1 else counted(len(ids), "run")
+        words = f"{past.removesuffix('ed')}ing {which}"
+        undo = undismiss if deed is dismiss else None
+        perform(self.app, change, done, words=words, undo=undo, marked=self.rows)
 
     def _listed(self) -> RunFilter:
         query = Query.read(self.rows.filter)

@@ -8,15 +8,17 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from scheduler_tui.errors import SchedulerError
+from scheduler_tui.errors import Conflict, SchedulerError
 from scheduler_tui.model.event import EventKind
 from scheduler_tui.model.rule import FAILURE_KINDS, Rule, Via
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.model.spec_input import Origin
+from scheduler_tui.workspace.reading import select_schedules
+from scheduler_tui.workspace.reversal import withdraw_rule
 from scheduler_tui.workspace.rules import add_rule, draft_rule, rule_advice
 from scheduler_tui.workspace.workspace import Workspace
-from screens.changing import perform_aside
+from screens.changing import perform
 from screens.dialogs import Confirm
 from screens.facts import ruled
 from screens.form.rows import ChoiceRow, Row, TextRow
@@ -26,7 +28,6 @@ from screens.options import Option, likeliest_first
 from screens.page import Page
 from screens.pages.frames import STYLES
 from screens.text import block
-from screens.theme import QUIET
 from screens.widgets.header import Header
 from screens.widgets.lines import Lines
 
@@ -78,7 +79,6 @@ class RuleForm(Page[Rule]):
         self._errors: dict[str, str] = {}
         # What was typed under Other, kept while a preset is looked at.
         self._own_events = ""
-        self._saving = False
         self._note = Lines(id="note")
         self._keys = Lines()
 
@@ -95,8 +95,6 @@ class RuleForm(Page[Rule]):
         self._show()
 
     def action_back(self) -> None:
-        if self._saving:
-            return
         if self.unsaved:
             question = Confirm("Leave the form?", "The rule is not saved.", "discard it")
             self.app.ask(question, lambda yes: self.finish(None))
@@ -104,8 +102,6 @@ class RuleForm(Page[Rule]):
             self.finish(None)
 
     def action_save(self) -> None:
-        if self._saving:
-            return
         rows = self.sheet.rows.values()
         typed = {r.key: r.value for r in rows if r.value and r.key not in ("preset", "way")}
 
@@ -113,12 +109,22 @@ class RuleForm(Page[Rule]):
             rule = add_rule(ws, draft := draft_rule(ws, typed, Origin.here()))
             return rule, rule.created_at == draft.created_at, rule_advice(ws, rule)
 
-        # Checking a URL loads Apprise, which takes a while.
-        perform_aside(self.app, add, self._saved, self._set_saving, failed=self._refused)
+        def withdraw(ws: Workspace, outcome: tuple[Rule, bool, list[str]]) -> None:
+            rule, is_new, _ = outcome
+            if not is_new:
+                raise Conflict(f"rule {rule.id} was there before; d removes it")
+            withdraw_rule(ws, rule)
 
-    def _set_saving(self, saving: bool) -> None:
-        self._saving = saving
-        self._show()
+        # Checking a URL loads Apprise, which takes a while.
+        perform(
+            self.app,
+            add,
+            self._saved,
+            failed=self._refused,
+            words="adding a rule",
+            undo=withdraw,
+            own_transaction=True,
+        )
 
     def _saved(self, outcome: tuple[Rule, bool, list[str]]) -> None:
         rule, is_new, advice = outcome
@@ -152,7 +158,7 @@ class RuleForm(Page[Rule]):
         with self.app.reading():
             sections = [("When", list(self._when_rows())), ("Then", list(self._then_rows()))]
             self.sheet.fill(sections, self._errors, brief=False)
-        self._keys.show(Text(" Saving…", QUIET) if self._saving else key_line(self.sheet, _KEYS))
+        self._keys.show(key_line(self.sheet, _KEYS))
         title, words = self._values["way"], self._way.words
         if self.sheet.key not in ("way", "env", self._way.field):
             title, words = "Events", ", ".join(get_args(EventKind))
@@ -198,6 +204,6 @@ class RuleForm(Page[Rule]):
         options = [Option("", no_one)] if no_one and not query else []
         with self.app.reading():
             where = ScheduleFilter(search=query.strip() or None, finished=False)
-            found = self.ws.store.schedules.find(where, _MOST_FOUND)
+            found = select_schedules(self.ws, where).first(_MOST_FOUND)
             options += likeliest_first((Option(each.name, each.name) for each in found), query)
         return options

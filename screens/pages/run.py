@@ -12,8 +12,10 @@ from scheduler_tui.workspace.causes import of_run
 from scheduler_tui.workspace.flows.progress import StepView, steps_of, warnings_of
 from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.output import OutputReader
+from scheduler_tui.workspace.reading import attempts_of, kept_run
 from scheduler_tui.workspace.runs import retry_run
 from scheduler_tui.workspace.timeline import Child, children_of
+from screens.actions_taken import Scope
 from screens.changing import perform
 from screens.facts import Fact, at_most, fact_lines, ruled
 from screens.navigation import open_run, open_schedule
@@ -34,6 +36,7 @@ _ATTEMPTS_SHOWN = 3
 
 
 class RunPage(Page[None]):
+    scope = Scope("runs")
     CSS_PATH = STYLES
     AUTO_FOCUS = "OutputView"
     CHANGING = ("stop", "resume", "retry")
@@ -76,11 +79,11 @@ class RunPage(Page[None]):
 
     def reload(self) -> None:
         ws = self.ws
-        self._run = run = ws.store.runs.get(self._run_id)
+        self._run = run = kept_run(ws, self._run_id)
         if run is None:
             self.output.placeholder = "This run's record is no longer kept."
         else:
-            self._attempts = ws.store.attempts.of_run(run.id)
+            self._attempts = attempts_of(ws, run)
             self._steps = steps_of(ws, run)
             self._warnings = warnings_of(ws, run) if self._steps else []
             self._offspring = children_of(ws, run.id)
@@ -156,7 +159,12 @@ class RunPage(Page[None]):
         resume_runs(self.app, [find_run(self.ws, self._run_id)])
 
     def action_retry(self) -> None:
-        perform(self.app, lambda ws: retry_run(ws, self._run_id), self._go_to_retry)
+        perform(
+            self.app,
+            lambda ws: retry_run(ws, self._run_id),
+            self._go_to_retry,
+            words=f"resubmitting run {self._run_id}",
+        )
 
     def action_parent(self) -> None:
         if self._run and self._run.parent_run:

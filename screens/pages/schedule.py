@@ -14,6 +14,7 @@ from scheduler_tui.workspace.forecast import Coming, preview
 from scheduler_tui.workspace.listing import Listed, Lister
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.timeline import Moment, Timeline, read_timeline
+from screens.actions_taken import SCHEDULES, Scope
 from screens.facts import at_most, fact_lines, ruled, side_by_side
 from screens.navigation import open_run
 from screens.page import Page
@@ -44,6 +45,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
     def __init__(self, schedule_id: int) -> None:
         super().__init__("Schedule")
         self._schedule_id = schedule_id
+        self.scope = Scope(SCHEDULES, schedule_id)
         self._listed: Listed | None = None
         self._coming: list[Coming] = []
         self._timeline = Timeline([], [], has_more=False)

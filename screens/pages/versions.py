@@ -5,11 +5,16 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from scheduler_tui.errors import Conflict
 from scheduler_tui.model.fields import mask_credentials
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.timing.phrases import counted
 from scheduler_tui.workspace.flows.catalog import versions_of
 from scheduler_tui.workspace.flows.deploying import roll_back
+from scheduler_tui.workspace.reading import live_versions
+from scheduler_tui.workspace.reversal import return_to_version
+from scheduler_tui.workspace.workspace import Workspace
+from screens.actions_taken import Scope
 from screens.changing import perform
 from screens.dialogs import Confirm
 from screens.facts import at_most, fact_lines, ruled
@@ -30,6 +35,7 @@ _COLUMNS = (
 
 
 class VersionsPage(ListPage[FlowVersion]):
+    scope = Scope("flows")
     CHANGING = ("roll_back",)
     ON_A_ROW = ("roll_back", "source")
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -44,8 +50,7 @@ class VersionsPage(ListPage[FlowVersion]):
         self._live: dict[str, int] = {}
 
     def reload(self) -> None:
-        live = self.ws.store.deployments.live(self._flow)
-        self._live = {each.environment: each.version for each in live}
+        self._live = live_versions(self.ws, self._flow)
         self.rows.show(versions_of(self.ws, self._flow))
         here = self._live.get(self._environment)
         runs = f"{self._environment} runs v{here}" if here else None
@@ -82,9 +87,22 @@ class VersionsPage(ListPage[FlowVersion]):
             return
         flow, where, number = self._flow, self._environment, version.number
 
+        def change(ws: Workspace) -> int | None:
+            earlier = live_versions(ws, flow).get(where)
+            roll_back(ws, flow, where, number)
+            return earlier
+
+        def undo(ws: Workspace, earlier: int | None) -> None:
+            if earlier is None:
+                raise Conflict(
+                    f"{flow} was not in {where} before; `scheduler flow remove` takes it out"
+                )
+            return_to_version(ws, flow, where, number, earlier)
+
         def go_back(_: bool) -> None:
-            words = f"{where} now runs {flow} v{number}."
-            perform(self.app, lambda ws: roll_back(ws, flow, where, number), lambda _: words)
+            said = f"{where} now runs {flow} v{number}."
+            words = f"putting {flow} v{number} in {where}"
+            perform(self.app, change, lambda _: said, words=words, undo=undo)
 
         question = (
             f"Put v{number} of {flow} in {where}? Its own schedules are made to match that version."

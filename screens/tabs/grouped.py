@@ -9,6 +9,12 @@ from rich.text import Text
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.workspace.listing import Listed, Lister
+from scheduler_tui.workspace.reading import (
+    kept_run,
+    live_versions,
+    schedules_by_id,
+    select_schedules,
+)
 from scheduler_tui.workspace.workspace import Workspace
 from screens.text import one_line
 from screens.theme import QUIET
@@ -32,7 +38,7 @@ class Row:
     def __init__(self, ws: Workspace, lister: Lister, schedule: Schedule) -> None:
         self.id = schedule.id
         self.schedule = schedule
-        self._store = ws.store
+        self._ws = ws
         self._lister = lister
 
     @cached_property
@@ -45,17 +51,17 @@ class Row:
         spec = self.schedule.spec
         if spec.pin:
             return f"v{spec.pin} pinned"
-        live = self._store.deployments.live(spec.flow, spec.env) if spec.flow else []
-        return f"v{live[0].version}" if live else ""
+        live = live_versions(self._ws, spec.flow).get(spec.env) if spec.flow else None
+        return f"v{live}" if live else ""
 
     @cached_property
     def booker(self) -> Run | None:
-        return self._store.runs.get(self.schedule.booked_by or 0)
+        return kept_run(self._ws, self.schedule.booked_by)
 
 
 def grouped_rows(ws: Workspace, groups: Sequence[Group]) -> PagedRows[Row]:
     """A group with no title has no heading."""
-    table, lister = ws.store.schedules, Lister(ws)
+    lister = Lister(ws)
     # Each group, with the place of its first member.
     placed: list[tuple[Group, int]] = []
     total = 0
@@ -66,8 +72,8 @@ def grouped_rows(ws: Workspace, groups: Sequence[Group]) -> PagedRows[Row]:
 
     def members(group: Group, start: int, end: int) -> list[Schedule]:
         if group.ids is None:
-            return table.find(group.where, end - start, start)
-        return list(filter(None, map(table.get, group.ids[start:end])))
+            return select_schedules(ws, group.where).page(end - start, start)
+        return schedules_by_id(ws, group.ids[start:end])
 
     def page(limit: int, offset: int) -> Iterator[Row | Heading]:
         for group, first in placed:
@@ -80,7 +86,8 @@ def grouped_rows(ws: Workspace, groups: Sequence[Group]) -> PagedRows[Row]:
 
     def locate(key: Hashable) -> int | None:
         for group, first in placed:
-            place = place_of(key, table.ids(group.where) if group.ids is None else group.ids)
+            ids = select_schedules(ws, group.where).ids() if group.ids is None else group.ids
+            place = place_of(key, ids)
             if place is not None:
                 return first + place
         return None

@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.lookup import find_run
+from scheduler_tui.workspace.reading import select_schedules
 from screens import navigation, text
 from screens.tabs.grouped import Group, Row
 from screens.tabs.schedule_text import name_cell, next_cell, status_cell, work_words
@@ -38,8 +39,10 @@ class OneTimeTab(SchedulesTab):
             "To come": replace(where, finished=False, soonest_first=True),
             "Started": replace(where, finished=True, newest_first=True),
         }
-        count = self.ws.store.schedules.count
-        return [Group(title, part, count(part)) for title, part in parts.items()]
+        return [
+            Group(title, part, select_schedules(self.ws, part).count())
+            for title, part in parts.items()
+        ]
 
     def _cells(self, row: Row) -> list[Cell]:
         listed, now = row.listed, self.app.now()

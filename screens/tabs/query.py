@@ -9,6 +9,7 @@ from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.status import Status
 from scheduler_tui.timing.phrases import listed
 from scheduler_tui.workspace.listing import Condition
+from scheduler_tui.workspace.reading import all_environments, select_runs
 from scheduler_tui.workspace.workspace import Workspace
 from screens.widgets.rows import Rows, stored_rows
 
@@ -57,8 +58,8 @@ class Query:
     def runs(self, ws: Workspace, where: RunFilter) -> Rows[Run]:
         where = replace(where, search=self.search, environment=self._environment(ws))
         if (flows := self._flows(ws)) is None:
-            return stored_rows(ws.store.runs, where)
-        return [run for run in ws.store.runs.each(where) if run.spec.flow in flows]
+            return stored_rows(select_runs(ws, where))
+        return [run for run in select_runs(ws, where).each() if run.spec.flow in flows]
 
     def conditions(self) -> list[Condition]:
         return _completions("status", self.status, _STATUSES)
@@ -66,7 +67,7 @@ class Query:
     def _environment(self, ws: Workspace) -> str | None:
         if not self.environment:
             return None
-        names = tuple(each.name for each in ws.store.environments.all())
+        names = tuple(each.name for each in all_environments(ws))
         return _completions("environment", self.environment, names)[0]
 
     def _flows(self, ws: Workspace) -> tuple[str, ...] | None:

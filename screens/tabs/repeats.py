@@ -5,6 +5,7 @@ from dataclasses import replace
 from rich.text import Text
 
 from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.workspace.reading import count_by_flow
 from screens import text
 from screens.tabs.grouped import Group, Row
 from screens.tabs.schedule_text import data_entries, name_cell, next_cell, status_cell
@@ -33,7 +34,7 @@ class RepeatsTab(SchedulesTab):
         super().__init__(_COLUMNS, self._cells, self._by_flow, self._nothing_yet)
 
     def _by_flow(self, where: ScheduleFilter) -> list[Group]:
-        counts = self.ws.store.schedules.count_by_flow(where)
+        counts = count_by_flow(self.ws, where)
         commands = "Commands" if any(counts) else ""
         return [
             Group(flow or commands, replace(where, flows=(flow,)), count)

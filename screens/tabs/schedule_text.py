@@ -8,10 +8,11 @@ from rich.text import Text
 
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields import mask_credentials, masked
-from scheduler_tui.model.pause import FOREVER, pause_at, pauses_of
+from scheduler_tui.model.pause import FOREVER
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
 from scheduler_tui.workspace.forecast import Coming, preview
 from scheduler_tui.workspace.listing import Listed
+from scheduler_tui.workspace.reading import present_pause
 from scheduler_tui.workspace.workspace import Workspace
 from screens import text
 from screens.tabs.detail import Detail, last_words
@@ -114,11 +115,10 @@ def _standing(ws: Workspace, listed: Listed, zone: str) -> Text | None:
     fired = listed.status == "finished" and schedule.kind != "repeat" and listed.last_run
     if listed.status == "active" or fired:
         return None
-    if listed.status == "paused":
-        own = pauses_of(ws.store.pauses.ending_after(now), schedule.id, schedule.environment)
-        if (pause := pause_at(own, now)) and pause.ends_at != FOREVER:
-            end = text.near_time(pause.ends_at, now, zone)
-            return line(f"{pause.words.capitalize()} until {end}", WARNING)
+    pause = present_pause(ws, schedule) if listed.status == "paused" else None
+    if pause and pause.ends_at != FOREVER:
+        end = text.near_time(pause.ends_at, now, zone)
+        return line(f"{pause.words.capitalize()} until {end}", WARNING)
     return text.status_text(listed.status, listed.status_reason)
 
 

@@ -6,8 +6,8 @@ from typing import ClassVar
 from rich.text import Text
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.workspace.reading import latest_change_id
 from screens import navigation
 from screens.schedule_keys import ScheduleKeys
 from screens.tabs.grouped import Group, Row, grouped_rows
@@ -45,8 +45,7 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
 
     def reload(self) -> None:
         self.rows.empty = self._empty()
-        latest = self.ws.store.changes.find(ChangeFilter(), 1)
-        moment = (latest and latest[0].id, self.ws.now().minute)
+        moment = (latest_change_id(self.ws), self.ws.now().minute)
         if (self.rows.filter, moment) != self._grouped_at:
             try:
                 self._regroup(moment)
@@ -66,8 +65,8 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
     def target(self) -> Schedule:
         return self.rows.current.schedule if self.rows.current else super().target()
 
-    def acted(self) -> None:
-        self.rows.clear_marks()
+    def marked_list(self) -> RowList[Row]:
+        return self.rows
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         navigation.open_schedule(self.app, event.item.id)

@@ -9,6 +9,14 @@ from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.listing import in_condition, typical_duration
+from scheduler_tui.workspace.reading import (
+    pauses_after,
+    schedules_by_id,
+    schedules_due,
+    select_changes,
+    select_runs,
+    select_schedules,
+)
 from scheduler_tui.workspace.week import WEEK, Week
 from scheduler_tui.workspace.week_load import Load
 from scheduler_tui.workspace.workspace import Workspace
@@ -27,7 +35,7 @@ class Survey:
     def __init__(self, ws: Workspace, zone: str, typed: str) -> None:
         self._ws = ws
         self._now = ws.now()
-        self._pauses = ws.store.pauses.ending_after(self._now)
+        self._pauses = pauses_after(ws, self._now)
         self._question = zone, typed
         self._query = query = Query.read(typed)
         self._where = query.schedules(ws, ScheduleFilter(finished=False))
@@ -38,7 +46,7 @@ class Survey:
         self._spent = 0.0
         self._rested_from = monotonic()
         # Whether all of it is worth trying for before the first drawing.
-        self.is_small = not ws.store.schedules.find(self._where, 1, offset=_SCREENFUL)
+        self.is_small = not select_schedules(ws, self._where).page(1, _SCREENFUL)
         self.failed = False
         self.week: Week | None = None
         self.load: Load | None = None
@@ -60,7 +68,7 @@ class Survey:
         """Enough for a first screen: the schedules that are due soonest."""
         week = self._new_week()
         if self._query == Query():
-            for schedule in self._ws.store.schedules.due(self._now + WEEK, _SCREENFUL):
+            for schedule in schedules_due(self._ws, self._now + WEEK, _SCREENFUL):
                 week.add(schedule)
         list(week.arrange())
         return week
@@ -81,7 +89,7 @@ class Survey:
 
     def take_in_changes(self) -> bool:
         """Brings the week up to date with what people did. False if only a new reading can."""
-        if self._ws.store.pauses.ending_after(self._now) != self._pauses:
+        if pauses_after(self._ws, self._now) != self._pauses:
             return False
         changes = [each for each in self._changes(_FEW_CHANGES) if each.id > self._seen_change]
         if self.week is None or not changes:
@@ -89,9 +97,10 @@ class Survey:
         is_plain = self._query == Query() and all(each.schedule_id for each in changes)
         if len(changes) == _FEW_CHANGES or not is_plain:
             return False
-        for id in {each.schedule_id or 0 for each in changes}:
-            if schedule := self._ws.store.schedules.get(id):
-                self.week.replace(schedule)
+        for schedule in schedules_by_id(
+            self._ws, list({each.schedule_id or 0 for each in changes})
+        ):
+            self.week.replace(schedule)
         self._seen_change = changes[0].id
         self._steps = self._weigh(self.week)
         return True
@@ -103,19 +112,19 @@ class Survey:
         return bool(week and day and week.entry(day, 0).at <= now)
 
     def _changes(self, limit: int) -> list[Change]:
-        return self._ws.store.changes.find(ChangeFilter(), limit)
+        return select_changes(self._ws, ChangeFilter()).first(limit)
 
     def _new_week(self) -> Week:
         return Week(self._now, self._question[0], self._pauses)
 
     def _count(self) -> Iterator[None]:
-        week, store, where = self._new_week(), self._ws.store, self._where
-        for schedule in store.schedules.each(where):
+        week, ws, where = self._new_week(), self._ws, self._where
+        for schedule in select_schedules(ws, where).each():
             if self._has_status is None or self._has_status(schedule):
                 week.add(schedule)
             yield
         waiting = RunFilter(states=("waiting",), search=where.search, environment=where.environment)
-        for run in () if self._query.status else store.runs.each(waiting):
+        for run in () if self._query.status else select_runs(ws, waiting).each():
             if where.flows is None or run.spec.flow in where.flows:
                 week.add(run)
             yield

@@ -139,10 +139,9 @@ class WeekTab(Live):
                 skip_occurrence(ws, entry.source.id, entry.at, undo=undo)
 
         def done(_: None) -> str:
-            self.rows.clear_marks()
             return f"{self._named(entries)} {'will run again' if undo else 'skipped'}."
 
-        perform(self.app, skip, done)
+        perform(self.app, skip, done, marked=self.rows)
 
     def _named(self, entries: list[Entry]) -> str:
         if len(entries) != 1:

@@ -169,6 +169,18 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self.marks.clear()
         self._redraw()
 
+    def take_marks(self) -> Callable[[], None]:
+        """Clears them, and gives what puts them back if the filter is still the same."""
+        marks, filter = dict(self.marks), self.filter
+        self.clear_marks()
+
+        def put_back() -> None:
+            if filter == self.filter and not self.marks:
+                self.marks.update(marks)
+                self._redraw()
+
+        return put_back
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return {
             "filter": self._filter_hint is not None,

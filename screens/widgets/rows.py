@@ -7,11 +7,10 @@ from typing import Generic, Protocol, TypeVar
 
 from rich.text import Text
 
-from scheduler_tui.model.store import ListedRows
+from scheduler_tui.workspace.reading import Selection
 
 Item = TypeVar("Item")
 Shown = TypeVar("Shown", covariant=True)
-Filter = TypeVar("Filter")
 
 GAP = 2
 _PAGE = 50
@@ -72,12 +71,8 @@ class PagedRows(Generic[Item]):
         return page[place] if place < len(page) else None
 
 
-def stored_rows(table: ListedRows[Item, Filter], where: Filter) -> PagedRows[Item]:
-    return PagedRows(
-        table.count(where),
-        lambda limit, offset: table.find(where, limit, offset),
-        lambda key: place_of(key, table.ids(where)),
-    )
+def stored_rows(selected: Selection[Item]) -> PagedRows[Item]:
+    return PagedRows(selected.count(), selected.page, lambda key: place_of(key, selected.ids()))
 
 
 def place_of(key: Hashable, keys: Sequence[Hashable]) -> int | None:

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -58,10 +59,13 @@ def test_a_daemon_that_is_not_on_the_path_works_and_leaks_nothing(live, home, cl
 
 def test_a_write_lock_held_across_a_due_time_is_told_of_and_the_run_fires_once(live, daemons, cli):
     daemon = daemons.start()
-    due = live.add(**{"in": "3s"}, command=ONCE).next_at
+    # Stopped while it cannot hold the lock, so that it wakes to a due job and a locked store.
+    with live.ws.writing():
+        daemon.process.send_signal(signal.SIGSTOP)
+        os.waitpid(daemon.process.pid, os.WUNTRACED)
+        live.add(**{"in": "1s"}, command=ONCE)
     with live.ws.writing() as began:
-        if began >= due:
-            pytest.skip("the machine stood still for three seconds")
+        daemon.process.send_signal(signal.SIGCONT)
         daemon.until_it_says("is locked by another process")
         assert "is locked" in trouble(cli)
         time.sleep(max(0, (began + timedelta(seconds=10) - live.ws.clock()).total_seconds()))

@@ -124,8 +124,13 @@ def test_the_schema_takes_the_examples_and_refuses_mistakes():
 
 @given(st.text("{}a.0 é\n", max_size=12), st.text(max_size=12))
 def test_any_template_is_filled_once_or_refused(template, value):
-    with suppress(BadInput):
-        assert isinstance(fill(template, {"a": [value]}, "run"), str)
+    try:
+        filled = fill(template, {"a": [value]}, "run")
+    except BadInput:
+        filled = None
+    if not set(template) & set("{}"):
+        assert filled == template
+    assert fill("{a.0}", {"a": [value]}, "run") == value
     escaped = template.replace("{", "{{").replace("}", "}}")
     assert fill(escaped + "{a}", {"a": value}, "run") == template + value
 

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-from contextlib import suppress
 
 import pytest
 
@@ -57,9 +56,12 @@ def test_crontabs(ws, tmp_path):
     rng, path, imported = random.Random(1), tmp_path / "crontab", 0
     for _ in range(ROUNDS):
         path.write_bytes(mutated(rng, CRONTAB))
-        with suppress(SchedulerError), ws.rehearsing():
-            review = review_crontab(ws, CrontabFile(str(path), rng.random() < 0.5), "UTC")
-            imported += len(import_jobs(ws, review.candidates, on=True))
+        with ws.rehearsing():
+            try:
+                review = review_crontab(ws, CrontabFile(str(path), rng.random() < 0.5), "UTC")
+                imported += len(import_jobs(ws, review.candidates, on=True))
+            except SchedulerError:
+                continue
             assert not parse_crontab(export_crontab(ws).text.encode()).bad
     assert imported > ROUNDS
 
@@ -84,8 +86,12 @@ def test_files_of_schedules(ws, tmp_path):
         with ws.rehearsing():
             for content in (mutated(rng, TOML), as_json):
                 path.write_bytes(content)
-                with suppress(SchedulerError):
+                try:
                     created += len(apply_file(ws, read_schedule_file(str(path))).created)
-                    assert not apply_file(ws, read_schedule_file(str(path))).changed
-                    export_file(ws, as_json=False).text.encode()
+                except SchedulerError:
+                    continue
+                assert not apply_file(ws, read_schedule_file(str(path))).changed
+                path.write_bytes(export_file(ws, as_json=False).text.encode())
+                with ws.rehearsing():
+                    assert not apply_file(ws, read_schedule_file(str(path))).created
     assert created > ROUNDS / 10

@@ -3,11 +3,14 @@
 import asyncio
 import os
 import re
+import sys
 import time
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from difflib import unified_diff
 from pathlib import Path
+from traceback import walk_stack
+from unittest.mock import patch
 
 from textual.events import Key
 from textual.keys import _character_to_key, key_to_character
@@ -17,6 +20,7 @@ from tests.support.svg import screen_svg, screen_text
 
 SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
 SMALL, LARGE = SIZES = (80, 24), (120, 40)
+_PATIENCE = 60
 HOSTILE = [
     "[/] [red]x[/red] [/var/log]",
     "\x1b[31mred\x1b]0;title\x07\x1b[2J\x9b\r\x08",
@@ -29,6 +33,8 @@ class User:
     def __init__(self, pilot):
         self.pilot = pilot
         self.app = pilot.app
+        # False while a test keeps the store locked.
+        self.awaits_changes = True
 
     @property
     def text(self):
@@ -46,10 +52,15 @@ class User:
         assert found, f"{words!r} is not on the screen:\n{self.text}"
         return found[0]
 
+    def send(self, *keys):
+        """In a burst, without waiting for any."""
+        for key in keys:
+            self.app.key_queue.add(_key_event(key).set_sender(self.app))
+
     async def press(self, *keys):
         """Each key is dealt with before the next is sent."""
         for key in keys:
-            self.app.key_queue.waiting.put_nowait(_key_event(key).set_sender(self.app))
+            self.send(key)
             await self.until(self._keys_are_done, pause=0.002)
             if self.app.return_code is not None:
                 return
@@ -76,13 +87,14 @@ class User:
     async def settle(self):
         """Until the screen has stopped changing."""
         await self.until(self._keys_are_done, pause=0.002)
-        before = None
-        for _ in range(20):
+        before, deadline = None, time.monotonic() + _PATIENCE
+        while True:
             await self.pilot.pause()
-            if before == (before := screen_text(self.app)):
+            if before == (before := screen_text(self.app)) and self._keys_are_done():
                 return
+            assert time.monotonic() < deadline, f"the screen never stopped changing:\n{before}"
 
-    async def until(self, condition, seconds=60, pause=0.05):
+    async def until(self, condition, seconds=_PATIENCE, pause=0.05):
         """`condition` is words to see on the screen, or a function."""
         holds = condition if callable(condition) else lambda: condition in self.text
         deadline = time.monotonic() + seconds
@@ -91,7 +103,9 @@ class User:
             await asyncio.sleep(pause)
 
     def _keys_are_done(self):
-        return self.app.return_code is not None or not self.app.key_queue.waiting._unfinished_tasks
+        app = self.app
+        busy = app.key_queue.waiting._unfinished_tasks or (self.awaits_changes and app.writer.busy)
+        return app.return_code is not None or not busy
 
     async def snapshot(self, name):
         """With UPDATE_SNAPSHOTS=1, writes the file instead."""
@@ -114,15 +128,29 @@ def _key_event(key):
     return Key(key, key_to_character(key))
 
 
+def _no_writes_by_screens(ws):
+    """The connection that the app draws from is written through only by the test itself."""
+    transaction = ws.store.transaction
+
+    def checked(*arguments, **options):
+        callers = [frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe())]
+        screens = [name for name in callers if name.startswith("screens.")]
+        assert not screens, f"{screens[0]} writes on the drawing thread"
+        return transaction(*arguments, **options)
+
+    return patch.object(ws.store, "transaction", checked)
+
+
 @asynccontextmanager
 async def using(ws, size=SMALL, *, zone="Europe/Rome", run_loop=False):
     ws.settings = replace(ws.settings, display_zone=zone)
     app = SchedulerApp(ws, run_loop=run_loop)
     try:
-        async with app.run_test(size=size) as pilot:
-            user = User(pilot)
-            await user.settle()
-            yield user
+        with _no_writes_by_screens(ws):
+            async with app.run_test(size=size) as pilot:
+                user = User(pilot)
+                await user.settle()
+                yield user
     finally:
         if app.own_loop:
             app.own_loop.stop()

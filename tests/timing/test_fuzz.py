@@ -1,6 +1,7 @@
 """Any text gives a usable value or our own error. Each case mangles a valid one."""
 
 import re
+from contextlib import contextmanager
 from random import Random
 
 import pytest
@@ -24,6 +25,16 @@ PIECES = [
 ]
 
 
+@contextmanager
+def accepted():
+    """Once a text has been read, a refusal is a fault like any other."""
+    try:
+        yield
+    except BadInput as error:
+        raise AssertionError("refused after it was accepted") from error
+
+
+@accepted()
 def use_schedule(when):
     assert describe(when)
     assert all(advise(when, NOW))
@@ -32,7 +43,8 @@ def use_schedule(when):
 
 def use_cron(text):
     when = cron(clean_cron(text), zone=ROME)
-    recognise(when.cron)
+    with accepted():
+        recognise(when.cron)
     use_schedule(when)
 
 
@@ -42,13 +54,16 @@ def use_step(text):
 
 def use_duration(text):
     duration = parse_duration(text, "timeout")
-    assert parse_duration(format_duration(duration), "timeout") == duration
+    with accepted():
+        assert parse_duration(format_duration(duration), "timeout") == duration
 
 
 def use_time(text):
     past = parse_time(text, ROME, NOW, prefer_past=True)
     assert past <= parse_time(text, ROME, NOW)
-    assert moment_words(parse_end(text, ROME, NOW), "Pacific/Kiritimati")
+    end = parse_end(text, ROME, NOW)
+    with accepted():
+        assert moment_words(end, "Pacific/Kiritimati")
 
 
 SAMPLES = {
