@@ -56,7 +56,7 @@ class Page(Framed[Result]):
     # Whether the app's keys for quitting, undoing and finding work here.
     EVERYDAY_KEYS: ClassVar[bool] = True
     # `u` undoes only what was done within it.
-    scope = Scope(SCHEDULES)
+    scope: Scope = Scope(SCHEDULES)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,f1", "help", "help", tooltip="these keys")
     ]

@@ -79,7 +79,7 @@ class Writer:
                     self._requests.popleft()
                 self._asked.clear()
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._asked.wait(), self._ws and _UNUSED)
+                    await asyncio.wait_for(self._asked.wait(), _UNUSED if self._ws else None)
                 if not self._requests:
                     await asyncio.wrap_future(self._thread.submit(self._close))
         finally:

@@ -1,6 +1,6 @@
 """Plain reads for lists and pages, which get values from here and never the store itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Generic, TypeVar
@@ -24,7 +24,7 @@ class Selection(Generic[Value]):
     def __init__(self, table: ListedRows[Value, Filter], where: Filter) -> None:
         self.count = partial(table.count, where)
         self.ids = partial(table.ids, where)
-        self.each = partial(table.each, where)
+        self.each: Callable[[], Iterator[Value]] = partial(table.each, where)
         self.page: Callable[[int, int], list[Value]] = partial(table.find, where)
 
     def first(self, limit: int) -> list[Value]:
@@ -56,7 +56,7 @@ def schedules_due(ws: Workspace, by: datetime, limit: int) -> list[Schedule]:
     return ws.store.schedules.due(by, limit)
 
 
-def count_by_flow(ws: Workspace, where: ScheduleFilter) -> dict[str | None, int]:
+def count_by_flow(ws: Workspace, where: ScheduleFilter) -> dict[str, int]:
     return ws.store.schedules.count_by_flow(where)
 
 
