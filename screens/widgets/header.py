@@ -10,6 +10,7 @@ from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.pausing import windows
 from scheduler_tui.workspace.presence import running_loops, trouble_on
+from scheduler_tui.workspace.reading import select_runs, store_location
 from screens.text import clock_words, line, near_time, one_line
 from screens.theme import BAD, GOOD, KEY, QUIET, WARNING
 from screens.widgets.lines import Lines, spread
@@ -29,7 +30,7 @@ class Header(Lines):
     _situation = Situation()
 
     def reload(self) -> None:
-        inbox = self.ws.store.runs.count(RunFilter(in_inbox=True))
+        inbox = select_runs(self.ws, RunFilter(in_inbox=True)).count()
         window = next(iter(windows(self.ws)), None)
         self._situation = replace(self._situation, inbox=inbox, window=window)
         self.tick()
@@ -95,7 +96,7 @@ class Header(Lines):
         if trouble := self.app.store_trouble or self._loop_trouble():
             # A long path would push the cause off the line.
             return line(
-                " ✗ " + trouble.replace(f"store: {self.ws.store.location}", "The store"), BAD
+                " ✗ " + trouble.replace(f"store: {store_location(self.ws)}", "The store"), BAD
             )
         if not (window := self._situation.window):
             return None
