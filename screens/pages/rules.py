@@ -7,7 +7,9 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.rule import Rule
 from scheduler_tui.timing.phrases import counted
+from scheduler_tui.workspace.reversal import restore_rule
 from scheduler_tui.workspace.rules import ListedRule, list_rules, remove_rule
+from screens.actions_taken import Scope
 from screens.changing import perform
 from screens.dialogs import Confirm
 from screens.facts import Fact, at_most, fact_lines, field_facts, label_of, ruled
@@ -28,6 +30,7 @@ _EMPTY = "No rule tells anyone of events."
 
 
 class RulesPage(ListPage[ListedRule]):
+    scope = Scope("rules")
     CHANGING = ("new", "remove")
     ON_A_ROW = ("remove",)
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -69,7 +72,13 @@ class RulesPage(ListPage[ListedRule]):
         id = listed.rule.id
 
         def remove(_: bool) -> None:
-            perform(self.app, lambda ws: remove_rule(ws, id), lambda _: f"Rule {id} is removed.")
+            perform(
+                self.app,
+                lambda ws: remove_rule(ws, id),
+                lambda _: f"Rule {id} is removed. u brings it back.",
+                words=f"removing rule {id}",
+                undo=lambda ws, rule: f"It is now rule {restore_rule(ws, rule).id}.",
+            )
 
         question = f"Remove rule {id}, to {_target(listed)}?"
         self.app.ask(Confirm("Remove a rule", question, yes="remove"), remove)
