@@ -92,3 +92,11 @@ def test_the_soft_limit_is_raised_for_the_keeper_alone(bench, cli, route):
     add_many(cli, bench, 30, f"ulimit -Sn; ulimit -Hn; cat; {pipe}; {meet}", stdin="in\n", **route)
     tick_under(resource.RLIMIT_NOFILE, (32, 256))
     assert [bench.output(run) for run in bench.runs(None)] == ["32\n256\nin\n141\n"] * 30
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="another user's own processes would count too")
+def test_jobs_leave_each_other_room_under_the_limit_on_processes(bench, cli):
+    add_many(cli, bench, 20, "touch in.$$; sleep 0.2; ls in.* | wc -l; rm in.$$")
+    tick_under(resource.RLIMIT_NPROC, (16, 16))
+    assert max(int(bench.output(run).split()[-1]) for run in bench.runs(None)) <= 4
+    assert bench.states(None) == ["succeeded"] * 20
