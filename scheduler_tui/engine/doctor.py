@@ -21,7 +21,7 @@ from scheduler_tui.workspace.access import is_team
 from scheduler_tui.workspace.advice import job_advice
 from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.presence import dropped_on, running_loops, trouble_on
-from scheduler_tui.workspace.rules import list_rules
+from scheduler_tui.workspace.rules import list_rules, unheard_failures
 from scheduler_tui.workspace.sending import find_sendmail
 from scheduler_tui.workspace.stalls.finding import find_stalls
 from scheduler_tui.workspace.workspace import Workspace
@@ -184,6 +184,8 @@ def _alerts(ws: Workspace) -> Findings:
             faults.append(f"rule {rule.id} sends mail, but there is no sendmail program")
         elif each.error:
             faults.append(f"rule {rule.id} cannot reach {rule.shown_target}: {each.error}")
+        for words in filter(None, (each.loss, *unheard_failures(ws, rule))):
+            yield "warning", f"rule {rule.id}: {words}"
         if rule.spec:
             faults += [f"rule {rule.id}: {words}" for words in job_advice(ws, rule.spec)]
     yield from (("failed", fault) for fault in faults)

@@ -43,6 +43,7 @@ def test_one_summary_stands_for_the_excess_of_a_flood(ws, cli, web, monkeypatch)
         None,
     ]
     assert "1190 messages went into a summary" in cli("notify list", terminal=True).err
+    assert "went into a summary" in cli("doctor --json", code=None).out
 
 
 def test_a_long_outage_ends_with_one_summary_that_counts_all(ws, cli, clock, web, monkeypatch):
@@ -141,6 +142,7 @@ def test_apprise_follows_a_redirect_that_keeps_the_message(cli, web):
 def test_failed_says_what_it_leaves_out_and_failures_is_all_three(cli, bench):
     warned = cli("notify add --on failed --command true").err
     assert all(words in warned for words in ("timed_out, lost", "`failures`"))
+    assert "`failures`" in cli("doctor --json", code=None).out
     assert cli("notify add --on Failures,overdue --command :").err == ""
     assert cli.json("notify list")[1]["on"] == ["failed", "timed_out", "lost", "overdue"]
     assert cli("notify add --on failed --command false").err == ""
