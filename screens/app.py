@@ -105,7 +105,8 @@ class SchedulerApp(App[None]):
     @property
     def scope(self) -> Scope:
         """Of the page in view. A form or a dialog has that of the page that opened it."""
-        return next(page.scope for page in reversed(self.pages) if page.EVERYDAY_KEYS)
+        page: Page[Any] = next(each for each in reversed(self.pages) if each.EVERYDAY_KEYS)
+        return page.scope
 
     def get_default_screen(self) -> Screen[Any]:
         return self.home

@@ -83,7 +83,7 @@ def perform_aside(
     done: Callable[[Result], object],
     busy: Callable[[bool], object],
     *,
-    words: str = "your last change",
+    words: str,
 ) -> None:
     """For long work that makes its own transactions, and holds up no other change.
 

@@ -93,8 +93,15 @@ def undo(
     with ws.writing():
         undone = past.last_own_change(ws) if change is None else find_change(ws, change)
         before = ws.store.schedules.get(undone.schedule_id or 0)
+        passed_over = past.other_change_since(ws, undone) if change is None else None
         schedule = past.undo(ws, undone)
     report_saved(call, f"Undid change {undone.id} ({undone.action}) of", schedule, before)
+    if passed_over:
+        text.warn(
+            f"your later change {passed_over.id} ({passed_over.action} {passed_over.subject})"
+            " stands, because undo takes back only changes to schedules."
+            " `scheduler undo` again puts this one back."
+        )
 
 
 def _print_change(call: Call, change: Change) -> None:

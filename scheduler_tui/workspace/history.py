@@ -1,6 +1,7 @@
 """Going back: restoring a change, using it as a new schedule, and undo."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from scheduler_tui.errors import BadInput, Conflict, NotFound
 from scheduler_tui.model.change import Change, ChangeFilter
@@ -62,6 +63,13 @@ def last_own_change(
         if earlier and change.schedule_id and not _is_booking(ws, change):
             return change
     raise NotFound("you have no change to undo")
+
+
+def other_change_since(ws: Workspace, change: Change) -> Change | None:
+    """The actor's latest since that one to something else than a schedule, such as a rule."""
+    own = ws.store.changes.each(ChangeFilter(actor=ws.actor))
+    later = takewhile(lambda each: each.id > change.id, own)
+    return next((each for each in later if not each.schedule_id), None)
 
 
 def _is_booking(ws: Workspace, change: Change) -> bool:

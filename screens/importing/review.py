@@ -162,7 +162,9 @@ class ImportPage(Page[None]):
 
         def start(_: bool) -> None:
             self.app.notify("Starting a daemon…")
-            perform_aside(self.app, start_daemon, started, self._set_busy)
+            perform_aside(
+                self.app, start_daemon, started, self._set_busy, words="starting a daemon"
+            )
 
         def started(_: int) -> None:
             self.app.clear_notifications()
@@ -178,7 +180,11 @@ class ImportPage(Page[None]):
 
         self.app.notify("Taking over. Near the turn of a minute this waits for cron.", timeout=20)
         perform_aside(
-            self.app, lambda ws: take_over(ws, self._review, chosen), taken, self._set_busy
+            self.app,
+            lambda ws: take_over(ws, self._review, chosen),
+            taken,
+            self._set_busy,
+            words="taking over from cron",
         )
 
     def _set_busy(self, busy: bool) -> None:

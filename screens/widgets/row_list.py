@@ -20,10 +20,10 @@ from screens.widgets.rows import (
     Column,
     Heading,
     Item,
-    PagedRows,
     Rows,
     after_lending,
     column_widths,
+    find_row,
 )
 
 if TYPE_CHECKING:
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Cell", "RowList"]
 
-# How far from its old place a paged row is looked for before the store is asked.
-_NEARBY = 60
 # A row that a second has not changed is not counting seconds, and is left for this long.
 _REST = timedelta(seconds=5)
 _OTHER_KEYS = "other keys use the cursor's row. Esc unmarks."
@@ -108,7 +106,11 @@ class RowList(Drawn, Generic[Item], can_focus=True):
 
     def show(self, rows: Rows[Item]) -> None:
         """The cursor stays with its item, and on its line of the screen if the list is scrolled."""
-        found = None if self.current is None else self._find(rows, self._key(self.current))
+        found = (
+            None
+            if self.current is None
+            else find_row(rows, self._key(self.current), self._key, self.index)
+        )
         if found is not None and self._top:
             self._top += found - self.index
         self.rows = rows
@@ -117,7 +119,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self.go_to(self.index if found is None else found)
 
     def select(self, key: Hashable) -> bool:
-        index = self._find(self.rows, key)
+        index = find_row(self.rows, key, self._key, self.index)
         if index is not None:
             self.go_to(index)
         return index is not None
@@ -264,15 +266,6 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         if self.size.width and widths != self._widths:
             self._widths = widths
             self.refresh()
-
-    def _find(self, rows: Rows[Item], key: Hashable) -> int | None:
-        reach = _NEARBY if isinstance(rows, PagedRows) else len(rows) + self.index
-        for distance in range(reach + 1):
-            for place in {self.index + distance, self.index - distance}:
-                row = rows[place] if 0 <= place < len(rows) else None
-                if row is not None and not isinstance(row, Heading) and self._key(row) == key:
-                    return place
-        return rows.locate(key) if isinstance(rows, PagedRows) else None
 
     def _redraw(self) -> None:
         if not self.size.height:

@@ -15,6 +15,8 @@ Shown = TypeVar("Shown", covariant=True)
 GAP = 2
 _PAGE = 50
 _PAGES_KEPT = 40
+# How far from its old place a paged row is looked for before the store is asked.
+_NEARBY = 60
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,18 @@ class PagedRows(Generic[Item]):
 
 def stored_rows(selected: Selection[Item]) -> PagedRows[Item]:
     return PagedRows(selected.count(), selected.page, lambda key: place_of(key, selected.ids()))
+
+
+def find_row(
+    rows: Rows[Item], key: Hashable, key_of: Callable[[Item], Hashable], near: int
+) -> int | None:
+    reach = _NEARBY if isinstance(rows, PagedRows) else len(rows) + near
+    for distance in range(reach + 1):
+        for place in {near + distance, near - distance}:
+            row = rows[place] if 0 <= place < len(rows) else None
+            if row is not None and not isinstance(row, Heading) and key_of(row) == key:
+                return place
+    return rows.locate(key) if isinstance(rows, PagedRows) else None
 
 
 def place_of(key: Hashable, keys: Sequence[Hashable]) -> int | None:

@@ -1,6 +1,3 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from scheduler_tui.cli.wiring import open_workspace
@@ -108,19 +105,6 @@ async def test_it_leaves_a_daemon_and_takes_over_when_that_stops(home):
     finally:
         stop_daemon(ws, host_name())
         ws.store.close()
-
-
-async def test_a_locked_store_refuses_a_change_and_the_app_goes_on(home, store_location):
-    ws = open_workspace(home=home, patience=0.05)
-    add(ws, "job", every="1d")
-    with closing(ws.store), closing(sqlite3.connect(store_location)) as other:
-        async with using(ws) as user:
-            other.execute("BEGIN IMMEDIATE")
-            await user.press("o")
-            assert "is locked by another process" in user.toast
-            other.rollback()
-            await user.press("o")
-            assert "Off" in user.line_with("› job")
 
 
 async def test_a_store_that_is_away_is_told_of_until_it_is_back(ws, clock, monkeypatch):

@@ -118,3 +118,11 @@ async def test_an_ended_window_opens_again(ws, job):
         assert not windows(ws)
         await user.press("u")
         assert [each.ends_at for each in windows(ws)] == [window.ends_at]
+
+
+def test_the_command_warns_when_it_passes_over_a_later_change(cli, job):
+    cli("notify add --on failed --command true")
+    cli("off job")
+    cli("notify remove 1")
+    assert "(remove_rule rule 1) stands" in cli("undo").err
+    assert "stands" not in cli("undo").err

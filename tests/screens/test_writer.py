@@ -72,7 +72,7 @@ async def test_a_change_is_given_up_in_the_end_and_its_marks_return(ws, monkeypa
     assert len(history(ws)) == 1
 
 
-@pytest.mark.parametrize("keys", [["o"], ["e", "2", "ctrl+s", "y"]])
+@pytest.mark.parametrize("keys", [["o"], ["e", "2", "ctrl+s"]])
 async def test_quitting_asks_while_a_change_waits(ws, keys):
     add(ws, "a", every="1d")
     async with using(ws) as user:
@@ -81,9 +81,11 @@ async def test_quitting_asks_while_a_change_waits(ws, keys):
             await user.until(lambda: "another process has locked" in user.toast)
             user.send("ctrl+c")
             await user.until("A change still waits")
-            await user.press("n")
+            user.send("n")
+            await user.until(lambda: "A change still waits" not in user.text)
         await user.settle()
         assert user.app.return_code is None
+    assert len(history(ws)) == 2
 
 
 def test_screens_reach_the_store_only_through_the_workspace():
