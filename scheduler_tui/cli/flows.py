@@ -12,7 +12,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING, REPORT
 from scheduler_tui.cli.flow_words import print_flow, print_steps, report_deploys
-from scheduler_tui.cli.running import report_run
+from scheduler_tui.cli.running import ask_for, report_run
 from scheduler_tui.cli.schedule_flags import OPTIONS, WHAT, WHEN
 from scheduler_tui.cli.tables import Column
 from scheduler_tui.errors import BadInput
@@ -75,7 +75,8 @@ def test(
     Commands and HTTP calls really happen. Waits are skipped, reminders are shown instead of
     booked, and the variable is_test is true.
     """
-    run = try_file(call.ws, read_flow_file(path), call.given(_TEST), Origin.here())
+    file, typed = read_flow_file(path), call.given(_TEST)
+    run = ask_for(call.ws, lambda: try_file(call.ws, file, typed, Origin.here()), wait=True)
     code = report_run(call, run, wait=True)
     if call.for_people:
         print_steps(call, find_run(call.ws, run.id))

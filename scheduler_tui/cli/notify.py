@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import product
 from typing import Annotated, Any
 
@@ -164,13 +165,18 @@ def _named(ws: Workspace, refs: list[str]) -> list[Rule]:
 
 
 def _tried(ws: Workspace, rule: Rule) -> dict[str, Any]:
-    outcome = try_rule(ws, rule)
+    from scheduler_tui.engine.standing_in import require_can_wait
+    from scheduler_tui.workspace.spool import host_name
+
+    # A message is sent outside any transaction, which would hold others up.
+    with nullcontext() if rule.via in MESSAGE_WAYS else ws.writing():
+        if isinstance(outcome := try_rule(ws, rule), Run):
+            require_can_wait(ws, host_name(), outcome)
     if not isinstance(outcome, Run):
         return {"rule": rule.id, "ok": outcome is None, "error": outcome, "run": None}
     from scheduler_tui.engine.tick import wait_for_run
-    from scheduler_tui.workspace.spool import host_name
 
-    run = wait_for_run(ws, host_name(), outcome.id, lambda run: run.state == "waiting")
+    run = wait_for_run(ws, host_name(), outcome.id, lambda run: run.state == "waiting", text.warn)
     return {"rule": rule.id, "ok": run.error is None, "error": run.error, "run": run.id}
 
 

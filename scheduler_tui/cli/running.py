@@ -1,6 +1,7 @@
 """`run`, `stop`, `resume`, `retry` and `backfill`."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM
 from scheduler_tui.cli.watching import Watcher, run_words
-from scheduler_tui.errors import Conflict
+from scheduler_tui.errors import Conflict, NotAllowed, SchedulerError
 from scheduler_tui.formats.records import full_run_record, run_record
 from scheduler_tui.model.run import UNFINISHED, Run
 from scheduler_tui.model.spec_input import with_values
@@ -23,6 +24,7 @@ from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.lookup import find_schedule, run_in_state, run_or_latest
 from scheduler_tui.workspace.presence import is_unattended
 from scheduler_tui.workspace.spool import host_name
+from scheduler_tui.workspace.workspace import Workspace
 
 Wait = Annotated[
     bool,
@@ -44,9 +46,13 @@ def run_command(
 ) -> int:
     """Run a schedule now, even if it is off. Its own times do not move.
 
-    The overlap policy and the pool apply. With --wait it needs no loop.
+    The overlap policy and the pool apply. With --wait it needs no loop, except in a
+    protected environment of a shared store.
     """
-    return report_run(call, runs.run_now(call.ws, ref, _with_answers(call, ref, values)), wait)
+    values = _with_answers(call, ref, values)
+    return report_run(
+        call, ask_for(call.ws, lambda: runs.run_now(call.ws, ref, values), wait), wait
+    )
 
 
 @command("stop", CHANGE, CONFIRM, examples=["scheduler stop 812", "scheduler stop backup"])
@@ -60,7 +66,10 @@ def stop(call: Call, run_id: RunId) -> None:
     if run.host and is_unattended(ws, run):
         from scheduler_tui.engine.tick import wait_for_run
 
-        run = wait_for_run(ws, run.host, run.id)
+        try:
+            run = wait_for_run(ws, run.host, run.id)
+        except (Conflict, NotAllowed) as refusal:
+            text.warn(f"it is left to the next loop, because {refusal.message}")
     words = run_words(call, run) if run.ended else f"Run {run.id} of {run.name} is being stopped."
     call.report(run_record(run), words)
     if not run.ended:
@@ -79,7 +88,7 @@ def resume(call: Call, run_id: RunId, wait: Wait = False) -> int:
             raise
         hint = f"it is {listed.status}, which `scheduler on` ends"
         raise Conflict(f"{error.message}; {hint}") from None
-    run = runs.resume_run(call.ws, waiting.id)
+    run = ask_for(call.ws, lambda: runs.resume_run(call.ws, waiting.id), wait)
     return report_run(call, run, wait, f"Run {run.id} of {run.name} goes on now.")
 
 
@@ -90,7 +99,8 @@ def retry(call: Call, run_id: RunId, wait: Wait = False) -> int:
     It uses the schedule's settings as they are now. A flow goes on from the step that failed.
     A schedule's name means its latest run.
     """
-    return report_run(call, runs.retry_run(call.ws, run_or_latest(call.ws, run_id).id), wait)
+    old = run_or_latest(call.ws, run_id)
+    return report_run(call, ask_for(call.ws, lambda: runs.retry_run(call.ws, old.id), wait), wait)
 
 
 @command(
@@ -120,6 +130,17 @@ def backfill(
     words = f"Queued {counted(len(made), 'run')} of {schedule.name}, planned from {span}."
     call.report([run_record(run) for run in reversed(made)], words)
     call.warn_if_no_loop()
+
+
+def ask_for(ws: Workspace, action: Callable[[], Run], wait: bool) -> Run:
+    """If the run could not be waited for, the action is refused as a whole."""
+    with ws.writing():
+        run = action()
+        if wait:
+            from scheduler_tui.engine.standing_in import require_can_wait
+
+            require_can_wait(ws, host_name(), run)
+    return run
 
 
 def report_run(call: Call, run: Run, wait: bool, words: str | None = None) -> int:
@@ -159,11 +180,14 @@ def _wait(call: Call, run: Run) -> Run:
         text.note(f"It starts when a loop on {run.target} takes it.", "dim")
     try:
         if call.json:
-            return wait_for_run(call.ws, host, run.id)
-        run = wait_for_run(call.ws, host, run.id, watcher.follow)
+            return wait_for_run(call.ws, host, run.id, warn=text.warn)
+        run = wait_for_run(call.ws, host, run.id, watcher.follow, warn=text.warn)
         watcher.pass_on()
         watcher.end_line()
     except KeyboardInterrupt:
         text.note(f"\nRun {run.id} goes on; `scheduler stop {run.id}` ends it.")
         raise
+    except (Conflict, NotAllowed) as refusal:
+        # Things changed during the wait. A refusal's exit code would say that nothing was done.
+        raise SchedulerError(f"run {run.id} is left to the next loop: {refusal.message}") from None
     return run

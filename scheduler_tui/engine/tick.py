@@ -4,7 +4,7 @@ The lock is taken for each step and given back, so that the waiting holds up no 
 """
 
 import select
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 
@@ -12,11 +12,12 @@ from scheduler_tui.engine.chores import start_sender
 from scheduler_tui.engine.housekeeping import Housekeeping
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.engine.peers import require_may_serve, require_may_start_jobs
+from scheduler_tui.engine.standing_in import is_left_to_hosts, needs_a_host, where_it_starts
 from scheduler_tui.engine.zone_updates import ZoneUpdates
 from scheduler_tui.errors import NotFound, SchedulerError, WriteRefused
 from scheduler_tui.model.run import BY_PAUSE, Run, RunFilter
 from scheduler_tui.workspace.access import is_shared
-from scheduler_tui.workspace.presence import loop_is_running, running_loops
+from scheduler_tui.workspace.presence import loop_is_running
 from scheduler_tui.workspace.workspace import Workspace
 
 _POLL = 0.05
@@ -70,32 +71,50 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
 
 
 def wait_for_run(
-    ws: Workspace, host: str, run_id: int, on_poll: Callable[[Run], object] = lambda run: None
+    ws: Workspace,
+    host: str,
+    run_id: int,
+    on_poll: Callable[[Run], object] = lambda run: None,
+    warn: Callable[[str], object] = lambda words: None,
 ) -> Run:
-    """Until it ends, or `on_poll` returns something true. Fires no schedule."""
+    """Until it ends, or `on_poll` returns something true. Fires no schedule.
+
+    `warn` hears, once, what becomes of a run on a shared store that no loop can take.
+    """
     require_may_start_jobs(ws)
     known = ws.store.hosts.named(host)
     loop = Loop(ws, host, "tick", known.labels if known else ())
-    needed = {run_id}
+    # The runs that this loop may start.
+    needed: set[int] = set()
+    warned = False
 
     def current() -> Run:
         if run := ws.store.runs.get(run_id):
             return run
         raise NotFound(f"run {run_id} succeeded, and its schedule keeps no log of it")
 
+    def need(ids: Iterable[int]) -> None:
+        found = filter(None, map(ws.store.runs.get, set(ids) - needed))
+        needed.update([run.id for run in found if not needs_a_host(ws, run)])
+
     def is_done() -> bool:
         run = current()
         if refused := needed & ws.store.runs.set_aside:
             raise WriteRefused(ws.store.location, f"see `scheduler events` for run {min(refused)}")
-        needed.update(_ahead_of(ws, run))
+        need(_ahead_of(ws, run))
         return bool(on_poll(run)) or run.ended
 
     def left_to_others() -> bool:
+        nonlocal warned
         if loop.running or not is_shared(ws):
             return False
-        target = current().target
-        return any(target in (None, each.name, *each.labels) for each in running_loops(ws))
+        run = current()
+        if not warned and (words := where_it_starts(ws, host, run)):
+            warned = True
+            warn(words)
+        return is_left_to_hosts(ws, run)
 
+    need([run_id])
     _drive(loop, is_done, only=needed, stands_by=left_to_others)
     if not loop_is_running(ws):
         start_sender(ws)

@@ -29,6 +29,7 @@ from scheduler_tui.workspace.schedules import (
     save_spec,
 )
 from scheduler_tui.workspace.switching import delete_schedule, require_time_ahead, turn_off
+from scheduler_tui.workspace.unfinished import notes_on_runs
 from scheduler_tui.workspace.workspace import Workspace
 
 Progress = Callable[[list[Entry]], Iterable[Entry]]
@@ -133,6 +134,7 @@ class _Application:
         applied.changed_to.append(saved.spec)
         rows = differences(snapshot(schedule), snapshot(saved))
         applied.changed[entry.name] = [row for row in rows if row[0] != "owner"]
+        applied.notes += notes_on_runs(self._ws, schedule, saved)
         if not self._source and (schedule.source or "").startswith(FILE_SOURCE):
             applied.notes.append(f"{entry.name} comes from another file ({schedule.source}).")
         return True
@@ -228,7 +230,9 @@ class _Application:
         for schedule in filter(None, (schedules.get(id) for id in made if made[id] not in names)):
             if self._prune:
                 with located(f"pruning {schedule.name}"):
-                    self._applied.pruned.append(delete_schedule(self._ws, schedule.id).name)
+                    deleted = delete_schedule(self._ws, schedule.id)
+                self._applied.pruned.append(deleted.name)
+                self._applied.notes += notes_on_runs(self._ws, schedule, deleted)
             elif not schedule.finished_at:
                 self._applied.notes.append(
                     f"{schedule.name} is no longer in the file; --prune deletes it."

@@ -52,3 +52,5 @@ class StepRecord:
 
 # The `step` of a record that only holds the warnings from a run's beginning.
 BEGINNING = -1
+# The `step` of a record, in any run, whose note holds the ids of the rules that led to it.
+LINEAGE = -2

@@ -17,6 +17,7 @@ from scheduler_tui.timing.when import When
 from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.admission import admit, draft_for, draft_run
 from scheduler_tui.workspace.ending import end_run
+from scheduler_tui.workspace.lineage import own_rule, rules_behind
 from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.outbox import post
 from scheduler_tui.workspace.output import output_tail
@@ -26,7 +27,6 @@ from scheduler_tui.workspace.workspace import Workspace
 # Short enough for a `DATA_` variable. Mail has room for more, as people expect from cron.
 _TAIL = 3 * limits.KIB
 _MAIL_TAIL = 64 * limits.KIB
-_ANCESTORS = 32
 
 
 def apply_rules(ws: Workspace, rules: list[Rule], event: Event, run: Run | None) -> None:
@@ -121,18 +121,9 @@ def _would_go_round(ws: Workspace, rule: Rule, event: Event, run: Run | None) ->
     """A rule never acts on what it led to, and a rule's own command sets off only messages."""
     if rule.schedule_id is None and rule.runs_id and rule.runs_id == event.schedule_id:
         return True
-    if run and run.schedule_id is None and _rule_behind(run):
+    if run and run.schedule_id is None and own_rule(run):
         return True
-    for _ in range(_ANCESTORS):
-        if run is None or _rule_behind(run) == rule.id:
-            return run is not None
-        run = ws.store.runs.get(run.parent_run) if run.parent_run else None
-    return False
-
-
-def _rule_behind(run: Run) -> object:
-    event = run.spec.data.get("event") if run.cause in ("event", "retry") else None
-    return event.get("rule") if isinstance(event, dict) else None
+    return rule.id in rules_behind(ws, run)
 
 
 def _start_or_fail(ws: Workspace, rule: Rule, data: Data, parent: Run | None) -> None:

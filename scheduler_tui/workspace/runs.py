@@ -11,12 +11,13 @@ from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.flow_records import StepRecord
 from scheduler_tui.model.run import FAILURES, Run
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.spec import Policy, Spec
+from scheduler_tui.model.spec import Overlap, Policy, Spec
 from scheduler_tui.model.spec_input import with_values
 from scheduler_tui.timing.occurrences import count_between, last_between
 from scheduler_tui.workspace.access import authorize
 from scheduler_tui.workspace.admission import admit, draft_for, draft_run
 from scheduler_tui.workspace.ending import request_stop
+from scheduler_tui.workspace.lineage import calling_run, inherit_rules
 from scheduler_tui.workspace.lookup import Ref, find_run, find_schedule, schedule_of
 from scheduler_tui.workspace.recording import record_change
 from scheduler_tui.workspace.workspace import Workspace
@@ -30,7 +31,7 @@ def run_now(ws: Workspace, ref: Ref, values: object = None) -> Run:
         if values:
             spec = replace(spec, data=with_values(spec.data, values))
         spec = _fit_to_run(ws, spec, reminder=schedule.kind == "reminder")
-        return _asked_for(ws, "run", admit(ws, _own(ws, draft_for(schedule, "manual", now, spec))))
+        return _asked_for(ws, "run", _admit(ws, draft_for(schedule, "manual", now, spec)))
 
 
 def try_out(ws: Workspace, spec: Spec) -> Run:
@@ -39,7 +40,7 @@ def try_out(ws: Workspace, spec: Spec) -> Run:
         authorize(ws, spec)
         spec = _fit_to_run(ws, spec)
         spec = replace(spec, policy=Policy(timeout=spec.policy.timeout, pool=spec.policy.pool))
-        return _asked_for(ws, "try", admit(ws, _own(ws, draft_run(spec, "test", now, ws.actor))))
+        return _asked_for(ws, "try", _admit(ws, draft_run(spec, "test", now, ws.actor)))
 
 
 def stop_run(ws: Workspace, ref: Ref) -> Run:
@@ -92,7 +93,6 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
             "retry",
             old.planned_at,
             ws.actor,
-            actor=ws.actor,
             due_at=now,
             schedule_id=old.schedule_id,
             parent_run=old.id,
@@ -101,7 +101,7 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
             variables=old.variables,
             **({"next_state": old.next_state, "counts": old.counts} if spec.flow else {}),
         )
-        run = admit(ws, draft, "queue")
+        run = _admit(ws, draft, "queue")
         if run.ended:
             raise Conflict(f"run {old.id} cannot be retried now: {run.error}")
         return _asked_for(ws, "retry", run)
@@ -128,7 +128,7 @@ def backfill(ws: Workspace, ref: Ref, start: datetime, end: datetime) -> list[Ru
                 field="from",
             )
         runs = [
-            admit(ws, _own(ws, draft_for(schedule, "backfill", planned)), "queue")
+            _admit(ws, draft_for(schedule, "backfill", planned), "queue")
             for planned in last_between(when, *span, count)
         ]
         _asked_for(ws, "backfill", runs[0])
@@ -167,9 +167,14 @@ def _fit_to_run(ws: Workspace, spec: Spec, *, reminder: bool = False) -> Spec:
     return spec if reminder else with_typed_data(ws, spec)
 
 
-def _own(ws: Workspace, draft: Run) -> Run:
-    """A run that a person asks for is theirs, whoever owns the schedule."""
-    return replace(draft, owner=ws.actor, actor=ws.actor)
+def _admit(ws: Workspace, draft: Run, overlap: Overlap | None = None) -> Run:
+    """A run is theirs who ask for it, whoever owns the schedule. A job passes its lineage on."""
+    caller = calling_run(ws)
+    parent = caller.id if caller and draft.cause != "retry" else draft.parent_run
+    run = admit(ws, replace(draft, owner=ws.actor, actor=ws.actor, parent_run=parent), overlap)
+    if caller:
+        inherit_rules(ws, run, caller)
+    return run
 
 
 def _asked_for(ws: Workspace, action: str, run: Run) -> Run:

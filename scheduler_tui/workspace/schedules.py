@@ -23,6 +23,7 @@ from scheduler_tui.timing.occurrences import check_when
 from scheduler_tui.timing.typed import check_booking
 from scheduler_tui.workspace.access import authorize, find_environment
 from scheduler_tui.workspace.firing import settle_before_change
+from scheduler_tui.workspace.lineage import calling_run
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.recording import record_schedule_change
 from scheduler_tui.workspace.workspace import Workspace
@@ -58,6 +59,7 @@ class ScheduleAdder:
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
         self._allowed: set[tuple[object, ...]] = set()
+        self._caller = calling_run(ws)
 
     def add(self, spec: Spec, *, off: bool = False, **facts: Any) -> Schedule:
         ws, now = self._ws, self._ws.now()
@@ -71,6 +73,8 @@ class ScheduleAdder:
         held = None if reminder else held_reason(ws, spec)
         kind: ScheduleKind = "once" if spec.when.kind == "once" else "repeat"
         facts = {"kind": kind, "owner": ws.actor, "held": held, **facts}
+        if kind == "once" and self._caller:
+            facts.setdefault("booked_by", self._caller.id)
         draft = Schedule(uuid=str(uuid4()), created_at=now, off=off, **listed_as(spec), **facts)
         timing = timing_from_now(draft, now)
         if spec.when.start and now - _JUST_NOW < spec.when.start <= now:
