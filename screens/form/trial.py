@@ -20,7 +20,7 @@ from screens.changing import perform
 from screens.output.view import OutputView
 from screens.page import Dialog
 from screens.text import line, outcome
-from screens.theme import BAD, QUIET
+from screens.theme import BAD, QUIET, WARNING
 from screens.widgets.lines import Lines
 
 
@@ -39,6 +39,7 @@ class Trial(Dialog[None]):
         super().__init__(f"Trying {run.spec.flow or run.spec.command}")
         self._run, self._notes = run, notes
         self._trouble: str | None = None
+        self._warnings: list[str] = []
         self._open_another = self.ws.open_another
         self._state = Lines()
         self._output = OutputView(OutputReader(self.ws, run.id))
@@ -77,6 +78,8 @@ class Trial(Dialog[None]):
     def _note(self, run: Run) -> Text:
         if self._trouble or (run.error and not run.exit_code):
             return line(self._trouble or run.error, BAD)
+        if self._warnings and run.state == "queued":
+            return line(self._warnings[0], WARNING)
         where = f"on {run.host or run.target}" if run.host or run.target else ""
         return line(f"{where} in {run.spec.job.cwd or '~'}".strip(), QUIET)
 
@@ -86,6 +89,7 @@ class Trial(Dialog[None]):
         try:
             ws = self._open_another()
             with closing(ws):
-                wait_for_run(ws, host_name(), self._run.id, lambda run: worker.is_cancelled)
+                warn = self._warnings.append
+                wait_for_run(ws, host_name(), self._run.id, lambda run: worker.is_cancelled, warn)
         except (SchedulerError, OSError) as error:
             self._trouble = str(error)
