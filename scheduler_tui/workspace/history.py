@@ -74,7 +74,7 @@ def other_change_since(ws: Workspace, change: Change) -> Change | None:
 
 def _is_booking(ws: Workspace, change: Change) -> bool:
     """A job books its reminders in its owner's name, but the owner did not do that."""
-    return change.action == "create" and _schedule_of(ws, change).booked_by is not None
+    return change.action == "create" and _schedule_of(ws, change).kind == "reminder"
 
 
 def undo(ws: Workspace, change: Change) -> Schedule:
