@@ -21,7 +21,13 @@ from scheduler_tui.model.when_input import build_when, is_blank
 from scheduler_tui.timing.zones import system_zone
 from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.declarations import FILE_SOURCE, Declarations
-from scheduler_tui.workspace.rules import add_rule, draft_rule, remove_rule, rule_fields
+from scheduler_tui.workspace.rules import (
+    add_rule,
+    draft_rule,
+    remove_rule,
+    rule_fields,
+    unheard_failures,
+)
 from scheduler_tui.workspace.schedules import (
     ScheduleAdder,
     as_saved,
@@ -269,6 +275,9 @@ class _Application:
                 continue
             with located(f"rule {number}"):
                 applied.rules_created.append(rule_fields(ws, add_rule(ws, draft)))
+        for meaning, (number, draft) in drafts.items():
+            if meaning not in known:
+                applied.notes += [f"rule {number}: {each}" for each in unheard_failures(ws, draft)]
 
 
 def _home(user: object) -> str:

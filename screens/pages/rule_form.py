@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import ClassVar, NamedTuple, get_args
+from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import Conflict, SchedulerError
-from scheduler_tui.model.event import EventKind
 from scheduler_tui.model.rule import FAILURE_KINDS, Rule, Via
+from scheduler_tui.model.rule_input import EVENT_WORDS
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.model.spec_input import Origin
@@ -161,7 +161,7 @@ class RuleForm(Page[Rule]):
         self._keys.show(key_line(self.sheet, _KEYS))
         title, words = self._values["way"], self._way.words
         if self.sheet.key not in ("way", "env", self._way.field):
-            title, words = "Events", ", ".join(get_args(EventKind))
+            title, words = "Events", ", ".join(EVENT_WORDS)
 
         def lines(width: int) -> Iterator[Text]:
             yield ruled(width, title)

@@ -149,3 +149,14 @@ def test_failed_says_what_it_leaves_out_and_failures_is_all_three(cli, bench):
     bench.add(now=True, command="sleep 100", timeout="1s")
     bench.settle()
     assert "timed_out" in [each["kind"] for each in cli.json("events --kind failures")]
+
+
+@on_sqlite
+def test_so_does_a_file_of_rules(cli, tmp_path):
+    path = tmp_path / "rules.toml"
+    path.write_text('[[rules]]\non = ["failed"]\ncommand = "true"\n')
+    said = cli("apply", path)
+    assert "`failures`" in said.out + said.err
+    path.write_text('[[rules]]\non = ["failures"]\ncommand = "true"\n')
+    cli("apply --prune", path)
+    assert [each["on"] for each in cli.json("notify list")] == [["failed", "timed_out", "lost"]]
