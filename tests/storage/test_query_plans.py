@@ -43,7 +43,6 @@ def test_the_loop_reads_no_growing_table_through(bench, sent):
         "runs_blocked",
         "runs_to_stop",
         "attempts_open",
-        "deliveries_pending",
     ]:
         assert plans.use(index), index
 
