@@ -16,12 +16,13 @@ import psycopg
 from scheduler_tui.errors import SchedulerError, StoreUnavailable
 from storage import postgres_grants
 from storage.database import Database, Row
-from storage.postgres_link import Link, connect, failure, incoming, numbered, outgoing
+from storage.postgres_link import Link, failure, incoming, numbered, outgoing
 from storage.postgres_login import from_environment, keep_password
+from storage.postgres_session import open_session, settings
 from storage.postgres_url import PostgresUrl
 
 _NOW = "EXTRACT(EPOCH FROM clock_timestamp())::float8"
-_LOCK = f"UPDATE scheduler_store SET generation = generation + 1 RETURNING {_NOW}"
+_LOCK = f"UPDATE scheduler_store SET generation = generation + 1 RETURNING {_NOW}, generation"
 # Guards the making of the tables, before there is a row to lock.
 _FOUNDING_LOCK = 0x5C4ED01E
 _QUIET_COMMIT = "SET LOCAL synchronous_commit = off; COMMIT"
@@ -46,6 +47,8 @@ class PostgresDatabase(Database):
         self._link: Link | None = None
         self._founded = self._listening = self._wrote = False
         self._heard = self._told = 0
+        # The count of commits as last read. A pooler passes no notifications on.
+        self._commits = self._own_commit = 0
         self._server_time = self._steady_time = self._wall_time = 0.0
         try:
             self._check_contents()
@@ -97,7 +100,7 @@ class PostgresDatabase(Database):
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        self._run_afresh("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        self._start("REPEATABLE READ READ ONLY")
         self._depth += 1
         try:
             # It holds no lock, so it may wait on a slow disk.
@@ -180,7 +183,9 @@ class PostgresDatabase(Database):
                     self._note(notification.be_pid)
             except psycopg.Error:
                 self.close()
-        if not self._listening:
+        if (self._link or self._connect()).is_pooled:
+            self._note_commits(self._run_afresh("SELECT generation FROM scheduler_store")[0][0])
+        elif not self._listening:
             self._run_afresh("LISTEN scheduler")
             # Anything may have happened while nobody listened.
             self._listening, self._heard = True, self._heard + 1
@@ -189,26 +194,20 @@ class PostgresDatabase(Database):
         if self._link and sender != self._link.pgconn.backend_pid:
             self._heard += 1
 
+    def _note_commits(self, count: int) -> None:
+        if self._link and self._link.is_pooled and count != self._commits:
+            self._commits, self._heard = count, self._heard + 1
+
     def _set_clock(self, answer: list[Row]) -> None:
         self._server_time = answer[0][0]
         self._steady_time, self._wall_time = time.monotonic(), time.time()
 
     def _connect(self) -> Link:
-        link = self._link = connect(self._url)
+        link = self._link = open_session(self._url)
         link.add_notify_handler(lambda notification: self._note(notification.pid))
         self.role, self._address = link.info.user, from_environment(link, self._url)
-        # The server ends a transaction that stands still, so a frozen writer frees the lock.
-        standstill = max(5.0, 1.5 * self._patience)
-        self._run(
-            f"SET lock_timeout = {max(1, round(self._patience * 1000))};"
-            f" SET idle_in_transaction_session_timeout = {round(standstill * 1000)};"
-            # Each frequent query has an index. Missing or stale statistics, and a plan that
-            # was kept from when a table was small, would have the server pass it over.
-            " SET enable_seqscan = off;"
-            # Starting either of these takes longer than any such query.
-            " SET jit = off; SET max_parallel_workers_per_gather = 0"
-        )
-        self._set_clock(self._run(f"SELECT {_NOW}"))
+        session = "" if link.is_pooled else settings(self._patience, "SESSION")
+        self._set_clock(self._run(f"{session}SELECT {_NOW}"))
         return link
 
     def _check_contents(self) -> None:
@@ -244,7 +243,9 @@ class PostgresDatabase(Database):
                 pass
             return incoming(cursor.fetchall()) if cursor.rownumber is not None else []
         except psycopg.Error as error:
-            if lost := link.closed:
+            lost = link.closed
+            # The next connection looks for the server that takes writes.
+            if lost or isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
                 self.close()
             raise failure(self._url, self.role, error, lost) from None
 
@@ -258,19 +259,29 @@ class PostgresDatabase(Database):
                     raise
         return self._run(sql, parameters)
 
+    def _start(self, level: str, first: str = "") -> list[Row]:
+        """Begins a transaction and runs its first statement, in one round trip."""
+        is_pooled = (self._link or self._connect()).is_pooled
+        local = settings(self._patience, "LOCAL") if is_pooled else ""
+        return self._run_afresh(f"BEGIN ISOLATION LEVEL {level}; {local}{first}")
+
+    def _note_lock(self, answer: list[Row]) -> None:
+        self._set_clock(answer)
+        self._own_commit = answer[0][1]
+        self._note_commits(self._own_commit - 1)
+
     def _begin(self) -> None:
-        begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
         self._wrote = False
         try:
             if self._founded:
-                self._set_clock(self._run_afresh(f"{begin}; {_LOCK}"))
+                self._note_lock(self._start("READ COMMITTED", _LOCK))
                 return
-            self._run_afresh(f"{begin}; SELECT pg_advisory_xact_lock({_FOUNDING_LOCK})")
+            self._start("READ COMMITTED", f"SELECT pg_advisory_xact_lock({_FOUNDING_LOCK})")
             self._depth += 1
             try:
                 self._founded = self.has_table("scheduler_store")
                 if self._founded:
-                    self._set_clock(self._run(_LOCK))
+                    self._note_lock(self._run(_LOCK))
             finally:
                 self._depth -= 1
         except BaseException:
@@ -280,6 +291,7 @@ class PostgresDatabase(Database):
     def _commit(self) -> None:
         # A transaction that changed nothing wakes nobody, and need not wait for the disk.
         self._run("NOTIFY scheduler; COMMIT" if self._wrote else _QUIET_COMMIT)
+        self._commits = self._own_commit
 
     def _undo(self, *statements: str) -> None:
         for statement in statements:

@@ -28,19 +28,25 @@ _DEFAULTS = {
     "tcp_user_timeout": "25000",
     "fallback_application_name": "scheduler",
 }
-# Text cannot hold NUL here, so it travels as a pair that sorts as it would.
+NO_OPTIONS = (
+    "leads to a pooler, such as PgBouncer, that does not pass `options` on; take that out of the"
+    " URL and of PGOPTIONS, and give the setting to the role: `ALTER ROLE NAME SET search_path = …`"
+)
 _REFUSALS = (
     psycopg.IntegrityError,
     psycopg.DataError,
     psycopg.errors.ProgramLimitExceeded,
     psycopg.errors.RaiseException,
 )
+# Text cannot hold NUL here, so it travels as a pair that sorts as it would.
 _ESCAPE = "\1"
 
 
 class Link(psycopg.Connection[Row]):
     # Keepalives do not notice a server that is there but does not answer.
     answer_within = 120.0
+    # Whether other clients may get this session between our transactions.
+    is_pooled = False
 
     def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
         try:
@@ -60,12 +66,13 @@ class _NumberLoader(Loader):
         return float(text) if b"." in text else int(text)
 
 
-def connect(url: PostgresUrl) -> Link:
+def connect(url: PostgresUrl, **overrides: str) -> Link:
     try:
         given = conninfo_to_dict(url.public)
     except (psycopg.Error, UnicodeError):
         raise malformed() from None
     parameters: dict[str, Any] = {**_DEFAULTS, **given, **url.secrets, "client_encoding": "UTF8"}
+    parameters |= overrides
     try:
         link = Link.connect(autocommit=True, cursor_factory=psycopg.RawCursor, **parameters)
     except (psycopg.Error, UnicodeError) as error:
@@ -115,6 +122,9 @@ def failure(url: PostgresUrl, role: str, error: psycopg.Error, lost: bool) -> Sc
             f"the database does not let {role} do this ({cause}): a viewer may only read,"
             " and somebody who is disabled or not on the team not even that; ask an admin"
         )
+    if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+        advice = "is read-only just now; start the primary server, or add it to the URL's hosts"
+        return StoreUnavailable(f"{url.public} {advice}", field="store")
     if isinstance(error, _REFUSALS):
         return WriteRefused(url.public, cause)
     return StoreUnavailable(f"{url.public} failed: {cause}", field="store")
@@ -122,7 +132,9 @@ def failure(url: PostgresUrl, role: str, error: psycopg.Error, lost: bool) -> Sc
 
 def _refused(url: PostgresUrl, error: Exception) -> StoreUnavailable:
     cause = _first_line(error).rpartition("failed: ")[2].removeprefix("FATAL:").strip()
-    if re.search(r"password|authentication|role |pg_hba|permission denied for", cause):
+    if re.search(r"unsupported startup parameter.*options", cause):
+        words = NO_OPTIONS
+    elif re.search(r"password|authentication|role |pg_hba|permission denied for", cause):
         words = f"refused the login ({cause}); check the user, and the password in ~/.pgpass"
     elif re.search(r"database .* does not exist", cause):
         words = f"cannot be opened: {cause}; make it with `createdb`"

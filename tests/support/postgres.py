@@ -38,10 +38,10 @@ class PostgresServer:
         self._data = self.folder / "data"
         self._durable = durable
         self._numbers = itertools.count(1)
-        self._account = {}
+        self.account = {}
         if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")
-            self._account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+            self.account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
 
     def __enter__(self):
@@ -63,6 +63,18 @@ class PostgresServer:
     def stop(self, mode="fast"):
         """The mode `immediate` is a crash."""
         self._run("pg_ctl", "stop", "--wait", "-t", "120", "-m", mode)
+
+    def follow(self, primary):
+        """Turns this server into a standby of another."""
+        self.stop()
+        shutil.rmtree(self._data)
+        self._run("pg_basebackup", "-R", "-N", "-c", "fast", "-h", primary.folder, "-U", "postgres")
+        with (self._data / "postgresql.conf").open("a") as settings:
+            settings.write(f"unix_socket_directories = '{self.folder}'\n")
+        self.start()
+
+    def promote(self):
+        self._run("pg_ctl", "promote", "--wait", "-t", "120")
 
     def restart(self, mode="fast"):
         self.stop(mode)
@@ -103,7 +115,7 @@ class PostgresServer:
             settings.write(f"listen_addresses = ''\nunix_socket_directories = '{self.folder}'\n")
             settings.write(f"shared_buffers = 32MB\nfsync = {'on' if self._durable else 'off'}\n")
         (self._data / "pg_hba.conf").write_text(
-            f"local all {GUARDED} scram-sha-256\nlocal all all trust\n"
+            f"local all {GUARDED} scram-sha-256\nlocal all all trust\nlocal replication all trust\n"
         )
         self.start()
         self.sql(f"CREATE ROLE {OWNER} LOGIN")
@@ -115,7 +127,7 @@ class PostgresServer:
             env={"PATH": os.defpath, "LC_ALL": "C"},
             capture_output=True,
             text=True,
-            **self._account,
+            **self.account,
         )
         if done.returncode:
             raise RuntimeError(f"{program} failed: {done.stdout}{done.stderr}")
