@@ -8,9 +8,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import fields as dataclass_fields
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, get_args
 
-from scheduler_tui.model.spec import JobSettings, Policy, Spec
+from scheduler_tui.model.spec import JobSettings, Missed, Overlap, Policy, Spec
 from scheduler_tui.timing.durations import format_duration, parse_duration
 from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.timing.when import When, WhenKind
@@ -22,7 +22,10 @@ INSTANT_FIELDS = frozenset({"at", "anchor", "start", "until", "data_expires"})
 DURATION_FIELDS = frozenset({"jitter", "max_late", "timeout", "retry_delay", "expect"})
 
 _BLANK = Spec("", When("cron", ""))
-_STRUCTURE = {"when", "policy", "job", "fault", "kind"}
+_STRUCTURE = {"when", "policy", "job", "unknown", "fault", "kind"}
+# What history keeps beside a schedule's settings.
+_BESIDE = {"owner", "off", "skips", "paused_from", "paused_until", "catch_up"}
+_CHOICES = {"missed": get_args(Missed), "overlap": get_args(Overlap)}
 _PARTS = {"spec": _BLANK, "when": _BLANK.when, "policy": _BLANK.policy, "job": _BLANK.job}
 _DEFAULTS = {
     part: {
@@ -46,15 +49,16 @@ def to_fields(spec: Spec) -> Fields:
         for name, default in _DEFAULTS[part].items():
             if (setting := settings[name]) is not default and setting != default:
                 fields[name] = setting if type(setting) is str else plain_value(setting)
-    return fields
+    return fields | spec.unknown if spec.unknown else fields
 
 
 def from_fields(fields: Mapping[str, Any], when: When | None = None) -> Spec:
-    """The inverse of `to_fields`. It checks nothing, and passes over other keys.
+    """The inverse of `to_fields`. What a later version wrote is kept, and is a fault.
 
     `when` stands in for the timing fields.
     """
     parts: dict[str, Fields] = {"spec": {}, "when": {}, "policy": {}, "job": {}}
+    unknown: Fields = {}
     for name, value in fields.items():
         if name in INSTANT_FIELDS:
             value = datetime.fromisoformat(value)
@@ -62,8 +66,15 @@ def from_fields(fields: Mapping[str, Any], when: When | None = None) -> Spec:
             value = parse_duration(value, name)
         elif name == "cron":
             value = tuple(value)
-        if name in _PART_OF:
+        if name in _PART_OF and (name not in _CHOICES or value in _CHOICES[name]):
             parts[_PART_OF[name]][name] = value
+        elif name not in _BESIDE:
+            unknown[name] = value
+    if unknown:
+        fault = (
+            f"it has settings that this version lacks ({', '.join(unknown)}); upgrade scheduler-tui"
+        )
+        parts["spec"] |= {"unknown": unknown, "fault": fault}
     kind: WhenKind = "once" if "at" in fields else "every" if "every" in fields else "cron"
     return Spec(
         **parts["spec"],

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 
 from scheduler_tui.model.data import Data
 from scheduler_tui.timing.when import When
@@ -57,5 +57,12 @@ class Spec:
     destructive: bool = False
     policy: Policy = Policy()
     job: JobSettings = field(default_factory=JobSettings)
-    # Set when the stored settings could not be read; the rest is then a blank.
+    # Stored fields that this version lacks, as they were stored.
+    unknown: dict[str, Any] = field(default_factory=dict)
+    # Why the stored settings cannot be run.
     fault: str | None = None
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing could be read of the stored settings."""
+        return bool(self.fault and not self.name and not self.unknown)

@@ -89,7 +89,7 @@ def build_spec(
     for name in typed:
         if name not in _KNOWN:
             raise BadInput(f"is not a setting{suggestion(name, TYPED_FIELDS)}", field=name)
-    base = None if base and base.fault else base
+    base = None if base and base.is_blank else base
     when = build_when(typed, now, base.when if base else None)
     fields = to_fields(base) if base else {}
     if base is None:

@@ -117,7 +117,7 @@ def save_spec(
 ) -> Schedule:
     """Gives a schedule new settings, inside a transaction. Saving no change writes nothing."""
     facts = {name: value for name, value in facts.items() if getattr(schedule, name) != value}
-    authorize(ws, schedule.spec if not schedule.spec.fault else spec)
+    authorize(ws, spec if schedule.spec.is_blank else schedule.spec)
     reminder = schedule.kind == "reminder"
     spec = spec if reminder else as_saved(ws, spec)
     if spec == schedule.spec and not facts:

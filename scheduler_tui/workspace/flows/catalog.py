@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from scheduler_tui.errors import NotFound
+from scheduler_tui.errors import BadInput, NotFound
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.flows.flow import Flow, load_flow
+from scheduler_tui.model.flows.unknown_keys import unknown_keys
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.values import suggestion
 from scheduler_tui.workspace.workspace import Workspace
@@ -91,6 +92,11 @@ def version_for(ws: Workspace, spec: Spec) -> FlowVersion:
 
 
 def flow_of(version: FlowVersion) -> Flow:
+    if keys := unknown_keys(version.document):
+        raise BadInput(
+            f"flow {version.flow} has settings that this version lacks ({', '.join(keys)});"
+            " upgrade scheduler-tui"
+        )
     return load_flow(version.document)
 
 

@@ -1,0 +1,35 @@
+"""Finds what a later version has put into a stored flow, which this one would pass over."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+
+from scheduler_tui.model.data import Data
+from scheduler_tui.model.flows.checking import INPUT_READERS, flow_readers, reminder_readers
+from scheduler_tui.model.flows.step_checking import (
+    DATE_READERS,
+    HTTP_READERS,
+    REMIND_READERS,
+    step_readers,
+)
+from scheduler_tui.model.flows.tables import Problems
+
+_ACTIONS = {"http": HTTP_READERS, "remind": REMIND_READERS, "date": DATE_READERS}
+
+
+@lru_cache(maxsize=32)
+def unknown_keys(document: str) -> list[str]:
+    return sorted(set(_unknown(json.loads(document))))
+
+
+def _unknown(flow: Data) -> Iterator[str]:
+    problems, reminder = Problems(""), flow.get("reminder", {})
+    yield from flow.keys() - flow_readers(problems).keys()
+    yield from reminder.keys() - reminder_readers(problems).keys()
+    for table in (*flow.get("inputs", {}).values(), *reminder.get("fields", {}).values()):
+        yield from table.keys() - INPUT_READERS.keys()
+    step_keys = step_readers(problems).keys()
+    for step in flow["steps"]:
+        yield from step.keys() - step_keys
+        for kind, readers in _ACTIONS.items():
+            yield from step.get(kind, {}).keys() - readers.keys()
