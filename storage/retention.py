@@ -15,11 +15,19 @@ _MADE = {
     "deliveries": "created_at",
     "pauses": "starts_at",
     "flow_versions": "at",
+    "schedules": "created_at",
 }
+# A one-time schedule or a reminder that is over. A file's stays, or applying the file again
+# would run it again; and so does one that a rule names.
+_SPENT = (
+    "kind <> 'repeat' AND schedules.finished_at IS NOT NULL AND source IS NULL AND NOT EXISTS"
+    " (SELECT 1 FROM rules WHERE rules.schedule_id = schedules.id OR runs_id = schedules.id)"
+)
 _EXPIRED = {
     "runs": "finished_at < ? AND in_inbox = 0 AND (schedule_id IS NULL OR (SELECT later.id"
     " FROM runs later WHERE later.schedule_id = runs.schedule_id AND later.id > runs.id"
-    " ORDER BY later.id LIMIT 1 OFFSET {newer}) IS NOT NULL)",
+    " ORDER BY later.id LIMIT 1 OFFSET {newer}) IS NOT NULL"
+    f" OR (SELECT {_SPENT} FROM schedules WHERE id = runs.schedule_id))",
     # A schedule that is still held or stopped is found by that event.
     "events": f"at < ? AND NOT (kind IN ('held', 'stopped') AND {DISARMED})",
     "deliveries": "created_at < ? AND due_at IS NULL",
@@ -29,6 +37,9 @@ _EXPIRED = {
     "flow_versions": "at < ? AND number < 0 AND NOT EXISTS (SELECT 1 FROM runs"
     " WHERE schedule_id IS NULL AND name = flow_versions.flow"
     " AND (version = flow_versions.number OR finished_at IS NULL))",
+    "schedules": f"finished_at < ? AND {_SPENT} AND NOT EXISTS (SELECT 1 FROM runs"
+    " WHERE schedule_id = schedules.id"
+    " AND (runs.finished_at IS NULL OR runs.finished_at >= ? OR in_inbox = 1))",
 }
 
 
@@ -49,7 +60,7 @@ class RetentionQueries:
         condition = _EXPIRED[table].format(newer=last - 1)
         rows = self.database.query(
             f"SELECT id FROM {table} WHERE id > ? AND id <= ? AND {condition}",
-            (after_id, end, microseconds(cutoff)),
+            (after_id, end, *[microseconds(cutoff)] * condition.count("?")),
         )
         # Ids rise with time, so nothing after a recent row is old. But a pause is booked ahead,
         # and a version has its commit's date.
@@ -58,6 +69,12 @@ class RetentionQueries:
         return [id for (id,) in rows], None if recent or len(page) < size else end
 
     def remove(self, table: Aging, ids: list[int]) -> None:
+        if table == "schedules":
+            own = f"WHERE schedule_id IN ({marks(ids)})"
+            self.database.query(f"DELETE FROM pauses {own}", ids)
+            # These go on record under the schedule's name alone.
+            for record in ("changes", "events"):
+                self.database.query(f"UPDATE {record} SET schedule_id = NULL {own}", ids)
         self.database.query(f"DELETE FROM {table} WHERE id IN ({marks(ids)})", ids)
 
     def days(self) -> int | None:

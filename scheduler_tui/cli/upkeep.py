@@ -22,6 +22,7 @@ _NOUNS = {
     "deliveries": "message",
     "pauses": "pause",
     "flow_versions": "tested file",
+    "schedules": "one-time schedule",
 }
 
 
@@ -40,8 +41,9 @@ def prune_store(
 ) -> None:
     """Remove old runs with their output, and old events.
 
-    Loops do this by themselves. Each schedule's last 10 runs stay, and so do those in the inbox,
-    those that something pending refers to, and all history.
+    Loops do this by themselves. A finished one-time schedule or reminder goes with its runs. Any
+    other schedule's last 10 runs stay, and so do those in the inbox, those that something pending
+    refers to, and all history.
     """
     days = usual = days_kept(call.ws)
     if keep_days is not None:

@@ -25,7 +25,7 @@ from scheduler_tui.model.team import Environment, Person
 Value = TypeVar("Value")
 Filter = TypeVar("Filter", contravariant=True)
 # The tables whose rows are kept for a time only.
-Aging = Literal["runs", "events", "deliveries", "pauses", "flow_versions"]
+Aging = Literal["runs", "events", "deliveries", "pauses", "flow_versions", "schedules"]
 # Bytes that a job printed, after the offset at which they start.
 Piece = tuple[int, bytes]
 

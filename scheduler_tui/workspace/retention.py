@@ -1,4 +1,4 @@
-"""Removes old runs with their output, and old events, messages and pauses. Changes stay."""
+"""Removes old runs with their output, one-time schedules, events, messages and pauses."""
 
 import os
 import time
@@ -10,6 +10,7 @@ from typing import get_args
 
 from scheduler_tui.keeper.output import remove_output
 from scheduler_tui.model import limits
+from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.store import Aging
 from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.ending import forget_run
@@ -67,14 +68,22 @@ class Sweep:
         ids, following = store.retention.expired(
             table, self._after_id, _BATCH, self._cutoff(), self._ws.now(), limits.LAST_RUNS_KEPT
         )
-        return [id for id in ids if table != "runs" or not store.runs.is_needed(id)], following
+        return [
+            id for id in ids if not any(map(store.runs.is_needed, self._runs(table, id)))
+        ], following
+
+    def _runs(self, table: Aging, id: int) -> list[int]:
+        """Those that would go with a row."""
+        if table == "schedules":
+            return self._ws.store.runs.ids(RunFilter(schedule_id=id))
+        return [id] if table == "runs" else []
 
     def _remove(self, table: Aging, ids: list[int]) -> None:
-        if table != "runs":
-            self._ws.store.retention.remove(table, ids)
-            return
-        for run in filter(None, map(self._ws.store.runs.get, ids)):
+        store = self._ws.store
+        for run in store.runs.several([run for id in ids for run in self._runs(table, id)]):
             forget_run(self._ws, run)
+        if table != "runs":
+            store.retention.remove(table, ids)
 
     def _remove_stray_output(self) -> bool:
         """Another host may have pruned the runs whose output is on this one."""
