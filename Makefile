@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test test-lowest lint dist bench clean
+.PHONY: run test test-lowest test-old-sqlite lint dist bench clean
 
 run: $(VENV)/.app
 	@$(BIN)/scheduler
@@ -17,6 +17,18 @@ test-lowest:
 	$(PYTHON) scripts/lowest_versions.py > $(VENV)-lowest/constraints.txt
 	$(VENV)-lowest/bin/pip install --quiet -c $(VENV)-lowest/constraints.txt -e '.[test,postgres]'
 	$(VENV)-lowest/bin/python -m pytest -q -n auto
+
+# With the oldest SQLite that is supported, from conda-forge. `TESTS` narrows it. The system's
+# library is loaded second, for the functions that Python links to and the old one lacks.
+OLD_SQLITE := $(CURDIR)/$(VENV)-sqlite/lib/libsqlite3.so.0
+SYSTEM_SQLITE = $(shell $(BIN)/python -c 'import sqlite3; print(next(l.split()[-1] for l in open("/proc/self/maps") if "libsqlite3" in l))')
+test-old-sqlite: $(VENV)/.test $(OLD_SQLITE)
+	export LD_PRELOAD="$(OLD_SQLITE) $(SYSTEM_SQLITE)" && \
+	$(BIN)/python -c 'import sqlite3; assert sqlite3.sqlite_version_info[:2] == (3, 34)' && \
+	$(BIN)/python -m pytest -q -k 'not postgres' $(or $(TESTS),-n auto)
+
+$(OLD_SQLITE):
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(VENV)-sqlite --channel conda-forge sqlite=3.34
 
 dist:
 	PYTHON=$(PYTHON) scripts/check_package.sh
@@ -34,7 +46,7 @@ bench:
 	$(VENV)-bench/bin/python -m benchmarks $(ONLY)
 
 clean:
-	rm -rf $(VENV) $(VENV)-bench $(VENV)-lowest dist
+	rm -rf $(VENV) $(VENV)-bench $(VENV)-lowest $(VENV)-sqlite dist
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

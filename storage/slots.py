@@ -19,11 +19,14 @@ class SlotTable:
         return taken
 
     def release(self, run_id: int, key: str | None = None) -> list[str]:
-        rows = self.database.query_keeping_memory(
-            "DELETE FROM slots WHERE run_id = ? AND name = COALESCE(?, name)"
-            " RETURNING name, EXISTS (SELECT 1 FROM runs WHERE blocked = slots.name)",
-            (run_id, key),
-        )
+        which = "FROM slots WHERE run_id = ? AND name = COALESCE(?, name)"
+        columns = "name, EXISTS (SELECT 1 FROM runs WHERE blocked = slots.name)"
+        query = self.database.query_keeping_memory
+        if self.database.is_server:
+            # It saves a round trip. SQLite has RETURNING only from 3.35.
+            rows = query(f"DELETE {which} RETURNING {columns}", (run_id, key))
+        elif rows := query(f"SELECT {columns} {which}", (run_id, key)):
+            query(f"DELETE {which}", (run_id, key))
         for name, _ in rows:
             self.database.memory.drop("slots", (name, run_id))
         return [name for name, is_awaited in rows if is_awaited]

@@ -10,8 +10,12 @@ from typing import Any
 
 from scheduler_tui.errors import StoreBusy, StoreUnavailable, WriteRefused
 from storage.database import Database, Row
+from storage.migrations import migrate
+from storage.sqlite_files import FileWatch, require_own_side_files
 from storage.unix_users import account_of, other_writer, require_writable, shut_out
 
+# As RHEL 9 and Debian 11 have it. `make test-old-sqlite` runs the tests on this version.
+_LOWEST = (3, 34)
 _ADVICE = {
     "SQLITE_BUSY": "is locked by another process; try again when that has finished",
     "SQLITE_FULL": "cannot be written: the disk is full; free some room",
@@ -26,28 +30,18 @@ _ADVICE = {
 class SqliteDatabase(Database):
     identity = "INTEGER PRIMARY KEY AUTOINCREMENT"
 
-    def __init__(self, path: Path, patience: float) -> None:
+    def __init__(self, path: Path, patience: float, *, may_make: bool = True) -> None:
         """`patience` is how many seconds to wait for another process's write lock."""
         super().__init__()
         self.path = path
         self.location = str(path)
         self._patience = patience
         self._generation = 0
-        try:
-            _create_private(path)
-            require_writable(path)
-            self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
-        except OSError as error:
-            raise StoreUnavailable(
-                f"{path} cannot be opened: {error.strerror}", field="store"
-            ) from None
-        except sqlite3.Error as error:
-            raise self._unavailable(error) from None
-        try:
-            self._configure()
-        except StoreUnavailable:
-            self.close()
-            raise
+        self._files: FileWatch | None = None
+        # What was done to the files: a change lasts until they are opened again, damage for good.
+        self._change: str | None = None
+        self._damage: str | None = None
+        self._open(may_make)
 
     def query_keeping_memory(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         try:
@@ -139,10 +133,66 @@ class SqliteDatabase(Database):
         return faults + [f"row {row[1]} of {row[0]} refers to nothing" for row in strays]
 
     def generation(self) -> int:
-        return int(self.query_keeping_memory("PRAGMA data_version")[0][0])
+        if not self.in_transaction:
+            self._check_files()
+        return self._data_version()
 
     def close(self) -> None:
+        if self._files and not self._damage and self._files.change():
+            # Empties the -wal into the file that it belongs to, wherever that is now.
+            with suppress(sqlite3.Error):
+                self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._files.remove_leftovers()
         self._connection.close()
+        if self._files:
+            self._files.close()
+            self._files = None
+
+    def _open(self, may_make: bool) -> None:
+        path = self.path
+        if sqlite3.sqlite_version_info < _LOWEST:
+            raise StoreUnavailable(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and {_LOWEST[0]}.{_LOWEST[1]}"
+                " or later is needed; use a Python with a newer one, or a PostgreSQL store",
+                field="store",
+            )
+        try:
+            if not (may_make or path.exists()):
+                raise self._failure("was moved or deleted; put it back, or restore a backup")
+            require_own_side_files(path)
+            _create_private(path)
+            require_writable(path)
+            self._connection = sqlite3.connect(path, timeout=self._patience, isolation_level=None)
+            try:
+                self._configure()
+                self._files = FileWatch(path)
+            except BaseException:
+                self.close()
+                raise
+        except OSError as error:
+            raise self._failure(f"cannot be opened: {error.strerror}") from None
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from None
+
+    def _check_files(self) -> None:
+        """It raises on opening them again too, so that the caller drops what it knew."""
+        if self._files and not self._damage:
+            self._damage = self._files.damage()
+        if self._damage:
+            raise self._failure(self._damage)
+        if self._files and (change := self._files.change()):
+            self.close()
+            self.memory.forget()
+            self._change = change
+            raise self._failure(f"{change} while in use")
+        if change := self._change:
+            self._open(may_make=False)
+            self._change = None
+            migrate(self)
+            raise self._failure(f"{change}; the file that is there now has been opened")
+
+    def _data_version(self) -> int:
+        return int(self.query_keeping_memory("PRAGMA data_version")[0][0])
 
     def _configure(self) -> None:
         # Looked at first, so that somebody else's database is left exactly as it was.
@@ -151,6 +201,8 @@ class SqliteDatabase(Database):
             raise StoreUnavailable(f"{self.path} {_ADVICE['SQLITE_NOTADB']}", field="store")
         # A claim that a power cut rolled back would run twice.
         self.query("PRAGMA synchronous = FULL")
+        # On macOS a plain sync stops at the drive's cache. Other systems ignore this.
+        self.query("PRAGMA fullfsync = ON")
         self.query("PRAGMA foreign_keys = ON")
         # Savepoints would otherwise spill to a file, on a disk that may be the full one.
         self.query("PRAGMA temp_store = MEMORY")
@@ -159,6 +211,8 @@ class SqliteDatabase(Database):
         while True:
             try:
                 self._connection.execute("PRAGMA journal_mode = WAL")
+                # The first read makes the -wal and the -shm.
+                self._connection.execute("PRAGMA schema_version").fetchall()
                 return
             except sqlite3.Error as error:
                 if _code(error) != "SQLITE_BUSY" or time.monotonic() > deadline:
@@ -166,22 +220,30 @@ class SqliteDatabase(Database):
                 time.sleep(0.01)
 
     def _begin(self) -> None:
+        self._check_files()
         # A deferred transaction that reads first fails at once if another writer got in.
         self.query_keeping_memory("BEGIN IMMEDIATE")
 
     def _others_wrote(self) -> bool:
-        earlier, self._generation = self._generation, self.generation()
+        earlier, self._generation = self._generation, self._data_version()
         return earlier != self._generation
 
     def _commit(self) -> None:
         self.query_keeping_memory("COMMIT")
+        # A commit may bring a checkpoint, behind which later damage would hide.
+        self._damage = self._files.damage() if self._files else None
 
     def _undo(self, *statements: str) -> None:
-        if self._connection.in_transaction:
+        if self._files and self._connection.in_transaction:
             for statement in statements:
                 self.query(statement)
 
+    def _failure(self, words: str) -> StoreUnavailable:
+        return StoreUnavailable(f"{self.path} {words}", field="store")
+
     def _unavailable(self, error: sqlite3.Error) -> StoreUnavailable:
+        if words := self._damage or self._change:
+            return self._failure(words)
         refused = isinstance(error, sqlite3.IntegrityError | sqlite3.DataError)
         # A refusal that ended the whole transaction cannot be worked round inside it.
         if refused and self._connection.in_transaction:

@@ -54,19 +54,24 @@ def daemon(
     # What another `scheduler daemon` needs to take this one's place.
     arguments = [f"--label={each}" for each in labels]
     if stop:
-        folder = find_spool(call.store).host(name)
+        spool = find_spool(call.store)
+        name = host or spool.machine_daemon()
+        folder = spool.host(name)
         stopped = stop_daemon_in(folder)
         words = "has stopped; running jobs go on" if stopped else "was not running"
         call.report({"host": name, "stopped": stopped}, f"The daemon on {name} {words}.")
         if not stopped:
             _point_to_other_daemons(folder)
     elif detach:
+        name = host or call.ws.spool.machine_daemon()
         pid, log = start_detached(call.ws, name, arguments, ping), call.ws.spool.host(name).log
         words = f"The daemon is running on {name}, as process {pid}.\nIts log is {log}"
         call.report({"host": name, "pid": pid, "log": str(log)}, words)
     else:
         with closing((ws := call.ws.open_another()).store):
             call.close()
+            if not host and (former := ws.spool.machine_daemon()) != name:
+                text.warn(f"a daemon already runs here, under the machine's former name {former}.")
             try:
                 run_daemon(ws, name, labels, ping)
             except StoreTooNew:

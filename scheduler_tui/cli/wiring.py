@@ -41,6 +41,7 @@ def open_workspace(
     *,
     patience: float = COMMAND_PATIENCE,
     clock: Clock = system_clock,
+    may_make: bool = True,
 ) -> Workspace:
     """With `home`, the environment has no say in where anything is."""
     if home is None:
@@ -53,7 +54,7 @@ def open_workspace(
         opened = _open_server(store, data_folder / "postgres", patience)
     else:
         path = _store_file(store, data_folder)
-        store, opened = str(path), _open_file(path, patience)
+        store, opened = str(path), _open_file(path, patience, may_make)
     if not gc.isenabled():
         # Start-up is over: see `main`.
         gc.freeze()
@@ -66,7 +67,9 @@ def open_workspace(
         settings_path=settings_path,
         find_reach=cache(lambda: reach | {"SCHEDULER_STORE": opened.name_for_children()}),
         # Not a partial, whose repr would show the password.
-        open_another=lambda: open_workspace(store, home, patience=LOOP_PATIENCE, clock=clock),
+        open_another=lambda: open_workspace(
+            store, home, patience=LOOP_PATIENCE, clock=clock, may_make=False
+        ),
         clock=opened.clock if clock is system_clock else clock,
         skew=opened.skew,
     )
@@ -147,10 +150,10 @@ def _beside(path: Path) -> Path:
     return path.with_name(path.name + ".d")
 
 
-def _open_file(path: Path, patience: float) -> _Opened:
+def _open_file(path: Path, patience: float, may_make: bool) -> _Opened:
     from storage.sqlite import SqliteDatabase
 
-    store = SqlStore(SqliteDatabase(path, patience))
+    store = SqlStore(SqliteDatabase(path, patience, may_make=may_make))
     spool = Spool(_beside(path), shared=is_shared(path))
     return _Opened(store, spool, _unix_user(), partial(str, path))
 

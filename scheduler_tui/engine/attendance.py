@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 from scheduler_tui.engine.correction import correct_if_set_back
 from scheduler_tui.engine.holding import each_schedule
-from scheduler_tui.engine.peers import report_silent, require_own_name
+from scheduler_tui.engine.peers import former_selves, report_silent, require_own_name
+from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.keeper.processes import boot_id, boot_time
 from scheduler_tui.model import limits
 from scheduler_tui.model.host import HEARTBEAT, Host, LoopMode
@@ -14,6 +15,7 @@ from scheduler_tui.model.reasons import NO_LOOP
 from scheduler_tui.timing.instants import format_second
 from scheduler_tui.workspace.firing import fire_at_boot
 from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.spool import MACHINE, host_name
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -26,7 +28,11 @@ class Attendance:
         self.boot_id = boot_id()
         # How many hosts share the work, this one included.
         self.hosts_at_work = 1
-        self._spool = ws.spool.host(name).mark()
+        self._folder = ws.spool.host(name)
+        self._spool = self._folder.mark()
+        # The machine's other names, to which schedules may be pinned.
+        self._aliases: tuple[str, ...] = ()
+        self._find_aliases()
         self._seen_at: datetime | None = None
         self._cut_off_at: datetime | None = None
         # The reason that goes on the record of whatever was missed.
@@ -34,7 +40,7 @@ class Attendance:
 
     @property
     def targets(self) -> tuple[str, ...]:
-        return (self.name, *self.labels)
+        return (self.name, *self.labels, *self._aliases)
 
     def next_due(self, now: datetime) -> datetime:
         """At once before the first signing, and when the clock has gone back behind the last."""
@@ -50,11 +56,20 @@ class Attendance:
     def hold_name(self, *, signs: bool) -> bool:
         """First in each of the loop's transactions. Returns whether the host had been retired."""
         ws, now = self._ws, self._ws.now()
+        if self._folder.mark() != self._spool:
+            raise StoreUnavailable(
+                f"{self._folder.path}, with this loop's locks and journals, was moved or deleted;"
+                f" put it back, or end process {os.getpid()} and start another loop",
+                field="store",
+            )
         hosts = {host.name: host for host in ws.store.hosts.all()}
         own = hosts.pop(self.name, None)
         self.hosts_at_work = 1 + sum(host.is_heard(now) for host in hosts.values())
         if own:
             require_own_name(ws, own, self._spool)
+        if own and signs and own.stopped_at and self.mode != "tick":
+            # The store was replaced by a copy that does not know of this loop.
+            self._seen_at = None
         if own and not own.retired_at and own.spool == self._spool:
             return False
         self._seen_at = None
@@ -64,6 +79,25 @@ class Attendance:
         elif ws.store.is_server and not signs:
             ws.store.hosts.add(replace(self._row(None), stopped_at=now))
         return own is not None and own.retired_at is not None
+
+    def _find_aliases(self) -> list[Host]:
+        """Returns the machine's former selves, unless this host has a name that was given."""
+        ws = self._ws
+        if ws.store.is_server or (self.name != host_name() and self._folder.naming() != MACHINE):
+            return []
+        former = former_selves(
+            ws, [each for each in ws.store.hosts.all() if each.name != self.name]
+        )
+        self._aliases = tuple({host_name(), *(host.name for host in former)} - {self.name})
+        return former
+
+    def _succeed_former_selves(self) -> None:
+        ws = self._ws
+        self._folder.note_naming()
+        for host in self._find_aliases():
+            # It is not silent: it goes on under this name.
+            if not (host.stopped_at or ws.spool.host(host.name).loop_lock.is_held()):
+                ws.store.hosts.update(host, stopped_at=host.seen_at)
 
     def cut_off(self) -> None:
         """The store failed this loop, so it may have failed the other hosts too."""
@@ -75,6 +109,8 @@ class Attendance:
         # Whatever made the store refuse them may have been mended.
         ws.store.schedules.set_aside.clear()
         ws.store.runs.set_aside.clear()
+        if not ws.store.is_server:
+            self._succeed_former_selves()
         hosts = ws.store.hosts.all()
         last_seen = max((host.seen_at for host in hosts), default=None)
         if last_seen is None:
@@ -130,7 +166,9 @@ class Attendance:
             ws.store.hosts.add(host)
         if self.mode != "tick":
             record_event(ws, "loop_started", f"the {self.mode}'s loop on {self.name} started")
-        if earlier is None or earlier.boot_id != self.boot_id:
+        former = (each for each in ws.store.hosts.all() if each.name in self._aliases)
+        has_booted = any(each.boot_id == self.boot_id for each in former)
+        if not has_booted and (earlier is None or earlier.boot_id != self.boot_id):
             # A schedule made since the machine came up waits for the next boot.
             booted = now if earlier else datetime.fromtimestamp(boot_time() + ws.skew(), UTC)
             called = [

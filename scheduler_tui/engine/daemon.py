@@ -100,7 +100,7 @@ def daemon_comes_up(ws: Workspace, host: str, seconds: float) -> bool:
 
 
 def stop_daemon(ws: Workspace, host: str) -> bool:
-    return stop_daemon_in(ws.spool.host(host))
+    return stop_daemon_in(ws.spool.host(ws.spool.machine_daemon() if host == host_name() else host))
 
 
 def stop_daemon_in(folder: HostFolder) -> bool:

@@ -14,6 +14,7 @@ from scheduler_tui.engine.due import Firing, report_overdue
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.peers import require_safe_for_root
 from scheduler_tui.engine.recovery import recover_stranded
+from scheduler_tui.engine.stand_in import StandIn
 from scheduler_tui.engine.starting import Claim, Claimant, claim_each
 from scheduler_tui.engine.watch import Finding, Watch
 from scheduler_tui.errors import Conflict, SchedulerError
@@ -45,6 +46,7 @@ class Loop:
         self.looks = 0
         self._watch: Watch | None = None
         self._orphans = Orphans()
+        self._stand_in = StandIn(self.ws, host, self.attendance.boot_id)
         self._firing = Firing(self.ws)
         self._generation: int | None = None
         self._stops: dict[int, str] = {}
@@ -62,7 +64,9 @@ class Loop:
         if attempts and self.ws.store.is_server:
             # Their output is copied as it comes.
             return True
-        return any(attempt.keeper != own or attempt.pid is None for attempt in attempts)
+        return self._stand_in.is_busy or any(
+            attempt.keeper != own or attempt.pid is None for attempt in attempts
+        )
 
     def store_changed(self) -> bool:
         """Since the last step, through another connection."""
@@ -114,13 +118,20 @@ class Loop:
 
     def _step(self, fire_through: datetime | None, only: Collection[int] | None) -> None:
         ws, fresh = self.ws, self._watch is None
+        # First, because it also finds out whether the store is still the one that was opened.
+        generation = ws.store.generation()
         watch = self._watch = self._watch or Watch(
             ws, self.attendance.name, self.attendance.boot_id, self.folder.keepers, self._orphans
         )
         if self.keeper:
             self.keeper.drain()
+        # Before anything fires: a run that has ended must be in nobody's way.
+        if self._stand_in.tend(
+            all_hosts=fresh or (only is None and self.attendance.is_due(ws.now()))
+        ):
+            self.look_again()
         retired = False
-        if (generation := ws.store.generation()) != self._generation:
+        if generation != self._generation:
             self._generation = generation
             retired = bool(watch.open) and self.attendance.is_retired()
             self._look_ahead(watch, fire_through, only)

@@ -8,6 +8,7 @@ from scheduler_tui.model.host import Host
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.access import may_change
 from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.spool import MACHINE
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -44,6 +45,15 @@ def require_own_name(ws: Workspace, known: Host, spool: str | None) -> None:
         f"the host name {known.name} {problem}; choose another with --host or, if that one"
         f" is gone for good, run `scheduler host retire {known.name}`"
     )
+
+
+def former_selves(ws: Workspace, others: Sequence[Host]) -> list[Host]:
+    """The hosts of a SQLite store that are this machine, under names that it had before."""
+    namings = [(host, ws.spool.host(host.name).naming()) for host in others if not host.retired_at]
+    # Version 0.1.0 did not note where a name came from. A store's only host was the machine.
+    unnoted = [host for host, naming in namings if naming is None and host.spool]
+    is_only = len(unnoted) == 1 and unnoted[0].id == 1
+    return [host for host, naming in namings if naming == MACHINE] + (unnoted if is_only else [])
 
 
 def report_silent(ws: Workspace, others: Sequence[Host]) -> None:

@@ -14,6 +14,7 @@ from scheduler_tui.keeper.files import create, file_mode, make_folder
 
 LOOK = b"."
 STOP_DAEMON = b"q"
+MACHINE, GIVEN = "machine", "given"
 
 
 def host_name(given: str | None = None) -> str:
@@ -89,6 +90,18 @@ class HostFolder:
         except FileNotFoundError:
             return None
 
+    def naming(self) -> str | None:
+        """Where the host of a SQLite store got its name: MACHINE or GIVEN. 0.1.0 did not say."""
+        try:
+            return os.readlink(self.path / "naming")
+        except OSError:
+            return None
+
+    def note_naming(self) -> None:
+        """The first answer stands: a name that the machine once had stays the machine's."""
+        with suppress(OSError):
+            os.symlink(MACHINE if self.path.name == host_name() else GIVEN, self.path / "naming")
+
     def create(self) -> None:
         """Whatever the umask, all of it is open to a team's group and otherwise private."""
         make_folder(str(self.keepers))
@@ -129,6 +142,12 @@ class Spool:
 
     def host(self, name: str) -> HostFolder:
         return HostFolder(self._hosts / name)
+
+    def machine_daemon(self) -> str:
+        """The name of this machine's daemon, which keeps the one that it started with."""
+        former = (each for each in self._hosts.glob("*") if HostFolder(each).naming() == MACHINE)
+        names = (host_name(), *sorted(each.name for each in former))
+        return next((name for name in names if self.host(name).daemon_lock.is_held()), names[0])
 
     def prepare(self, name: str) -> HostFolder:
         folder = self.host(name)

@@ -146,8 +146,10 @@ def test_a_running_run_with_no_host_is_started(bench):
     assert (bench.states(), len(bench.events("recovered"))) == (["succeeded"], 1)
 
 
-def test_a_loop_never_touches_another_hosts_runs(bench):
+def test_a_loop_never_touches_the_runs_of_another_hosts_loop(bench, request):
     start_gated(bench)
+    assert bench.loop.folder.loop_lock.acquire()
+    request.addfinalizer(bench.loop.folder.loop_lock.release)
     kill_keeper(bench)
     bench.open_gate()
     other = Loop(bench.ws, "there", "daemon")

@@ -1,0 +1,79 @@
+"""All hosts of a SQLite store are one machine, so a loop sees to the runs of those that have none.
+
+That is how a run ends when its machine was renamed, or its container replaced, meanwhile.
+"""
+
+import time
+
+from scheduler_tui.engine.orphans import Orphans
+from scheduler_tui.engine.recovery import recover_stranded
+from scheduler_tui.engine.watch import Watch
+from scheduler_tui.model.run import RunFilter
+from scheduler_tui.workspace.workspace import Workspace
+
+_LOOK_EVERY = 0.25
+
+
+class StandIn:
+    def __init__(self, ws: Workspace, host: str, boot_id: str) -> None:
+        self._ws = ws
+        self._host = host
+        self._boot_id = boot_id
+        self._orphans = Orphans()
+        # Of the hosts that have jobs going, and no loop.
+        self._watches: dict[str, Watch] = {}
+        self._looked = 0.0
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._watches)
+
+    def tend(self, *, all_hosts: bool) -> bool:
+        """Returns whether it wrote to the store."""
+        store = self._ws.store
+        is_due = self._watches and time.monotonic() - self._looked > _LOOK_EVERY
+        if store.is_server or not (all_hosts or is_due) or store.info().sealed:
+            return False
+        self._looked = time.monotonic()
+        # Taken out, so that none outlasts a failed transaction.
+        watches, self._watches = self._watches, {}
+        names = set(watches)
+        if all_hosts:
+            runs = store.runs.each(RunFilter(states=("running", "retrying")))
+            names |= {run.host for run in runs if run.host} - {self._host}
+        wrote = False
+        for name in sorted(names):
+            folder = self._ws.spool.prepare(name)
+            if not folder.daemon_lock.is_held() and folder.loop_lock.acquire():
+                try:
+                    wrote |= self._record_ends(name, watches.get(name))
+                finally:
+                    folder.loop_lock.release()
+        return wrote
+
+    def _record_ends(self, host: str, watch: Watch | None) -> bool:
+        ws, store = self._ws, self._ws.store
+        is_new = watch is None
+        # Another loop may have had the lock since the last look.
+        if watch is None or watch.open != {each.id: each for each in store.attempts.open_on(host)}:
+            watch = Watch(ws, host, self._boot_id, ws.spool.host(host).keepers, self._orphans)
+        stops = {run.executing or 0: run.stop_reason or "" for run in store.runs.to_stop(host)}
+        for attempt_id in stops:
+            watch.request_stop(attempt_id)
+        findings = watch.look(stops)
+        if findings or is_new:
+            with ws.writing():
+                watch.record(findings)
+                recover_stranded(ws, host)
+                self._free_flows(host)
+        watch.remove_spent_journals()
+        if watch.open:
+            self._watches[host] = watch
+        return bool(findings or is_new)
+
+    def _free_flows(self, host: str) -> None:
+        """A flow stays on its host for the sake of its files, which are here too."""
+        runs = self._ws.store.runs
+        for run in runs.find(RunFilter(states=("running", "retrying"))):
+            if run.spec.flow and run.target == host != run.spec.job.host:
+                runs.update(run, target=run.spec.job.host)

@@ -1,0 +1,19 @@
+"""The store's file goes, and another comes, under the open app."""
+
+from tests.support.cli import Cli
+from tests.support.pilot import using
+from tests.support.seeded import add
+
+
+async def test_the_app_says_so_and_takes_up_the_new_file(ws, home, clock, tmp_path):
+    add(ws, "earlier", cron="0 9 * * *")
+    Cli(str(other := tmp_path / "other.db"), clock)("add later --every 1h --command true")
+    async with using(ws) as user:
+        await user.until("earlier")
+        (store := home / "scheduler.db").unlink()
+        await user.until("was moved, replaced or deleted")
+        assert not store.exists()
+        other.rename(store)
+        await user.until("later")
+        assert "earlier" not in user.text
+        assert "was moved" not in user.text
