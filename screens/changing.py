@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model.values import read_text
+from scheduler_tui.timing.zone_data import reload_zones
 from scheduler_tui.workspace.reading import latest_change_id
 from scheduler_tui.workspace.unfinished import notes_on_latest_changes
 from scheduler_tui.workspace.workspace import Workspace
@@ -42,6 +43,8 @@ def perform(
     With `own_transaction`, `change` does its slow part first and then writes once.
     """
     scope = app.scope
+    # Outdated zone data would store a next run that no loop agrees with.
+    reload_zones()
 
     def attempt(noted: Workspace) -> None:
         put_marks_back = marked.take_marks() if marked else lambda: None

@@ -10,6 +10,7 @@ import tzdata
 
 from scheduler_tui.timing.zone_data import forget_zones
 from tests.support.daemons import Daemons
+from tests.support.form import filling_in
 from tests.support.keeper import eventually
 
 pytestmark = pytest.mark.databases("sqlite")
@@ -86,6 +87,16 @@ def test_a_skip_moves_with_its_run_and_an_instant_stays(cli, install):
     cli("tick")
     assert cli.json("show job")["next_run"] == "2027-03-03T02:00:00Z"
     assert cli.json("show once")["next_run"] == once
+
+
+async def test_an_open_app_saves_by_the_updated_data(cli, ws, install, monkeypatch):
+    install("2999a", 9)
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    async with filling_in(ws) as user:
+        install("2999b", 10)
+        await user.fill(name="job", command="true")
+        await user.press("ctrl+s")
+    assert cli.json("show job")["next_run"] == "2027-03-01T23:00:00Z"
 
 
 def test_a_daemon_takes_up_an_update(cli, install, store_location, tmp_path):
