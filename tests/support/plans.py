@@ -88,7 +88,9 @@ def _is_as_short_as_can_be(sql, step):
 
 
 def _sqlite_steps(database, sql, parameters):
-    return [row[3] for row in database.query(f"EXPLAIN QUERY PLAN {sql}", parameters)]
+    rows = database.query(f"EXPLAIN QUERY PLAN {sql}", parameters)
+    # Older versions say "SCAN TABLE runs".
+    return [re.sub(r"^(SCAN|SEARCH) TABLE ", r"\1 ", row[3]) for row in rows]
 
 
 def _states_of_statistics(database, rows):
