@@ -7,15 +7,16 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import answering, firing, growing, idling
+from benchmarks import answering, firing, growing, idling, network
 from benchmarks.measuring import Session
 
+BESIDE = ("APScheduler", "huey", "procrastinate", "pgqueuer", "textual")
 MEASURES = {
     measure.__name__: measure
     for measure in (
         *(firing.burst, firing.lateness, firing.pickup, idling.idle, firing.storing, firing.kills),
         *(answering.commands, answering.first_screen, answering.keys, answering.idle_app),
-        *(answering.week, growing.scale, growing.flood, growing.hosts),
+        *(answering.week, growing.scale, growing.flood, growing.hosts, network.network),
     )
 }
 
@@ -27,7 +28,7 @@ def main() -> None:
     given = parser.parse_args()
     if unknown := set(given.measures) - MEASURES.keys():
         parser.error(f"there is no measure {unknown.pop()}")
-    peers = ", ".join(f"{name} {version(name)}" for name in ("APScheduler", "huey", "textual"))
+    peers = ", ".join(f"{name} {version(name)}" for name in BESIDE)
     print(
         f"{os.cpu_count()} cores, Python {platform.python_version()}, {peers};"
         f" {given.rounds} rounds\n"

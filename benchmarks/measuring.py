@@ -12,6 +12,8 @@ from statistics import median
 import psutil
 
 STORED = 10_000
+# Seconds between the end of setting up and the start of what is measured.
+REST = 0.25
 # The same for every contender's jobs: loading a locale alone adds a sixth to their cost.
 JOB_ENV = {"PATH": os.defpath, "LANG": "C.UTF-8"}
 
@@ -42,6 +44,21 @@ class Session:
     rounds: int
     # Stores that are costly to make, by name.
     made: dict[str, Path] = field(default_factory=dict)
+    # The seconds that each kind of booking took when it was last made.
+    booking_took: dict[str, float] = field(default_factory=dict)
+
+    def book_ahead(
+        self, kind: str, book: Callable[[list[tuple[float, str]]], None], commands: list[str]
+    ) -> float | None:
+        """Books jobs for one instant, soon after storing them will have ended, and returns it.
+
+        Returns None if that left the contender no time to come to rest. The next try allows more.
+        """
+        began, took = time.time(), self.booking_took.get(kind)
+        due = began + 2 * REST + (1.25 * took if took else 1 + 0.003 * len(commands))
+        book([(due, command) for command in commands])
+        self.booking_took[kind] = time.time() - began
+        return due if time.time() + REST < due else None
 
     def interleaved(
         self, measures: Mapping[str, Callable[[], float]], *, noisy: bool = False

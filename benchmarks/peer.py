@@ -11,14 +11,11 @@ from pathlib import Path
 from benchmarks.measuring import JOB_ENV, STORED, Session, wait_until
 from benchmarks.product import Job, far_off_cron
 
+PLACES = 64
+
 
 class Peer:
     program: str
-
-    def __init__(self, folder: Path, tuning: str) -> None:
-        folder.mkdir(parents=True)
-        self.store = folder / "store.db"
-        self.tuning = tuning
 
     @property
     def pid(self) -> int:
@@ -33,9 +30,12 @@ class Peer:
         self._process.kill()
         self._process.communicate()
 
+    def _arguments(self, action: str) -> list[str]:
+        raise NotImplementedError
+
     def _command(self, action: str) -> list[str]:
         program = Path(__file__).with_name("peers") / self.program
-        return [sys.executable, "-P", str(program), str(self.store), self.tuning, action]
+        return [sys.executable, "-P", str(program), *self._arguments(action)]
 
     def _feed(self, action: str, jobs: Sequence[tuple[object, str]]) -> str:
         lines = "".join(f"{when}\t{command}\n" for when, command in jobs)
@@ -50,7 +50,34 @@ class Peer:
         return done.stdout
 
 
-class APScheduler(Peer):
+class PostgresPeer(Peer):
+    """One host's worker, with as many places as ours has by default."""
+
+    def __init__(self, program: str, url: str) -> None:
+        self.program = program
+        self.url = url
+
+    def install(self) -> None:
+        self._feed("install", [])
+
+    def book(self, jobs: Sequence[Job]) -> None:
+        self._feed("add", jobs)
+
+    def _arguments(self, action: str) -> list[str]:
+        return [self.url, action, str(PLACES)]
+
+
+class SqlitePeer(Peer):
+    def __init__(self, folder: Path, tuning: str) -> None:
+        folder.mkdir(parents=True)
+        self.store = folder / "store.db"
+        self.tuning = tuning
+
+    def _arguments(self, action: str) -> list[str]:
+        return [str(self.store), self.tuning, action]
+
+
+class APScheduler(SqlitePeer):
     program = "apscheduler_peer.py"
 
     def store_crons(self, count: int) -> float:
@@ -74,7 +101,7 @@ class APScheduler(Peer):
         self._process.stdout.readline()
 
 
-class Huey(Peer):
+class Huey(SqlitePeer):
     program = "huey_peer.py"
 
     def fill(self, session: Session) -> None:

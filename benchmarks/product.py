@@ -60,6 +60,10 @@ class Product:
             raise RuntimeError(f"scheduler {' '.join(arguments)}: {done.stderr}")
         return done.stdout
 
+    def install(self) -> None:
+        """Any command makes the tables."""
+        self.run("list")
+
     def start(self) -> None:
         self._process = subprocess.Popen(
             [SCHEDULER, "daemon", "--host", self.host], env=self.env, stderr=subprocess.PIPE

@@ -1,0 +1,122 @@
+"""A burst on PostgreSQL across a network, beside two job queues that were made for it."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from benchmarks import measuring as m
+from benchmarks.firing import BURST, OURS, scratch
+from benchmarks.measuring import Row, Session
+from benchmarks.peer import PostgresPeer
+from benchmarks.product import Product
+from tests.support.postgres import PostgresServer
+from tests.support.relay import Relay
+
+CONTENDERS = (OURS, "procrastinate", "pgqueuer")
+# Hosts, and the round trip in milliseconds.
+SETTINGS = ((1, 0), (3, 0), (3, 2), (3, 20))
+# A contender that is still busy after so many seconds is rated by what it has done by then.
+LONGEST = 5.0
+
+
+@dataclass(frozen=True)
+class Burst:
+    due: float
+    stamps: Path
+    # The store, as the hosts reach it.
+    store: str
+
+
+@contextmanager
+def coming_burst(
+    session: Session, server: PostgresServer, name: str, hosts: int, delay: float, jobs: int
+) -> Iterator[Burst]:
+    """Running hosts, on a new database whose jobs are about to be due."""
+
+    def member(url: str, number: int = 0) -> Product | PostgresPeer:
+        if name == OURS:
+            return Product(scratch(session), url, f"host-{number}")
+        return PostgresPeer(f"{name}_peer.py", url)
+
+    for _ in range(3):
+        with ExitStack() as stack:
+            direct, stamps = server.new_database(), scratch(session)
+            stack.callback(server.drop_database, direct)
+            store = stack.enter_context(Relay(server, delay)).url(direct) if delay else direct
+            booker = member(direct)
+            booker.install()
+            members = [member(store, number) for number in range(hosts)]
+            with ThreadPoolExecutor() as threads:
+                starts = [threads.submit(each.start) for each in members]
+                for each in members:
+                    stack.callback(each.kill)
+            for start in starts:
+                start.result()
+            commands = [m.stamping_job(stamps, number) for number in range(jobs)]
+            if due := session.book_ahead(f"{name} on PostgreSQL", booker.book, commands):
+                yield Burst(due, stamps, store)
+                return
+    raise RuntimeError("storing the burst took until it was due; is the machine busy?")
+
+
+def jobs_a_second(
+    session: Session,
+    server: PostgresServer,
+    name: str,
+    hosts: int,
+    delay: float,
+    jobs: int = BURST,
+    longest: float = LONGEST,
+) -> float:
+    with coming_burst(session, server, name, hosts, delay, jobs) as burst:
+        with suppress(TimeoutError):
+            m.await_stamps(burst.stamps, jobs, burst.due + longest - time.time())
+        stamps = m.stamps(burst.stamps)
+    done = {number: at - burst.due for number, at in stamps if at <= burst.due + longest}
+    if name == OURS and len(stamps) != len(dict(stamps)):
+        raise RuntimeError("a job ran twice")
+    if not done:
+        raise RuntimeError(f"{name} ran no job in {longest} s")
+    return len(done) / (max(done.values()) if len(done) == jobs else longest)
+
+
+def once(hosts: int = 3, delay: float = 2, name: str = OURS, **sizes: float) -> float:
+    """One burst alone, for tuning. `sizes` are the `jobs` and `longest` of `jobs_a_second`."""
+    with (
+        tempfile.TemporaryDirectory(prefix="scheduler-bench-", dir="/var/tmp") as folder,
+        PostgresServer(durable=True) as server,
+    ):
+        return jobs_a_second(Session(Path(folder), 1), server, name, hosts, delay, **sizes)
+
+
+def network(session: Session) -> Iterator[Row]:
+    with PostgresServer(durable=True) as server:
+        rate = session.interleaved(
+            {
+                (name, *setting): partial(jobs_a_second, session, server, name, *setting)
+                for setting in SETTINGS
+                for name in CONTENDERS
+            }
+        )
+
+    def figures(hosts: int, delay: int) -> str:
+        rates = {name: rate[name, hosts, delay] for name in CONTENDERS}
+        return m.listed(rates, "jobs a second", digits=0)
+
+    for delay in (2, 20):
+        ours, measure = rate[OURS, 3, delay], f"three hosts at {delay} ms, over procrastinate"
+        ratio = ours / rate["procrastinate", 3, delay]
+        yield Row(measure, figures(3, delay), ratio, 2, at_least=True)
+        yield Row("the same, over pgqueuer", "", ours / rate["pgqueuer", 3, delay], 0.7, True)
+    yield Row(
+        "three hosts at 2 ms, over three with no delay",
+        f"with no delay, three hosts: {figures(3, 0)}. One host: {figures(1, 0)}",
+        rate[OURS, 3, 2] / rate[OURS, 3, 0],
+        0.7,
+        at_least=True,
+    )
