@@ -31,6 +31,7 @@ from screens.key_queue import KeyQueue
 from screens.navigation import import_ahead, offer_import
 from screens.own_loop import OwnLoop
 from screens.page import Framed, Page
+from screens.stall_watch import StallWatch
 from screens.text import clean
 from screens.theme import TERMINAL
 from screens.widgets.header import Header
@@ -88,6 +89,7 @@ class SchedulerApp(App[None]):
         self.store_trouble: str | None = None
         self.store_is_away = False
         self.own_loop = OwnLoop(ws) if run_loop and not self.read_only else None
+        self.stalls = StallWatch(ws)
         self.after_drawing = AfterDrawing()
         self.home = Home()
         self.writer = Writer(self)
@@ -118,6 +120,7 @@ class SchedulerApp(App[None]):
         self.set_interval(_LOOK_EVERY, self.look)
         if self.own_loop:
             self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.own_loop.start)
+        self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.stalls.start)
         self.home.call_after_refresh(offer_import, self)
         if not self.is_headless:
             self.home.call_after_refresh(lambda: self.run_worker(import_ahead()))
@@ -126,6 +129,9 @@ class SchedulerApp(App[None]):
             handle(signal.SIGHUP, self.exit)
             # Ctrl+C is a signal only while an editor has the terminal.
             handle(signal.SIGINT, self.call_later, self.action_leave)
+
+    def on_unmount(self) -> None:
+        self.stalls.stop()
 
     async def on_event(self, event: Event) -> None:
         if isinstance(event, Key | Paste) and not event.is_forwarded:
@@ -184,6 +190,7 @@ class SchedulerApp(App[None]):
             self.tick()
 
     def reload(self) -> None:
+        self.stalls.look_soon()
         if not self.store_is_away:
             self.store_trouble = None
         self._read(self._note_seen, self._note_role)

@@ -25,7 +25,7 @@ class Situation:
 
 
 class Header(Lines):
-    """A second line appears for trouble, or for a maintenance window."""
+    """More lines appear for trouble, a stall or a maintenance window."""
 
     _situation = Situation()
 
@@ -43,13 +43,15 @@ class Header(Lines):
 
     def draw(self) -> None:
         now = self.app.now()
-        clocks, state, notice = self._clocks(now), self._state(), self._notice(now)
-        self.set_class(notice is not None, "-noticing")
+        clocks, state = self._clocks(now), self._state()
+        notices = self._trouble() or [*self._stall(), *self._maintenance(now)]
+        if (height := self.styles.height) and height.value != 1 + len(notices):
+            self.styles.height = 1 + len(notices)
 
         def lines(width: int) -> list[Text]:
             room = width - state.cell_len - 2
             left = next((each for each in clocks if each.cell_len <= room), clocks[-1])
-            return [spread(left, state, width), notice or Text()]
+            return [spread(left, state, width), *notices]
 
         self.show_fitted(lines)
 
@@ -92,16 +94,28 @@ class Header(Lines):
         own = self.app.own_loop
         return self._situation.trouble or (own.trouble if own else None)
 
-    def _notice(self, now: datetime) -> Text | None:
-        if trouble := self.app.store_trouble or self._loop_trouble():
-            # A long path would push the cause off the line.
-            return line(
-                " ✗ " + trouble.replace(f"store: {store_location(self.ws)}", "The store"), BAD
-            )
+    def _trouble(self) -> list[Text]:
+        if not (trouble := self.app.store_trouble or self._loop_trouble()):
+            return []
+        # A long path would push the cause off the line.
+        return [
+            line(" ✗ " + trouble.replace(f"store: {store_location(self.ws)}", "The store"), BAD)
+        ]
+
+    def _stall(self) -> list[Text]:
+        found, own = self.app.stalls.found, self.app.own_loop
+        if not found or (own and own.starting):
+            return []
+        stall = found[0]
+        mark, style = ("✗", BAD) if stall.needs_action else ("!", WARNING)
+        more = f" (1 of {len(found)})" if len(found) > 1 else ""
+        return [line(f" {mark} {stall.message}{more}", style), line(f"   {stall.remedy}", style)]
+
+    def _maintenance(self, now: datetime) -> list[Text]:
         if not (window := self._situation.window):
-            return None
+            return []
         what = f"nothing fires in {window.environment}" if window.environment else "nothing fires"
         start = "" if window.covers(now) else f" from {near_time(window.starts_at, now, self.zone)}"
         end = near_time(window.ends_at, now, self.zone)
         reason = f" ({window.reason})" if window.reason else ""
-        return line(f" ‖ Maintenance: {what}{start} until {end}{reason}", WARNING)
+        return [line(f" ‖ Maintenance: {what}{start} until {end}{reason}", WARNING)]
