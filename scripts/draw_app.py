@@ -25,6 +25,7 @@ async def draw() -> str:
         with closing(ws.store):
             seed_with_flows(ws, clock)
             async with using(ws, _SIZE) as user:
+                await user.until("weekly is held")
                 await user.press("escape")
                 await user.until("snapshot 4f1c saved")
                 return screen_svg(user.app)

@@ -213,6 +213,12 @@ def a_schedule_that_cannot_be_written_at_all(scene):
     scene.work(seconds=100)
 
 
+@case("crontab", "was cut short", "--take-over", lags=False)
+def a_take_over_that_was_killed(scene):
+    (folder := scene.ws.spool.path / f"crontabs-{os.geteuid()}").mkdir()
+    (folder / "unfinished").write_text("crontab:0123")
+
+
 @case("stopped", "job is stopped", "scheduler on 1", lags=False)
 def a_stopped_schedule(scene):
     scene.bench.add(every="1m", cwd=str(scene.bench.folder / "gone"))
@@ -334,7 +340,7 @@ async def test_retiring_a_host_ends_its_stall_and_its_series(scene):
     async with using(scene.ws) as user:
         await user.until("scheduler host retire far")
         scene.cli("host retire far --yes")
-        await user.until(lambda: "silent" not in user.text)
+        await user.until(lambda: "has been silent" not in user.text)
     assert_content(scene)
     assert 'host="far"' not in scene.cli("metrics").out
 

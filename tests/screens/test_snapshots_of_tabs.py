@@ -22,6 +22,7 @@ SCREENS = {
 async def test_screen(ws, clock, name, size):
     seed_with_flows(ws, clock)
     async with using(ws, size) as user:
+        await user.until("weekly is held")
         if name != "repeats":
             await user.press("escape", *SCREENS[name])
         await user.snapshot(name)
