@@ -145,7 +145,7 @@ def week(session: Session) -> Iterator[Row]:
 
     def visits() -> dict[str, float]:
         # Away from the minute's start, when a hundred jobs fire.
-        m.wait_until(lambda: 5 < time.time() % 60 < 45, pause=0.5)
+        m.wait_until(lambda: 5 < time.time() % 60 < 50, pause=0.5)
         with Terminal([SCHEDULER], product.env) as terminal:
             terminal.until("loop: this app")
             took = {}

@@ -53,27 +53,24 @@ class Field:
 def alone(contender: Contender, measure, session: Session) -> float:
     contender.start()
     try:
-        time.sleep(0.5)
         return measure(contender, scratch(session))
     finally:
         contender.kill()
 
 
-def lead_time(contender: Contender, jobs: int) -> float:
-    """Enough to store the jobs and come to rest before the first is due."""
-    return time.time() + 2 + jobs * (0.005 if isinstance(contender, APScheduler) else 0.003)
+def kind_of(contender: Contender) -> str:
+    return OURS if isinstance(contender, Product) else f"{contender.program}, {contender.tuning}"
 
 
-def burst_seconds(contender: Contender, stamps: Path) -> float:
-    for spare in (0, 10, 60):
-        due = lead_time(contender, BURST) + spare
-        contender.book([(due, m.stamping_job(stamps))] * BURST)
-        stored_in_time = time.time() < due
-        ended = max(at for _, at in m.await_stamps(stamps, BURST, 120 + spare))
-        if stored_in_time:
-            return ended - due
-        stamps.unlink()
-    raise RuntimeError("storing the burst took until after it was due; is the machine busy?")
+def burst_seconds(session: Session, contender: Contender, stamps: Path) -> float:
+    try:
+        commands = [m.stamping_job(stamps)] * BURST
+        due = session.book_ahead(kind_of(contender), contender.book, commands)
+    except m.BookedLate:
+        # The next try uses the same store.
+        m.await_stamps(stamps, BURST)
+        raise
+    return max(at for _, at in m.await_stamps(stamps, BURST)) - due
 
 
 def xargs_seconds(stamps: Path) -> float:
@@ -94,7 +91,7 @@ def all_running(contenders: Mapping[str, Contender]) -> Iterator[None]:
 
 def lateness_seconds(session: Session, contenders: Mapping[str, Contender]) -> dict[str, float]:
     """One round. Each has 40 jobs 250 ms apart, and takes its turn within those 250 ms."""
-    first = time.time() + 1 + len(contenders)
+    first = time.time() + 1 + len(contenders) / 2
     order = random.sample(list(contenders), len(contenders))
     due = {
         name: [first + (number + place / len(order)) / 4 for number in range(40)]
@@ -120,6 +117,7 @@ def floor_lateness_seconds(stamps: Path) -> float:
 
 
 def pickup_seconds(contender: Product | Huey, stamps: Path) -> float:
+    time.sleep(0.5)
     delays = []
     for number in range(7):
         committed = contender.add_now(m.stamping_job(stamps, number))
@@ -128,7 +126,8 @@ def pickup_seconds(contender: Product | Huey, stamps: Path) -> float:
 
 
 def burst(session: Session) -> Iterator[Row]:
-    turns = Field(session).turns(burst_seconds) | {"xargs": lambda: xargs_seconds(scratch(session))}
+    turns = Field(session).turns(partial(burst_seconds, session))
+    turns["xargs"] = lambda: xargs_seconds(scratch(session))
     took = session.interleaved(turns, noisy=True)
     yield Row(
         "1,000 jobs due at once, over `xargs -P 8`",
@@ -184,23 +183,27 @@ def storing(session: Session) -> Iterator[Row]:
     )
 
 
-def kills(session: Session) -> Iterator[Row]:
-    jobs, chance, found = 3000, random.Random(1), {}
-    for name, contender in Field(session).contenders.items():
-        stamps = scratch(session)
-        contender.start()
-        due = lead_time(contender, jobs)
-        contender.book([(due, m.stamping_job(stamps, number)) for number in range(jobs)])
+def lost_and_doubled(session: Session, name: str, chance: random.Random) -> tuple[int, int]:
+    contender, stamps, jobs = Field(session, (name,)).contenders[name], scratch(session), 3 * BURST
+    contender.start()
+    try:
+        commands = [m.stamping_job(stamps, number) for number in range(jobs)]
+        session.book_ahead(kind_of(contender), contender.book, commands)
         m.wait_until(stamps.exists)
         for _ in range(10):
             time.sleep(chance.uniform(0.05, 0.25))
             contender.kill()
             contender.start()
-        seen = -1
-        while seen != (seen := stamps.stat().st_size):
-            time.sleep(3)
+        restarted = time.time()
+        m.wait_until(lambda: time.time() - max(restarted, stamps.stat().st_mtime) > 3, pause=0.2)
+    finally:
         contender.kill()
-        times = Counter(number for number, _ in m.stamps(stamps))
-        found[name] = (jobs - len(times), sum(count > 1 for count in times.values()))
+    times = Counter(number for number, _ in m.stamps(stamps))
+    return jobs - len(times), sum(count > 1 for count in times.values())
+
+
+def kills(session: Session) -> Iterator[Row]:
+    chance = random.Random(1)
+    found = {name: m.in_time(partial(lost_and_doubled, session, name, chance)) for name in MAKERS}
     figures = "; ".join(f"{name} {lost}, {doubled}" for name, (lost, doubled) in found.items())
     yield Row("jobs lost, and doubled, of 3,000 through ten kills", figures, sum(found[OURS]), 0)

@@ -76,8 +76,8 @@ def hosts(session: Session) -> Iterator[Row]:
                 product.run("config", "set", "max_running", str(slots))
                 product.start()
                 running.callback(product.kill)
-            due = time.time() + 3
-            products[0].book([(due, f"sleep 1; {m.stamping_job(stamps)}")] * jobs)
+            commands = [f"sleep 1; {m.stamping_job(stamps)}"] * jobs
+            due = session.book_ahead("a few on PostgreSQL", products[0].book, commands)
             ended = max(at for _, at in m.await_stamps(stamps, jobs))
             products[0].await_runs("succeeded", jobs)
             used = {run["host"] for run in json.loads(products[0].run("runs", "--json"))}

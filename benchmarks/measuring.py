@@ -8,8 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
+from typing import TypeVar
 
 import psutil
+
+Name = TypeVar("Name")
+Result = TypeVar("Result")
 
 STORED = 10_000
 # Seconds between the end of setting up and the start of what is measured.
@@ -38,37 +42,48 @@ class Row:
         return f"| {self.measure} | {self.figures} | {self.ratio:.2f} | {target} | {verdict} |"
 
 
+class BookedLate(Exception):
+    """Storing a burst took until it was due, so timing it would time the storing too."""
+
+
 @dataclass
 class Session:
     folder: Path
     rounds: int
     # Stores that are costly to make, by name.
     made: dict[str, Path] = field(default_factory=dict)
-    # The seconds that each kind of booking took when it was last made.
-    booking_took: dict[str, float] = field(default_factory=dict)
+    # The seconds for each job that each kind of booking took when it was last made.
+    booking_pace: dict[str, float] = field(default_factory=dict)
 
     def book_ahead(
         self, kind: str, book: Callable[[list[tuple[float, str]]], None], commands: list[str]
-    ) -> float | None:
-        """Books jobs for one instant, soon after storing them will have ended, and returns it.
-
-        Returns None if that left the contender no time to come to rest. The next try allows more.
-        """
-        began, took = time.time(), self.booking_took.get(kind)
-        due = began + 2 * REST + (1.25 * took if took else 1 + 0.003 * len(commands))
+    ) -> float:
+        """Books jobs for one instant, soon after storing them will have ended, and returns it."""
+        began, pace = time.time(), self.booking_pace.get(kind)
+        due = began + 2 * REST + (1.25 * pace * len(commands) if pace else 1 + len(commands) / 400)
         book([(due, command) for command in commands])
-        self.booking_took[kind] = time.time() - began
-        return due if time.time() + REST < due else None
+        self.booking_pace[kind] = (time.time() - began) / len(commands)
+        if time.time() + REST > due:
+            raise BookedLate(f"{kind}: is the machine busy?")
+        return due
 
     def interleaved(
-        self, measures: Mapping[str, Callable[[], float]], *, noisy: bool = False
-    ) -> dict[str, float]:
+        self, measures: Mapping[Name, Callable[[], float]], *, noisy: bool = False
+    ) -> dict[Name, float]:
         """The median of each. They take turns, so that the machine's moods fall on all alike."""
         rounds = range(self.rounds * (2 if noisy else 1))
-        return medians([{name: take() for name, take in measures.items()} for _ in rounds])
+        return medians([{name: in_time(take) for name, take in measures.items()} for _ in rounds])
 
 
-def medians(samples: list[dict[str, float]]) -> dict[str, float]:
+def in_time(take: Callable[[], Result]) -> Result:
+    """Tries again if a booking was late, since the next allows for how long that one took."""
+    for _ in range(3):
+        with suppress(BookedLate):
+            return take()
+    return take()
+
+
+def medians(samples: list[dict[Name, float]]) -> dict[Name, float]:
     return {name: median(sample[name] for sample in samples) for name in samples[0]}
 
 

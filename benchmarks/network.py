@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -24,44 +23,31 @@ SETTINGS = ((1, 0), (3, 0), (3, 2), (3, 20))
 LONGEST = 5.0
 
 
-@dataclass(frozen=True)
-class Burst:
-    due: float
-    stamps: Path
-    # The store, as the hosts reach it.
-    store: str
-
-
 @contextmanager
-def coming_burst(
-    session: Session, server: PostgresServer, name: str, hosts: int, delay: float, jobs: int
-) -> Iterator[Burst]:
-    """Running hosts, on a new database whose jobs are about to be due."""
+def running_hosts(
+    session: Session, server: PostgresServer, name: str, hosts: int, delay: float
+) -> Iterator[tuple[Product | PostgresPeer, str]]:
+    """On a new database. Gives an undelayed client for setting up, and the hosts' own URL."""
 
     def member(url: str, number: int = 0) -> Product | PostgresPeer:
         if name == OURS:
             return Product(scratch(session), url, f"host-{number}")
         return PostgresPeer(f"{name}_peer.py", url)
 
-    for _ in range(3):
-        with ExitStack() as stack:
-            direct, stamps = server.new_database(), scratch(session)
-            stack.callback(server.drop_database, direct)
-            store = stack.enter_context(Relay(server, delay)).url(direct) if delay else direct
-            booker = member(direct)
-            booker.install()
-            members = [member(store, number) for number in range(hosts)]
-            with ThreadPoolExecutor() as threads:
-                starts = [threads.submit(each.start) for each in members]
-                for each in members:
-                    stack.callback(each.kill)
-            for start in starts:
-                start.result()
-            commands = [m.stamping_job(stamps, number) for number in range(jobs)]
-            if due := session.book_ahead(f"{name} on PostgreSQL", booker.book, commands):
-                yield Burst(due, stamps, store)
-                return
-    raise RuntimeError("storing the burst took until it was due; is the machine busy?")
+    with ExitStack() as stack:
+        direct = server.new_database()
+        stack.callback(server.drop_database, direct)
+        store = stack.enter_context(Relay(server, delay)).url(direct) if delay else direct
+        client = member(direct)
+        client.install()
+        members = [member(store, number) for number in range(hosts)]
+        with ThreadPoolExecutor() as threads:
+            starts = [threads.submit(each.start) for each in members]
+        for each in members:
+            stack.callback(each.kill)
+        for start in starts:
+            start.result()
+        yield client, store
 
 
 def jobs_a_second(
@@ -73,11 +59,14 @@ def jobs_a_second(
     jobs: int = BURST,
     longest: float = LONGEST,
 ) -> float:
-    with coming_burst(session, server, name, hosts, delay, jobs) as burst:
+    path = scratch(session)
+    with running_hosts(session, server, name, hosts, delay) as (client, _):
+        commands = [m.stamping_job(path, number) for number in range(jobs)]
+        due = session.book_ahead(f"{name} on PostgreSQL", client.book, commands)
         with suppress(TimeoutError):
-            m.await_stamps(burst.stamps, jobs, burst.due + longest - time.time())
-        stamps = m.stamps(burst.stamps)
-    done = {number: at - burst.due for number, at in stamps if at <= burst.due + longest}
+            m.await_stamps(path, jobs, due + longest - time.time())
+    stamps = m.stamps(path)
+    done = {number: at - due for number, at in stamps if at <= due + longest}
     if name == OURS and len(stamps) != len(dict(stamps)):
         raise RuntimeError("a job ran twice")
     if not done:
@@ -91,7 +80,8 @@ def once(hosts: int = 3, delay: float = 2, name: str = OURS, **sizes: float) -> 
         tempfile.TemporaryDirectory(prefix="scheduler-bench-", dir="/var/tmp") as folder,
         PostgresServer(durable=True) as server,
     ):
-        return jobs_a_second(Session(Path(folder), 1), server, name, hosts, delay, **sizes)
+        session = Session(Path(folder), 1)
+        return m.in_time(partial(jobs_a_second, session, server, name, hosts, delay, **sizes))
 
 
 def network(session: Session) -> Iterator[Row]:

@@ -86,12 +86,15 @@ class APScheduler(SqlitePeer):
         return time.perf_counter() - began
 
     def fill(self, session: Session) -> None:
-        key = f"apscheduler-{self.tuning}"
-        if key not in session.made:
-            self.store_crons(STORED)
-            session.made[key] = session.folder / key
-            _copy(self.store, session.made[key])
-        _copy(session.made[key], self.store)
+        if "apscheduler" not in session.made:
+            # Both tunings store the same rows, and this one does so in half the time.
+            quick = APScheduler(session.folder / "apscheduler", "tuned")
+            quick.store_crons(STORED)
+            session.made["apscheduler"] = quick.store
+        _copy(session.made["apscheduler"], self.store)
+        # SQLite's default. The tuned peer turns WAL on as it starts.
+        with closing(sqlite3.connect(self.store)) as store:
+            store.execute("PRAGMA journal_mode = DELETE")
 
     def book(self, jobs: Sequence[Job]) -> None:
         """In its own process: it never notices what another has stored."""
