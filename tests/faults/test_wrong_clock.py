@@ -53,7 +53,7 @@ def test_repeats_go_on_from_the_true_time_and_are_corrected_once(cli, clock, wro
     clock.advance(hours=1)
     cli("tick")
     assert [run["state"] for run in cli.json("runs job0")] == ["succeeded"]
-    assert len(cli.json("events --kind clock_changed")) == 1
+    assert cli("events --kind clock_changed").out.count("was set back") == 1
     assert cli.json("history job0")[0]["action"] == "correct_clock"
 
 
@@ -79,9 +79,9 @@ def test_what_was_booked_ahead_keeps_its_time(cli, wrongly):
     assert "1 one-time schedule booked by the wrong clock, such as once" in event["message"]
 
 
-def test_what_was_to_run_at_once_runs_once(cli, wrongly):
-    wrongly("add job --now -- true")
-    assert [run["state"] for run in cli.json("runs job")] == ["succeeded"]
+def test_what_was_to_run_at_once_runs_once(cli, wrongly, tmp_path):
+    wrongly(f"add job --now --cwd {tmp_path} --command 'echo ran >> ran'")
+    assert (tmp_path / "ran").read_text() == "ran\n"
 
 
 def test_a_pause_lasts_as_long_as_it_was_to(cli, clock, wrongly):
