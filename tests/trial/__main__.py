@@ -1,4 +1,4 @@
-"""python -m tests.trial [--long] [--postgres] [--seed N]"""
+"""python -m tests.trial [--long] [--postgres] [--delay MS] [--no-changes] [--seed N]"""
 
 import argparse
 import sys
@@ -16,16 +16,24 @@ def main():
     parser = argparse.ArgumentParser(description="The crash trial.")
     parser.add_argument("--long", action="store_true", help="1,000 kills and over 20,000 jobs")
     parser.add_argument("--postgres", action="store_true", help="three loops on one PostgreSQL")
+    parser.add_argument(
+        "--delay", type=float, default=0, metavar="MS", help="PostgreSQL, with this round trip"
+    )
+    parser.add_argument("--no-changes", action="store_true", help="nobody changes anything")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
+    plan = replace(
+        LONG if given.long else Plan(),
+        seed=given.seed,
+        delay=given.delay,
+        changes=not given.no_changes,
+    )
     began = time.monotonic()
     with (
         tempfile.TemporaryDirectory(prefix="crash-trial-") as folder,
-        PostgresServer(durable=True) if given.postgres else nullcontext() as server,
+        PostgresServer(durable=True) if given.postgres or given.delay else nullcontext() as server,
     ):
-        trial = Trial(
-            replace(LONG if given.long else Plan(), seed=given.seed), Path(folder), server
-        )
+        trial = Trial(plan, Path(folder), server)
         audit = trial.run()
     faults = {kind: len(found) for kind, found in audit.faults.items()}
     for name, count in {**trial.done, **audit.tally, **faults}.items():

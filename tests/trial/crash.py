@@ -4,9 +4,10 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass
 from random import Random
 
@@ -16,8 +17,10 @@ from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from tests.support.disks import small_disk
 from tests.support.keeper import eventually
+from tests.support.relay import Relay
 from tests.trial.audit import Audit
 from tests.trial.loops import Daemon
+from tests.trial.person import Person
 from tests.trial.workload import Workload
 
 _UNFINISHED = RunFilter(unfinished=True)
@@ -34,6 +37,9 @@ class Plan:
     outages: int = 1
     lock_seconds: float = 1
     freeze_seconds: float = 7
+    # The round trip to PostgreSQL in milliseconds, for the daemons and the person.
+    delay: float = 0
+    changes: bool = True
 
 
 LONG = Plan(kills=1000, keeper_kills=50, outages=4, lock_seconds=10, freeze_seconds=60)
@@ -48,6 +54,7 @@ class Trial:
         self._random = Random(plan.seed)
         self._killed_keepers = set()
         self._full_disks = []
+        self._struck = self._frozen = None
 
     def run(self):
         with ExitStack() as stack:
@@ -62,18 +69,39 @@ class Trial:
             if self._postgres:
                 rounds.append(self._freeze_loop)
             self._random.shuffle(rounds)
-            for strike in rounds + [self._kill_keeper] * self.plan.keeper_kills:
-                daemon = self._random.choice(self._daemons)
-                # Held back while the loops are far behind, so that bursts stay bursts.
-                eventually(lambda: self.ws.store.runs.count(_UNFINISHED) < 300, 300)
-                self._work.burst(self.plan.jobs_per_kill)
-                time.sleep(self._random.expovariate(1 / 0.04))
-                strike(daemon)
-            self._work.stop_repeats()
+            person = Person(self._command, Random(self._random.random()))
+            with person if self.plan.changes else nullcontext():
+                for strike in rounds:
+                    self._play(strike)
+                eventually(lambda: not self._frozen, 2 * self.plan.freeze_seconds)
+                for _ in range(self.plan.keeper_kills):
+                    self._play(self._kill_keeper)
+            self._await_daemons(self._daemons)
+            self.done.update(f"commands: {change.verb}" for change in person.changes)
+            changes = person.changes + self._work.stop_repeats()
             # What never ends is for the audit to name.
             with suppress(AssertionError):
                 eventually(self._is_quiet, 120)
-            return Audit(self.ws, self._work.ledger, self._killed_keepers, self._full_disks)
+            ledger = self._work.ledger
+            return Audit(self.ws, ledger, self._killed_keepers, self._full_disks, changes)
+
+    def _play(self, strike):
+        """One burst and one strike. The daemon that was struck last may still be starting."""
+        awake = [each for each in self._daemons if each is not self._frozen]
+        daemon = self._struck = self._random.choice(
+            [each for each in awake if each is not self._struck] or awake
+        )
+        # A daemon that finds no store as it starts gives up, so an outage waits for them all.
+        self._await_daemons([daemon] if strike == self._kill_loop else awake)
+        # Held back while the loops are far behind, so that bursts stay bursts.
+        eventually(lambda: self.ws.store.runs.count(_UNFINISHED) < 300, 300)
+        self._work.burst(self.plan.jobs_per_kill)
+        time.sleep(self._random.expovariate(1 / 0.04))
+        strike(daemon)
+
+    def _await_daemons(self, daemons):
+        for daemon in daemons:
+            daemon.wait_until_running()
 
     def _set_up(self, stack):
         self._disk = self._folder / "disk"
@@ -83,34 +111,39 @@ class Trial:
         store = self._postgres.new_database() if self._postgres else str(self._disk / "store.db")
         self.ws = open_workspace(store, self._disk / "one")
         stack.enter_context(closing(self.ws.store))
-
-        def environment(host):
-            return {"SCHEDULER_STORE": store, "SCHEDULER_HOME": str(self._disk / host)}
-
-        def command(*arguments):
-            program = [sys.executable, "-P", "-m", "scheduler_tui", *arguments]
-            subprocess.run(
-                program, env=os.environ | environment("one"), check=True, stdout=subprocess.DEVNULL
-            )
-
+        if self.plan.delay:
+            store = stack.enter_context(Relay(self._postgres, self.plan.delay)).url(store)
+        self._store = store
         self._work = stack.enter_context(
-            closing(Workload(self.ws, self._folder, self._random, command))
+            closing(Workload(self.ws, self._folder, self._random, self._command))
         )
         self._daemons = []
         for host in ("one", "two", "three") if self._postgres else ("one",):
-            daemon = Daemon(self.ws, host, environment(host), str(self._folder / f"{host}.log"))
+            log = str(self._folder / f"{host}.log")
+            daemon = Daemon(self.ws, host, self._environment(host), log)
             stack.callback(daemon.kill)
             daemon.start()
-            daemon.wait_until_running()
             self._daemons.append(daemon)
+        self._await_daemons(self._daemons)
+
+    def _environment(self, host):
+        return {"SCHEDULER_STORE": self._store, "SCHEDULER_HOME": str(self._disk / host)}
+
+    def _command(self, *arguments):
+        return subprocess.run(
+            [sys.executable, "-P", "-m", "scheduler_tui", *arguments],
+            env=os.environ | self._environment("one"),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
 
     def _is_quiet(self):
-        store = self.ws.store
-        with self.ws.writing():
-            pending = store.schedules.count(
-                ScheduleFilter(kinds=("once", "reminder"), finished=False)
-            )
-            return not pending and not store.runs.count(_UNFINISHED)
+        """Asks twice, since between two answers a flow can book a reminder, and that can fire."""
+        store, pending = self.ws.store, ScheduleFilter(kinds=("once", "reminder"), finished=False)
+        return not any(
+            store.schedules.count(pending) or store.runs.count(_UNFINISHED) for _ in range(2)
+        )
 
     def _kill_loop(self, daemon):
         assert daemon.is_alive(), "a daemon died by itself"
@@ -123,7 +156,6 @@ class Trial:
             daemon.kill()
             daemon.start()
             self.done["kills of a loop"] += 1
-        daemon.wait_until_running()
 
     def _kill_keeper(self, daemon):
         names = daemon.kill_keepers()
@@ -164,25 +196,33 @@ class Trial:
         self.done["database restarts"] += 1
 
     def _freeze_loop(self, daemon):
-        """If it can be caught in one, inside a transaction, where it holds up all the others."""
-        holding = (
-            "SELECT 1 FROM pg_stat_activity WHERE state = 'idle in transaction'"
-            " AND backend_xid IS NOT NULL AND state_change < now() - interval '0.2 s'"
+        """If it can be caught in one, inside a transaction, whose locks hold up the others."""
+        # Whatever it has locked, and whether or not it is in the middle of a pipeline.
+        stalled = (
+            "SELECT 1 FROM pg_stat_activity WHERE xact_start IS NOT NULL"
+            " AND wait_event = 'ClientRead' AND state_change < now() - interval '0.2 s'"
         )
         for _ in range(50):
             self._work.burst(self.plan.jobs_per_kill)
-            time.sleep(self._random.uniform(0, 0.02))
+            time.sleep(self._random.uniform(0, 0.02 + self.plan.delay / 200))
             daemon.send(signal.SIGSTOP)
-            time.sleep(0.3)
-            if self._postgres.sql(holding):
+            time.sleep(0.3 + self.plan.delay / 1000)
+            if self._postgres.sql(stalled):
                 self.done["freezes inside a transaction"] += 1
                 break
             daemon.send(signal.SIGCONT)
         daemon.send(signal.SIGSTOP)
-        deadline = time.monotonic() + self.plan.freeze_seconds
-        before = self.ws.store.runs.latest_id()
-        time.sleep(self.plan.freeze_seconds / 2)
+        frozen_at, before = time.monotonic(), self.ws.store.runs.latest_id()
+        # The server must free its locks, and the others must go on without it.
+        eventually(lambda: not self._postgres.sql(stalled))
         eventually(lambda: self.ws.store.runs.latest_id() > before)
-        time.sleep(max(0, deadline - time.monotonic()))
-        daemon.send(signal.SIGCONT)
+        # The trial goes on too.
+        self._frozen = daemon
+        thaw = threading.Timer(frozen_at + self.plan.freeze_seconds - time.monotonic(), self._thaw)
+        thaw.daemon = True
+        thaw.start()
+
+    def _thaw(self):
+        self._frozen.send(signal.SIGCONT)
         self.done["frozen loops"] += 1
+        self._frozen = None

@@ -6,9 +6,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from scheduler_tui.model.spec_input import Origin, build_spec
 from scheduler_tui.workspace.schedules import add_schedule
 from scheduler_tui.workspace.switching import turn_off
+from tests.trial.changes import Change
 
 # An occurrence is known by name and planned time, so one fired as two runs shows as doubled.
-NOTE = 'echo "$SCHEDULER_NAME $SCHEDULER_PLANNED_AT {}" >> "$LEDGER"'
+NOTE = 'echo "$SCHEDULER_NAME $SCHEDULER_PLANNED_AT $SCHEDULER_RUN_ID {}" >> "$LEDGER"'
 # The code is the process's own choice, so a record can only be right by coming from it.
 PLAIN = (
     f'code=$(($$ & 3)); {NOTE.format("exit $code")}; echo "$SCHEDULER_NAME"; sleep %s; exit $code'
@@ -41,7 +42,11 @@ name = "reminded"
 [[steps]]
 run = '{NOTE.format("step reminded")}'
 """
-REPEATS = ("each-second", "skipping", "queueing")
+NEVER_SKIPPED = ("each-second", "switched")
+# Those that the person turns off and pauses.
+SWITCHED = ("switched", "skipping", "queueing")
+REPEATS = ("each-second", *SWITCHED)
+RESIZED = "resized"
 
 
 class Workload:
@@ -56,25 +61,34 @@ class Workload:
         address = f"http://127.0.0.1:{self._server.server_port}"
         for text in (REMINDED, FLOW % address):
             (folder / "flow.toml").write_text(text)
-            command("flow", "deploy", str(folder / "flow.toml"))
+            command("flow", "deploy", str(folder / "flow.toml")).check_returncode()
 
     def start_repeats(self):
-        each, skipping, queueing = REPEATS
-        self._add(each, every="1s", command=PLAIN % 0, missed="all", overlap="allow")
-        self._add(skipping, key=skipping, every="1s", command=EXCLUSIVE % 1.2)
-        self._add(queueing, key=queueing, every="1s", command=EXCLUSIVE % 0.3, overlap="queue")
+        for name in NEVER_SKIPPED:
+            self._add(name, every="1s", command=PLAIN % 0, missed="all", overlap="allow")
+        self._add("skipping", key="skipping", every="1s", command=EXCLUSIVE % 1.2)
+        self._add("queueing", key="queueing", every="1s", command=EXCLUSIVE % 0.3, overlap="queue")
 
     def stop_repeats(self):
+        """Returns the changes that it made."""
+        began = self.ws.now()
         for name in REPEATS:
             turn_off(self.ws, name)
+        return [Change("off", name, began, self.ws.now()) for name in REPEATS]
 
     def burst(self, jobs):
         random = self._random
         with self.ws.writing():
             for _ in range(jobs):
                 self._add_once("plain", command=PLAIN % random.choice([0, 0, 0, 0.05, 0.4]))
-            self._add_once("pooled", key="pool", pool="one", command=EXCLUSIVE % 0.01)
-            self._add_once("flow", flow="journey", data={"call": random.random() < 0.05})
+            # Long enough for the person to stop it.
+            self._add_once("slow", command=PLAIN % 2)
+            self._add_once("pooled", key="one", pool="one", command=EXCLUSIVE % 0.01)
+            for _ in range(random.choice([0, 0, 4])):
+                self._add_once("pooled", key=RESIZED, pool=RESIZED, command=EXCLUSIVE % 0.05)
+            # A call's line in the ledger names no run, so the person leaves those flows alone.
+            call = random.random() < 0.05
+            self._add_once("calling" if call else "flow", flow="journey", data={"call": call})
 
     def close(self):
         self._server.shutdown()
@@ -99,7 +113,7 @@ def _ledger_server(ledger):
         def do_POST(self):
             planned = self.rfile.read(int(self.headers["Content-Length"])).decode()
             with ledger.open("a") as file:
-                file.write(f"{self.path[1:]} {planned} step call\n")
+                file.write(f"{self.path[1:]} {planned} - step call\n")
             self.send_response(204)
             self.end_headers()
 
