@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test test-lowest test-old-sqlite lint dist bench clean
+.PHONY: run test test-lowest test-old-sqlite lint dist bench trial clean
 
 run: $(VENV)/.app
 	@$(BIN)/scheduler
@@ -43,7 +43,14 @@ lint: $(VENV)/.lint
 bench:
 	$(PYTHON) -m venv $(VENV)-bench
 	$(VENV)-bench/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt '.[bench,postgres]'
-	$(VENV)-bench/bin/python -m benchmarks $(ONLY)
+	$(VENV)-bench/bin/python -m benchmarks $(if $(ROUNDS),--rounds $(ROUNDS)) $(ONLY)
+
+# The long crash trial: on SQLite, on PostgreSQL, and on PostgreSQL across a network.
+DELAY ?= 2
+trial: $(VENV)/.test
+	$(BIN)/python -m tests.trial --long
+	$(BIN)/python -m tests.trial --long --postgres
+	$(BIN)/python -m tests.trial --long --delay $(DELAY)
 
 clean:
 	rm -rf $(VENV) $(VENV)-bench $(VENV)-lowest $(VENV)-sqlite dist
