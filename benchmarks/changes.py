@@ -15,9 +15,9 @@ from benchmarks.firing import BURST, OURS, all_running, scratch
 from benchmarks.measuring import Row, Session
 from benchmarks.network import LONGEST, running_hosts
 from benchmarks.product import Product
-from scheduler_tui.cli.wiring import open_workspace
-from scheduler_tui.workspace.switching import turn_off, turn_on
-from tests.support.postgres import PostgresServer
+from scheduler_tui.cli.workspace import open_workspace
+from scheduler_tui.workspace.schedules.enable import turn_off, turn_on
+from tests.support.storage.postgres import PostgresServer
 
 SCHEDULE = "stored-0"
 SWITCHES = (turn_off, turn_on)

@@ -12,7 +12,7 @@ from benchmarks.firing import all_running, lateness_seconds, scratch
 from benchmarks.measuring import STORED, Row, Session
 from benchmarks.product import Product
 from scheduler_tui.keeper.capture import HEADER_SIZE
-from tests.support.postgres import PostgresServer
+from tests.support.storage.postgres import PostgresServer
 
 
 def scale(session: Session) -> Iterator[Row]:

@@ -13,8 +13,8 @@ from benchmarks.firing import BURST, OURS, scratch
 from benchmarks.measuring import Row, Session
 from benchmarks.peer import PostgresPeer
 from benchmarks.product import Product
-from tests.support.postgres import PostgresServer
-from tests.support.relay import Relay
+from tests.support.storage.postgres import PostgresServer
+from tests.support.storage.relay import Relay
 
 CONTENDERS = (OURS, "procrastinate", "pgqueuer")
 # Hosts, and the round trip in milliseconds.

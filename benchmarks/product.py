@@ -130,16 +130,16 @@ class Product:
         )
 
     def add_now(self, command: str) -> float:
-        """Returns the time of the commit, heard as a loop hears it: on a host's bell."""
+        """Returns the time of the commit, heard as a loop hears it: on a host's wakeup."""
         listener = self.home / "scheduler.db.d" / "hosts" / "listener"
         listener.mkdir()
         os.mkfifo(listener / "bell")
-        bell = os.open(listener / "bell", os.O_RDWR)
+        wakeup = os.open(listener / "bell", os.O_RDWR)
         arguments = ["add", f"job-{next(_numbers)}", "--now", "--command", command]
         with subprocess.Popen([SCHEDULER, *arguments], env=self.env, stdout=subprocess.DEVNULL):
-            select.select([bell], [], [], 60)
+            select.select([wakeup], [], [], 60)
             committed = time.time()
-        os.close(bell)
+        os.close(wakeup)
         shutil.rmtree(listener)
         return committed
 

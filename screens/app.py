@@ -20,21 +20,21 @@ from textual.screen import Screen
 
 from scheduler_tui.errors import SchedulerError, StoreUnavailable
 from scheduler_tui.workspace.access import may_change
-from scheduler_tui.workspace.news import note_looked
-from scheduler_tui.workspace.reading import require_store, store_generation
+from scheduler_tui.workspace.reports.selections import require_store, store_generation
+from scheduler_tui.workspace.runs.news import note_looked
 from scheduler_tui.workspace.workspace import Workspace
-from screens.actions_taken import Action, Scope
-from screens.after_drawing import AfterDrawing
-from screens.aside import work_aside
+from screens.base.actions_taken import Action, Scope
+from screens.base.background import work_in_background
+from screens.base.header import Header
+from screens.base.navigation import import_ahead, offer_import
+from screens.base.page import Framed, Page
+from screens.base.text import clean
+from screens.base.theme import TERMINAL
+from screens.deferred_calls import DeferredCalls
 from screens.home import Home
 from screens.key_queue import KeyQueue
-from screens.navigation import import_ahead, offer_import
 from screens.own_loop import OwnLoop
-from screens.page import Framed, Page
-from screens.stall_watch import StallWatch
-from screens.text import clean
-from screens.theme import TERMINAL
-from screens.widgets.header import Header
+from screens.stall_monitor import StallMonitor
 from screens.widgets.row_list import RowList
 from screens.writer import Writer
 
@@ -89,8 +89,8 @@ class SchedulerApp(App[None]):
         self.store_trouble: str | None = None
         self.store_is_away = False
         self.own_loop = OwnLoop(ws) if run_loop and not self.read_only else None
-        self.stalls = StallWatch(ws)
-        self.after_drawing = AfterDrawing()
+        self.stalls = StallMonitor(ws)
+        self.after_drawing = DeferredCalls()
         self.home = Home()
         self.writer = Writer(self)
         self.key_queue = KeyQueue(self, super().on_event)
@@ -146,7 +146,7 @@ class SchedulerApp(App[None]):
         return True
 
     def action_undo(self) -> None:
-        from screens.undoing import undo_last
+        from screens.actions.undo import undo_last
 
         self.writer.afterwards(partial(undo_last, self, self.scope))
 
@@ -156,7 +156,7 @@ class SchedulerApp(App[None]):
         open_palette(self)
 
     def action_leave(self) -> None:
-        from screens.leaving import leave
+        from screens.actions.quit import leave
 
         leave(self)
 
@@ -268,7 +268,7 @@ class SchedulerApp(App[None]):
             self.store_is_away = False
             self.reload()
 
-        probe = partial(work_aside, self, require_store, is_back, self._await_store)
+        probe = partial(work_in_background, self, require_store, is_back, self._await_store)
         self.call_later(self.set_timer, _TRY_AGAIN, probe)
 
     def _note_seen(self) -> None:

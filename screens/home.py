@@ -9,16 +9,16 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.workspace.news import News, note_looked, read_news
-from scheduler_tui.workspace.reading import select_runs, select_schedules
-from screens import navigation
-from screens.live import Live
-from screens.page import Page
+from scheduler_tui.workspace.reports.selections import select_runs, select_schedules
+from scheduler_tui.workspace.runs.news import News, note_looked, read_news
+from screens.base import navigation
+from screens.base.lines import Lines, spread
+from screens.base.live import Live
+from screens.base.page import Page
+from screens.base.text import key_hint, line
+from screens.base.theme import BAD, KEY, QUIET
 from screens.tabs.repeats import RepeatsTab
 from screens.tabs.schedules import SchedulesTab
-from screens.text import key_hint, line
-from screens.theme import BAD, KEY, QUIET
-from screens.widgets.lines import Lines, spread
 
 TITLES = ("Repeats", "One-off", "Scheduled", "Waiting", "Next 7 days")
 _TAB_OF_KIND = {"repeat": 0, "once": 1, "reminder": 2}
@@ -169,7 +169,7 @@ class Home(Page[None]):
 
 def _make_tab(index: int) -> Live:
     if index == 4:
-        from screens.week.tab import WeekTab
+        from screens.tabs.week.tab import WeekTab
 
         return WeekTab()
     from screens.tabs.one_time import OneOffTab, ScheduledTab

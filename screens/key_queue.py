@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from textual.events import Event, Key
 from textual.message_pump import MessagePump
 
-from screens.live import Live
-from screens.page import Page
+from screens.base.live import Live
+from screens.base.page import Page
 
 if TYPE_CHECKING:
     from screens.app import SchedulerApp

@@ -4,12 +4,12 @@ import os
 import time
 from typing import TYPE_CHECKING
 
-from scheduler_tui.model.host import Host
+from scheduler_tui.model.team.host import Host
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from scheduler_tui.engine.background import BackgroundLoop
+    from scheduler_tui.engine.daemon.background import BackgroundLoop
 
 # Seconds in which having no loop yet is no cause for alarm.
 _START_UP = 3.0
@@ -22,7 +22,7 @@ class OwnLoop:
         self._made = time.monotonic()
 
     def start(self) -> None:
-        from scheduler_tui.engine.background import BackgroundLoop
+        from scheduler_tui.engine.daemon.background import BackgroundLoop
 
         self._loop = BackgroundLoop(self._ws)
         self._loop.start()

@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING
 
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.timing.zones import zone_names
-from scheduler_tui.workspace.pausing import windows
-from scheduler_tui.workspace.reading import select_schedules
+from scheduler_tui.workspace.reports.selections import select_schedules
+from scheduler_tui.workspace.schedules.pauses import windows
 from scheduler_tui.workspace.settings import save_setting
-from screens import maintenance, navigation
-from screens.actions_taken import Action
-from screens.chooser import Chooser
-from screens.due_now import run_all_due
+from screens.actions import maintenance_windows
+from screens.actions.due_now import run_all_due
+from screens.base import navigation
+from screens.base.actions_taken import Action
+from screens.base.key_bar import offers
+from screens.base.text import clock_words
 from screens.home import PLACES, TITLES
-from screens.options import Option, likeliest_first, matching
-from screens.text import clock_words
-from screens.widgets.key_bar import offers
+from screens.widgets.chooser import Chooser
+from screens.widgets.options import Option, likeliest_first, matching
 from screens.widgets.row_list import RowList
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ _NOT_OFFERED = ("palette", "back", "tab(", "step(", "go(")
 
 
 def open_palette(app: "SchedulerApp") -> None:
-    commands = [*_keys(app), *_places(app), *_chores(app)]
+    commands = [*_keys(app), *_places(app), *_other_commands(app)]
 
     def find(typed: str) -> list[Command]:
         return likeliest_first(matching(commands, typed) + _schedules(app, typed), typed)
@@ -57,18 +58,18 @@ def _places(app: "SchedulerApp") -> Iterator[Command]:
         yield Option(partial(place.open, app), f"Go to {name.capitalize()}", place.key)
 
 
-def _chores(app: "SchedulerApp") -> Iterator[Command]:
+def _other_commands(app: "SchedulerApp") -> Iterator[Command]:
     yield Option(partial(_choose_zone, app), "Show times in another zone")
     if app.read_only:
         return
     yield Option(partial(run_all_due, app), "Run all that is due now")
     if not app.is_demo:
         yield Option(partial(navigation.open_import, app), "Import my crontab")
-    yield Option(partial(maintenance.plan_window, app), "Open a maintenance window")
+    yield Option(partial(maintenance_windows.plan_window, app), "Open a maintenance window")
     for window in windows(app.ws):
-        words = maintenance.window_words(app, window)
+        words = maintenance_windows.window_words(app, window)
         yield Option(
-            partial(maintenance.end_window, app, window), f"End maintenance window {words}"
+            partial(maintenance_windows.end_window, app, window), f"End maintenance window {words}"
         )
 
 

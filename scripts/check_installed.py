@@ -4,7 +4,7 @@ import asyncio
 import sysconfig
 from pathlib import Path
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from screens.app import SchedulerApp
 
 _PROJECT = Path(__file__).parents[1]

@@ -8,11 +8,11 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
+from tests.support.app.pilot import using
+from tests.support.app.seeded_flows import seed_with_flows
+from tests.support.app.svg import screen_svg
 from tests.support.clock import FakeClock
-from tests.support.pilot import using
-from tests.support.seeded_flows import seed_with_flows
-from tests.support.svg import screen_svg
 
 PICTURE = Path(__file__).parents[1] / "docs" / "app.svg"
 _SIZE = (104, 24)

@@ -17,14 +17,14 @@ from unittest.mock import patch
 from uuid import UUID
 
 from scheduler_tui import __version__
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.keeper.journal import Journal
 from scheduler_tui.keeper.processes import boot_id
 from scripts.kept_store_story import tell
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 from tests.support.clock import FakeClock
-from tests.support.kept_store import HOOK, HOST_FOLDER, LEFT_AT, MARK, STORES, unpack
+from tests.support.release.kept_store import HOOK, HOST_FOLDER, LEFT_AT, MARK, STORES, unpack
 from tests.support.web import web_server
 
 _LISTINGS = ["list", "runs", "inbox", "history", "events", "upcoming --days 1", "pause --list"]
@@ -70,9 +70,9 @@ def _fixed_surroundings(home, clock):
             patch.dict(os.environ, variables, clear=True),
             patch.object(Journal, "read", read_by_the_clock),
             patch("uuid.uuid4", next_uuid),
-            patch("scheduler_tui.workspace.schedules.uuid4", next_uuid),
+            patch("scheduler_tui.workspace.schedules.edits.uuid4", next_uuid),
             patch("socket.gethostname", lambda: "here"),
-            patch("scheduler_tui.cli.wiring._unix_user", lambda: "ops"),
+            patch("scheduler_tui.cli.workspace._unix_user", lambda: "ops"),
         ):
             stack.enter_context(fixed)
         yield

@@ -6,7 +6,7 @@ import signal
 from scheduler_tui.keeper.journal import Journal
 from tests.support.flows import deploy
 from tests.support.keeper import eventually
-from tests.support.kept_store import LEFT_AT
+from tests.support.release.kept_store import LEFT_AT
 
 _REMIND = """
 name = "remind"

@@ -1,1 +1,1 @@
-"""All SQL: the schema, its migrations, and one module per table."""
+"""All SQL: the store, its tables, its migrations and the two databases."""

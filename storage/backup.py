@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, Conflict, SchedulerError, StoreUnavailable
-from scheduler_tui.timing.instants import format_second
+from scheduler_tui.timing.text.instants import format_second
 from storage.codecs import microseconds
-from storage.copying import copy_to_file
 from storage.database import Database
-from storage.sqlite import SqliteDatabase
+from storage.sqlite.connection import SqliteDatabase
+from storage.store_copy import copy_to_file
 
 _SIDE_FILES = ("-wal", "-shm")
 

@@ -8,7 +8,7 @@ from types import UnionType
 from typing import Any, NamedTuple, get_args, get_origin
 
 from scheduler_tui.errors import SchedulerError
-from scheduler_tui.model.fields import from_fields, to_fields
+from scheduler_tui.model.fields.spec_fields import from_fields, to_fields
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.when import When
 

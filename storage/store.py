@@ -4,32 +4,32 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from scheduler_tui.errors import Conflict
+from scheduler_tui.model.alerts.event import Event
+from scheduler_tui.model.alerts.rule import Delivery, Rule
 from scheduler_tui.model.change import Change
-from scheduler_tui.model.event import Event
 from scheduler_tui.model.flow_records import Deployment, FlowVersion, StepRecord
-from scheduler_tui.model.host import Host
 from scheduler_tui.model.pause import Pause
-from scheduler_tui.model.rule import Delivery, Rule
 from scheduler_tui.model.run import Attempt, Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.slot import Pool
 from scheduler_tui.model.store import StoreInfo
-from scheduler_tui.model.team import Environment, Person
-from storage.attempts import AttemptTable
-from storage.changes import ChangeTable
+from scheduler_tui.model.team.host import Host
+from scheduler_tui.model.team.people import Environment, Person
 from storage.database import Database
-from storage.events import EventTable
-from storage.flows import DeploymentTable, StepTable, VersionTable
-from storage.migrations import check_version, migrate
-from storage.output import OutputTable
-from storage.pauses import PauseTable
-from storage.people import PeopleTable
+from storage.migrations.upgrade import check_version, migrate
 from storage.retention import RetentionQueries
-from storage.rules import DeliveryTable, RuleTable
-from storage.runs import RunTable
-from storage.schedules import ScheduleTable
-from storage.slots import SlotTable
 from storage.table import NamedTable
+from storage.tables.attempts import AttemptTable
+from storage.tables.changes import ChangeTable
+from storage.tables.events import EventTable
+from storage.tables.flows import DeploymentTable, StepTable, VersionTable
+from storage.tables.output import OutputTable
+from storage.tables.pauses import PauseTable
+from storage.tables.people import PeopleTable
+from storage.tables.rules import DeliveryTable, RuleTable
+from storage.tables.runs import RunTable
+from storage.tables.schedules import ScheduleTable
+from storage.tables.slots import SlotTable
 from storage.waits import WaitQueries
 
 
@@ -98,7 +98,7 @@ class SqlStore:
 
     def fill_from(self, source: "SqlStore") -> dict[str, int]:
         """Takes all of its rows but its identity, and counts them by table."""
-        from storage.copying import copy_tables
+        from storage.store_copy import copy_tables
 
         uuid = self.info().uuid
         copied = copy_tables(source.database, self.database)

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
+from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.limits import START_FAILURES
-from scheduler_tui.model.stall import Queue
 from storage.codecs import instant, microseconds
 from storage.database import Database
 

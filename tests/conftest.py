@@ -4,11 +4,11 @@ import signal
 import pytest
 from hypothesis import settings
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 from tests.support.clock import FakeClock
-from tests.support.postgres import PostgresServer, what_is_missing
+from tests.support.storage.postgres import PostgresServer, what_is_missing
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from scheduler_tui.cli import text
 from scheduler_tui.cli.flags import Flag
-from scheduler_tui.cli.tables import Column, Item, print_table
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.tables import Column, Item, print_table
 from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.model.fields.values import read_number
 from scheduler_tui.model.store import Filter, ListedRows
-from scheduler_tui.model.values import read_number
-from scheduler_tui.timing.wall import wall_time
+from scheduler_tui.timing.wall_clock import wall_time
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
 
 Record = Mapping[str, Any]
@@ -55,7 +55,7 @@ class Call:
     @cached_property
     def ws(self) -> Workspace:
         """Opened at first use. Its changes carry `--change-ref` and `--reason`."""
-        from scheduler_tui.cli.wiring import open_named
+        from scheduler_tui.cli.workspace import open_named
 
         ws = open_named(self.store, self.clock, may_make=self._may_make_store)
         self._moved = info.sealed if (info := ws.store.info()).moved else None
@@ -147,7 +147,7 @@ class Call:
         self._moved = None
 
     def warn_if_no_loop(self) -> None:
-        from scheduler_tui.workspace.presence import loop_is_running
+        from scheduler_tui.workspace.loops import loop_is_running
 
         if not loop_is_running(self.ws):
             text.warn("no loop is running; nothing starts until `scheduler daemon --detach`.")

@@ -16,7 +16,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.catalog import CATALOG, FOUNDING
 from scheduler_tui.cli.flags import CHANGE, STORE, Flag
 from scheduler_tui.cli.hints import require_values
-from scheduler_tui.cli.repeated import warn_of_repeats
+from scheduler_tui.cli.repeated_flags import warn_of_repeats
 from scheduler_tui.errors import SchedulerError
 
 Function = TypeVar("Function", bound=Callable[..., int | None])

@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from scheduler_tui.cli import text
+from scheduler_tui.cli.output import text
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.workspace.workspace import Clock, system_clock
 
@@ -33,7 +33,7 @@ def run(arguments: Sequence[str], clock: Clock = system_clock) -> int:
 
 def _dispatch(arguments: list[str], clock: Clock) -> int:
     if not (arguments or "_SCHEDULER_COMPLETE" in os.environ):
-        from scheduler_tui.cli.opening import open_app
+        from scheduler_tui.cli.app import open_app
 
         return open_app(None, clock)
     return _parse_and_run(arguments, clock)
@@ -53,7 +53,7 @@ def _parse_and_run(arguments: list[str], clock: Clock) -> int:
         return exit.exit_code
     except typer.TyperException as error:
         from scheduler_tui.cli.hints import usage_hint
-        from scheduler_tui.model.fields import mask_credentials
+        from scheduler_tui.model.fields.spec_fields import mask_credentials
 
         context = getattr(error, "ctx", None)
         # It repeats what was typed, which may be a misplaced URL.

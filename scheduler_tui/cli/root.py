@@ -10,7 +10,7 @@ from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import Declared, build, declared_under, taking_text_as_typed
 from scheduler_tui.cli.flags import STORE
 from scheduler_tui.cli.hints import unknown_command
-from scheduler_tui.cli.repeated import warn_of_repeats
+from scheduler_tui.cli.repeated_flags import warn_of_repeats
 
 _HELP = ["--help", "-h"]
 
@@ -98,6 +98,6 @@ def _scheduler(
         print(f"scheduler {__version__}")
         raise typer.Exit
     if ctx.invoked_subcommand is None:
-        from scheduler_tui.cli.opening import open_app
+        from scheduler_tui.cli.app import open_app
 
         raise typer.Exit(open_app(store, ctx.obj))

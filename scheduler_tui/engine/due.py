@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from scheduler_tui.engine.holding import each_schedule
+from scheduler_tui.engine.holds import each_schedule
 from scheduler_tui.model.pause import pause_at
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.workspace.firing import fire, pauses_over
-from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.records import record_event
 from scheduler_tui.workspace.workspace import Workspace
 
 _FIRST_BATCH = 8

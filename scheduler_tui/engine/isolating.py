@@ -23,7 +23,7 @@ def each_isolated(
     if not items:
         return []
     try:
-        with ws.writing():
+        with ws.transaction():
             return [act(item) for item in items]
     except Exception as error:
         if isinstance(error, StoreUnavailable) and not isinstance(error, WriteRefused):
@@ -37,7 +37,7 @@ def each_isolated(
 def is_written(ws: Workspace, write: Callable[[], object]) -> bool:
     """False, with all of it undone, if the store refuses it."""
     try:
-        with ws.writing():
+        with ws.transaction():
             write()
     except WriteRefused:
         return False

@@ -9,11 +9,11 @@ from functools import lru_cache
 
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.model import limits
+from scheduler_tui.model.commands.script import interpreter_of, script_of
 from scheduler_tui.model.data import Data, data_variables
 from scheduler_tui.model.run import Attempt, Run
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.script import interpreter_of, script_of
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.workspace import Workspace
 
 

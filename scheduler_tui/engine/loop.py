@@ -9,19 +9,19 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from scheduler_tui.engine.attendance import Attendance
 from scheduler_tui.engine.due import Firing, report_overdue
+from scheduler_tui.engine.heartbeat import Heartbeat
+from scheduler_tui.engine.monitor import Finding, Monitor
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.peers import require_safe_for_root
 from scheduler_tui.engine.recovery import recover_stranded
 from scheduler_tui.engine.stand_in import StandIn
 from scheduler_tui.engine.starting import Claim, Claimant, claim_each
-from scheduler_tui.engine.watch import Finding, Watch
 from scheduler_tui.errors import Conflict, SchedulerError
 from scheduler_tui.keeper.client import Keeper
 from scheduler_tui.model import limits
-from scheduler_tui.model.host import LoopMode
 from scheduler_tui.model.run import Run
+from scheduler_tui.model.team.host import LoopMode
 from scheduler_tui.workspace.workspace import Workspace
 
 # A journal only grows, so a keeper is retired when its own is this large.
@@ -38,15 +38,15 @@ class Loop:
         self._ahead: datetime | None = None
         self.ws = replace(ws, rings_loops=False, clock=lambda: self._ahead or ws.clock())
         self.folder = ws.spool.prepare(host)
-        self.attendance = Attendance(self.ws, host, labels, mode)
+        self.heartbeat = Heartbeat(self.ws, host, labels, mode)
         self.keeper: Keeper | None = None
         # When something is next due, as of the last step.
         self.next_due: datetime | None = None
         # Counts up whenever the store may have changed.
         self.looks = 0
-        self._watch: Watch | None = None
+        self._monitor: Monitor | None = None
         self._orphans = Orphans()
-        self._stand_in = StandIn(self.ws, host, self.attendance.boot_id)
+        self._stand_in = StandIn(self.ws, host, self.heartbeat.boot_id)
         self._firing = Firing(self.ws)
         self._generation: int | None = None
         self._stops: dict[int, str] = {}
@@ -54,13 +54,13 @@ class Loop:
     @property
     def running(self) -> Collection[int]:
         """The ids of this host's open attempts."""
-        return self._watch.open.keys() if self._watch else ()
+        return self._monitor.open.keys() if self._monitor else ()
 
     @property
     def needs_polling(self) -> bool:
         """Whether there may be news that nothing will wake the loop for."""
         own = self.keeper.name if self.keeper else None
-        attempts = self._watch.open.values() if self._watch else ()
+        attempts = self._monitor.open.values() if self._monitor else ()
         if attempts and self.ws.store.is_server:
             # Their output is copied as it comes.
             return True
@@ -83,7 +83,7 @@ class Loop:
             # a claim that it was never sent is queued again like any other.
             self.forget()
             self.let_keeper_go()
-            self.attendance.cut_off()
+            self.heartbeat.cut_off()
             raise
 
     def step_ahead(self, due: datetime) -> None:
@@ -108,35 +108,35 @@ class Loop:
 
     def forget(self) -> None:
         """The next step reads everything afresh, as after another loop has had the lock."""
-        self._watch = self._generation = None
+        self._monitor = self._generation = None
 
     def close(self) -> None:
         """Running jobs go on, and the next loop records them."""
         self.let_keeper_go()
         self.forget()
-        self.attendance.leave()
+        self.heartbeat.leave()
 
     def _step(self, fire_through: datetime | None, only: Collection[int] | None) -> None:
-        ws, fresh = self.ws, self._watch is None
+        ws, fresh = self.ws, self._monitor is None
         # First, because it also finds out whether the store is still the one that was opened.
         generation = ws.store.generation()
-        watch = self._watch = self._watch or Watch(
-            ws, self.attendance.name, self.attendance.boot_id, self.folder.keepers, self._orphans
+        monitor = self._monitor = self._monitor or Monitor(
+            ws, self.heartbeat.name, self.heartbeat.boot_id, self.folder.keepers, self._orphans
         )
         if self.keeper:
             self.keeper.drain()
         # Before anything fires: a run that has ended must be in nobody's way.
         if self._stand_in.tend(
-            all_hosts=fresh or (only is None and self.attendance.is_due(ws.now()))
+            all_hosts=fresh or (only is None and self.heartbeat.is_due(ws.now()))
         ):
             self.look_again()
         retired = False
         if generation != self._generation:
             self._generation = generation
-            retired = bool(watch.open) and self.attendance.is_retired()
-            self._look_ahead(watch, fire_through, only)
-        findings = watch.look(self._stops)
-        if self.keeper and not watch.is_usable(self.keeper.name, _JOURNAL_BYTES):
+            retired = bool(monitor.open) and self.heartbeat.is_retired()
+            self._look_ahead(monitor, fire_through, only)
+        findings = monitor.look(self._stops)
+        if self.keeper and not monitor.is_usable(self.keeper.name, _JOURNAL_BYTES):
             # Trouble, so that a keeper that cannot start is not tried again without a rest.
             if words := self.keeper.last_words():
                 raise SchedulerError(f"the keeper crashed: {words}")
@@ -144,96 +144,98 @@ class Loop:
         now = ws.now()
         due = self.next_due is not None and self.next_due <= now
         # Started ahead of need, so that the first job is not late; a tick has no time to gain.
-        if self.keeper is None and (due or self.attendance.mode != "tick"):
+        if self.keeper is None and (due or self.heartbeat.mode != "tick"):
             self.keeper = Keeper(self.folder.keepers)
-            watch.follow(self.keeper.name)
-        if fresh or retired or findings or due or (only is None and self.attendance.is_due(now)):
-            claims = self._commit(watch, findings, fresh, fire_through, only)
+            monitor.follow(self.keeper.name)
+        if fresh or retired or findings or due or (only is None and self.heartbeat.is_due(now)):
+            claims = self._commit(monitor, findings, fresh, fire_through, only)
             self._await_own_time()
             if self.keeper:
                 self.keeper.launch([each.job for each in claims])
-            self._look_ahead(watch, fire_through, only)
-        watch.remove_spent_journals()
+            self._look_ahead(monitor, fire_through, only)
+        monitor.remove_spent_journals()
 
     def _commit(
         self,
-        watch: Watch,
+        monitor: Monitor,
         findings: list[Finding],
         fresh: bool,
         fire_through: datetime | None,
         only: Collection[int] | None,
     ) -> list[Claim]:
         ws = self.ws
-        with ws.writing() as now:
+        with ws.transaction() as now:
             if sealed := ws.store.info().sealed:
                 raise Conflict(sealed, field="store")
             require_safe_for_root(ws)
-            retired = self.attendance.hold_name(signs=only is None)
+            retired = self.heartbeat.hold_name(signs=only is None)
             # Running one run by hand is no sign that schedules are being looked after.
-            signing = only is None and self.attendance.is_due(now)
+            signing = only is None and self.heartbeat.is_due(now)
             if signing:
-                self.attendance.sign()
-            watch.record(findings)
+                self.heartbeat.sign()
+            monitor.record(findings)
             if retired:
-                watch.stop_disowned()
+                monitor.stop_disowned()
             if fresh:
-                recover_stranded(ws, self.attendance.name)
+                recover_stranded(ws, self.heartbeat.name)
             reached = None
             if only is None:
                 through = min(now, fire_through or now)
-                reached = self._firing.fire_some(through, self.attendance.why_late)
+                reached = self._firing.fire_some(through, self.heartbeat.why_late)
                 report_overdue(ws)
-            claims = self._claim_ready(watch, only, reached or ws.now())
+            claims = self._claim_ready(monitor, only, reached or ws.now())
         if signing:
-            self.attendance.signed(now)
+            self.heartbeat.signed(now)
         return claims
 
-    def _claim_ready(self, watch: Watch, only: Collection[int] | None, by: datetime) -> list[Claim]:
-        room = self._room(watch)
+    def _claim_ready(
+        self, monitor: Monitor, only: Collection[int] | None, by: datetime
+    ) -> list[Claim]:
+        room = self._room(monitor)
         if self.keeper is None or room <= 0:
             return []
         if only is None:
             ready = self._share(room, by)
         else:
             ready = [run for run in self._chosen(only) if run.due_at and run.due_at <= by][:room]
-        claimant = Claimant(self.attendance.name, self.attendance.boot_id, self.keeper.name)
+        claimant = Claimant(self.heartbeat.name, self.heartbeat.boot_id, self.keeper.name)
         claims = claim_each(self.ws, ready, claimant)
-        watch.open.update((each.attempt.id, each.attempt) for each in claims)
+        monitor.open.update((each.attempt.id, each.attempt) for each in claims)
         return claims
 
     def _share(self, room: int, by: datetime) -> list[Run]:
         """The other hosts get their turn at the lock before this loop's next step."""
-        store, now, hosts = self.ws.store, self.ws.now(), self.attendance.hosts_at_work
-        ready = store.runs.ready(by, self.attendance.targets, room * hosts)
+        store, now, hosts = self.ws.store, self.ws.now(), self.heartbeat.hosts_at_work
+        ready = store.runs.ready(by, self.heartbeat.targets, room * hosts)
         unfired = store.schedules.count_due(now, room * hosts) if ready and hosts > 1 else 0
         return ready[: min(room, math.ceil((len(ready) + unfired) / hosts))]
 
     def _look_ahead(
-        self, watch: Watch, fire_through: datetime | None, only: Collection[int] | None
+        self, monitor: Monitor, fire_through: datetime | None, only: Collection[int] | None
     ) -> None:
         store = self.ws.store
         self.looks += 1
         times: list[datetime | None] = []
         if only is not None:
-            times += [run.due_at for run in self._chosen(only) if self._room(watch) > 0]
+            times += [run.due_at for run in self._chosen(only) if self._room(monitor) > 0]
         else:
             firing = store.schedules.next_due()
             if firing and (fire_through is None or firing <= fire_through):
                 times.append(firing)
-            if self._room(watch) > 0:
-                times.append(store.runs.next_due(self.attendance.targets))
+            if self._room(monitor) > 0:
+                times.append(store.runs.next_due(self.heartbeat.targets))
         self.next_due = min(filter(None, times), default=None)
-        stopping = store.runs.to_stop(self.attendance.name) if watch.open else []
+        stopping = store.runs.to_stop(self.heartbeat.name) if monitor.open else []
         self._stops = {run.executing or 0: run.stop_reason or "" for run in stopping}
         for attempt_id in self._stops:
-            watch.request_stop(attempt_id)
+            monitor.request_stop(attempt_id)
 
     def _chosen(self, only: Collection[int]) -> list[Run]:
         runs = filter(None, map(self.ws.store.runs.get, only))
-        return [run for run in runs if run.target in (None, *self.attendance.targets)]
+        return [run for run in runs if run.target in (None, *self.heartbeat.targets)]
 
-    def _room(self, watch: Watch) -> int:
-        return self.ws.settings.max_running - len(watch.open)
+    def _room(self, monitor: Monitor) -> int:
+        return self.ws.settings.max_running - len(monitor.open)
 
     def let_keeper_go(self) -> None:
         """It sees its jobs to their end."""

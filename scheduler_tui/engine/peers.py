@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 
 from scheduler_tui.errors import Conflict, NotAllowed
-from scheduler_tui.model.host import Host
+from scheduler_tui.model.team.host import Host
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.access import may_change
-from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.records import record_event
 from scheduler_tui.workspace.spool import MACHINE
 from scheduler_tui.workspace.workspace import Workspace
 

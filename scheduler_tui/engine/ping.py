@@ -16,7 +16,7 @@ def read_ping(url: str | None) -> str | None:
     url = os.environ.get(PING_VARIABLE) or None if url is None else url.strip()
     if url is None:
         return None
-    from scheduler_tui.workspace.sending import is_web_url
+    from scheduler_tui.workspace.alerts.senders import is_web_url
 
     if not is_web_url(url):
         raise BadInput("is not a web address; start it with https:// or http://", field="ping")
@@ -24,8 +24,8 @@ def read_ping(url: str | None) -> str | None:
 
 
 def _ping(url: str) -> None:
-    from scheduler_tui.model.rule import mask_url
-    from scheduler_tui.workspace.sending import failure_words, request
+    from scheduler_tui.model.alerts.rule import mask_url
+    from scheduler_tui.workspace.alerts.senders import failure_words, request
 
     signal.alarm(_DEADLINE)
     try:

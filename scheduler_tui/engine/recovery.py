@@ -1,11 +1,11 @@
 """Puts right the runs whose loop, keeper or machine went away. Each recovery is an event."""
 
-from scheduler_tui.engine.holding import hold_if_refused
+from scheduler_tui.engine.holds import hold_if_refused
 from scheduler_tui.engine.isolating import each_isolated
 from scheduler_tui.engine.results import run_of
 from scheduler_tui.model.run import Attempt, Run, RunState
 from scheduler_tui.workspace.ending import end_run
-from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.records import record_event
 from scheduler_tui.workspace.workspace import Workspace
 
 

@@ -4,10 +4,10 @@ import signal
 from datetime import UTC, datetime
 from typing import Any
 
-from scheduler_tui.engine.report import Report, read_report
+from scheduler_tui.engine.job_report import Report, read_report
 from scheduler_tui.errors import BadInput
 from scheduler_tui.keeper.journal import Exited, Started
-from scheduler_tui.model.fields import mask_credentials
+from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.reasons import COULD_NOT_START
 from scheduler_tui.model.run import Attempt, Run, RunState, retry_delay
 from scheduler_tui.model.slot import pool_key

@@ -5,9 +5,9 @@ That is how a run ends when its machine was renamed, or its container replaced, 
 
 import time
 
+from scheduler_tui.engine.monitor import Monitor
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.recovery import recover_stranded
-from scheduler_tui.engine.watch import Watch
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -21,7 +21,7 @@ class StandIn:
         self._boot_id = boot_id
         self._orphans = Orphans()
         # Of the hosts that have jobs going, and no loop.
-        self._watches: dict[str, Watch] = {}
+        self._watches: dict[str, Monitor] = {}
         self._looked = 0.0
 
     @property
@@ -51,18 +51,18 @@ class StandIn:
                     folder.loop_lock.release()
         return wrote
 
-    def _record_ends(self, host: str, watch: Watch | None) -> bool:
+    def _record_ends(self, host: str, watch: Monitor | None) -> bool:
         ws, store = self._ws, self._ws.store
         is_new = watch is None
         # Another loop may have had the lock since the last look.
         if watch is None or watch.open != {each.id: each for each in store.attempts.open_on(host)}:
-            watch = Watch(ws, host, self._boot_id, ws.spool.host(host).keepers, self._orphans)
+            watch = Monitor(ws, host, self._boot_id, ws.spool.host(host).keepers, self._orphans)
         stops = {run.executing or 0: run.stop_reason or "" for run in store.runs.to_stop(host)}
         for attempt_id in stops:
             watch.request_stop(attempt_id)
         findings = watch.look(stops)
         if findings or is_new:
-            with ws.writing():
+            with ws.transaction():
                 watch.record(findings)
                 recover_stranded(ws, host)
                 self._free_flows(host)

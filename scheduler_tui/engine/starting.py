@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scheduler_tui.engine.holding import hold_if_refused
+from scheduler_tui.engine.holds import hold_if_refused
 from scheduler_tui.engine.isolating import each_isolated, is_written
 from scheduler_tui.engine.jobs import Work, command_work, job_for
 from scheduler_tui.keeper.job import Job
@@ -13,7 +13,7 @@ from scheduler_tui.model.run import BY_PAUSE, Attempt, Run
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.slot import pool_key
 from scheduler_tui.timing.durations import brief_duration, format_duration
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.access import refusal
 from scheduler_tui.workspace.ending import end_run
 from scheduler_tui.workspace.lookup import read_schedules_of, schedule_of

@@ -4,16 +4,16 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from scheduler_tui.engine.holding import each_schedule
+from scheduler_tui.engine.holds import each_schedule
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.timing.instants import format_instant
 from scheduler_tui.timing.occurrences import next_occurrence
-from scheduler_tui.timing.phrases import counted
+from scheduler_tui.timing.text.instants import format_instant
+from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.when import When
 from scheduler_tui.timing.zone_data import ZoneData, reload_zones, zone_sources
-from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.records import record_event
 from scheduler_tui.workspace.spool import HostFolder, write_file
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -60,12 +60,12 @@ def _move_next_runs(ws: Workspace) -> int:
     repeats = table.each(ScheduleFilter(kinds=("repeat",), finished=False))
     ids = [each.id for each in repeats if _changes(each, ws.now())]
     for start in range(0, len(ids), _BATCH):
-        with ws.writing() as now:
+        with ws.transaction() as now:
             batch = list(filter(None, map(table.get, ids[start : start + _BATCH])))
             each_schedule(ws, batch, lambda each: table.update(each, **_changes(each, now)))
     if ids:
         words = f"the zone data is now {zone_sources()[0].words}"
-        with ws.writing():
+        with ws.transaction():
             record_event(
                 ws, "clock_changed", f"{words}, which moved {counted(len(ids), 'schedule')}"
             )

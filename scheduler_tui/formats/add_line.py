@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from scheduler_tui.model.fields import INSTANT_FIELDS, Fields, default_field, to_fields
+from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, Fields, default_field, to_fields
+from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.model.spec_input import Origin
-from scheduler_tui.timing.instants import format_local
-from scheduler_tui.timing.phrases import WEEKDAYS, time_words
-from scheduler_tui.timing.presets import LAST_DAY, recognise
+from scheduler_tui.timing.cron.presets import LAST_DAY, recognise
+from scheduler_tui.timing.text.instants import format_local
+from scheduler_tui.timing.text.phrases import WEEKDAYS, time_words
 
 _FIRST = ("command", "flow", "now", "at", "every", "daily", "weekly", "monthly", "time", "cron")
 _ESCAPES = {"\n": r"\n", "\t": r"\t", "\\": r"\\", "'": r"\'"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from scheduler_tui.model.fields import INSTANT_FIELDS, differences
+from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, differences
 
 _TIMES = INSTANT_FIELDS | {"skips", "paused_from", "paused_until"}
 

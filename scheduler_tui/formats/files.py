@@ -10,7 +10,7 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput, NotFound, SchedulerError
 from scheduler_tui.model import limits
-from scheduler_tui.timing.phrases import quoted
+from scheduler_tui.timing.text.phrases import quoted
 
 STANDARD_INPUT = "-"
 _CRONTAB_LINE = re.compile(r"(?m)^([\d*][\d*/,-]*[ \t]+){3}\S+[ \t]+\S+[ \t]+\S|^@[a-z]+[ \t]+\S")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from scheduler_tui.formats.files import file_label, located, parse_table, read_file
-from scheduler_tui.model.flows.checking import clean_document
-from scheduler_tui.workspace.flows.deploying import FlowFile
+from scheduler_tui.model.flows.checks import clean_document
+from scheduler_tui.workspace.flows.deploys import FlowFile
 
 
 def read_flow_file(path: str) -> FlowFile:

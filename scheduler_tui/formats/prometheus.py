@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from scheduler_tui.workspace.metrics import MEANINGS, Sample
+from scheduler_tui.workspace.reports.metrics import MEANINGS, Sample
 
 
 def exposition(samples: Iterable[Sample]) -> Iterator[str]:

@@ -3,21 +3,21 @@
 from datetime import datetime
 from typing import Any
 
+from scheduler_tui.model.alerts.event import Event
 from scheduler_tui.model.change import Change
-from scheduler_tui.model.event import Event
-from scheduler_tui.model.fields import (
+from scheduler_tui.model.fields.spec_fields import (
     FIELD_NAMES,
     default_field,
     mask_credentials,
     masked,
     to_fields,
 )
-from scheduler_tui.model.host import Host
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run
-from scheduler_tui.timing.instants import format_instant, format_local
-from scheduler_tui.workspace.forecast import Coming
-from scheduler_tui.workspace.listing import Listed
+from scheduler_tui.model.team.host import Host
+from scheduler_tui.timing.text.instants import format_instant, format_local
+from scheduler_tui.workspace.reports.forecast import Coming
+from scheduler_tui.workspace.reports.listings import Listed
 from scheduler_tui.workspace.workspace import Workspace
 
 Record = dict[str, Any]

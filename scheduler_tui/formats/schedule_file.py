@@ -18,10 +18,10 @@ from scheduler_tui.formats.files import (
     read_table,
     read_tables,
 )
-from scheduler_tui.model.fields import Fields
-from scheduler_tui.model.spec_input import TYPED_FIELDS, read_name
-from scheduler_tui.model.values import read_label, read_switch, suggestion
-from scheduler_tui.timing.phrases import quoted
+from scheduler_tui.model.fields.spec_fields import Fields
+from scheduler_tui.model.fields.spec_input import TYPED_FIELDS, read_name
+from scheduler_tui.model.fields.values import read_label, read_switch, suggestion
+from scheduler_tui.timing.text.phrases import quoted
 
 SCHEMA_PATH = Path(__file__).with_name("schedules.schema.json")
 FILE_KEYS = ("$schema", "source", "schedules", "rules")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from scheduler_tui.model.fields import Fields, to_fields
+from scheduler_tui.model.fields.spec_fields import Fields, to_fields
 from scheduler_tui.model.schedule import Schedule
 
 

@@ -100,7 +100,7 @@ class Vitals(NamedTuple):
     name: str
     environment: str
     # Equal where all that bears on a status is.
-    likeness: str
+    status_key: str
     failure_streak: int
     # Whether a skip or a pause stands between `due` and its next run.
     diverted: bool

@@ -7,7 +7,7 @@ from typing import Literal
 from scheduler_tui.model import limits
 from scheduler_tui.model.pause import FOREVER, Pause, pause_at
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.text.instants import format_instant
 
 Status = Literal["deleted", "finished", "off", "held", "stopped", "paused", "retrying", "active"]
 

@@ -10,17 +10,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, Protocol, TypeVar
 
+from scheduler_tui.model.alerts.event import Event, EventFilter
+from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
+from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.change import Change, ChangeFilter
-from scheduler_tui.model.event import Event, EventFilter
 from scheduler_tui.model.flow_records import Deployment, FlowVersion, StepRecord
-from scheduler_tui.model.host import Host
 from scheduler_tui.model.pause import Pause
-from scheduler_tui.model.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.run import Attempt, Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
 from scheduler_tui.model.slot import Pool
-from scheduler_tui.model.stall import Queue
-from scheduler_tui.model.team import Environment, Person
+from scheduler_tui.model.team.host import Host
+from scheduler_tui.model.team.people import Environment, Person
 
 Value = TypeVar("Value")
 Filter = TypeVar("Filter", contravariant=True)
@@ -89,7 +89,7 @@ class Schedules(BusyRows[Schedule, ScheduleFilter], Protocol):
     def count_by_flow(self, where: ScheduleFilter) -> dict[str, int]:
         """In the order of listings. Commands count under the empty name."""
 
-    def likenesses(self, where: ScheduleFilter) -> list[tuple[int, str]]:
+    def status_keys(self, where: ScheduleFilter) -> list[tuple[int, str]]:
         """Each id, in order, with a text that is equal where all that bears on a status is."""
 
     def vitals(self) -> list[Vitals]:

@@ -1,1 +1,1 @@
-"""Times: cron, steps, typed times, words and advice. Pure: it never reads the clock."""
+"""Times: cron, intervals, typed times, words and advice. Pure: it never reads the clock."""

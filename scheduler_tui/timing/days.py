@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.timing.phrases import listed, quoted
+from scheduler_tui.timing.text.phrases import listed, quoted
 
 ONE_DAY = timedelta(days=1)
 # Typed times end well before this year and schedules in it, so no arithmetic overflows.

@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import pairwise
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.timing.phrases import quoted
+from scheduler_tui.timing.text.phrases import quoted
 
 LONGEST = timedelta(days=36525)
 MAX_TEXT = 200

@@ -6,17 +6,17 @@ from datetime import date, datetime, time, timedelta, timezone
 from itertools import takewhile
 from typing import Literal
 
-from scheduler_tui.timing.cron import days_in_month, parse_crons
+from scheduler_tui.timing.cron.expressions import days_in_month, parse_crons
 from scheduler_tui.timing.days import ONE_DAY, add_months
+from scheduler_tui.timing.intervals import Step, parse_step
 from scheduler_tui.timing.occurrences import (
     count_between,
     last_between,
     next_occurrence,
     occurrences,
 )
-from scheduler_tui.timing.phrases import time_words
-from scheduler_tui.timing.steps import Step, parse_step
-from scheduler_tui.timing.wall import (
+from scheduler_tui.timing.text.phrases import time_words
+from scheduler_tui.timing.wall_clock import (
     ClockChange,
     change_between,
     changes_in,

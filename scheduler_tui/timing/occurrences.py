@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.timing.cron import AT_BOOT
+from scheduler_tui.timing.cron.expressions import AT_BOOT
 from scheduler_tui.timing.stretches import MINUTE_TICKS, from_ticks, stretches, to_ticks
+from scheduler_tui.timing.text.words import moment_words
 from scheduler_tui.timing.when import When
-from scheduler_tui.timing.words import moment_words
 from scheduler_tui.timing.zone_data import zone_cache
 
 # A day is one stretch however many runs it has, so looking back less far would save nothing.

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
-from scheduler_tui.timing.cron import Cron, days_in_month, parse_crons
-from scheduler_tui.timing.cron_fields import Field
+from scheduler_tui.timing.cron.expressions import Cron, days_in_month, parse_crons
+from scheduler_tui.timing.cron.fields import Field
 from scheduler_tui.timing.days import LAST_YEAR, LONGEST_WAIT_YEARS, ONE_DAY, is_holiday
-from scheduler_tui.timing.steps import Step, parse_step
-from scheduler_tui.timing.wall import change_between, start_of_day
+from scheduler_tui.timing.intervals import Step, parse_step
+from scheduler_tui.timing.wall_clock import change_between, start_of_day
 from scheduler_tui.timing.when import When
 from scheduler_tui.timing.zone_data import zone_cache, zone_rules
 

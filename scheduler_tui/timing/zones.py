@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.timing.phrases import listed, quoted
+from scheduler_tui.timing.text.phrases import listed, quoted
 
 
 def zone_names() -> list[str]:

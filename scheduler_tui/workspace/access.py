@@ -1,10 +1,10 @@
 """Who may change what. A store with no people in it is private, and its user may do anything."""
 
 from scheduler_tui.errors import BadInput, NotAllowed, NotFound
-from scheduler_tui.model.rule import Rule
+from scheduler_tui.model.alerts.rule import Rule
+from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.model.team import Environment, Role
-from scheduler_tui.model.values import suggestion
+from scheduler_tui.model.team.people import Environment, Role
 from scheduler_tui.workspace.workspace import Workspace
 
 

@@ -4,23 +4,23 @@ from dataclasses import replace
 
 from scheduler_tui.errors import StoreUnavailable, WriteRefused
 from scheduler_tui.model import limits
+from scheduler_tui.model.alerts.event import Event
+from scheduler_tui.model.alerts.rule import FAILURE_KINDS, MESSAGE_WAYS, RESULT_KINDS, Rule
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.event import Event
-from scheduler_tui.model.fields import mask_credentials
+from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.reasons import COULD_NOT_START
-from scheduler_tui.model.rule import FAILURE_KINDS, MESSAGE_WAYS, RESULT_KINDS, Rule
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.timing.when import When
 from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.admission import admit, draft_for, draft_run
+from scheduler_tui.workspace.alerts.lineage import own_rule, rules_behind
+from scheduler_tui.workspace.alerts.outbox import post
 from scheduler_tui.workspace.ending import end_run
-from scheduler_tui.workspace.lineage import own_rule, rules_behind
-from scheduler_tui.workspace.listing import Lister
-from scheduler_tui.workspace.outbox import post
-from scheduler_tui.workspace.output import output_tail
+from scheduler_tui.workspace.reports.listings import Lister
+from scheduler_tui.workspace.runs.output import output_tail
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -128,7 +128,7 @@ def _would_go_round(ws: Workspace, rule: Rule, event: Event, run: Run | None) ->
 
 def _start_or_fail(ws: Workspace, rule: Rule, data: Data, parent: Run | None) -> None:
     try:
-        with ws.writing():
+        with ws.transaction():
             start_run(ws, rule, data, parent)
     except Exception as error:  # One bad rule must not keep a run's end from being recorded.
         if isinstance(error, StoreUnavailable) and not isinstance(error, WriteRefused):

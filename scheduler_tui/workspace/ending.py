@@ -6,14 +6,14 @@ from typing import Any
 
 from scheduler_tui.keeper.output import remove_output
 from scheduler_tui.model import limits
-from scheduler_tui.model.event import EventKind
-from scheduler_tui.model.fields import mask_credentials
+from scheduler_tui.model.alerts.event import EventKind
+from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, timing_from_now
-from scheduler_tui.timing.instants import format_instant
-from scheduler_tui.timing.phrases import counted
+from scheduler_tui.timing.text.instants import format_instant
+from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.lookup import schedule_of
-from scheduler_tui.workspace.recording import record_event
+from scheduler_tui.workspace.records import record_event
 from scheduler_tui.workspace.slots import release_slots
 from scheduler_tui.workspace.workspace import Workspace
 

@@ -9,10 +9,10 @@ from scheduler_tui.model.frozen import changed
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.reasons import NO_LOOP, SKIPPED_BY
 from scheduler_tui.model.schedule import Schedule, timing_after
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.admission import admit, draft_for
 from scheduler_tui.workspace.ending import end_run
-from scheduler_tui.workspace.presence import loop_is_running
+from scheduler_tui.workspace.loops import loop_is_running
 from scheduler_tui.workspace.workspace import Workspace
 
 

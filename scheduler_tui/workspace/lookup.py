@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from scheduler_tui.errors import BadInput, Conflict, NotFound
 from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.fields.values import read_text, suggestion
 from scheduler_tui.model.run import Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.values import read_text, suggestion
-from scheduler_tui.timing.phrases import listed
+from scheduler_tui.timing.text.phrases import listed
 from scheduler_tui.workspace.workspace import Workspace
 
 # A name, an id or a UUID.

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from scheduler_tui.errors import Conflict
+from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.pause import Pause
-from scheduler_tui.model.rule import Rule
 from scheduler_tui.workspace.access import authorize_in
+from scheduler_tui.workspace.alerts.rules import add_rule, remove_rule
 from scheduler_tui.workspace.lookup import find_run
-from scheduler_tui.workspace.pausing import close_window, open_window, windows
-from scheduler_tui.workspace.recording import record_change
-from scheduler_tui.workspace.rules import add_rule, remove_rule
+from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.schedules.pauses import close_window, open_window, windows
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -21,7 +21,7 @@ def restore_rule(ws: Workspace, removed: Rule) -> Rule:
 
 def withdraw_rule(ws: Workspace, added: Rule) -> None:
     """Goes by what it does: one that was removed and restored has another number."""
-    with ws.writing():
+    with ws.transaction():
         same = [each for each in ws.store.rules.all() if each.meaning == added.meaning]
         if not same:
             raise Conflict(f"rule {added.id} has been removed since")
@@ -29,7 +29,7 @@ def withdraw_rule(ws: Workspace, added: Rule) -> None:
 
 
 def return_to_inbox(ws: Workspace, run_ids: Iterable[int]) -> None:
-    with ws.writing():
+    with ws.transaction():
         for id in run_ids:
             run = find_run(ws, id)
             authorize_in(ws, run.environment)
@@ -48,7 +48,7 @@ def reopen_window(ws: Workspace, ended: Pause) -> None:
 
 def withdraw_window(ws: Workspace, opened: Pause) -> None:
     """Goes by its place and its end: one that was ended and reopened has another number."""
-    with ws.writing():
+    with ws.transaction():
         for each in reversed(windows(ws)):
             if (each.environment, each.ends_at) == (opened.environment, opened.ends_at):
                 close_window(ws, each.id)
@@ -59,9 +59,9 @@ def withdraw_window(ws: Workspace, opened: Pause) -> None:
 def return_to_version(ws: Workspace, flow: str, environment: str, live: int, earlier: int) -> None:
     """Takes back a rollback to `live`, unless another version has been deployed since."""
     from scheduler_tui.workspace.flows.catalog import find_deployments
-    from scheduler_tui.workspace.flows.deploying import roll_back
+    from scheduler_tui.workspace.flows.deploys import roll_back
 
-    with ws.writing():
+    with ws.transaction():
         if (present := find_deployments(ws, flow, environment)[0].version) != live:
             raise Conflict(f"v{present} of {flow} has been deployed in {environment} since")
         roll_back(ws, flow, environment, earlier)

@@ -8,7 +8,7 @@ from typing import Any
 from scheduler_tui.errors import BadInput
 from scheduler_tui.files import replacing
 from scheduler_tui.model import limits
-from scheduler_tui.model.values import read_number, read_text, suggestion
+from scheduler_tui.model.fields.values import read_number, read_text, suggestion
 from scheduler_tui.timing.zones import find_zone, machine_zone
 
 _MOST = {"max_ahead_days": 36_500, "max_running": 10_000, "output_mib": 10_000, "keep_days": 36_500}

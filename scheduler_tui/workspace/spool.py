@@ -73,7 +73,7 @@ class HostFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.keepers = path / "keepers"
-        self.bell = path / "bell"
+        self.wakeup = path / "bell"
         self.log = path / "daemon.log"
         # What keeps the loop from working, for as long as it does.
         self.trouble = path / "trouble"
@@ -107,8 +107,8 @@ class HostFolder:
         make_folder(str(self.keepers))
         mode = file_mode(str(self.path))
         with suppress(FileExistsError):
-            os.mkfifo(self.bell, mode)
-            self.bell.chmod(mode)
+            os.mkfifo(self.wakeup, mode)
+            self.wakeup.chmod(mode)
         for path in (self.log, self.loop_lock.path, self.daemon_lock.path):
             with suppress(FileExistsError):
                 path.touch(mode, exist_ok=False)
@@ -117,14 +117,14 @@ class HostFolder:
         with suppress(FileExistsError):
             os.symlink(os.urandom(12).hex(), self.path / "mark")
 
-    def open_bell(self) -> FileIO:
-        # Open for writing too, so that it never reads as ended when a ringer closes it.
-        return FileIO(os.open(self.bell, os.O_RDWR | os.O_NONBLOCK))
+    def open_wakeup(self) -> FileIO:
+        # Open for writing too, so that it never reads as ended when a writer closes it.
+        return FileIO(os.open(self.wakeup, os.O_RDWR | os.O_NONBLOCK))
 
-    def ring(self, message: bytes = LOOK) -> None:
+    def wake(self, message: bytes = LOOK) -> None:
         """Wakes this host's loop, if there is one. Unheard, it looks within a second anyway."""
         with suppress(OSError):
-            descriptor = os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK)
+            descriptor = os.open(self.wakeup, os.O_WRONLY | os.O_NONBLOCK)
             try:
                 os.write(descriptor, message)
             finally:
@@ -168,10 +168,10 @@ class Spool:
         for folder in _numbers_in(self._output):
             yield from _numbers_in(f"{self._output}/{folder}")
 
-    def ring_all(self) -> None:
+    def wake_all(self) -> None:
         with suppress(OSError):
             for name in os.listdir(self._hosts):
-                self.host(name).ring()
+                self.host(name).wake()
 
 
 def _numbers_in(folder: str) -> list[int]:

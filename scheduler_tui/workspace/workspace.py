@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from scheduler_tui.model.fields.values import read_text
 from scheduler_tui.model.store import Store
-from scheduler_tui.model.values import read_text
 from scheduler_tui.workspace.settings import Settings
 from scheduler_tui.workspace.spool import Spool
 
@@ -18,12 +18,12 @@ def system_clock() -> datetime:
     return datetime.now(UTC)
 
 
-class _Rehearsed(Exception):
+class _DryRunOver(Exception):
     pass
 
 
 @dataclass
-class _Writing:
+class _Transaction:
     now: datetime | None = None
     afterwards: list[Callable[[], None]] = field(default_factory=list)
 
@@ -46,7 +46,7 @@ class Workspace:
     reason: str | None = None
     # A loop's own writes need not wake it.
     rings_loops: bool = True
-    _writing: _Writing = field(default_factory=_Writing)
+    _transaction: _Transaction = field(default_factory=_Transaction)
 
     @property
     def reach(self) -> dict[str, str]:
@@ -58,7 +58,7 @@ class Workspace:
 
     def now(self) -> datetime:
         """Stands still for the length of a transaction."""
-        return self._writing.now or self.clock()
+        return self._transaction.now or self.clock()
 
     def noting(self, change_ref: str | None, reason: str | None) -> "Workspace":
         """The same workspace, whose changes carry this reference and reason."""
@@ -69,33 +69,33 @@ class Workspace:
         )
 
     @contextmanager
-    def writing(self) -> Iterator[datetime]:
+    def transaction(self) -> Iterator[datetime]:
         """One transaction, or a part of the one that is open. Gives the time."""
-        writing = self._writing
-        outer, pending = writing.now, len(writing.afterwards)
+        current = self._transaction
+        outer, pending = current.now, len(current.afterwards)
         try:
             with self.store.transaction():
-                writing.now = outer or self.clock()
-                yield writing.now
+                current.now = outer or self.clock()
+                yield current.now
         except BaseException:
-            del writing.afterwards[pending:]
+            del current.afterwards[pending:]
             raise
         finally:
-            writing.now = outer
+            current.now = outer
         if outer is None:
             if self.rings_loops:
-                self.spool.ring_all()
-            actions, writing.afterwards = writing.afterwards, []
+                self.spool.wake_all()
+            actions, current.afterwards = current.afterwards, []
             for action in actions:
                 action()
 
     @contextmanager
-    def rehearsing(self) -> Iterator[datetime]:
-        """As `writing`, but undone at its end, so that a dry run meets every real check."""
-        with suppress(_Rehearsed), self.writing() as now:
+    def dry_run(self) -> Iterator[datetime]:
+        """As `transaction`, but undone at its end, so that a dry run meets every real check."""
+        with suppress(_DryRunOver), self.transaction() as now:
             yield now
-            raise _Rehearsed
+            raise _DryRunOver
 
     def after_commit(self, action: Callable[[], None]) -> None:
         """For work on files, which a rollback could not undo."""
-        self._writing.afterwards.append(action)
+        self._transaction.afterwards.append(action)

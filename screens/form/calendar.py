@@ -11,14 +11,14 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.timing.days import add_months
-from scheduler_tui.timing.phrases import MONTHS, time_words
-from scheduler_tui.timing.typed import parse_time
-from scheduler_tui.timing.wall import MORNING, wall_time
+from scheduler_tui.timing.text.phrases import MONTHS, time_words
+from scheduler_tui.timing.text.typed_times import parse_time
+from scheduler_tui.timing.wall_clock import MORNING, wall_time
+from screens.base.lines import Lines
+from screens.base.page import Dialog
 from screens.form.lines import Line, Look, Span, as_text
-from screens.form.rows import Caret, Row, TextRow
+from screens.form.rows.kinds import Caret, Row, TextRow
 from screens.form.values import DAY_NAMES
-from screens.page import Dialog
-from screens.widgets.lines import Lines
 
 
 class Calendar(Dialog[str]):

@@ -11,22 +11,22 @@ from itertools import count
 from typing import Any, Literal
 
 from scheduler_tui.errors import BadInput, Conflict
+from scheduler_tui.model.fields.spec_input import Origin
+from scheduler_tui.model.fields.when_input import BOUND_FIELDS
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.model.spec_input import Origin
-from scheduler_tui.model.when_input import BOUND_FIELDS
-from scheduler_tui.timing.cron_builder import read_choices, with_choice
-from scheduler_tui.timing.cron_fields import FIELD_KINDS
-from scheduler_tui.timing.presets import Preset, once_presets, preset_crons
+from scheduler_tui.timing.cron.builder import read_choices, with_choice
+from scheduler_tui.timing.cron.fields import FIELD_KINDS
+from scheduler_tui.timing.cron.presets import Preset, once_presets, preset_crons
 from scheduler_tui.timing.when import When
 from scheduler_tui.timing.zones import find_zone, machine_zone
 from scheduler_tui.workspace.access import refusal
-from scheduler_tui.workspace.reading import all_environments
-from scheduler_tui.workspace.schedules import require_free_name
+from scheduler_tui.workspace.reports.selections import all_environments
+from scheduler_tui.workspace.schedules.edits import require_free_name
 from scheduler_tui.workspace.workspace import Workspace
-from screens.form import typed
-from screens.form.cron_row import choice_text, text_choice
 from screens.form.flow_facts import FlowFacts
+from screens.form.rows import compound
+from screens.form.rows.cron import choice_text, text_choice
 from screens.form.values import (
     ADVANCED,
     CHOSEN_FIELDS,
@@ -164,9 +164,9 @@ class Draft:
             work, changed = {"copy": ""}, changed | {"work"}
         parts: dict[str, Callable[[], dict[str, Any]]] = {
             "work": lambda: _typed_work(work),
-            "rule": lambda: typed.typed_rule(values),
-            "data": lambda: {"data": typed.typed_data(values, self._readers())},
-            "var": lambda: {"var": typed.typed_variables(values)},
+            "rule": lambda: compound.typed_rule(values),
+            "data": lambda: {"data": compound.typed_data(values, self._readers())},
+            "var": lambda: {"var": compound.typed_variables(values)},
         }
         single = {
             name: self[name]
@@ -246,7 +246,7 @@ class Draft:
         rows = items_of(self.values, "cron")
         with suppress(BadInput):
             if rows == self._carried:
-                self._carried = numbered("cron", typed.preset_expressions(self.values))
+                self._carried = numbered("cron", compound.preset_expressions(self.values))
                 self.values |= dict.fromkeys(rows, "") | self._carried
                 self.build("cron.0")
 
@@ -290,7 +290,7 @@ def _groups(values: Values) -> dict[str, Values]:
     return {
         **{name: {name: values[name]} for name in _SINGLE},
         "work": {name: values[name] for name in work},
-        "rule": typed.rule_rows(values),
+        "rule": compound.rule_rows(values),
         "data": items_of(values, "input") | items_of(values, "data"),
         "var": items_of(values, "var"),
     }

@@ -3,19 +3,19 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from scheduler_tui.model.fields import default_field
+from scheduler_tui.model.fields.spec_fields import default_field
 from scheduler_tui.model.schedule import ScheduleFilter
-from scheduler_tui.timing.words import describe
-from scheduler_tui.workspace.reading import select_schedules
+from scheduler_tui.timing.text.words import describe
+from scheduler_tui.workspace.reports.selections import select_schedules
 from scheduler_tui.workspace.workspace import Workspace
 from screens.form.draft import Draft
-from screens.form.flow_rows import environment_row, flow_rows, input_rows
-from screens.form.row_makers import choice, list_keys, switch, text
-from screens.form.rows import FoldRow, LeadInRow, Row, TextRow
-from screens.form.search_row import SearchRow
+from screens.form.rows.flow import environment_row, flow_rows, input_rows
+from screens.form.rows.kinds import FoldRow, LeadInRow, Row, TextRow
+from screens.form.rows.makers import choice, list_keys, switch, text
+from screens.form.rows.search import SearchRow
+from screens.form.rows.when import when_rows
 from screens.form.values import COMMAND, COPY, FLOW
-from screens.form.when_rows import when_rows
-from screens.options import Option
+from screens.widgets.options import Option
 
 # The title in the margin, and its rows.
 Section = tuple[str, list[Row]]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.segment import Segment
 from textual.strip import Strip
 
+from screens.base.drawn import Drawn, layered
 from screens.form.lines import STYLES, Line, filling
-from screens.widgets.drawn import Drawn, layered
 
 
 class LineView(Drawn):

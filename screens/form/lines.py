@@ -13,8 +13,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 from textual.content import Content
 
-from screens.text import clean
-from screens.theme import ACCENT, BAD, GOOD, KEY, QUIET, WARNING
+from screens.base.text import clean
+from screens.base.theme import ACCENT, BAD, GOOD, KEY, QUIET, WARNING
 
 Look = Literal[
     "plain", "strong", "faint", "accent", "error", "warning", "good", "struck",

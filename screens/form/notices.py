@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from scheduler_tui.workspace.schedules import UnseenChange
+from scheduler_tui.workspace.schedules.edits import UnseenChange
+from screens.base.page import Dialog
+from screens.base.text import block, line
+from screens.base.theme import BAD, GOOD, WARNING
 from screens.form.values import written_value
-from screens.page import Dialog
-from screens.text import block, line
-from screens.theme import BAD, GOOD, WARNING
 
 
 class Notice(Dialog[bool]):

@@ -7,12 +7,12 @@ from time import thread_time
 from rich.text import Text
 
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.workspace.advice import work_advice
+from scheduler_tui.workspace.schedules.advice import work_advice
 from screens.form.draft import Draft
 from screens.form.line_view import LineView
 from screens.form.lines import Line, as_text, wrapped
 from screens.form.preview import Outlook, outlook_of, preview_lines
-from screens.form.reading import Reading
+from screens.form.validation import Reading
 
 WIDE = 112
 # Under the rows it grows with what it has to say, within these heights.

@@ -12,19 +12,19 @@ from textual.geometry import Size
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.timing.advice import advise
 from scheduler_tui.timing.marks import Occurrence, next_clock_change, runs_per_month
-from scheduler_tui.timing.phrases import WEEKDAYS, counted, date_words, time_words
-from scheduler_tui.timing.wall import wall_time
-from scheduler_tui.timing.words import describe
-from scheduler_tui.workspace.advice import work_advice
-from scheduler_tui.workspace.forecast import Coming, preview
-from scheduler_tui.workspace.impact import Impact, impact_of, revived
-from scheduler_tui.workspace.listing import typical_duration
+from scheduler_tui.timing.text.advice import advise
+from scheduler_tui.timing.text.phrases import WEEKDAYS, counted, date_words, time_words
+from scheduler_tui.timing.text.words import describe
+from scheduler_tui.timing.wall_clock import wall_time
+from scheduler_tui.workspace.reports.forecast import Coming, preview
+from scheduler_tui.workspace.reports.listings import typical_duration
+from scheduler_tui.workspace.schedules.advice import work_advice
+from scheduler_tui.workspace.schedules.impact import Impact, impact_of, revived
 from scheduler_tui.workspace.workspace import Workspace
+from screens.base.lines import Lines
+from screens.base.text import relative
 from screens.form.lines import Line, Look, as_text, width_of, wrapped
-from screens.text import relative
-from screens.widgets.lines import Lines
 
 
 @dataclass(frozen=True)

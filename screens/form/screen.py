@@ -12,32 +12,32 @@ from textual.containers import Container
 
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.formats.add_line import add_line
-from scheduler_tui.model.fields import MASK
+from scheduler_tui.model.fields.spec_fields import MASK
+from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.model.spec_input import Origin, build_spec
 from scheduler_tui.workspace.lookup import find_schedule
-from scheduler_tui.workspace.runs import try_out
-from scheduler_tui.workspace.schedules import UnseenChange, add_schedule, edit_schedule
+from scheduler_tui.workspace.runs.actions import try_out
+from scheduler_tui.workspace.schedules.edits import UnseenChange, add_schedule, edit_schedule
 from scheduler_tui.workspace.workspace import Workspace
-from screens.changing import perform
-from screens.dialogs import Confirm
+from screens.base.changes import perform
+from screens.base.dialogs import Confirm
+from screens.base.header import Header
+from screens.base.lines import Lines
+from screens.base.page import Page
+from screens.base.text import block, one_line
+from screens.base.theme import QUIET
 from screens.form.calendar import Calendar
 from screens.form.draft import NOTES, Draft, Mode
 from screens.form.flow_facts import FlowFacts
 from screens.form.layout import folded_rows, sections_of
 from screens.form.notices import Copied, Notice, RefusedSave
 from screens.form.pane import WIDE, PreviewPane
-from screens.form.reading import Reading, is_timing, read, row_of
-from screens.form.rows import Row, TextRow
+from screens.form.rows.kinds import Row, TextRow
 from screens.form.sheet import Sheet, key_line
 from screens.form.terminal import copy_text, edit_in_editor
-from screens.page import Page
-from screens.text import block, one_line
-from screens.theme import QUIET
-from screens.widgets.header import Header
-from screens.widgets.lines import Lines
+from screens.form.validation import Reading, is_timing, read, row_of
 
 _KEYS = (("^s", "save"), ("enter", "next"), ("^t", "try"), ("^y", "copy"), ("esc", "back"))
 

@@ -10,11 +10,11 @@ from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 
+from screens.base.text import key_hint
 from screens.form.layout import Section
 from screens.form.line_view import LineView
 from screens.form.lines import Line, clipped, filling, width_of, wrapped
-from screens.form.rows import Caret, FoldRow, LeadInRow, Row
-from screens.text import key_hint
+from screens.form.rows.kinds import Caret, FoldRow, LeadInRow, Row
 
 _TITLE, _LABEL = 6, 14
 _MARGIN = _TITLE + _LABEL + 1

@@ -8,20 +8,20 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.worker import get_current_worker
 
-from scheduler_tui.engine.tick import wait_for_run
+from scheduler_tui.engine.daemon.tick import wait_for_run
 from scheduler_tui.errors import Conflict, SchedulerError
 from scheduler_tui.model.run import Run
-from scheduler_tui.workspace.output import OutputReader
-from scheduler_tui.workspace.reading import kept_run
-from scheduler_tui.workspace.runs import stop_run
+from scheduler_tui.workspace.reports.selections import kept_run
+from scheduler_tui.workspace.runs.actions import stop_run
+from scheduler_tui.workspace.runs.output import OutputReader
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
-from screens.changing import perform
-from screens.output.view import OutputView
-from screens.page import Dialog
-from screens.text import line, outcome
-from screens.theme import BAD, QUIET, WARNING
-from screens.widgets.lines import Lines
+from screens.base.changes import perform
+from screens.base.lines import Lines
+from screens.base.page import Dialog
+from screens.base.text import line, outcome
+from screens.base.theme import BAD, QUIET, WARNING
+from screens.widgets.output.view import OutputView
 
 
 class Trial(Dialog[None]):

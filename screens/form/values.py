@@ -9,12 +9,12 @@ from datetime import datetime
 from typing import Any
 
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.fields import default_field, to_fields
+from scheduler_tui.model.fields.spec_fields import default_field, to_fields
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.timing.instants import format_local
-from scheduler_tui.timing.phrases import WEEKDAYS, time_words
-from scheduler_tui.timing.presets import LAST_DAY, Preset, recognise
-from scheduler_tui.timing.wall import readings, wall_time
+from scheduler_tui.timing.cron.presets import LAST_DAY, Preset, recognise
+from scheduler_tui.timing.text.instants import format_local
+from scheduler_tui.timing.text.phrases import WEEKDAYS, time_words
+from scheduler_tui.timing.wall_clock import readings, wall_time
 from scheduler_tui.timing.when import When
 
 Values = dict[str, str]

@@ -6,16 +6,16 @@ from typing import cast
 
 from rich.text import Text
 
-from scheduler_tui.model.fields import mask_credentials
+from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.run import RunState
 from scheduler_tui.timing.durations import brief_duration
-from scheduler_tui.timing.phrases import counted
+from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.flows.catalog import flow_of
 from scheduler_tui.workspace.flows.progress import StepView
-from screens.facts import Fact
-from screens.text import dotted, line, run_mark
-from screens.theme import QUIET
+from screens.base.text import dotted, line, run_mark
+from screens.base.theme import QUIET
+from screens.widgets.facts import Fact
 
 
 def version_facts(version: FlowVersion) -> list[Fact]:

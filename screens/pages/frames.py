@@ -1,6 +1,7 @@
 """The shapes that pages take: a list over a pane of details, and a sheet to read."""
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import ClassVar, Generic
 
 from rich.table import Table
@@ -10,15 +11,15 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from screens.facts import Fact
-from screens.page import Dialog, Page
-from screens.text import block, dotted, line
-from screens.theme import QUIET
-from screens.widgets.lines import Lines
+from screens.base.lines import Lines
+from screens.base.page import Dialog, Page
+from screens.base.text import block, dotted, line
+from screens.base.theme import QUIET
+from screens.widgets.facts import Fact
 from screens.widgets.row_list import RowList
 from screens.widgets.rows import Item
 
-STYLES = "pages.tcss"
+STYLES = Path(__file__).with_name("pages.tcss")
 # Draws for a width and a height.
 Drawing = Callable[[int, int], Iterable[Text]]
 

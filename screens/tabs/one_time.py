@@ -9,14 +9,14 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.lookup import find_run
-from scheduler_tui.workspace.reading import select_schedules
-from screens import navigation, text
-from screens.tabs.grouped import Group, Row
-from screens.tabs.schedule_text import name_cell, next_cell, status_cell, work_words
+from scheduler_tui.workspace.reports.selections import select_schedules
+from screens.base import navigation, text
+from screens.base.theme import QUIET
 from screens.tabs.schedules import SchedulesTab
-from screens.theme import QUIET
+from screens.widgets.groups import Group, Row
 from screens.widgets.row_list import Cell
 from screens.widgets.rows import Column
+from screens.widgets.schedule_text import name_cell, next_cell, status_cell, work_words
 
 
 class OneTimeTab(SchedulesTab):

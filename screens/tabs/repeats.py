@@ -5,14 +5,14 @@ from dataclasses import replace
 from rich.text import Text
 
 from scheduler_tui.model.schedule import ScheduleFilter
-from scheduler_tui.workspace.reading import count_by_flow
-from screens import text
-from screens.tabs.grouped import Group, Row
-from screens.tabs.schedule_text import data_entries, name_cell, next_cell, status_cell
+from scheduler_tui.workspace.reports.selections import count_by_flow
+from screens.base import text
+from screens.base.theme import BAD, QUIET
 from screens.tabs.schedules import SchedulesTab
-from screens.theme import BAD, QUIET
+from screens.widgets.groups import Group, Row
 from screens.widgets.row_list import Cell
 from screens.widgets.rows import Column
+from screens.widgets.schedule_text import data_entries, name_cell, next_cell, status_cell
 
 _COLUMNS = (
     Column("NAME", 18, grow=2, most=34, lends=True),

@@ -7,18 +7,18 @@ from rich.text import Text
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.workspace.reading import latest_change_id
-from screens import navigation
-from screens.schedule_keys import ScheduleKeys
-from screens.tabs.grouped import Group, Row, grouped_rows
-from screens.tabs.query import HINT, Query
-from screens.tabs.schedule_text import schedule_detail
-from screens.tabs.sifting import Sifter, sifted
+from scheduler_tui.workspace.reports.selections import latest_change_id
+from screens.actions.schedule_keys import ScheduleKeys
+from screens.base import navigation
+from screens.tabs.status_filter import StatusFilter, filter_by_status
 from screens.tabs.tab import Tab
+from screens.widgets.groups import Group, Row, grouped_rows
+from screens.widgets.query import HINT, Query
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column
+from screens.widgets.schedule_text import schedule_detail
 
-# Up to this many schedules are counted and sifted again at every change of the store.
+# Up to this many schedules are counted and filtered again at every change of the store.
 _FEW = 2000
 
 
@@ -41,7 +41,7 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
         self._groups: list[Group] = []
         # What the groups were made from, if they are too dear to make each time.
         self._grouped_at: object = None
-        self._sifter = Sifter(self, self._take_sifted)
+        self._status_filter = StatusFilter(self, self._take_filtered)
 
     def reload(self) -> None:
         self.rows.empty = self._empty()
@@ -77,14 +77,14 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
         groups, self.rows.no_match = self._group(where), None
         are_many = sum(each.count for each in groups) > _FEW
         if query.status and are_many:
-            answer = self._sifter.answer(groups, query.conditions(), where, moment)
+            answer = self._status_filter.answer(groups, query.conditions(), where, moment)
             groups, self.rows.no_match = ([], answer) if isinstance(answer, str) else (answer, None)
         elif query.status:
-            groups = sifted(self.ws, groups, query.conditions())
+            groups = filter_by_status(self.ws, groups, query.conditions())
         # One-time schedules change group as they fire, so plain counts of them are never kept.
         keeps = are_many and (query.status or self.WHERE.kinds == ("repeat",))
         self._groups, self._grouped_at = groups, (self.rows.filter, moment) if keeps else None
 
-    def _take_sifted(self) -> None:
+    def _take_filtered(self) -> None:
         self._grouped_at = None
         self.app.reload()

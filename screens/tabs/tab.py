@@ -6,11 +6,11 @@ from typing import Generic
 from rich.text import Text
 from textual.app import ComposeResult
 
-from screens.live import Live
-from screens.tabs.detail import Detail
-from screens.text import key_hint
-from screens.theme import QUIET
-from screens.widgets.lines import Lines
+from screens.base.lines import Lines
+from screens.base.live import Live
+from screens.base.text import key_hint
+from screens.base.theme import QUIET
+from screens.widgets.detail import Detail
 from screens.widgets.row_list import RowList
 from screens.widgets.rows import Item
 

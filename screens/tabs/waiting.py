@@ -7,16 +7,16 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.run import Run, RunFilter
-from screens import navigation, text
-from screens.run_actions import resume_runs, stop_runs
-from screens.tabs.detail import Detail, last_words
-from screens.tabs.query import Query
-from screens.tabs.schedule_text import data_entries, work_words
+from screens.actions.runs import resume_runs, stop_runs
+from screens.base import navigation, text
+from screens.base.text import dotted
+from screens.base.theme import QUIET
 from screens.tabs.tab import Tab
-from screens.text import dotted
-from screens.theme import QUIET
+from screens.widgets.detail import Detail, last_words
+from screens.widgets.query import Query
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column
+from screens.widgets.schedule_text import data_entries, work_words
 
 _COLUMNS = (
     Column("RUN", 7, drop=4),

@@ -6,7 +6,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Label
 
-from screens.widgets.entry import Entry
+from screens.base.entry import Entry
 
 if TYPE_CHECKING:
     from screens.widgets.row_list import RowList

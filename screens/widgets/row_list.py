@@ -12,9 +12,9 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.strip import Strip
 
-from screens.text import one_line
-from screens.theme import KEY, QUIET
-from screens.widgets.drawn import Drawn
+from screens.base.drawn import Drawn
+from screens.base.text import one_line
+from screens.base.theme import KEY, QUIET
 from screens.widgets.row_line import GUTTER, Cell, Line, draw_line, width_of
 from screens.widgets.rows import (
     Column,

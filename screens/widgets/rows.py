@@ -7,7 +7,7 @@ from typing import Generic, Protocol, TypeVar
 
 from rich.text import Text
 
-from scheduler_tui.workspace.reading import Selection
+from scheduler_tui.workspace.reports.selections import Selection
 
 Item = TypeVar("Item")
 Shown = TypeVar("Shown", covariant=True)

@@ -3,7 +3,7 @@
 import pytest
 from rich.cells import cell_len
 
-from tests.support.terminal import on_terminal
+from tests.support.app.terminal import on_terminal
 
 pytestmark = pytest.mark.databases("sqlite")
 

@@ -9,8 +9,8 @@ import pytest
 import tzdata
 
 from scheduler_tui.timing.zone_data import forget_zones
+from tests.support.app.form import filling_in
 from tests.support.daemons import Daemons
-from tests.support.form import filling_in
 from tests.support.keeper import eventually
 
 pytestmark = pytest.mark.databases("sqlite")

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.engine.due import Firing
-from scheduler_tui.workspace.forecast import preview
-from scheduler_tui.workspace.pausing import open_window
+from scheduler_tui.workspace.reports.forecast import preview
+from scheduler_tui.workspace.schedules.pauses import open_window
 from tests.support.bench import Workbench
 from tests.support.clock import FakeClock, utc
 
@@ -65,7 +65,7 @@ def test_every_previewed_occurrence_is_accounted_for_once(
 
         for nap in [*naps, None]:
             clock.now = clock.now + nap if nap else end
-            with ws.writing() as now:
+            with ws.transaction() as now:
                 Firing(ws).fire_some(now, "the loop slept")
 
         accounted = []

@@ -4,18 +4,18 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from scheduler_tui.cli.wiring import open_workspace
-from scheduler_tui.engine.background import BackgroundLoop
+from scheduler_tui.cli.workspace import open_workspace
+from scheduler_tui.engine.daemon.background import BackgroundLoop
+from scheduler_tui.engine.daemon.tick import wait_for_run
 from scheduler_tui.engine.loop import Loop
-from scheduler_tui.engine.tick import wait_for_run
 from scheduler_tui.errors import Conflict, StoreUnavailable
 from scheduler_tui.keeper.processes import is_same_process
 from scheduler_tui.model.limits import MIB
 from scheduler_tui.workspace.ending import forget_run
-from scheduler_tui.workspace.hosts import list_hosts, retire_host
-from scheduler_tui.workspace.output import OutputReader, output_tail
-from scheduler_tui.workspace.pools import set_pool
-from scheduler_tui.workspace.runs import run_now, stop_run
+from scheduler_tui.workspace.runs.actions import run_now, stop_run
+from scheduler_tui.workspace.runs.output import OutputReader, output_tail
+from scheduler_tui.workspace.team.hosts import list_hosts, retire_host
+from scheduler_tui.workspace.team.pools import set_pool
 from tests.support.bench import GATED, Workbench
 from tests.support.hosts import Fleet
 from tests.support.keeper import eventually
@@ -98,7 +98,7 @@ def test_copied_output_keeps_its_head_and_tail_within_the_cap_and_goes_with_its_
     assert (output[:6], output[-5:], output.count("were not kept")) == ("first\n", "last\n", 1)
     assert 10 * MIB <= len(output) < 10.3 * MIB
     assert not list(a.ws.spool.output_ids())
-    with bench.ws.writing():
+    with bench.ws.transaction():
         forget_run(bench.ws, run)
     assert bench.ws.store.output.end(attempt.id) == 0
 

@@ -80,7 +80,7 @@ def test_a_report_that_cannot_be_read_fails_the_run_and_says_why(bench, written)
 
 
 def test_two_hundred_jobs_at_once_each_record_their_exit_code(bench):
-    with bench.ws.writing():
+    with bench.ws.transaction():
         for number in range(200):
             bench.add(f"job{number}", now=True, command="exit 3")
     bench.settle()

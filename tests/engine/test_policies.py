@@ -5,9 +5,9 @@ import pytest
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.slot import Pool
-from scheduler_tui.workspace.pausing import close_window, open_window, pause_schedule
-from scheduler_tui.workspace.runs import backfill, retry_run, run_now, stop_run, try_out
-from scheduler_tui.workspace.switching import delete_schedule, turn_off, turn_on
+from scheduler_tui.workspace.runs.actions import backfill, retry_run, run_now, stop_run, try_out
+from scheduler_tui.workspace.schedules.enable import delete_schedule, turn_off, turn_on
+from scheduler_tui.workspace.schedules.pauses import close_window, open_window, pause_schedule
 from tests.support.bench import GATED
 from tests.support.clock import START
 

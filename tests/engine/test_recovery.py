@@ -11,7 +11,7 @@ from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.keeper.client import Keeper
 from scheduler_tui.keeper.journal import Journal
 from scheduler_tui.keeper.processes import is_same_process
-from scheduler_tui.workspace.runs import run_now, stop_run
+from scheduler_tui.workspace.runs.actions import run_now, stop_run
 from tests.support.bench import GATED
 from tests.support.keeper import eventually
 

@@ -2,7 +2,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from tests.support.bench import Workbench
 from tests.support.daemons import Daemons
 

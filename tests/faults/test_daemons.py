@@ -21,10 +21,10 @@ from tests.support.keeper import eventually
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 ONCE = "echo ran >> ran"
 UPGRADE = """
-from storage import migrations
-migrations.SCRIPTS += ("CREATE TABLE later (id BIGINT)",)
-migrations.migrate.__defaults__ = (migrations.SCRIPTS,)
-migrations.check_version.__defaults__ = (len(migrations.SCRIPTS),)
+from storage.migrations import upgrade
+upgrade.SCRIPTS += ("CREATE TABLE later (id BIGINT)",)
+upgrade.migrate.__defaults__ = (upgrade.SCRIPTS,)
+upgrade.check_version.__defaults__ = (len(upgrade.SCRIPTS),)
 """
 
 
@@ -60,11 +60,11 @@ def test_a_daemon_that_is_not_on_the_path_works_and_leaks_nothing(live, home, cl
 def test_a_write_lock_held_across_a_due_time_is_told_of_and_the_run_fires_once(live, daemons, cli):
     daemon = daemons.start()
     # Stopped while it cannot hold the lock, so that it wakes to a due job and a locked store.
-    with live.ws.writing():
+    with live.ws.transaction():
         daemon.process.send_signal(signal.SIGSTOP)
         os.waitpid(daemon.process.pid, os.WUNTRACED)
         live.add(**{"in": "1s"}, command=ONCE)
-    with live.ws.writing() as began:
+    with live.ws.transaction() as began:
         daemon.process.send_signal(signal.SIGCONT)
         daemon.until_it_says("is locked by another process")
         assert "is locked" in trouble(cli)
@@ -135,7 +135,7 @@ def test_stop_never_signals_a_stranger_with_the_daemons_process_id(live, daemons
     daemon.process.kill()
     daemon.process.wait()
     stranger = daemons.launch("300", program=["sleep"]).process
-    with live.ws.writing():
+    with live.ws.transaction():
         (host,) = live.ws.store.hosts.all()
         live.ws.store.hosts.update(host, pid=stranger.pid)
     assert "was not running" in cli("daemon --stop").out
@@ -167,11 +167,11 @@ def test_on_a_newer_store_it_becomes_the_installed_program_and_keeps_its_job(
 
 def test_an_unforeseen_error_is_told_of_and_does_not_end_the_daemon(live, daemons, cli):
     daemon = daemons.start()
-    with live.ws.writing():
+    with live.ws.transaction():
         live.add(now=True, command=ONCE)
         live.ws.store.database.query("UPDATE hosts SET labels = '['")
     daemon.until_it_says("JSONDecodeError")
-    with live.ws.writing():
+    with live.ws.transaction():
         live.ws.store.database.query("UPDATE hosts SET labels = '[]'")
     assert ran_once(live)
     daemon.until_it_says("working again")

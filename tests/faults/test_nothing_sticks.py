@@ -6,12 +6,12 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler_tui.engine.tick import tick, wait_for_run
+from scheduler_tui.engine.daemon.tick import tick, wait_for_run
 from scheduler_tui.errors import SchedulerError
-from scheduler_tui.workspace.pausing import pause_schedule
-from scheduler_tui.workspace.rules import add_rule, draft_rule
-from scheduler_tui.workspace.runs import run_now
-from scheduler_tui.workspace.switching import turn_on
+from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule
+from scheduler_tui.workspace.runs.actions import run_now
+from scheduler_tui.workspace.schedules.enable import turn_on
+from scheduler_tui.workspace.schedules.pauses import pause_schedule
 from tests.support.bench import GATED
 from tests.support.clock import START
 from tests.support.flows import deploy

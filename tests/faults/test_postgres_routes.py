@@ -7,12 +7,12 @@ from contextlib import closing
 
 import pytest
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.workspace.workspace import system_clock
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 from tests.support.keeper import eventually
-from tests.support.postgres import OWNER, PostgresServer, database_of
+from tests.support.storage.postgres import OWNER, PostgresServer, database_of
 
 OPTIONS = "&options=-csearch_path%3Dscheduler"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.constraints import allow_again, refuse
+from tests.support.storage.constraints import allow_again, refuse
 
 pytestmark = pytest.mark.timeout(120)
 

@@ -109,7 +109,7 @@ def test_a_schedule_pinned_to_a_given_name_waits_for_it(cli):
 
 def test_a_new_name_is_no_new_boot(cli, daemons, monkeypatch):
     cli("add job --cron @reboot --command true")
-    monkeypatch.setattr("scheduler_tui.engine.attendance.boot_time", lambda: 4e9)
+    monkeypatch.setattr("scheduler_tui.engine.heartbeat.boot_time", lambda: 4e9)
     for name in ("old", "new"):
         monkeypatch.setattr("socket.gethostname", lambda name=name: name)
         cli("tick")

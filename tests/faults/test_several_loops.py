@@ -7,10 +7,10 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler_tui.engine.background import BackgroundLoop
-from scheduler_tui.timing.instants import format_instant
-from scheduler_tui.workspace.presence import running_loops
-from scheduler_tui.workspace.switching import turn_off
+from scheduler_tui.engine.daemon.background import BackgroundLoop
+from scheduler_tui.timing.text.instants import format_instant
+from scheduler_tui.workspace.loops import running_loops
+from scheduler_tui.workspace.schedules.enable import turn_off
 from tests.support.bench import GATED
 from tests.support.keeper import eventually
 
@@ -88,7 +88,7 @@ def test_a_job_goes_on_when_its_app_quits_and_the_next_app_records_it(live, open
 def test_ticks_at_once_run_each_job_once_and_wait_for_it(live, daemons, beside):
     if beside == "a daemon":
         daemons.start()
-    with live.ws.writing():
+    with live.ws.transaction():
         for number in range(20):
             live.add(f"job-{number}", now=True, pool=f"pool-{number % 4}", command=NOTE)
     ticks = [daemons.launch("tick") for _ in range(2)]

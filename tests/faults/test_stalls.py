@@ -8,12 +8,12 @@ from typing import get_args
 
 import pytest
 
-from scheduler_tui.model.stall import StallCause
+from scheduler_tui.model.alerts.stall import StallCause
+from tests.support.app.pilot import LARGE, using
 from tests.support.bench import GATED
-from tests.support.constraints import refuse
 from tests.support.flows import deploy
 from tests.support.hosts import Fleet
-from tests.support.pilot import LARGE, using
+from tests.support.storage.constraints import refuse
 
 
 class Scene:

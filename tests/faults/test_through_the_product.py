@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
+from tests.support.app.form import filling_in
 from tests.support.clock import utc
-from tests.support.form import filling_in
 
 pytestmark = pytest.mark.databases("sqlite")
 

@@ -7,14 +7,14 @@ import random
 import pytest
 
 from scheduler_tui.errors import SchedulerError
-from scheduler_tui.formats.applying import apply_file
-from scheduler_tui.formats.crontab.exporting import export_crontab
-from scheduler_tui.formats.crontab.importing import import_jobs, review_crontab
-from scheduler_tui.formats.crontab.lines import join_input, parse_crontab, split_input
-from scheduler_tui.formats.crontab.places import CrontabFile
-from scheduler_tui.formats.exporting import export_file
+from scheduler_tui.formats.apply import apply_file
+from scheduler_tui.formats.export import export_file
 from scheduler_tui.formats.schedule_file import SCHEDULE_KEYS, read_schedule_file
-from scheduler_tui.model.rule_input import RULE_FIELDS
+from scheduler_tui.importers.crontab.export import export_crontab
+from scheduler_tui.importers.crontab.lines import join_input, parse_crontab, split_input
+from scheduler_tui.importers.crontab.places import CrontabFile
+from scheduler_tui.importers.crontab.review import import_jobs, review_crontab
+from scheduler_tui.model.alerts.rule_input import RULE_FIELDS
 
 pytestmark = pytest.mark.databases("sqlite")
 
@@ -56,7 +56,7 @@ def test_crontabs(ws, tmp_path):
     rng, path, imported = random.Random(1), tmp_path / "crontab", 0
     for _ in range(ROUNDS):
         path.write_bytes(mutated(rng, CRONTAB))
-        with ws.rehearsing():
+        with ws.dry_run():
             try:
                 review = review_crontab(ws, CrontabFile(str(path), rng.random() < 0.5), "UTC")
                 imported += len(import_jobs(ws, review.candidates, on=True))
@@ -83,7 +83,7 @@ def test_files_of_schedules(ws, tmp_path):
         part, keys = rng.choice([(schedule, SCHEDULE_KEYS)] * 3 + [(rule, RULE_FIELDS)])
         part[rng.choice(keys)] = rng.choice(VALUES)
         as_json = json.dumps({"schedules": [schedule], "rules": [rule]}).encode()
-        with ws.rehearsing():
+        with ws.dry_run():
             for content in (mutated(rng, TOML), as_json):
                 path.write_bytes(content)
                 try:
@@ -92,6 +92,6 @@ def test_files_of_schedules(ws, tmp_path):
                     continue
                 assert not apply_file(ws, read_schedule_file(str(path))).changed
                 path.write_bytes(export_file(ws, as_json=False).text.encode())
-                with ws.rehearsing():
+                with ws.dry_run():
                     assert not apply_file(ws, read_schedule_file(str(path))).created
     assert created > ROUNDS / 10

@@ -7,12 +7,12 @@ from typing import get_args
 import pytest
 
 from scheduler_tui import __version__
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.model.run import RunState
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 from tests.support.clock import FakeClock
-from tests.support.kept_store import HOST_FOLDER, LEFT_AT, STORES, unpack
+from tests.support.release.kept_store import HOST_FOLDER, LEFT_AT, STORES, unpack
 from tests.support.web import web_server
 
 each_store = pytest.mark.parametrize("kept", sorted(STORES.glob("[0-9]*")), ids=lambda at: at.name)

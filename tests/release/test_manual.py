@@ -11,8 +11,8 @@ import pytest
 
 from scheduler_tui.cli.root import build_root
 from tests.support.cli import PROGRAM
-from tests.support.interface import commands, flags_of
-from tests.support.manual import PAGES, blocks_of, calls_in, mentions_in
+from tests.support.release.interface import commands, flags_of
+from tests.support.release.manual import PAGES, blocks_of, calls_in, mentions_in
 from tests.support.web import web_server
 
 COMMANDS = commands()

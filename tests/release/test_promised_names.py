@@ -6,13 +6,13 @@ from typing import get_args
 
 import pytest
 
-from scheduler_tui.model.event import EventKind
+from scheduler_tui.model.alerts.event import EventKind
 from scheduler_tui.model.run import Cause, RunState
 from scheduler_tui.model.status import Status
 from tests.support.cli import Cli
 from tests.support.clock import FakeClock
-from tests.support.interface import commands, flags_of, keys_of
-from tests.support.kept_store import LEFT_AT, STORES, unpack
+from tests.support.release.interface import commands, flags_of, keys_of
+from tests.support.release.kept_store import LEFT_AT, STORES, unpack
 
 FLAGS, JSON, NAMES = (
     tomllib.loads((Path(__file__).with_name("promised") / name).read_text(encoding="utf-8"))

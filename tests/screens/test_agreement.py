@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 from rich.cells import cell_len
 
-from scheduler_tui.workspace.pausing import pause_schedule
-from scheduler_tui.workspace.switching import turn_off
-from tests.support.pilot import SIZES, using
-from tests.support.seeded import add, add_run
+from scheduler_tui.workspace.schedules.enable import turn_off
+from scheduler_tui.workspace.schedules.pauses import pause_schedule
+from tests.support.app.pilot import SIZES, using
+from tests.support.app.seeded import add, add_run
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from tests.support.seeded import add, add_run
 )
 async def test_a_status_reads_the_same_everywhere(ws, cli, then, in_app, in_commands):
     job = add(ws, "job", every="1h")
-    with ws.writing():
+    with ws.transaction():
         job = ws.store.schedules.update(job, failure_streak=2)
     then(ws, job)
     async with using(ws) as user:

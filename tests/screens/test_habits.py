@@ -1,12 +1,12 @@
 import pytest
 
-from scheduler_tui.cli.wiring import open_workspace
-from scheduler_tui.engine.daemon import stop_daemon
+from scheduler_tui.cli.workspace import open_workspace
+from scheduler_tui.engine.daemon.process import stop_daemon
 from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.workspace.spool import host_name
-from screens.page import Page
-from tests.support.pilot import using
-from tests.support.seeded import add, add_run, seed
+from screens.base.page import Page
+from tests.support.app.pilot import using
+from tests.support.app.seeded import add, add_run, seed
 
 
 def has_quit(user):

@@ -6,13 +6,13 @@ import pytest
 from textual.worker import WorkerFailed
 
 from scheduler_tui.errors import StoreUnavailable
-from scheduler_tui.workspace.schedules import edit_schedule
-from scheduler_tui.workspace.switching import delete_schedule
+from scheduler_tui.workspace.schedules.edits import edit_schedule
+from scheduler_tui.workspace.schedules.enable import delete_schedule
 from screens.app import SchedulerApp
-from screens.pages.schedule import SchedulePage
-from screens.widgets.key_bar import offers
-from tests.support.pilot import using
-from tests.support.seeded import ORIGIN, add, add_run
+from screens.base.key_bar import offers
+from screens.pages.schedules.schedule import SchedulePage
+from tests.support.app.pilot import using
+from tests.support.app.seeded import ORIGIN, add, add_run
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ async def test_a_mended_filter_is_no_longer_complained_of(ws, job, page):
 @pytest.mark.parametrize("damage", ["unreadable", "dropped zone"])
 async def test_a_damaged_schedule_can_be_looked_at_and_deleted(ws, job, damage):
     table = ws.store.schedules
-    with ws.writing():
+    with ws.transaction():
         if damage == "unreadable":
             table.database.query("UPDATE schedules SET spec = '{'")
         else:

@@ -4,11 +4,11 @@ from contextlib import closing
 import psutil
 import pytest
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.model.run import RunFilter
-from scheduler_tui.workspace.runs import run_now
-from tests.support.seeded import add
-from tests.support.terminal import on_terminal
+from scheduler_tui.workspace.runs.actions import run_now
+from tests.support.app.seeded import add
+from tests.support.app.terminal import on_terminal
 
 LEAVES_FULL_SCREEN = b"\x1b[?1049l"
 

@@ -4,9 +4,9 @@ from itertools import count
 
 import pytest
 
-from scheduler_tui.workspace.switching import turn_off
-from tests.support import pilot
-from tests.support.seeded import add
+from scheduler_tui.workspace.schedules.enable import turn_off
+from tests.support.app import pilot
+from tests.support.app.seeded import add
 
 
 async def test_a_screen_that_never_rests_is_a_failure(ws, monkeypatch):

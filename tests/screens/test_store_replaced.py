@@ -1,8 +1,8 @@
 """The store's file goes, and another comes, under the open app."""
 
+from tests.support.app.pilot import using
+from tests.support.app.seeded import add
 from tests.support.cli import Cli
-from tests.support.pilot import using
-from tests.support.seeded import add
 
 
 async def test_the_app_says_so_and_takes_up_the_new_file(ws, home, clock, tmp_path):

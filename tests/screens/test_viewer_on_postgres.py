@@ -2,10 +2,10 @@ from contextlib import closing
 
 import pytest
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.model.change import ChangeFilter
-from scheduler_tui.workspace.people import add_person, found_team
-from tests.support.pilot import using
+from scheduler_tui.workspace.team.people import add_person, found_team
+from tests.support.app.pilot import using
 
 
 @pytest.mark.databases("postgres")

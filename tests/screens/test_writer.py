@@ -7,23 +7,23 @@ from pathlib import Path
 import pytest
 
 import screens
-from scheduler_tui.cli import wiring
+from scheduler_tui.cli import workspace
 from scheduler_tui.model.change import ChangeFilter
 from screens import writer
-from tests.support.pilot import using
-from tests.support.seeded import add
+from tests.support.app.pilot import using
+from tests.support.app.seeded import add
 
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(wiring, "LOOP_PATIENCE", 0.05)
+    monkeypatch.setattr(workspace, "LOOP_PATIENCE", 0.05)
     monkeypatch.setattr(writer, "SLOW", 0.02)
 
 
 @contextmanager
 def locked(ws, user):
     user.awaits_changes = False
-    with closing(ws.open_another()) as other, other.writing():
+    with closing(ws.open_another()) as other, other.transaction():
         yield
     user.awaits_changes = True
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from scheduler_tui.model.team import Person
+from scheduler_tui.model.team.people import Person
 from scheduler_tui.workspace.admission import draft_for
 
 
@@ -18,18 +18,18 @@ def time_stands_still(monkeypatch):
 @pytest.fixture
 def run(bench):
     schedule = bench.add(every="1h")
-    with bench.ws.writing() as now:
+    with bench.ws.transaction() as now:
         return bench.ws.store.runs.add(draft_for(schedule, "manual", now))
 
 
 def error_of(ws, run):
-    with ws.writing():
+    with ws.transaction():
         return ws.store.runs.get(run.id).error
 
 
 @pytest.mark.databases("sqlite")
 def test_a_row_is_not_read_again_while_nobody_else_writes(ws, run):
-    with ws.writing():
+    with ws.transaction():
         assert ws.store.runs.get(run.id) is run
     assert ws.store.runs.get(run.id) is not run
 
@@ -37,7 +37,7 @@ def test_a_row_is_not_read_again_while_nobody_else_writes(ws, run):
 def test_several_rows_come_in_the_order_asked_and_are_then_at_hand(bench, ws):
     first, second = (bench.add(name, every="1h").id for name in "ab")
     ws.store.database.memory.forget()
-    with ws.writing():
+    with ws.transaction():
         found = ws.store.schedules.several([second, 999, first])
         assert [each.name for each in found] == ["b", "a"]
         assert ws.store.schedules.get(first) is found[1]
@@ -55,7 +55,7 @@ def test_a_write_outside_a_transaction_is_seen(ws, run):
 
 
 def test_a_write_in_plain_sql_is_seen(ws, run):
-    with ws.writing():
+    with ws.transaction():
         ws.store.runs.get(run.id)
         ws.store.database.query("UPDATE runs SET error = 'plain'")
         assert error_of(ws, run) == "plain"
@@ -64,7 +64,7 @@ def test_a_write_in_plain_sql_is_seen(ws, run):
 
 
 def test_an_update_through_an_old_copy_undoes_no_other(ws, run):
-    with ws.writing():
+    with ws.transaction():
         ws.store.runs.get(run.id)
         ws.store.runs.update(run, error="first")
         ws.store.runs.update(run, pid=7)
@@ -74,8 +74,8 @@ def test_an_update_through_an_old_copy_undoes_no_other(ws, run):
 
 def test_what_was_rolled_back_is_forgotten(ws, run):
     store = ws.store
-    with ws.writing():
-        with suppress(KeyError), ws.writing():
+    with ws.transaction():
+        with suppress(KeyError), ws.transaction():
             store.runs.update(store.runs.get(run.id), error="undone")
             store.slots.take("key", 1, run.id)
             raise KeyError
@@ -86,7 +86,7 @@ def test_what_was_rolled_back_is_forgotten(ws, run):
 
 def test_a_slot_that_was_released_is_taken_anew(ws, run):
     slots = ws.store.slots
-    with ws.writing():
+    with ws.transaction():
         slots.take("key", 1, run.id)
         slots.release(run.id)
         assert slots.take("key", 1, run.id)
@@ -95,7 +95,7 @@ def test_a_slot_that_was_released_is_taken_anew(ws, run):
 
 def test_changes_to_the_team_and_a_seal_are_seen_at_once(ws):
     people = ws.store.people
-    with ws.writing():
+    with ws.transaction():
         assert people.look_up("ops") == (False, None)
         person = people.add(Person(name="ops", role="member"))
         assert people.look_up("ops") == (True, person)

@@ -6,7 +6,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from scheduler_tui.workspace.rules import add_rule, draft_rule
+from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule
 
 
 class Hook:
@@ -72,7 +72,7 @@ def stand_in(monkeypatch, folder, name, script=""):
 
 def end_runs_on_time(bench):
     """The keeper dates a run's end by the real clock; this puts it on the test's."""
-    with bench.ws.writing():
+    with bench.ws.transaction():
         for run in bench.runs(None):
             bench.ws.store.runs.update(run, finished_at=run.planned_at)
 

@@ -3,13 +3,13 @@
 import time
 
 from scheduler_tui.engine.loop import Loop
-from scheduler_tui.model.event import EventFilter
+from scheduler_tui.model.alerts.event import EventFilter
+from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.run import RunFilter
-from scheduler_tui.model.spec_input import Origin, build_spec
-from scheduler_tui.workspace.listing import Lister
 from scheduler_tui.workspace.lookup import find_schedule
-from scheduler_tui.workspace.output import OutputReader
-from scheduler_tui.workspace.schedules import add_schedule, edit_schedule
+from scheduler_tui.workspace.reports.listings import Lister
+from scheduler_tui.workspace.runs.output import OutputReader
+from scheduler_tui.workspace.schedules.edits import add_schedule, edit_schedule
 
 # A job that runs until the test calls `open_gate`.
 GATED = "while [ ! -e gate ]; do sleep 0.02; done"

@@ -1,7 +1,7 @@
 """Deploys and runs flows that a test writes out as text."""
 
 from scheduler_tui.formats.flow_file import parse_flow
-from scheduler_tui.workspace.flows.deploying import deploy_flows
+from scheduler_tui.workspace.flows.deploys import deploy_flows
 
 
 def deploy(ws, text, env="default", folder="/"):

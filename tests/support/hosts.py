@@ -1,6 +1,6 @@
 """Several hosts on one store, each with its own connection and, on PostgreSQL, its own home."""
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.engine.loop import Loop
 from tests.support.keeper import eventually
 

@@ -8,14 +8,14 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from scheduler_tui.timing.cron import clean_cron
+from scheduler_tui.timing.cron.expressions import clean_cron
+from scheduler_tui.timing.intervals import clean_step
 from scheduler_tui.timing.occurrences import (
     count_between,
     last_between,
     next_occurrence,
     occurrences,
 )
-from scheduler_tui.timing.steps import clean_step
 from scheduler_tui.timing.when import When
 
 

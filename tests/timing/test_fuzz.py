@@ -7,14 +7,14 @@ from random import Random
 import pytest
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.timing.advice import advise
-from scheduler_tui.timing.cron import clean_cron
+from scheduler_tui.timing.cron.expressions import clean_cron
+from scheduler_tui.timing.cron.presets import daily_crons, monthly_crons, recognise, weekly_crons
 from scheduler_tui.timing.durations import format_duration, parse_duration
+from scheduler_tui.timing.intervals import clean_step
 from scheduler_tui.timing.occurrences import next_occurrence
-from scheduler_tui.timing.presets import daily_crons, monthly_crons, recognise, weekly_crons
-from scheduler_tui.timing.steps import clean_step
-from scheduler_tui.timing.typed import parse_end, parse_time
-from scheduler_tui.timing.words import describe, moment_words
+from scheduler_tui.timing.text.advice import advise
+from scheduler_tui.timing.text.typed_times import parse_end, parse_time
+from scheduler_tui.timing.text.words import describe, moment_words
 from tests.support.times import NOW, ROME, cron, every
 
 ROUNDS = 2000

@@ -6,7 +6,6 @@ from random import Random
 
 import pytest
 
-from scheduler_tui.timing.advice import advise
 from scheduler_tui.timing.days import is_holiday
 from scheduler_tui.timing.durations import format_duration, parse_duration
 from scheduler_tui.timing.marks import marked, next_clock_change, runs_per_month
@@ -16,9 +15,10 @@ from scheduler_tui.timing.occurrences import (
     next_occurrence,
     occurrences,
 )
-from scheduler_tui.timing.wall import changes_in, wall_time
+from scheduler_tui.timing.text.advice import advise
+from scheduler_tui.timing.text.words import describe
+from scheduler_tui.timing.wall_clock import changes_in, wall_time
 from scheduler_tui.timing.when import When
-from scheduler_tui.timing.words import describe
 from tests.support.times import NOW, ROME, cron, every
 
 ZONES = "UTC Europe/Rome America/Santiago America/Havana Australia/Lord_Howe America/Nuuk"

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from tests.support.postgres import PostgresServer
+from tests.support.storage.postgres import PostgresServer
 from tests.trial.crash import LONG, Plan, Trial
 
 

@@ -6,8 +6,8 @@ from datetime import timedelta
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
-from scheduler_tui.timing.instants import format_instant
-from scheduler_tui.workspace.output import output_tail
+from scheduler_tui.timing.text.instants import format_instant
+from scheduler_tui.workspace.runs.output import output_tail
 from tests.trial.changes import NEVER, SLACK, Changes
 from tests.trial.workload import NEVER_SKIPPED
 

@@ -11,13 +11,13 @@ from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass
 from random import Random
 
-from scheduler_tui.cli.wiring import open_workspace
+from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from tests.support.disks import small_disk
 from tests.support.keeper import eventually
-from tests.support.relay import Relay
+from tests.support.storage.relay import Relay
 from tests.trial.audit import Audit
 from tests.trial.loops import Daemon
 from tests.trial.person import Person
@@ -167,7 +167,7 @@ class Trial:
 
     def _hold_lock(self, daemon):
         deadline = time.monotonic() + self.plan.lock_seconds
-        with self.ws.writing():
+        with self.ws.transaction():
             while time.monotonic() < deadline:
                 time.sleep(0.1)
                 # PostgreSQL would end a transaction that stays silent.

@@ -14,9 +14,9 @@ from tests.support.keeper import eventually
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
-        *(f"scheduler_tui.cli.{name}" for name in ("main", "daemon", "wiring")),
-        *(f"scheduler_tui.engine.{name}" for name in ("daemon", "flows.stepping")),
-        "storage.postgres",
+        *(f"scheduler_tui.cli.{name}" for name in ("main", "admin.daemon", "workspace")),
+        *(f"scheduler_tui.engine.{name}" for name in ("daemon.process", "flows.stepping")),
+        "storage.postgres.connection",
         __name__,
     ]
 )

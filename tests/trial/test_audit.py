@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler_tui.timing.instants import format_instant
-from scheduler_tui.workspace.runs import retry_run, run_now, stop_run
-from scheduler_tui.workspace.switching import delete_schedule, turn_off, turn_on
+from scheduler_tui.timing.text.instants import format_instant
+from scheduler_tui.workspace.runs.actions import retry_run, run_now, stop_run
+from scheduler_tui.workspace.schedules.enable import delete_schedule, turn_off, turn_on
 from tests.trial.audit import FAULTS, Audit
 from tests.trial.changes import Change
 

@@ -2,7 +2,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from tests.support.postgres import PostgresServer
+from tests.support.storage.postgres import PostgresServer
 from tests.trial.audit import FAULTS
 from tests.trial.crash import Plan, Trial
 

@@ -3,8 +3,8 @@ import time
 import psycopg
 import pytest
 
-from tests.support.postgres import PostgresServer
-from tests.support.relay import Relay
+from tests.support.storage.postgres import PostgresServer
+from tests.support.storage.relay import Relay
 
 
 def test_the_relay_delays_and_counts_round_trips(postgres):

@@ -3,9 +3,9 @@
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from scheduler_tui.model.spec_input import Origin, build_spec
-from scheduler_tui.workspace.schedules import add_schedule
-from scheduler_tui.workspace.switching import turn_off
+from scheduler_tui.model.fields.spec_input import Origin, build_spec
+from scheduler_tui.workspace.schedules.edits import add_schedule
+from scheduler_tui.workspace.schedules.enable import turn_off
 from tests.trial.changes import Change
 
 # An occurrence is known by name and planned time, so one fired as two runs shows as doubled.
@@ -78,7 +78,7 @@ class Workload:
 
     def burst(self, jobs):
         random = self._random
-        with self.ws.writing():
+        with self.ws.transaction():
             for _ in range(jobs):
                 self._add_once("plain", command=PLAIN % random.choice([0, 0, 0, 0.05, 0.4]))
             # Long enough for the person to stop it.

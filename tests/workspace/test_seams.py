@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import pytest
 
-from scheduler_tui.engine.tick import wait_for_run
+from scheduler_tui.engine.daemon.tick import wait_for_run
 from scheduler_tui.errors import BadInput, NotAllowed
+from scheduler_tui.model.alerts.event import EventFilter
 from scheduler_tui.model.change import ChangeFilter
-from scheduler_tui.model.event import EventFilter
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
-from scheduler_tui.model.team import Person
-from scheduler_tui.workspace.environments import add_environment
-from scheduler_tui.workspace.history import last_own_change
-from scheduler_tui.workspace.people import found_team
-from scheduler_tui.workspace.reminders import book_reminder
-from scheduler_tui.workspace.runs import resume_run, retry_run, run_now, stop_run
-from scheduler_tui.workspace.schedules import add_schedule
+from scheduler_tui.model.team.people import Person
+from scheduler_tui.workspace.runs.actions import resume_run, retry_run, run_now, stop_run
+from scheduler_tui.workspace.schedules.edits import add_schedule
+from scheduler_tui.workspace.schedules.history import last_own_change
+from scheduler_tui.workspace.schedules.reminders import book_reminder
+from scheduler_tui.workspace.team.environments import add_environment
+from scheduler_tui.workspace.team.people import found_team
 from tests.support.flows import deploy, flow_of_steps
 
 FOLLOW_UP = {"in": "1h", "command": "true"}
@@ -24,7 +24,7 @@ FOLLOW_UP = {"in": "1h", "command": "true"}
 
 def teammate(ws, role):
     found_team(ws)
-    with ws.writing():
+    with ws.transaction():
         ws.store.people.add(Person(name=role, role=role))
     return replace(ws, actor=role)
 

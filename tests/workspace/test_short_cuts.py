@@ -4,8 +4,8 @@ import pytest
 
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
-from scheduler_tui.workspace import metrics
-from scheduler_tui.workspace.listing import list_schedules
+from scheduler_tui.workspace.reports import metrics
+from scheduler_tui.workspace.reports.listings import list_schedules
 from tests.support.alerts import rule
 
 

@@ -5,16 +5,16 @@ from datetime import timedelta
 from typing import Any
 
 from scheduler_tui.engine.children import PYTHON
+from scheduler_tui.engine.job_report import Report
 from scheduler_tui.engine.jobs import Work, started_as
-from scheduler_tui.engine.report import Report
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data, data_variables
+from scheduler_tui.model.fields.values import read_text
 from scheduler_tui.model.flows.flow import Step
 from scheduler_tui.model.flows.placeholders import fill, placeholders_in, value_of
 from scheduler_tui.model.run import Attempt, Run
-from scheduler_tui.model.values import read_text
-from scheduler_tui.workspace.output import attempt_tail
+from scheduler_tui.workspace.runs.output import attempt_tail
 from scheduler_tui.workspace.workspace import Workspace
 
 HTTP_TIMEOUT = timedelta(seconds=60)

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.fields import MASK
+from scheduler_tui.model.fields.spec_fields import MASK
 from scheduler_tui.model.flows.placeholders import placeholders_in
 
 # A shorter value, such as a port, would turn up in a reply by chance and spoil it.

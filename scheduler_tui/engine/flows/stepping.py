@@ -6,13 +6,13 @@ from datetime import datetime
 from typing import Any
 
 from scheduler_tui.engine.flows.processes import process_for, result_of
-from scheduler_tui.engine.flows.reminding import remind
+from scheduler_tui.engine.flows.remind import remind
 from scheduler_tui.engine.flows.variables import first_variables, is_reminder, visible_variables
+from scheduler_tui.engine.job_report import Report
 from scheduler_tui.engine.jobs import Work
-from scheduler_tui.engine.report import Report
 from scheduler_tui.errors import BadInput, SchedulerError, StoreUnavailable
 from scheduler_tui.model.data import Data, check_data
-from scheduler_tui.model.fields import mask_credentials
+from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flow_records import BEGINNING, StepRecord
 from scheduler_tui.model.flows.dates import date_result, wait_end
 from scheduler_tui.model.flows.flow import Flow, Step
@@ -20,12 +20,12 @@ from scheduler_tui.model.flows.placeholders import as_text, fill, holds
 from scheduler_tui.model.reasons import COULD_NOT_START
 from scheduler_tui.model.run import Attempt, Run
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.timing.instants import format_instant, format_second
-from scheduler_tui.timing.phrases import listed
-from scheduler_tui.timing.typed import check_booking
+from scheduler_tui.timing.text.instants import format_instant, format_second
+from scheduler_tui.timing.text.phrases import listed
+from scheduler_tui.timing.text.typed_times import check_booking
 from scheduler_tui.workspace.ending import end_run
 from scheduler_tui.workspace.flows.catalog import find_version, flow_of, version_for
-from scheduler_tui.workspace.flows.fitting import require_fit
+from scheduler_tui.workspace.flows.compatibility import require_fit
 from scheduler_tui.workspace.slots import release_slots
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -111,7 +111,7 @@ def _carried_out(ws: Workspace, run: Run, flow: Flow, step: Step, variables: Dat
     zone, now = run.spec.when.zone, ws.now()
     if step.kind == "remind":
         # One part of the transaction: a step that fails leaves no reminder behind.
-        with ws.writing():
+        with ws.transaction():
             return _passed(ws, run, step, *remind(ws, run, flow, step, variables))
     if step.kind == "date":
         action = {

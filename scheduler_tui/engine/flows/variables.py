@@ -10,7 +10,7 @@ from scheduler_tui.model.flows.inputs import defaults_of, typed_data
 from scheduler_tui.model.flows.reminder_data import reminder_fields
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.timing.instants import format_instant
+from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.access import find_environment
 from scheduler_tui.workspace.workspace import Workspace
 

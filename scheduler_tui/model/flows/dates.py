@@ -5,15 +5,15 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.values import read_text
-from scheduler_tui.model.when_input import read_time
+from scheduler_tui.model.fields.values import read_text
+from scheduler_tui.model.fields.when_input import read_time
 from scheduler_tui.timing.days import LAST_YEAR, find_country, next_business_day
 from scheduler_tui.timing.durations import read_amounts
-from scheduler_tui.timing.instants import format_instant, format_local
-from scheduler_tui.timing.phrases import quoted
-from scheduler_tui.timing.steps import parse_step
-from scheduler_tui.timing.typed import parse_end
-from scheduler_tui.timing.wall import fixed_instant, wall_time
+from scheduler_tui.timing.intervals import parse_step
+from scheduler_tui.timing.text.instants import format_instant, format_local
+from scheduler_tui.timing.text.phrases import quoted
+from scheduler_tui.timing.text.typed_times import parse_end
+from scheduler_tui.timing.wall_clock import fixed_instant, wall_time
 from scheduler_tui.timing.zone_data import zone_rules
 from scheduler_tui.timing.zones import find_zone
 

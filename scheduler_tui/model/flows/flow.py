@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
+from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.flows.inputs import Input
-from scheduler_tui.model.values import suggestion
 from scheduler_tui.timing.durations import parse_duration
 
 StepKind = Literal["run", "http", "wait_for", "wait_until", "remind", "date"]

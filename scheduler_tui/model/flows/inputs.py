@@ -10,10 +10,10 @@ from typing import Any, Literal
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data, check_data, parse_data
-from scheduler_tui.model.values import read_switch, read_text
-from scheduler_tui.model.when_input import is_blank, read_time
-from scheduler_tui.timing.instants import format_instant
-from scheduler_tui.timing.phrases import listed, quoted
+from scheduler_tui.model.fields.values import read_switch, read_text
+from scheduler_tui.model.fields.when_input import is_blank, read_time
+from scheduler_tui.timing.text.instants import format_instant
+from scheduler_tui.timing.text.phrases import listed, quoted
 
 InputType = Literal["text", "number", "boolean", "date", "object"]
 

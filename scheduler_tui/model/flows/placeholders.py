@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
-from scheduler_tui.model.values import suggestion
-from scheduler_tui.timing.phrases import quoted
+from scheduler_tui.model.fields.values import suggestion
+from scheduler_tui.timing.text.phrases import quoted
 
 Variables = Mapping[str, Any]
 

@@ -10,10 +10,10 @@ from typing import Any
 from scheduler_tui.errors import BadInput, SchedulerError, StoreUnavailable
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
+from scheduler_tui.model.fields.values import read_label, suggestion
 from scheduler_tui.model.flows.flow import BUILT_IN_NAMES
 from scheduler_tui.model.flows.placeholders import NAME
-from scheduler_tui.model.values import read_label, suggestion
-from scheduler_tui.timing.phrases import quoted
+from scheduler_tui.timing.text.phrases import quoted
 
 # Given a value and its field, returns the value in its one clean spelling.
 Reader = Callable[[Any, str], Any]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.flows.checking import INPUT_READERS, flow_readers, reminder_readers
-from scheduler_tui.model.flows.step_checking import (
+from scheduler_tui.model.flows.checks import INPUT_READERS, flow_readers, reminder_readers
+from scheduler_tui.model.flows.step_checks import (
     DATE_READERS,
     HTTP_READERS,
     REMIND_READERS,

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from scheduler_tui.errors import BadInput, NotFound
+from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.flows.flow import Flow, load_flow
 from scheduler_tui.model.flows.unknown_keys import unknown_keys
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.model.values import suggestion
 from scheduler_tui.workspace.workspace import Workspace
 
 

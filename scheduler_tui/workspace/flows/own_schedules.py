@@ -5,19 +5,19 @@ from typing import Literal
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.flows.checking import place_of
+from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
+from scheduler_tui.model.fields.when_input import RULE_FIELDS, WHEN_FIELDS, is_blank
+from scheduler_tui.model.flows.checks import place_of
 from scheduler_tui.model.flows.flow import Flow
 from scheduler_tui.model.flows.inputs import typed_data
 from scheduler_tui.model.flows.tables import Problems
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.model.spec_input import Origin, as_whole, build_spec
-from scheduler_tui.model.when_input import RULE_FIELDS, WHEN_FIELDS, is_blank
-from scheduler_tui.timing.typed import GRACE
+from scheduler_tui.timing.text.typed_times import GRACE
 from scheduler_tui.workspace.flows.catalog import find_version, flow_of
-from scheduler_tui.workspace.schedules import add_schedule, check_spec, save_spec
-from scheduler_tui.workspace.switching import remove_schedule
-from scheduler_tui.workspace.unfinished import notes_on_runs
+from scheduler_tui.workspace.runs.unfinished import notes_on_runs
+from scheduler_tui.workspace.schedules.edits import add_schedule, check_spec, save_spec
+from scheduler_tui.workspace.schedules.enable import remove_schedule
 from scheduler_tui.workspace.workspace import Workspace
 
 Outcome = Literal["created", "changed", "unchanged", "removed", "passed"]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from scheduler_tui.model.fields import mask_credentials
+from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flows.flow import Step
 from scheduler_tui.model.run import Attempt, Run
 from scheduler_tui.workspace.flows.catalog import flow_of

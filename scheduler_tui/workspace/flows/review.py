@@ -4,18 +4,18 @@ import os
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 
-from scheduler_tui.model.flows.checking import place_of
+from scheduler_tui.model.fields.values import suggestion
+from scheduler_tui.model.flows.checks import place_of
 from scheduler_tui.model.flows.dates import wait_end
 from scheduler_tui.model.flows.flow import BUILT_IN_NAMES, REMINDER_CHANNEL, Flow, Step
 from scheduler_tui.model.flows.placeholders import placeholders_in
 from scheduler_tui.model.flows.reminder_data import reminder_fields
 from scheduler_tui.model.flows.tables import Problems
-from scheduler_tui.model.values import suggestion
 from scheduler_tui.timing.days import find_country, region_advice
-from scheduler_tui.timing.typed import check_booking
+from scheduler_tui.timing.text.typed_times import check_booking
 from scheduler_tui.workspace.access import find_environment
-from scheduler_tui.workspace.advice import command_advice
 from scheduler_tui.workspace.flows.catalog import find_deployments, find_version, flow_of
+from scheduler_tui.workspace.schedules.advice import command_advice
 from scheduler_tui.workspace.workspace import Workspace
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")

@@ -4,18 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.run import Run
-from scheduler_tui.model.spec_input import Origin, build_spec
 from scheduler_tui.workspace.access import authorize_in
-from scheduler_tui.workspace.flows.deploying import FlowFile, version_from
-from scheduler_tui.workspace.runs import try_out
+from scheduler_tui.workspace.flows.deploys import FlowFile, version_from
+from scheduler_tui.workspace.runs.actions import try_out
 from scheduler_tui.workspace.workspace import Workspace
 
 
 def try_file(ws: Workspace, file: FlowFile, typed: Mapping[str, Any], origin: Origin) -> Run:
     """`typed` holds fields of `add`. The file is kept as a version that no listing shows."""
     name = file.document["name"]
-    with ws.writing() as now:
+    with ws.transaction() as now:
         spec = build_spec({"name": name, "now": True, **typed, "flow": name}, now, origin)
         authorize_in(ws, spec.env, destructive=file.flow.destructive)
         drafts = [each for each in ws.store.versions.of_flow(name) if each.number < 0]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.seeded import NOW
+from tests.support.app.seeded import NOW
 
 
 @pytest.fixture(autouse=True)

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from scheduler_tui.workspace.environments import add_environment
-from tests.support.form import deploy, filling_in
-from tests.support.seeded import add
+from scheduler_tui.workspace.team.environments import add_environment
+from tests.support.app.form import deploy, filling_in
+from tests.support.app.seeded import add
 
 FLOW = """
 name = "digest"

@@ -1,10 +1,10 @@
 import pytest
 
-from scheduler_tui.workspace.environments import add_environment
-from scheduler_tui.workspace.schedules import edit_schedule
-from tests.support.form import deploy, filling_in
-from tests.support.pilot import SIZES
-from tests.support.seeded import ORIGIN, add
+from scheduler_tui.workspace.schedules.edits import edit_schedule
+from scheduler_tui.workspace.team.environments import add_environment
+from tests.support.app.form import deploy, filling_in
+from tests.support.app.pilot import SIZES
+from tests.support.app.seeded import ORIGIN, add
 
 pytestmark = pytest.mark.parametrize("size", SIZES, ids=str)
 

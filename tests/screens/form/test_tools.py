@@ -3,8 +3,8 @@
 import pytest
 
 from scheduler_tui.model.run import RunFilter
-from tests.support.form import filling_in
-from tests.support.seeded import add
+from tests.support.app.form import filling_in
+from tests.support.app.seeded import add
 
 
 def states(ws):

@@ -1,9 +1,9 @@
 import pytest
 
-from scheduler_tui.workspace.runs import run_now
-from tests.support.form import filling_in
-from tests.support.pilot import LARGE
-from tests.support.seeded import add
+from scheduler_tui.workspace.runs.actions import run_now
+from tests.support.app.form import filling_in
+from tests.support.app.pilot import LARGE
+from tests.support.app.seeded import add
 
 
 async def test_saving_names_the_runs_that_keep_the_old_settings(ws):

@@ -7,13 +7,13 @@ import pytest
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import listed_as
-from scheduler_tui.workspace.recording import record_change, record_event
-from screens.pages.run import RunPage
-from screens.pages.schedule import SchedulePage
-from screens.widgets.key_bar import offers
-from tests.support.page_scenes import add_flows, add_silent_host, add_url_rule, latest_run
-from tests.support.pilot import HOSTILE, using
-from tests.support.seeded import add, add_run
+from scheduler_tui.workspace.records import record_change, record_event
+from screens.base.key_bar import offers
+from screens.pages.runs.run import RunPage
+from screens.pages.schedules.schedule import SchedulePage
+from tests.support.app.page_scenes import add_flows, add_silent_host, add_url_rule, latest_run
+from tests.support.app.pilot import HOSTILE, using
+from tests.support.app.seeded import add, add_run
 
 
 @pytest.mark.parametrize("words", HOSTILE, ids=["markup", "escapes", "wide", "long"])
@@ -22,7 +22,7 @@ async def test_hostile_text_is_only_text(ws, words):
     spec = replace(
         job.spec, name=words[:200], command=words, description=words, data={words: words}
     )
-    with ws.writing():
+    with ws.transaction():
         job = ws.store.schedules.update(job, **listed_as(spec))
         run = add_run(ws, job, ws.now(), "failed", output=words)
         ws.store.runs.update(run, error=words, host=words)

@@ -2,17 +2,17 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler_tui.workspace.schedules import edit_schedule
-from screens.pages.events import EventsPage
-from screens.pages.flows import FlowsPage
-from screens.pages.history import HistoryPage
-from screens.pages.hosts import HostsPage
-from screens.pages.inbox import InboxPage
-from screens.pages.run import RunPage
-from screens.pages.schedule import SchedulePage
-from tests.support.page_scenes import add_flows, add_silent_host, add_url_rule, latest_run
-from tests.support.pilot import SIZES, using
-from tests.support.seeded import ORIGIN, add, add_run
+from scheduler_tui.workspace.schedules.edits import edit_schedule
+from screens.pages.admin.events import EventsPage
+from screens.pages.admin.flows import FlowsPage
+from screens.pages.admin.hosts import HostsPage
+from screens.pages.runs.inbox import InboxPage
+from screens.pages.runs.run import RunPage
+from screens.pages.schedules.history import HistoryPage
+from screens.pages.schedules.schedule import SchedulePage
+from tests.support.app.page_scenes import add_flows, add_silent_host, add_url_rule, latest_run
+from tests.support.app.pilot import SIZES, using
+from tests.support.app.seeded import ORIGIN, add, add_run
 
 pytestmark = pytest.mark.parametrize("size", SIZES, ids=str)
 
@@ -51,7 +51,7 @@ async def test_run_of_a_flow(bench, ws, size):
     bench.settle()
     bench.clock.advance(minutes=20)
     (waiting,) = bench.runs("digest")
-    with ws.writing():
+    with ws.transaction():
         # The real process has left these, which differ each time.
         ws.store.runs.update(waiting, pid=4001, started_at=waiting.planned_at)
         for attempt in ws.store.attempts.of_run(waiting.id):

@@ -1,0 +1,213 @@
+"""`notify`: the rules that send events on."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from itertools import product
+from typing import Annotated, Any
+
+import typer
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import CHANGE, LISTING, REPORT, Flag
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.tables import Column
+from scheduler_tui.engine.daemon.delivery import send_pending
+from scheduler_tui.engine.daemon.rule_trial import trial_advice, try_rule
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model.alerts.rule import MESSAGE_WAYS, Rule
+from scheduler_tui.model.alerts.rule_input import EVENT_WORDS, RULE_FIELDS
+from scheduler_tui.model.fields.spec_input import Origin
+from scheduler_tui.model.run import Run
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.alerts.rules import (
+    ListedRule,
+    add_rule,
+    draft_rule,
+    find_rule,
+    list_rules,
+    listed_rule,
+    remove_rule,
+    rule_advice,
+)
+from scheduler_tui.workspace.workspace import Workspace
+
+_TARGET = "Where it goes (give one)"
+_EVENTS = f"Events: {', '.join(EVENT_WORDS)}. failures is failed,timed_out,lost."
+RULE_FLAGS = (
+    Flag("on", "KIND,...", _EVENTS, "many"),
+    Flag("schedule", "REF", "Only this schedule's events. Repeatable.", "many"),
+    Flag("after_failures", "N", "Tell of failures once, when N have come in a row."),
+    Flag("if_output", None, "Only if the run printed something, as cron does."),
+    Flag("env", "ENVIRONMENT", "Where the command or flow runs."),
+    Flag("url", "URL", "An Apprise URL or a webhook; - reads it from input.", "many", _TARGET),
+    Flag("mail", "ADDRESS", "Local mail, through sendmail.", "many", _TARGET),
+    Flag("command", "TEXT", "A command, which gets DATA_event_* variables.", section=_TARGET),
+    Flag("flow", "NAME", "A flow, which gets the event as data.", section=_TARGET),
+    Flag("run", "REF", "Another schedule, which gets the event as data.", section=_TARGET),
+)
+_RULES = typer.Argument(metavar="RULE", help="Rules' ids.")
+
+
+@command("notify list", LISTING, examples=["scheduler notify list"], default=True)
+def show_rules(call: Call) -> None:
+    """List the rules, and how their messages are doing."""
+    rules = list_rules(call.ws)
+    columns: list[Column[ListedRule]] = [
+        Column("Id", lambda each: each.rule.id),
+        Column("On", _hears, least=20),
+        Column("Schedule", lambda each: each.fields.get("schedule", "all"), least=10),
+        Column("Goes to", _target, least=20),
+        Column("Unsent", lambda each: each.pending or None),
+        Column("Dropped", lambda each: each.summed_up + each.given_up or None),
+    ]
+    empty = "There are no rules. `scheduler notify add -h` shows how to make one."
+    call.listing(rules, _record, columns, empty=empty, header=("id", *RULE_FIELDS))
+    for each in rules:
+        if each.stopped and call.for_people:
+            text.warn(f"rule {each.rule.id} is stopped, because {each.stopped}")
+        elif each.error and call.for_people:
+            text.warn(f"the last message of rule {each.rule.id} failed: {each.error}")
+        if each.loss and call.for_people:
+            text.warn(f"rule {each.rule.id}: {each.loss}")
+
+
+@command(
+    "notify add",
+    RULE_FLAGS,
+    CHANGE,
+    examples=[
+        "scheduler notify add --on failures,overdue --url ntfy://my-topic",
+        "scheduler notify add --on failures,back_to_normal --after-failures 3 --mail root",
+        "scheduler notify add --on succeeded --schedule dump --run upload",
+    ],
+)
+def add(call: Call) -> None:
+    """Have events post to a URL, send mail, or start a command, flow or schedule.
+
+    Several schedules or URLs get a rule each.
+    """
+    ws, added = call.ws, dict[int, tuple[ListedRule, bool]]()
+    wanted = list(_one_for_each(call.given(RULE_FLAGS)))
+    with ws.transaction():
+        for typed in wanted:
+            rule = add_rule(ws, draft := draft_rule(ws, typed, Origin.here()))
+            added.setdefault(rule.id, (listed_rule(ws, rule), rule.created_at == draft.created_at))
+    lines = [
+        f"{'Added rule' if is_new else 'That is already rule'} {id}: on {_hears(listed)},"
+        f" of {listed.fields.get('schedule', 'all schedules')}, to {_target(listed)}."
+        for id, (listed, is_new) in added.items()
+    ]
+    lines.append(f"Try it with `scheduler notify test {' '.join(map(str, added))}`.")
+    rules = [listed for listed, _ in added.values()]
+    records = [_record(each) for each in rules]
+    call.report(records if len(records) > 1 else records[0], "\n".join(lines))
+    for warning in dict.fromkeys(words for each in rules for words in rule_advice(ws, each.rule)):
+        text.warn(warning)
+
+
+def _one_for_each(typed: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A rule has one schedule and one URL, and any number of addresses."""
+    urls = [
+        sys.stdin.buffer.readline(1 << 16).decode("utf-8-sig", "replace") if url == "-" else url
+        for url in typed.get("url", [None])
+    ]
+    mail = ",".join(typed.get("mail", ()))
+    for schedule, url in product(typed.get("schedule", [None]), urls):
+        yield typed | {"schedule": schedule, "url": url, "mail": mail}
+
+
+@command("notify remove", CHANGE, examples=["scheduler notify remove 2"])
+def remove(call: Call, rules: Annotated[list[str], _RULES]) -> None:
+    """Remove rules, and their messages that have not gone out."""
+    with call.ws.transaction():
+        found = [listed_rule(call.ws, rule) for rule in _named(call.ws, rules)]
+        for each in found:
+            remove_rule(call.ws, each.rule.id)
+    words = "\n".join(f"Removed rule {each.rule.id}, to {_target(each)}." for each in found)
+    call.report([_record(each) for each in found], words)
+
+
+@command("notify test", CHANGE, examples=["scheduler notify test", "scheduler notify test 2"])
+def try_out(call: Call, rules: Annotated[list[str] | None, _RULES] = None) -> int:
+    """Send a made-up event through rules. Exits with 1 if one fails.
+
+    Without ids, it tries every rule that goes to a URL or to mail. A rule's command, flow or
+    schedule really runs, so it is tried only when you give the rule's id. If a loop is running,
+    it sends the message, as it does real ones.
+    """
+    ws = call.ws
+    messaging = [rule for rule in ws.store.rules.all() if rule.via in MESSAGE_WAYS]
+    chosen = _named(ws, rules) if rules else messaging
+    if not chosen:
+        raise BadInput("no rule goes to a URL or to mail; give the id of the one to try")
+    results = [_tried(ws, rule) for rule in chosen]
+    call.report(results, "\n".join(map(_result_words, results)))
+    sent = [each["ok"] for rule, each in zip(chosen, results, strict=True) if rule in messaging]
+    if sent and (advice := trial_advice(ws, failed=not all(sent))):
+        text.warn(advice)
+    return int(not all(result["ok"] for result in results))
+
+
+@command("notify send", REPORT, examples=["scheduler notify send"])
+def send(call: Call) -> None:
+    """Send the messages that are due. Loops do this by themselves."""
+    sent = send_pending(call.ws)
+    for rule_id, error in sent.errors.items():
+        text.warn(f"a message of rule {rule_id} failed: {error}")
+    record = {"sent": sent.count, "failed": len(sent.errors)}
+    call.report(record, f"Sent {counted(sent.count, 'message')}.")
+
+
+def _named(ws: Workspace, refs: list[str]) -> list[Rule]:
+    return list({rule.id: rule for rule in (find_rule(ws, ref) for ref in refs)}.values())
+
+
+def _tried(ws: Workspace, rule: Rule) -> dict[str, Any]:
+    from scheduler_tui.engine.daemon.wait import require_can_wait
+    from scheduler_tui.workspace.spool import host_name
+
+    # A message is sent outside any transaction, which would hold others up.
+    with nullcontext() if rule.via in MESSAGE_WAYS else ws.transaction():
+        if isinstance(outcome := try_rule(ws, rule), Run):
+            require_can_wait(ws, host_name(), outcome)
+    if not isinstance(outcome, Run):
+        return {"rule": rule.id, "ok": outcome is None, "error": outcome, "run": None}
+    from scheduler_tui.engine.daemon.tick import wait_for_run
+
+    run = wait_for_run(ws, host_name(), outcome.id, lambda run: run.state == "waiting", text.warn)
+    return {"rule": rule.id, "ok": run.error is None, "error": run.error, "run": run.id}
+
+
+def _result_words(result: dict[str, Any]) -> str:
+    run = f" (run {result['run']})" if result["run"] else ""
+    outcome = "works" if result["ok"] else f"failed: {result['error']}"
+    return f"Rule {result['rule']}{run} {outcome}"
+
+
+def _record(listed: ListedRule) -> dict[str, Any]:
+    rule = listed.rule
+    return {
+        "id": rule.id,
+        **{name: listed.fields.get(name) for name in RULE_FIELDS},
+        "if_output": rule.if_output,
+        "owner": rule.owner,
+        "source": rule.source,
+        "pending": listed.pending,
+        "summed_up": listed.summed_up,
+        "given_up": listed.given_up,
+        "error": listed.stopped or listed.error,
+    }
+
+
+def _hears(listed: ListedRule) -> str:
+    rule = listed.rule
+    streak = f" after {rule.after_failures} in a row" if rule.after_failures else ""
+    return ",".join(rule.kinds) + streak + (" with output" if rule.if_output else "")
+
+
+def _target(listed: ListedRule) -> str:
+    via = listed.rule.via
+    label = {"url": "", "run": "schedule "}.get(via, f"{via} ")
+    return f"{label}{listed.fields[via]}"

@@ -1,0 +1,85 @@
+"""`status`."""
+
+from collections.abc import Iterator
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import REPORT
+from scheduler_tui.cli.output.columns import time_from_now
+from scheduler_tui.cli.output.tables import print_details
+from scheduler_tui.formats.records import instant, loop_record, window_record
+from scheduler_tui.model.alerts.stall import Stall
+from scheduler_tui.model.run import UNFINISHED, RunFilter
+from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.timing.durations import brief_duration
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.loops import running_loops, trouble_on
+from scheduler_tui.workspace.reports.forecast import soonest
+from scheduler_tui.workspace.reports.stalls.search import find_stalls
+from scheduler_tui.workspace.schedules.pauses import windows
+
+_NO_LOOP = "none is running, so nothing starts.\n`scheduler daemon --detach` starts one."
+
+
+@command("status", REPORT, examples=["scheduler status", "scheduler status --json"])
+def status(call: Call) -> int:
+    """Say whether a loop is running, what runs next, and what needs attention.
+
+    Whatever has been due for 90 seconds without starting is listed, with its cause and remedy.
+    It exits with 1 if no loop is running; `doctor` also fails for a stall that needs action.
+    """
+    ws, store = call.ws, call.ws.store
+    loops = [(host, trouble_on(ws, host)) for host in running_loops(ws)]
+    runs = {state: store.runs.count(RunFilter(states=(state,))) for state in UNFINISHED}
+    inbox = store.runs.count(RunFilter(in_inbox=True))
+    schedules = store.schedules.count(ScheduleFilter(finished=False))
+    pauses, sealed = windows(ws), store.info().sealed
+    stalls = find_stalls(ws)
+    coming = None if sealed else soonest(ws)
+
+    def details() -> Iterator[tuple[str, object]]:
+        yield "Loop", None if loops else _NO_LOOP
+        for host, trouble in loops:
+            since = call.time(host.started_at)
+            yield "Loop", f"{host.mode} on {host.name}, process {host.pid}, since {since}"
+            yield "Trouble", trouble
+        yield "Sealed", sealed
+        for stall in stalls.found:
+            waited = brief_duration(ws.now() - stall.since)
+            yield "Stalled" if stall.needs_action else "Delayed", f"{stall.message} ({waited})"
+            yield "  Remedy", stall.remedy
+        yield "Schedules", f"{schedules:,}"
+        yield "Next run", coming and f"{coming[1].name}, {time_from_now(call, coming[0])}"
+        yield "Runs", ", ".join(f"{count:,} {state}" for state, count in runs.items() if count)
+        yield "Inbox", f"{counted(inbox, 'failed run')}; see `scheduler inbox`" if inbox else None
+        for window in pauses:
+            span = f"{call.time(window.starts_at)} to {call.time(window.ends_at)}"
+            yield "Maintenance", f"window {window.id}: {window.environment or 'everything'}, {span}"
+        yield "Store", store.location
+
+    record = {
+        "running": bool(loops),
+        "loops": [loop_record(host, trouble) for host, trouble in loops],
+        "schedules": schedules,
+        "next_run": instant(coming and coming[0]),
+        "next_schedule": coming and coming[1].name,
+        "runs": runs,
+        "inbox": inbox,
+        "windows": [window_record(window) for window in pauses],
+        "store": store.location,
+        "sealed": sealed,
+        "lag_seconds": stalls.lag.total_seconds(),
+        "stalls": [_stall_record(stall) for stall in stalls.found],
+    }
+    call.report(record, lambda: print_details(details()))
+    return 0 if loops else 1
+
+
+def _stall_record(stall: Stall) -> dict[str, object]:
+    return {
+        "cause": stall.cause,
+        "message": stall.message,
+        "remedy": stall.remedy,
+        "since": instant(stall.since),
+        "needs_action": stall.needs_action,
+    }

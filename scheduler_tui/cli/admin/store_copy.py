@@ -1,0 +1,61 @@
+"""`store copy`."""
+
+from collections import Counter
+from contextlib import closing
+from typing import Annotated, cast
+
+import typer
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import CHANGE, CONFIRM
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.workspace import open_workspace
+from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.upkeep.store_copy import move_store, require_movable
+from storage.store import SqlStore
+
+
+@command(
+    "store copy",
+    CHANGE,
+    CONFIRM,
+    examples=[
+        "scheduler store copy postgresql://scheduler@db.example.org/scheduler",
+        "scheduler store copy /srv/scheduler/scheduler.db",
+    ],
+)
+def copy(
+    call: Call,
+    target: Annotated[str, typer.Argument(help="A new file, or the URL of an empty database.")],
+) -> None:
+    """Move everything to another store, history and output included.
+
+    This one stays readable, but fires nothing and takes no changes from then on.
+    """
+    if not target.strip():
+        raise BadInput("name a new file, or the URL of an empty database", field="target")
+    ws = call.ws
+    require_movable(ws)
+    call.confirm(f"Move {ws.store.location}? It will fire nothing from then on.")
+    rows: Counter[str] = Counter()
+    try:
+        new = open_workspace(target, clock=call.clock)
+    except SchedulerError as error:
+        if error.field == "store":
+            error.field = "target"
+        raise
+    with closing(new.store):
+        source, filled = cast(SqlStore, ws.store), cast(SqlStore, new.store)
+        warnings = move_store(ws, new, lambda: rows.update(filled.fill_from(source)))
+    counts = {table: rows[table] for table in ("schedules", "runs", "changes", "events")}
+    call.report(
+        {"source": ws.store.location, "target": new.store.location, **counts},
+        f"Copied {counted(rows['schedules'], 'schedule')}, {counted(rows['runs'], 'run')} and"
+        f" {counted(rows['changes'], 'change')} to {new.store.location}\n"
+        "The old store fires nothing now. Set SCHEDULER_STORE to the new one, and start"
+        " the daemon or install the service there.",
+    )
+    for warning in warnings:
+        text.warn(warning)

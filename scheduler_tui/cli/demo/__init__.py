@@ -1,0 +1,1 @@
+"""The `demo` command, and the schedules that it starts with."""

@@ -1,0 +1,109 @@
+"""How schedules, runs and changed fields read to people."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.output.tables import Column
+from scheduler_tui.formats.field_words import Wording
+from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.run import BY_PAUSE, Run
+from scheduler_tui.model.slot import pool_of
+from scheduler_tui.model.spec import Spec
+from scheduler_tui.timing.durations import brief_duration
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.timing.zone_data import zone_rules
+from scheduler_tui.workspace.reports.listings import Listed
+
+
+def schedule_columns(call: Call) -> list[Column[Listed]]:
+    return [
+        Column("Name", lambda each: each.schedule.name, least=16),
+        Column("Status", lambda each: each.status + failure_note(each), state=True),
+        Column("When", lambda each: when_words(call, each), least=16, wraps=True),
+        Column("Next run", lambda each: call.time(each.next_run)),
+        Column("Last run", lambda each: each.last_run and each.last_run.state, state=True),
+        Column("Id", lambda each: each.schedule.id),
+        Column("Runs", lambda each: work_words(each.schedule.spec), least=24, optional=True),
+    ]
+
+
+def run_columns(call: Call, *, named: bool = True) -> list[Column[Run]]:
+    now = call.ws.now()
+
+    def took(run: Run) -> str | None:
+        duration = run.duration(now)
+        return None if duration is None else brief_duration(duration)
+
+    return [
+        Column("Run", lambda run: run.id),
+        Column("Schedule", lambda run: run.name if named else None, least=14),
+        Column("State", lambda run: run.state, state=True),
+        Column("Planned", lambda run: call.time(run.planned_at, seconds=True)),
+        Column("Took", took),
+        Column("Note", lambda run: run_note(call, run), least=14, wraps=True),
+    ]
+
+
+def failure_note(listed: Listed) -> str:
+    """What follows a status, as ` (failed ×2)`."""
+    times = f" ×{listed.failures}" if listed.failures > 1 else ""
+    return f" (failed{times})" if listed.failures else ""
+
+
+def run_note(call: Call, run: Run) -> str:
+    """What there is to say of a run besides its state."""
+    notes = [
+        run.missed_count and counted(run.missed_count, "occurrence"),
+        run.error and mask_credentials(run.error),
+        not run.ended and run.wake_at and f"goes on at {call.time(run.wake_at, seconds=True)}",
+        run.blocked and f"waits for {_blocker(run.blocked)}",
+        run.attempt > 1 and f"attempt {run.attempt}",
+        run.counts and ", ".join(f"{count:,} {name}" for name, count in run.counts.items()),
+    ]
+    return "; ".join(str(note) for note in notes if note)
+
+
+def work_words(spec: Spec) -> str:
+    return f"flow {spec.flow}" if spec.flow else mask_credentials(spec.command or "")
+
+
+def when_words(call: Call, listed: Listed) -> str:
+    """Names the schedule's zone unless the times beside it are in that zone too."""
+    when = listed.schedule.spec.when
+    return listed.when if when.zone == call.zone else f"{listed.when} ({when.zone})"
+
+
+def time_from_now(call: Call, instant: datetime) -> str:
+    """`2027-03-05 14:00 CET (in 2h)`."""
+    ahead = instant - call.ws.now()
+    brief = brief_duration(ahead)
+    words = f"in {brief}" if ahead.total_seconds() > 0 else f"{brief} ago"
+    distance = "now" if abs(ahead.total_seconds()) < 1 else words
+    zone = instant.astimezone(zone_rules(call.zone)).tzname()
+    return f"{call.time(instant, seconds=bool(instant.second))} {zone} ({distance})"
+
+
+def field_words(call: Call, name: str, value: Any) -> str:
+    return _wording(call).field(name, value)
+
+
+def difference_words(
+    call: Call, before: Mapping[str, Any] | None, after: Mapping[str, Any] | None
+) -> list[str]:
+    """A line for each field that differs."""
+    return [
+        f"{name.replace('_', '-')}: {now if was is None else f'{was} → {now}'}"
+        for name, was, now in _wording(call).differences(before, after)
+    ]
+
+
+def _wording(call: Call) -> Wording:
+    return Wording(lambda at, seconds: call.time(at, seconds=seconds), "none")
+
+
+def _blocker(key: str) -> str:
+    if pool := pool_of(key):
+        return f"pool {pool}"
+    return "a pause to end" if key == BY_PAUSE else "the run before it"

@@ -1,0 +1,105 @@
+"""Flows, deploys and a run's steps, printed for people."""
+
+from collections.abc import Sequence
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.tables import Column, print_details, print_table
+from scheduler_tui.formats.flow_values import deploy_record
+from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.flows.flow import Step
+from scheduler_tui.model.flows.inputs import Input
+from scheduler_tui.model.flows.placeholders import as_text
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.flows.catalog import ListedFlow, flow_of
+from scheduler_tui.workspace.flows.deploys import Deploy
+from scheduler_tui.workspace.flows.progress import steps_of, warnings_of
+
+
+def report_deploys(call: Call, deploys: Sequence[Deploy], *, only_checked: bool = False) -> None:
+    """One file gives one JSON object, and several a list."""
+    lines = []
+    for deploy in deploys:
+        lines.append(_would_be(deploy) if only_checked else _done(deploy))
+        changed = [each for each in deploy.schedules if each.outcome not in ("unchanged", "passed")]
+        lines += [f"  {'would be ' * only_checked}{each.outcome}: {each.name}" for each in changed]
+    records = [deploy_record(each) for each in deploys]
+    call.report(records[0] if len(records) == 1 else records, "\n".join(lines))
+    for deploy in deploys:
+        for warning in deploy.warnings:
+            text.warn(f"{deploy.flow}: {warning}")
+        for schedule in deploy.held:
+            text.warn(f"{schedule.name} is held: {schedule.held}")
+    if not only_checked and any(each.spec for deploy in deploys for each in deploy.schedules):
+        call.warn_if_no_loop()
+
+
+def print_flow(call: Call, listed: ListedFlow) -> None:
+    version, flow = listed.latest, flow_of(listed.latest)
+    live = [f"{each.environment} v{each.version}" for each in listed.deployments]
+    print_details(
+        [
+            ("Flow", flow.name),
+            ("Description", flow.description),
+            ("Operation", flow.operation),
+            ("Destructive", "yes" if flow.destructive else None),
+            ("Version", f"{version.number}, by {version.author} on {call.time(version.at)}"),
+            ("Message", version.message),
+            ("Deployed", ", ".join(live) or "nowhere"),
+            ("Starts", ", ".join(f"{channel} at {step}" for channel, step in flow.starts.items())),
+            ("Schedules", ", ".join(table["name"] for table in flow.schedules)),
+        ]
+    )
+    inputs: list[Column[Input]] = [
+        Column("Input", lambda each: each.name),
+        Column("Type", lambda each: each.type + (", required" if each.required else "")),
+        Column("Default", _default_words, least=12),
+        Column("Description", lambda each: each.description, least=16),
+    ]
+    steps: list[Column[Step]] = [
+        Column("Step", lambda each: f"{each.index + 1} {each.name or ''}", least=12),
+        Column("Does", lambda each: mask_credentials(each.words), least=24),
+        Column("If", _condition_words, least=16),
+    ]
+    if flow.inputs:
+        print()
+        print_table(flow.inputs.values(), inputs)
+    print()
+    print_table(flow.steps, steps)
+
+
+def print_steps(call: Call, run: Run) -> None:
+    views = steps_of(call.ws, run)
+    if not views:
+        text.note(f"Run {run.id} has not begun its flow ({run.error or run.state}).")
+    lines = []
+    for view in views:
+        note = f"until {call.time(run.wake_at)}" if view.state == "waiting" else view.note
+        note = (note or "").removeprefix(f"step {view.step.label}: ")
+        title = f"{view.step.index + 1} {view.step.name or view.step.kind}"
+        state = view.state.replace("_", " ")
+        lines.append((title, state + (f": {mask_credentials(note)}" if note else "")))
+    print_details(lines)
+    for warning in warnings_of(call.ws, run):
+        text.warn(warning)
+
+
+def _done(deploy: Deploy) -> str:
+    if deploy.previous == deploy.version:
+        return f"{deploy.flow} is already at version {deploy.version} in {deploy.environment}."
+    was = f" (it was {deploy.previous})" if deploy.previous else ""
+    return f"Deployed {deploy.flow} version {deploy.version} to {deploy.environment}{was}."
+
+
+def _would_be(deploy: Deploy) -> str:
+    if deploy.previous == deploy.version:
+        return f"{deploy.flow} is valid, and is what {deploy.environment} already runs."
+    return f"{deploy.flow} is valid; it would be version {deploy.version} in {deploy.environment}."
+
+
+def _default_words(each: Input) -> str | None:
+    return None if each.default is None else mask_credentials(as_text(each.default))
+
+
+def _condition_words(step: Step) -> str:
+    return ", ".join(f"{path} = {as_text(value)}" for path, value in step.condition.items())

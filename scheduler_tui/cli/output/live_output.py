@@ -1,0 +1,66 @@
+"""Passes a run's output on as it comes, and says how the run stands."""
+
+import codecs
+import re
+import sys
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.columns import run_note
+from scheduler_tui.formats.terminal import ESCAPE_SEQUENCE
+from scheduler_tui.model.run import Run
+from scheduler_tui.timing.durations import brief_duration
+from scheduler_tui.workspace.runs.output import OutputReader
+
+
+class Watcher:
+    """A pipe or a file gets the job's own bytes; a terminal gets only what is safe to show."""
+
+    def __init__(self, call: Call, run: Run) -> None:
+        self._call = call
+        self._reader = OutputReader(call.ws, run.id)
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._standing = ""
+        self._mid_line = False
+        self.printed = False
+
+    def pass_on(self) -> None:
+        for chunk in self._reader.read():
+            self.printed = True
+            if sys.stdout.isatty():
+                self._show(self._decoder.decode(chunk))
+            else:
+                sys.stdout.buffer.write(chunk)
+        sys.stdout.flush()
+
+    def follow(self, run: Run) -> None:
+        """Also explains a silence: the run is queued, waiting or between attempts."""
+        self.pass_on()
+        idle = run.blocked or run.state in ("waiting", "retrying")
+        standing = run_words(self._call, run) if idle else ""
+        if standing and standing != self._standing:
+            self.end_line()
+            text.note(standing, "dim")
+        self._standing = standing
+
+    def end_line(self) -> None:
+        if self._mid_line:
+            self._show("\n")
+
+    def _show(self, output: str) -> None:
+        if output := re.sub(r"\r+\n?", "\n", ESCAPE_SEQUENCE.sub("", output)):
+            sys.stdout.write(text.safe(output, tab=8))
+            self._mid_line = not output.endswith("\n")
+
+
+def run_words(call: Call, run: Run) -> str:
+    """`Run 7 of backup failed after 3s: exit code 2.`"""
+    state = run.state.replace("_", " ")
+    if not run.ended:
+        state = f"is {state}"
+    elif run.state in ("lost", "cancelled", "skipped", "missed"):
+        state = f"was {state}"
+    elif (took := run.duration(call.ws.now())) is not None:
+        state += f" {'in' if run.state == 'succeeded' else 'after'} {brief_duration(took)}"
+    note = run_note(call, run)
+    return f"Run {run.id} of {run.name} {state}{': ' if note else ''}{note.rstrip('.')}."

@@ -1,0 +1,63 @@
+"""What a command says once it has changed a schedule."""
+
+from collections.abc import Sequence
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.columns import difference_words, time_from_now, when_words
+from scheduler_tui.formats.records import schedule_record
+from scheduler_tui.model.change import snapshot
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.workspace.reports.listings import Listed, Lister
+from scheduler_tui.workspace.runs.unfinished import notes_on_runs
+from scheduler_tui.workspace.schedules.advice import advice_for
+
+
+def report_saved(call: Call, done: str, schedule: Schedule, before: Schedule | None = None) -> None:
+    """`done` is the verb, such as "Added"."""
+    listed = Lister(call.ws).listed(schedule)
+
+    def words() -> None:
+        if before and before.revision == schedule.revision:
+            text.say(f"Nothing to change in {schedule.name}.")
+            return
+        when = when_words(call, listed)
+        retimed = not schedule.deleted_at and not (
+            before and before.spec.when == schedule.spec.when
+        )
+        rule = f": {when[:1].lower()}{when[1:]}" if retimed else ""
+        text.say(text.one_line(f"{done} {schedule.name}{rule}."))
+        if before:
+            for line in difference_words(call, snapshot(before), snapshot(schedule)):
+                text.say(f"  {text.shortened(text.one_line(line), 400)}")
+        text.say(outlook(call, listed))
+
+    call.report(schedule_record(listed), words)
+    for note in notes_on_runs(call.ws, before, schedule) if before else ():
+        text.warn(note)
+    if not schedule.deleted_at:
+        for advice in advice_for(call.ws, schedule.spec, schedule):
+            text.warn(advice)
+    if schedule.armed:
+        call.warn_if_no_loop()
+
+
+def report_each(call: Call, listed: Sequence[Listed], sentences: Sequence[str]) -> None:
+    call.report([schedule_record(each) for each in listed], "\n".join(sentences))
+
+
+def outlook(call: Call, listed: Listed) -> str:
+    """A sentence on what the schedule will do next."""
+    if listed.next_run:
+        return f"Next run: {time_from_now(call, listed.next_run)}."
+    if listed.status == "active":
+        at_boot = listed.schedule.spec.when.at_boot
+        return "It runs at the next boot." if at_boot else "No run is coming."
+    return f"It is {status_words(listed)}."
+
+
+def status_words(listed: Listed) -> str:
+    reason = listed.status_reason
+    if reason and reason.startswith(listed.status):
+        return reason
+    return f"{listed.status}: {reason}" if reason else listed.status

@@ -1,0 +1,129 @@
+"""`inbox`: the failed runs that nobody has dealt with."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING, Flag
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.columns import run_columns
+from scheduler_tui.engine.job_report import add_counts
+from scheduler_tui.errors import BadInput
+from scheduler_tui.formats.records import RUN_FIELDS, run_record
+from scheduler_tui.model.fields.values import read_list
+from scheduler_tui.model.fields.when_input import read_duration
+from scheduler_tui.model.run import RunFilter
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.lookup import find_run
+from scheduler_tui.workspace.runs.inbox import Tally, dismiss, inbox_filter, resubmit
+from scheduler_tui.workspace.workspace import Workspace
+
+FILTERS = (
+    Flag("schedule", "REF", "Only this schedule's runs. Repeatable.", "many"),
+    Flag("state", "STATE", "Only failed, timed_out or lost ones. Repeatable.", "many"),
+    Flag("env", "ENVIRONMENT", "Only those in this environment."),
+    Flag("search", "TEXT", "Only those with these words in their name or error."),
+    Flag("older_than", "DURATION", "Only those that ended at least this long ago."),
+    Flag("newer_than", "DURATION", "Only those that ended at most this long ago."),
+)
+ALL = (Flag("all", None, "Every run in the inbox."),)
+Runs = Annotated[list[str] | None, typer.Argument(metavar="RUN", help="Runs' ids.")]
+
+
+@command(
+    "inbox list",
+    FILTERS,
+    LISTING,
+    examples=["scheduler inbox", "scheduler inbox list --schedule backup --newer-than 1d"],
+    default=True,
+)
+def list_inbox(call: Call, runs: Runs = None) -> None:
+    """List the runs that failed, timed out or were lost."""
+    found = call.ws.store.runs.each(_filter(call))
+    if runs:
+        named = {find_run(call.ws, ref).id for ref in runs}
+        found = (run for run in found if run.id in named)
+    empty = "No run in the inbox matches." if runs or call.given(FILTERS) else "The inbox is empty."
+    call.listing(found, run_record, run_columns(call), empty=empty, header=RUN_FIELDS)
+
+
+@command(
+    "inbox resubmit",
+    FILTERS,
+    ALL,
+    CHANGE,
+    CONFIRM,
+    examples=["scheduler inbox resubmit 41 42", "scheduler inbox resubmit --schedule sync"],
+)
+def resubmit_runs(call: Call, runs: Runs = None) -> int:
+    """Run failed runs again, with their planned times and data.
+
+    Inside a job, the counts become that job's own.
+    """
+    return _act(call, runs, resubmit, "Resubmit", "Resubmitted")
+
+
+@command(
+    "inbox dismiss",
+    FILTERS,
+    ALL,
+    CHANGE,
+    CONFIRM,
+    examples=["scheduler inbox dismiss 41", "scheduler inbox dismiss --older-than 30d"],
+)
+def dismiss_runs(call: Call, runs: Runs = None) -> int:
+    """Take runs off the inbox. Their records stay.
+
+    Inside a job, the counts become that job's own.
+    """
+    return _act(call, runs, dismiss, "Dismiss", "Dismissed")
+
+
+def _filter(call: Call) -> RunFilter:
+    given = call.given(FILTERS)
+    for name, value in given.items():
+        # A script's unset variable must not turn a filter into "everything".
+        if not all(
+            each.strip(", \t\r\n" if name == "state" else None) for each in read_list(value)
+        ):
+            raise BadInput("is empty; give a value, or leave it out", field=name)
+        if name.endswith("_than"):
+            given[name] = read_duration(value, name)
+    return inbox_filter(call.ws, environment=given.pop("env", None), **given)
+
+
+def _act(
+    call: Call,
+    runs: list[str] | None,
+    action: Callable[[Workspace, RunFilter | Sequence[str]], Tally],
+    verb: str,
+    done: str,
+) -> int:
+    if bool(runs) == bool(call.given((*FILTERS, *ALL))):
+        raise BadInput("give either runs' ids, or filters such as --schedule, or --all")
+    if any(not ref.strip().removeprefix("#").isdigit() for ref in runs or ()):
+        raise BadInput("give runs by their numbers, or a schedule's with --schedule", field="run")
+    chosen = runs or _filter(call)
+    if isinstance(chosen, RunFilter) and (matching := call.ws.store.runs.count(chosen)):
+        call.confirm(f"{verb} {counted(matching, 'run')}?")
+    tally = action(call.ws, chosen)
+    for id, error in tally.errors.items():
+        text.note(f"Run {id}: {error}", "red")
+    counts = ", ".join(f"{name} {count:,}" for name, count in tally.counts.items())
+    made = f" as run {tally.new_runs[0]}" if len(tally.new_runs) == 1 else ""
+    call.report(
+        {**tally.counts, "runs": tally.new_runs},
+        f"{done} {counted(tally.succeeded, 'run')}{made} ({counts}).",
+    )
+    if report := os.environ.get("SCHEDULER_OUTPUT"):
+        add_counts(Path(report), tally.counts)
+    if tally.new_runs:
+        call.warn_if_no_loop()
+    if tally.errors and not tally.succeeded:
+        return next(iter(tally.errors.values())).exit_code
+    return 1 if tally.errors else 0

@@ -1,0 +1,60 @@
+"""`runs`."""
+
+from functools import partial
+from typing import Annotated, get_args
+
+import typer
+
+from scheduler_tui.cli.arguments import OptionalRef
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import LISTING
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.columns import run_columns
+from scheduler_tui.formats.records import RUN_FIELDS, full_run_record, run_record
+from scheduler_tui.model.fields.values import read_choice, read_label, read_text
+from scheduler_tui.model.run import RunFilter, RunState
+from scheduler_tui.timing.text.typed_times import parse_time
+from scheduler_tui.workspace.access import find_environment
+from scheduler_tui.workspace.lookup import find_schedule
+
+_STATES = get_args(RunState)
+
+
+@command(
+    "runs",
+    LISTING,
+    examples=["scheduler runs backup", "scheduler runs --state failed,timed_out --since yesterday"],
+)
+def runs(
+    call: Call,
+    ref: OptionalRef = None,
+    state: Annotated[
+        list[str] | None, typer.Option(help=f"Only these, with commas: {', '.join(_STATES)}.")
+    ] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Only those planned since: 12h, monday, 09:00."),
+    ] = None,
+    search: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="In the schedule's name or the error.")
+    ] = None,
+    env: Annotated[str | None, typer.Option(metavar="NAME", help="Only this environment.")] = None,
+) -> None:
+    """List runs, newest first. Occurrences that were skipped or missed are runs too."""
+    ws = call.ws
+    states = [word for each in state or () for word in each.split(",")]
+    start = parse_time(since, call.zone, ws.now(), "since", prefer_past=True) if since else None
+    if start and start > ws.now():
+        text.warn(f"--since is read as {call.time(start)} {call.zone}, which is still to come.")
+    where = RunFilter(
+        schedule_id=None if ref is None else find_schedule(ws, ref).id,
+        states=tuple(read_choice(word, "state", _STATES) for word in states),
+        planned_from=start,
+        search=search and read_text(search, "search"),
+        environment=find_environment(ws, read_label(env, "env")).name if env else None,
+    )
+    columns = run_columns(call, named=ref is None)
+    empty = "There are no runs to show."
+    record = partial(full_run_record, ws) if call.json else run_record
+    call.listing(call.rows(ws.store.runs, where), record, columns, empty=empty, header=RUN_FIELDS)

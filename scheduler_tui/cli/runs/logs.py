@@ -1,0 +1,73 @@
+"""`logs`."""
+
+import sys
+import time
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from scheduler_tui.cli.arguments import schedule_names
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import REPORT
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.live_output import Watcher, run_words
+from scheduler_tui.formats.records import full_run_record
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.access import may_change
+from scheduler_tui.workspace.lookup import find_run, run_or_latest
+from scheduler_tui.workspace.loops import is_unattended
+from scheduler_tui.workspace.runs.output import OutputReader
+
+_POLL = 0.1
+
+
+@command(
+    "logs", REPORT, examples=["scheduler logs backup --follow", "scheduler logs 812 > out.txt"]
+)
+def logs(
+    call: Call,
+    ref: Annotated[
+        str,
+        typer.Argument(
+            metavar="RUN|REF",
+            help="A run's id, or a schedule's name for its latest run.",
+            autocompletion=schedule_names,
+        ),
+    ],
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Keep printing until the run ends.")
+    ] = False,
+) -> None:
+    """Print what a run wrote to its standard output and error.
+
+    A pipe or a file gets the bytes as they were. On a terminal, control sequences are removed.
+    """
+    run = run_or_latest(call.ws, ref)
+    watcher = None if call.json else Watcher(call, run)
+    if follow and not run.ended:
+        run = _follow(call, run, watcher.follow if watcher else lambda run: None)
+    if watcher is None:
+        output = b"".join(OutputReader(call.ws, run.id).read()).decode(errors="replace")
+        call.report(full_run_record(call.ws, run) | {"output": output}, "")
+        return
+    watcher.pass_on()
+    watcher.end_line()
+    if sys.stdout.isatty() or not watcher.printed:
+        silence = "" if watcher.printed else " There is no output."
+        text.note(run_words(call, run) + silence, "dim")
+
+
+def _follow(call: Call, run: Run, on_poll: Callable[[Run], None]) -> Run:
+    if run.host and is_unattended(call.ws, run) and may_change(call.ws):
+        from scheduler_tui.engine.daemon.tick import wait_for_run
+
+        # Nobody else would record its end.
+        return wait_for_run(call.ws, run.host, run.id, on_poll)
+    call.warn_if_no_loop()
+    while not run.ended:
+        on_poll(run)
+        time.sleep(_POLL)
+        run = find_run(call.ws, run.id)
+    return run

@@ -1,0 +1,1 @@
+"""Commands that change, list, import and export schedules and flows."""

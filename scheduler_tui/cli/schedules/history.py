@@ -1,0 +1,119 @@
+"""`history`, `restore` and `undo`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from scheduler_tui.cli.arguments import OptionalRef
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import CHANGE, LISTING
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.columns import difference_words
+from scheduler_tui.cli.output.outcome import report_saved
+from scheduler_tui.formats.records import CHANGE_FIELDS, change_record
+from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.fields.values import read_label, read_text
+from scheduler_tui.workspace.lookup import change_or_deletion, find_change, find_schedule
+from scheduler_tui.workspace.schedules import history as past
+
+# Every new schedule has these, and nobody chose them.
+_INHERITED = ("name:", "path:", "lang:", "owner:", "anchor:")
+
+
+@command("history", LISTING, examples=["scheduler history", "scheduler history backup --json"])
+def history(
+    call: Call,
+    ref: OptionalRef = None,
+    by: Annotated[str | None, typer.Option(metavar="USER", help="Only this person's.")] = None,
+    search: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="In the name, action, person, reference or reason."),
+    ] = None,
+) -> None:
+    """Show who changed what, when and why, newest first."""
+    where = ChangeFilter(
+        schedule_id=None if ref is None else find_schedule(call.ws, ref).id,
+        actor=read_label(by, "by") if by else None,
+        search=search and read_text(search, "search"),
+    )
+    call.listing(
+        call.rows(call.ws.store.changes, where),
+        change_record,
+        lambda change: _print_change(call, change),
+        empty="There are no changes to show.",
+        header=CHANGE_FIELDS,
+    )
+
+
+@command(
+    "restore", CHANGE, examples=["scheduler restore 41", "scheduler restore 41 --as backup-old"]
+)
+def restore(
+    call: Call,
+    change: Annotated[
+        str,
+        typer.Argument(
+            help="A change's id, from `scheduler history`, or a deleted schedule's name."
+        ),
+    ],
+    name: Annotated[
+        str | None, typer.Option("--as", metavar="NAME", help="Make a new schedule of it instead.")
+    ] = None,
+) -> None:
+    """Put a schedule's settings back as they were after a change.
+
+    For a deletion, as they were just before it.
+    """
+    ws = call.ws
+    found = change_or_deletion(ws, change)
+    if name is not None:
+        report_saved(call, "Added", past.restore_as(ws, found.id, name))
+        return
+    with ws.transaction():
+        before = ws.store.schedules.get(found.schedule_id or 0)
+        schedule = past.restore(ws, found.id)
+    report_saved(call, "Restored", schedule, before)
+
+
+@command("undo", CHANGE, examples=["scheduler undo", "scheduler undo 41"])
+def undo(
+    call: Call,
+    change: Annotated[
+        str | None, typer.Argument(help="A change's id (default: your latest).")
+    ] = None,
+) -> None:
+    """Take back a change to a schedule.
+
+    Undoing is a change too, so a second `undo` puts it back. It is refused if somebody else has
+    changed the schedule since.
+    """
+    ws = call.ws
+    with ws.transaction():
+        undone = past.last_own_change(ws) if change is None else find_change(ws, change)
+        before = ws.store.schedules.get(undone.schedule_id or 0)
+        passed_over = past.other_change_since(ws, undone) if change is None else None
+        schedule = past.undo(ws, undone)
+    report_saved(call, f"Undid change {undone.id} ({undone.action}) of", schedule, before)
+    if passed_over:
+        text.warn(
+            f"your later change {passed_over.id} ({passed_over.action} {passed_over.subject})"
+            " stands, because undo takes back only changes to schedules."
+            " `scheduler undo` again puts this one back."
+        )
+
+
+def _print_change(call: Call, change: Change) -> None:
+    heading = f"{change.id}  {call.time(change.at)}  {change.action} {change.subject}"
+    text.say(text.one_line(f"{heading}, by {change.actor}"), "bold")
+    lines = difference_words(call, change.before, change.after)
+    if change.schedule_id and not (change.before and change.after):
+        lines = [line for line in lines if not line.startswith(_INHERITED)]
+    elif change.action in ("on", "off"):
+        lines = [line for line in lines if not line.startswith("off:")]
+    notes = {"change-ref": change.change_ref, "reason": change.reason}
+    for line in (*lines, *(f"{name}: {note}" for name, note in notes.items() if note)):
+        room = text.columns(sys.stdout)
+        for part in text.wrapped(text.shortened(text.one_line(line), 400), room and room - 4, "  "):
+            print("    " + part)

@@ -1,0 +1,70 @@
+"""`show`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from scheduler_tui.cli.arguments import Ref
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import REPORT
+from scheduler_tui.cli.output.columns import failure_note, field_words, run_note, time_from_now
+from scheduler_tui.cli.output.outcome import status_words
+from scheduler_tui.cli.output.tables import print_details
+from scheduler_tui.formats.records import schedule_record
+from scheduler_tui.model.fields.spec_fields import masked, to_fields
+from scheduler_tui.model.fields.when_input import WHEN_FIELDS
+from scheduler_tui.workspace.lookup import find_schedule
+from scheduler_tui.workspace.reports.listings import Listed, Lister
+
+_LABELS = {"cwd": "Folder", "var": "Variables", "path": "PATH", "lang": "LANG"}
+
+
+@command("show", REPORT, examples=["scheduler show backup", "scheduler show 12 --reveal --json"])
+def show(
+    call: Call,
+    ref: Ref,
+    reveal: Annotated[
+        bool, typer.Option("--reveal", help="Show variables' values and URLs' credentials.")
+    ] = False,
+) -> None:
+    """Show one schedule: its status, its next and last run, and its settings."""
+    listed = Lister(call.ws).listed(find_schedule(call.ws, ref))
+    record = schedule_record(listed, reveal=reveal)
+    call.report(record, lambda: print_details(_details(call, listed, reveal)))
+
+
+def _details(call: Call, listed: Listed, reveal: bool) -> Iterator[tuple[str, object]]:
+    schedule, spec = listed.schedule, listed.schedule.spec
+    fields = to_fields(spec) if reveal else masked(to_fields(spec))
+    yield "Name", schedule.name
+    yield "Description", fields.pop("description", None)
+    yield "Status", status_words(listed) + failure_note(listed)
+    yield "Command", fields.pop("command", None)
+    yield "Flow", fields.pop("flow", None)
+    yield "When", f"{listed.when} ({spec.when.zone})"
+    yield "Cron", "\n".join(spec.when.cron)
+    yield "Next run", listed.next_run and time_from_now(call, listed.next_run)
+    yield "Skips", (schedule.skips and field_words(call, "skips", sorted(schedule.skips))) or None
+    yield "Runs left", schedule.runs_left
+    yield "Last run", _last_run(call, listed)
+    yield "Overlap", fields.pop("overlap", spec.policy.overlap)
+    yield "Missed", fields.pop("missed", spec.policy.missed if schedule.kind == "repeat" else None)
+    for name, value in fields.items():
+        if name not in (*WHEN_FIELDS, "name", "env"):
+            label = _LABELS.get(name) or name.replace("_", " ").capitalize()
+            yield label, field_words(call, name, value)
+    yield "Environment", schedule.environment
+    yield "Owner", schedule.owner
+    yield "Booked by", schedule.booked_by and f"run {schedule.booked_by}"
+    yield "Source", schedule.source
+    yield "Id", f"{schedule.id} ({schedule.uuid})"
+
+
+def _last_run(call: Call, listed: Listed) -> str:
+    run = listed.last_run
+    if not (run and run.started_at):
+        return "never"
+    words = f"{run.state}, {time_from_now(call, run.started_at)}, run {run.id}"
+    return "\n".join(filter(None, (words, run_note(call, run))))

@@ -1,0 +1,198 @@
+"""Finds the store and the settings, and opens a workspace on them."""
+
+import gc
+import os
+import pwd
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from scheduler_tui.cli.output import text
+from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.workspace.settings import load_settings
+from scheduler_tui.workspace.spool import Spool
+from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
+from storage.postgres.url import PostgresUrl, is_address, read_url
+from storage.sqlite.file_access import is_shared
+from storage.store import SqlStore
+
+_APP = "scheduler-tui"
+# Seconds to wait for another process's write lock. A loop soon says so, and tries again.
+COMMAND_PATIENCE = 20.0
+LOOP_PATIENCE = 3.0
+
+
+@dataclass(frozen=True)
+class _Opened:
+    store: SqlStore
+    spool: Spool
+    actor: str
+    # How a child process names this store.
+    name_for_children: Callable[[], str]
+    clock: Clock = system_clock
+    skew: Callable[[], float] = lambda: 0.0
+
+
+def open_workspace(
+    store: str | None = None,
+    home: Path | None = None,
+    *,
+    patience: float = COMMAND_PATIENCE,
+    clock: Clock = system_clock,
+    may_make: bool = True,
+) -> Workspace:
+    """With `home`, the environment has no say in where anything is."""
+    if home is None:
+        store = store or os.environ.get("SCHEDULER_STORE")
+        home = _named_home()
+    settings_path, data_folder = _places(home)
+    reach = {"SCHEDULER_HOME": str(data_folder)} if home else {}
+    settings = load_settings(settings_path)
+    if store and is_address(store):
+        opened = _open_server(store, data_folder / "postgres", patience)
+    else:
+        path = _store_file(store, data_folder)
+        store, opened = str(path), _open_file(path, patience, may_make)
+    if not gc.isenabled():
+        # Start-up is over: see `main`.
+        gc.freeze()
+        gc.enable()
+    return Workspace(
+        store=opened.store,
+        spool=opened.spool,
+        actor=opened.actor,
+        settings=settings,
+        settings_path=settings_path,
+        find_reach=cache(lambda: reach | {"SCHEDULER_STORE": opened.name_for_children()}),
+        # Not a partial, whose repr would show the password.
+        open_another=lambda: open_workspace(
+            store, home, patience=LOOP_PATIENCE, clock=clock, may_make=False
+        ),
+        clock=opened.clock if clock is system_clock else clock,
+        skew=opened.skew,
+    )
+
+
+def absent_file(store: str | None) -> Path | None:
+    """The file that opening this store would make."""
+    store = store or os.environ.get("SCHEDULER_STORE")
+    if store and is_address(store):
+        return None
+    path = _store_file(store, _places(_named_home())[1])
+    try:
+        path.stat()
+    except OSError as error:
+        # Any other fault is for the opening to report.
+        return path if isinstance(error, FileNotFoundError) else None
+    return None
+
+
+def open_named(store: str | None, clock: Clock, *, may_make: bool) -> Workspace:
+    """As a person named it, perhaps with a slip. Only the usual store is made without a word."""
+    absent = absent_file(store)
+    if absent is None or absent == _store_file(None, _places(_named_home())[1]):
+        return open_workspace(store, clock=clock)
+    if not may_make:
+        raise StoreUnavailable(
+            f"there is no store at {absent}; check the path, or make one with `scheduler add`",
+            field="store",
+        )
+    ws = open_workspace(store, clock=clock)
+    text.note(f"Made a new store at {absent}")
+    return ws
+
+
+def find_spool(store: str | None = None) -> Spool:
+    """Works while the store or the settings cannot be used, so that a daemon can be stopped."""
+    store = store or os.environ.get("SCHEDULER_STORE")
+    data_folder = _places(_named_home())[1]
+    if not (store and is_address(store)):
+        return Spool(_beside(_store_file(store, data_folder)))
+    folder = data_folder / "postgres"
+    try:
+        with closing((opened := _open_server(store, folder, COMMAND_PATIENCE)).store):
+            return opened.spool
+    except StoreUnavailable:
+        if not (signpost := _signpost(read_url(store), folder)).exists():
+            raise
+        return Spool(signpost.resolve())
+
+
+def settings_file() -> Path:
+    return _places(_named_home())[0]
+
+
+def _named_home() -> Path | None:
+    given = os.environ.get("SCHEDULER_HOME")
+    return Path(given) if given else None
+
+
+def _places(home: Path | None) -> tuple[Path, Path]:
+    """The settings file, and the folder of the usual store."""
+    if home:
+        settings_folder = data_folder = home.expanduser().absolute()
+    else:
+        import platformdirs
+
+        settings_folder = platformdirs.user_config_path(_APP)
+        data_folder = platformdirs.user_data_path(_APP)
+    return settings_folder / "config.toml", data_folder
+
+
+def _store_file(store: str | None, data_folder: Path) -> Path:
+    """Resolved, so that every name of one store leads to the same locks."""
+    return (Path(store).expanduser() if store else data_folder / "scheduler.db").resolve()
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(path.name + ".d")
+
+
+def _open_file(path: Path, patience: float, may_make: bool) -> _Opened:
+    from storage.sqlite.connection import SqliteDatabase
+
+    store = SqlStore(SqliteDatabase(path, patience, may_make=may_make))
+    spool = Spool(_beside(path), shared=is_shared(path))
+    return _Opened(store, spool, _unix_user(), partial(str, path))
+
+
+def _open_server(address: str, folder: Path, patience: float) -> _Opened:
+    url = read_url(address)
+    try:
+        from storage.postgres.connection import PostgresDatabase
+    except ImportError:
+        raise StoreUnavailable(
+            "PostgreSQL needs the extra `postgres`; reinstall as 'scheduler-tui[postgres]'",
+            field="store",
+        ) from None
+    database = PostgresDatabase(url, patience, folder)
+    store = SqlStore(database)
+    spool = folder / store.info().uuid
+    _point(_signpost(url, folder), spool)
+    name = partial(database.url_for_children, spool)
+    return _Opened(store, Spool(spool), database.role, name, database.now, database.skew)
+
+
+def _signpost(url: PostgresUrl, folder: Path) -> Path:
+    """A link to the folder that the URL last led to, whose name only the server knows."""
+    from hashlib import sha256
+
+    return folder / f"url-{sha256(os.fsencode(url.public)).hexdigest()[:32]}"
+
+
+def _point(signpost: Path, spool: Path) -> None:
+    with suppress(OSError):
+        if signpost.resolve() != spool.resolve():
+            signpost.parent.mkdir(parents=True, exist_ok=True)
+            signpost.unlink(missing_ok=True)
+            signpost.symlink_to(spool.name)
+
+
+def _unix_user() -> str:
+    """Not from the environment, where anybody can claim any name."""
+    try:
+        return pwd.getpwuid(os.geteuid()).pw_name
+    except KeyError:
+        return str(os.geteuid())

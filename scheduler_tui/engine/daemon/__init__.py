@@ -1,0 +1,1 @@
+"""What keeps a loop going: the daemon, its service, `tick` and maintenance."""

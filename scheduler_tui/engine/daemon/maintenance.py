@@ -1,0 +1,121 @@
+"""What a loop sees to between its steps: messages, its ping, and clearing out what is old.
+
+All that can be slow or large happens in a child process.
+"""
+
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from scheduler_tui.engine import ping
+from scheduler_tui.engine.children import PYTHON, SCHEDULER, start_apart
+from scheduler_tui.engine.daemon.pruner import Pruner
+from scheduler_tui.engine.loop import Loop
+from scheduler_tui.model.run import RunFilter
+from scheduler_tui.workspace.workspace import Workspace
+
+_PING_EVERY = 60.0
+_AFTER_A_FAILURE = 10.0
+_LAST_WORDS = 10.0
+# How long a batch of pruning wants before the next run, and how long it waits for that.
+_SLACK = timedelta(milliseconds=100)
+_STARVED = 10.0
+
+
+class Maintenance:
+    def __init__(self, loop: Loop) -> None:
+        self.ping_url: str | None = None
+        self.on_failure: Callable[[str], None] = lambda words: None
+        # Where children write their complaints.
+        self.log = subprocess.DEVNULL
+        self._loop = loop
+        self._pruner = Pruner(loop.ws, loop.folder)
+        self._pinger: subprocess.Popen[bytes] | None = None
+        self._sender: subprocess.Popen[bytes] | None = None
+        self._message_due: datetime | None = None
+        self._looks = -1
+        self._ping_from = self._send_from = self._resting_until = 0.0
+        self._pruned = time.monotonic()
+
+    def tend(self) -> None:
+        """After each step that went well, so that a loop in trouble stops pinging."""
+        steady = time.monotonic()
+        if steady < self._resting_until:
+            return
+        try:
+            self._tend(self._loop.ws.now(), steady)
+        except Exception as error:
+            # Not the loop's own trouble, which would slow its runs down.
+            self._resting_until = steady + _AFTER_A_FAILURE
+            self.on_failure(f"sending or pruning has to wait: {error}")
+
+    def next_due(self, now: datetime) -> datetime | None:
+        """Pruning that comes due later can wait for the loop's next heartbeat."""
+        if self._sender or self._pinger or self._looks != self._loop.looks:
+            return now
+        if self._pruner.is_due(now):
+            return now
+        ping_due = self.ping_url and now + timedelta(seconds=self._ping_from - time.monotonic())
+        return min(filter(None, (self._message_due, ping_due or None)), default=None)
+
+    def _tend(self, now: datetime, steady: float) -> None:
+        loop = self._loop
+        self._send(now, steady)
+        self._ping(steady)
+        if self._pruner.is_due(now):
+            has_time = loop.next_due is None or loop.next_due - now > _SLACK
+            if has_time or steady - self._pruned > _STARVED:
+                self._pruned = steady
+                self._pruner.do_some()
+
+    def sign_off(self) -> None:
+        """Closes the loop, and sets going whatever rules do about that."""
+        loop, store = self._loop, self._loop.ws.store
+        try:
+            earlier = store.runs.latest_id()
+        finally:
+            loop.close()
+        new = store.runs.find(RunFilter(after_id=earlier, states=("queued",)))
+        if called := [run.id for run in new if run.cause == "event"]:
+            last = Loop(loop.ws, loop.heartbeat.name, "tick", loop.heartbeat.labels)
+            last.step(only=called)
+            last.let_keeper_go()
+        self._sender = start_sender(loop.ws, self.log) or self._sender
+
+    def see_messages_off(self) -> None:
+        """A machine that is shutting down ends the sender as soon as its daemon has gone."""
+        if self._sender:
+            with suppress(subprocess.TimeoutExpired):
+                self._sender.wait(_LAST_WORDS)
+
+    def _send(self, now: datetime, steady: float) -> None:
+        if self._sender:
+            if self._sender.poll() is None:
+                return
+            if self._sender.returncode:
+                self._send_from = steady + _AFTER_A_FAILURE
+            self._sender, self._looks = None, -1
+        # The outbox can only have changed if the loop had cause to look at the store.
+        if self._looks != self._loop.looks:
+            self._looks = self._loop.looks
+            self._message_due = self._loop.ws.store.deliveries.next_due()
+        if self._message_due and self._message_due <= now and steady >= self._send_from:
+            self._sender, self._looks = start_sender(self._loop.ws, self.log), -1
+
+    def _ping(self, steady: float) -> None:
+        if self._pinger and self._pinger.poll() is not None:
+            self._pinger = None
+        if self.ping_url and steady >= self._ping_from and self._pinger is None:
+            self._ping_from = steady + _PING_EVERY
+            argv = [*PYTHON, "-m", ping.__name__]
+            self._pinger = start_apart(argv, {ping.PING_VARIABLE: self.ping_url}, stderr=self.log)
+
+
+def start_sender(ws: Workspace, log: int = subprocess.DEVNULL) -> "subprocess.Popen[bytes] | None":
+    """Sends the messages that are due, if any, without waiting for that."""
+    due = ws.store.deliveries.next_due()
+    if due is None or due > ws.now():
+        return None
+    return start_apart([*SCHEDULER, "notify", "send"], ws.reach, stderr=log)

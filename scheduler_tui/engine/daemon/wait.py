@@ -1,0 +1,50 @@
+"""When a command that waits for a run may start it itself, in place of a loop."""
+
+from scheduler_tui.engine.peers import (
+    require_may_start_jobs,
+    require_own_name,
+    require_safe_for_root,
+)
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.access import is_shared
+from scheduler_tui.workspace.loops import running_loops
+from scheduler_tui.workspace.workspace import Workspace
+
+
+def has_a_loop(ws: Workspace, run: Run) -> bool:
+    return any(run.target in (None, each.name, *each.labels) for each in running_loops(ws))
+
+
+def needs_a_host(ws: Workspace, run: Run) -> bool:
+    """On a shared store, a protected environment's jobs never start on a person's machine."""
+    environment = ws.store.environments.named(run.environment) if is_shared(ws) else None
+    return environment is not None and environment.protected
+
+
+def is_left_to_hosts(ws: Workspace, run: Run) -> bool:
+    return is_shared(ws) and (has_a_loop(ws, run) or (needs_a_host(ws, run) and not run.executing))
+
+
+def require_can_wait(ws: Workspace, host: str, run: Run) -> None:
+    """Inside the transaction that asks for the run, so that a refusal leaves none behind."""
+    require_may_start_jobs(ws)
+    folder = ws.spool.prepare(host)
+    attended = folder.daemon_lock.is_held() or folder.loop_lock.is_held()
+    if attended or is_left_to_hosts(ws, run):
+        return
+    require_safe_for_root(ws)
+    if known := ws.store.hosts.named(host):
+        require_own_name(ws, known, folder.mark())
+
+
+def where_it_starts(ws: Workspace, host: str, run: Run) -> str | None:
+    """Words for a run on a shared store that is due, and that no loop is there to take."""
+    if not (run.due_at and is_shared(ws)) or has_a_loop(ws, run):
+        return None
+    lack = f"no loop is running that can take run {run.id}"
+    if needs_a_host(ws, run):
+        return f"{lack}; {run.environment} is protected, so it waits for a host."
+    known = ws.store.hosts.named(host)
+    if run.target in (None, host, *(known.labels if known else ())):
+        return f"{lack}, so it runs here, on {host}."
+    return None

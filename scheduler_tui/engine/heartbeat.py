@@ -1,0 +1,179 @@
+"""A loop's row in the store: that it is there, since when, and what its clock has done."""
+
+import os
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from scheduler_tui.engine.clock_correction import correct_if_set_back
+from scheduler_tui.engine.holds import each_schedule
+from scheduler_tui.engine.peers import former_selves, report_silent, require_own_name
+from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.keeper.processes import boot_id, boot_time
+from scheduler_tui.model import limits
+from scheduler_tui.model.reasons import NO_LOOP
+from scheduler_tui.model.team.host import HEARTBEAT, Host, LoopMode
+from scheduler_tui.timing.text.instants import format_second
+from scheduler_tui.workspace.firing import fire_at_boot
+from scheduler_tui.workspace.records import record_event
+from scheduler_tui.workspace.spool import MACHINE, host_name
+from scheduler_tui.workspace.workspace import Workspace
+
+
+class Heartbeat:
+    def __init__(self, ws: Workspace, name: str, labels: tuple[str, ...], mode: LoopMode) -> None:
+        self._ws = ws
+        self.name = name
+        self.labels = labels
+        self.mode = mode
+        self.boot_id = boot_id()
+        # How many hosts share the work, this one included.
+        self.hosts_at_work = 1
+        self._folder = ws.spool.host(name)
+        self._spool = self._folder.mark()
+        # The machine's other names, to which schedules may be pinned.
+        self._aliases: tuple[str, ...] = ()
+        self._find_aliases()
+        self._seen_at: datetime | None = None
+        self._cut_off_at: datetime | None = None
+        # The reason that goes on the record of whatever was missed.
+        self.why_late = f"{NO_LOOP} reached it in time"
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.name, *self.labels, *self._aliases)
+
+    def next_due(self, now: datetime) -> datetime:
+        """At once before the first signing, and when the clock has gone back behind the last."""
+        return self._seen_at + HEARTBEAT if self._seen_at and self._seen_at <= now else now
+
+    def is_due(self, now: datetime) -> bool:
+        return self.next_due(now) <= now
+
+    def is_retired(self) -> bool:
+        own = self._ws.store.hosts.named(self.name)
+        return own is not None and own.retired_at is not None
+
+    def hold_name(self, *, signs: bool) -> bool:
+        """First in each of the loop's transactions. Returns whether the host had been retired."""
+        ws, now = self._ws, self._ws.now()
+        if self._folder.mark() != self._spool:
+            raise StoreUnavailable(
+                f"{self._folder.path}, with this loop's locks and journals, was moved or deleted;"
+                f" put it back, or end process {os.getpid()} and start another loop",
+                field="store",
+            )
+        hosts = {host.name: host for host in ws.store.hosts.all()}
+        own = hosts.pop(self.name, None)
+        self.hosts_at_work = 1 + sum(host.is_heard(now) for host in hosts.values())
+        if own:
+            require_own_name(ws, own, self._spool)
+        if own and signs and own.stopped_at and self.mode != "tick":
+            # The store was replaced by a copy that does not know of this loop.
+            self._seen_at = None
+        if own and not own.retired_at and own.spool == self._spool:
+            return False
+        self._seen_at = None
+        # A loop that does not sign still needs a row, or nobody could retire its runs.
+        if own and not signs:
+            ws.store.hosts.update(own, spool=self._spool, retired_at=None)
+        elif ws.store.is_server and not signs:
+            ws.store.hosts.add(replace(self._row(None), stopped_at=now))
+        return own is not None and own.retired_at is not None
+
+    def _find_aliases(self) -> list[Host]:
+        """Returns the machine's former selves, unless this host has a name that was given."""
+        ws = self._ws
+        if ws.store.is_server or (self.name != host_name() and self._folder.naming() != MACHINE):
+            return []
+        former = former_selves(
+            ws, [each for each in ws.store.hosts.all() if each.name != self.name]
+        )
+        self._aliases = tuple({host_name(), *(host.name for host in former)} - {self.name})
+        return former
+
+    def _succeed_former_selves(self) -> None:
+        ws = self._ws
+        self._folder.note_naming()
+        for host in self._find_aliases():
+            # It is not silent: it goes on under this name.
+            if not (host.stopped_at or ws.spool.host(host.name).loop_lock.is_held()):
+                ws.store.hosts.update(host, stopped_at=host.seen_at)
+
+    def cut_off(self) -> None:
+        """The store failed this loop, so it may have failed the other hosts too."""
+        self._cut_off_at = self._ws.now()
+
+    def sign(self) -> None:
+        """Inside a transaction, before anything fires; call `signed` once that has committed."""
+        ws, now = self._ws, self._ws.now()
+        # Whatever made the store refuse them may have been mended.
+        ws.store.schedules.set_aside.clear()
+        ws.store.runs.set_aside.clear()
+        if not ws.store.is_server:
+            self._succeed_former_selves()
+        hosts = ws.store.hosts.all()
+        last_seen = max((host.seen_at for host in hosts), default=None)
+        if last_seen is None:
+            self.why_late = f"{NO_LOOP} ran before {format_second(now)}"
+        elif now - last_seen > limits.MISSED_AFTER:
+            self.why_late = f"{NO_LOOP} ran from {format_second(last_seen)} to {format_second(now)}"
+        if correct_if_set_back(ws, hosts):
+            hosts = ws.store.hosts.all()
+        own = next((host for host in hosts if host.name == self.name), None)
+        if own and self._seen_at:
+            # Never backwards: small steps back must add up to a correction.
+            ws.store.hosts.update(own, seen_at=max(now, own.seen_at), stopped_at=None, silent=False)
+        else:
+            self._arrive(own)
+        if own and (own.silent or own.retired_at):
+            record_event(ws, "recovered", f"{self.name} is back")
+        if not (self._cut_off_at and self._cut_off_at <= now < self._cut_off_at + HEARTBEAT):
+            report_silent(ws, [host for host in hosts if host is not own])
+
+    def signed(self, now: datetime) -> None:
+        self._seen_at = now
+
+    def leave(self) -> None:
+        ws = self._ws
+        if self._seen_at is None:
+            return
+        self._seen_at = None
+        with ws.transaction() as now:
+            if (own := ws.store.hosts.named(self.name)) and own.spool == self._spool:
+                ws.store.hosts.update(own, seen_at=max(now, own.seen_at), stopped_at=now)
+            if self.mode != "tick":
+                record_event(ws, "loop_stopped", f"the {self.mode}'s loop on {self.name} stopped")
+
+    def _row(self, earlier: Host | None) -> Host:
+        now = self._ws.now()
+        return Host(
+            name=self.name,
+            labels=self.labels,
+            boot_id=self.boot_id,
+            mode=self.mode,
+            pid=os.getpid(),
+            started_at=now,
+            seen_at=max(now, earlier.seen_at) if earlier else now,
+            spool=self._spool,
+        )
+
+    def _arrive(self, earlier: Host | None) -> None:
+        ws, now = self._ws, self._ws.now()
+        host = self._row(earlier)
+        if earlier:
+            ws.store.hosts.update(earlier, **{k: v for k, v in vars(host).items() if k != "id"})
+        else:
+            ws.store.hosts.add(host)
+        if self.mode != "tick":
+            record_event(ws, "loop_started", f"the {self.mode}'s loop on {self.name} started")
+        former = (each for each in ws.store.hosts.all() if each.name in self._aliases)
+        has_booted = any(each.boot_id == self.boot_id for each in former)
+        if not has_booted and (earlier is None or earlier.boot_id != self.boot_id):
+            # A schedule made since the machine came up waits for the next boot.
+            booted = now if earlier else datetime.fromtimestamp(boot_time() + ws.skew(), UTC)
+            called = [
+                each
+                for each in ws.store.schedules.at_boot()
+                if each.created_at <= booted and each.spec.job.host in (None, *self.targets)
+            ]
+            each_schedule(ws, called, lambda each: fire_at_boot(ws, each, self.name))

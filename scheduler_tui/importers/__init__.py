@@ -1,0 +1,1 @@
+"""Brings other schedulers' jobs in, and hands them back."""

@@ -1,0 +1,270 @@
+"""Moves jobs from cron to us and back, so that each minute is fired by exactly one of the two.
+
+Cron reads its tables and starts its jobs just after each minute begins, and a schedule that is
+turned on or off counts from that moment. So the crontab and the store must both change in the
+middle of one and the same minute.
+"""
+
+import os
+import shlex
+import signal
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from scheduler_tui.engine.daemon.service import installed_service
+from scheduler_tui.errors import BadInput, Conflict, NotAllowed, SchedulerError
+from scheduler_tui.importers.crontab.lines import content_of, lines_of, marked, unmarked
+from scheduler_tui.importers.crontab.places import WRITE_SECONDS, Place
+from scheduler_tui.importers.crontab.review import (
+    Candidate,
+    Review,
+    import_jobs,
+    imported_as,
+    unix_user,
+)
+from scheduler_tui.model.change import ChangeFilter
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.workspace.loops import running_loops
+from scheduler_tui.workspace.schedules.edits import change_schedule
+from scheduler_tui.workspace.schedules.enable import changeable
+from scheduler_tui.workspace.schedules.unfinished_handovers import (
+    Move,
+    backup_folder,
+    moving,
+    set_unfinished,
+    unfinished_at,
+)
+from scheduler_tui.workspace.workspace import Workspace
+
+Result = TypeVar("Result")
+Wait = Callable[[float], None]
+
+_FIRST_SAFE_SECOND = 5
+_LAST_SAFE_SECOND = 60 - WRITE_SECONDS - 2
+_MOST_SKEW = 20
+
+
+@dataclass(frozen=True)
+class HandedBack:
+    schedules: list[Schedule]
+    notes: list[str]
+    backup: Path | None
+
+
+def runs_unattended(ws: Workspace) -> bool:
+    return any(host.mode == "daemon" for host in running_loops(ws)) or bool(installed_service(ws))
+
+
+def take_over_refusal(ws: Workspace, review: Review) -> SchedulerError | None:
+    if not review.place.cron_reads_it:
+        return BadInput(
+            f"cron does not run {review.place.label} itself; name no file to take over your own"
+            " crontab, or name a system crontab",
+            field="take_over",
+        )
+    if cause := review.place.why_passed_over(review.dialect):
+        return BadInput(
+            f"cron does not read {review.place.label} ({cause}), so its jobs would come back to"
+            " life. If that is meant, import it with --on",
+            field="take_over",
+        )
+    if not runs_unattended(ws):
+        return Conflict(
+            "nothing would run the jobs. First `scheduler service install`,"
+            " or start `scheduler daemon --detach`",
+            field="take_over",
+        )
+    if review.place.system and os.geteuid() != 0:
+        users = {candidate.spec.job.user for candidate in review.candidates}
+        if users - {unix_user()}:
+            return NotAllowed("only root can run other users' jobs", field="take_over")
+    return None
+
+
+def take_over(
+    ws: Workspace, review: Review, candidates: Sequence[Candidate], wait: Wait = time.sleep
+) -> tuple[list[tuple[Candidate, Schedule]], Path | None]:
+    """Returns what it added or turned on, and the crontab's backup."""
+    if refusal := take_over_refusal(ws, review):
+        raise refusal
+    # A finished schedule would not stand in for its line.
+    candidates = [each for each in candidates if not (each.existing and each.existing.finished_at)]
+    place, earlier = review.place, unfinished_at(ws, review.place.key)
+    # Cron never runs a parked line, so it stays as it is.
+    moved = [each for each in candidates if not each.parked]
+    sources = [each.source for each in moved]
+    others = {each.source for each in review.candidates}.difference(sources)
+    left = sorted(others.intersection(earlier.sources)) if earlier else []
+    rest = replace(earlier, sources=left) if earlier and left else None
+    if not moved:
+        if earlier and earlier.place == place.key:
+            set_unfinished(ws, place.key, rest)
+        return import_jobs(ws, candidates), None
+    lines = lines_of(review.content)
+    for candidate in moved:
+        lines[candidate.line - 1] = marked(lines[candidate.line - 1], candidate.source)
+    again = ["import", "crontab", *_naming(place), "--take-over", "--zone", review.zone]
+    again += ["--dialect", review.dialect.name, *(["--skip-bad"] if review.bad else [])]
+    move = _move("take-over", place, [*sources, *left], "nowhere", again)
+    switch = _Switch(ws, place, review.content, content_of(lines), move, rest)
+    return switch.make(lambda: import_jobs(ws, candidates, on=True), wait)
+
+
+def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBack:
+    """Gives cron its lines again, and turns their schedules off. What did not run stays so."""
+    before = place.read()
+    lines, notes = lines_of(before), []
+    earlier = unfinished_at(ws, place.key)
+    unfinished = earlier.sources if earlier else []
+    sources = set(unfinished)
+    for index, (source, line) in enumerate(map(unmarked, lines)):
+        if source is None:
+            continue
+        schedule = imported_as(ws, source, deleted=None)
+        if source in unfinished or (schedule and _is_on(schedule)):
+            lines[index] = line
+            sources.add(source)
+            notes += _lost_in_handing_back(ws, schedule) if schedule else []
+        else:
+            cause = f"{schedule.name} is not on" if schedule else "this store does not have it"
+            notes.append(f"Line {index + 1} stays commented out, since {cause}.")
+    if not (sources or earlier):
+        return HandedBack([], notes, None)
+
+    def turn_off_all() -> list[Schedule]:
+        # Runs that are queued stay so: they are for minutes that cron has let pass.
+        found = filter(None, (imported_as(ws, source) for source in sorted(sources)))
+        return [
+            change_schedule(ws, changeable(ws, each.id), "off", off=True)
+            for each in found
+            if _is_on(each)
+        ]
+
+    again = ["export", "--hand-back", *_naming(place)]
+    move = _move("hand-back", place, sorted(sources), "twice", again)
+    switch = _Switch(ws, place, before, content_of(lines), move)
+    schedules, backup = switch.make(turn_off_all, wait)
+    return HandedBack(schedules, notes, backup)
+
+
+def _naming(place: Place) -> list[str]:
+    return ["--system", place.key] if place.system else []
+
+
+def _move(kind: str, place: Place, sources: list[str], result: str, again: list[str]) -> Move:
+    crontab = place.key or f"the crontab of {unix_user() or os.geteuid()}"
+    trouble = f"the {kind} of {crontab} was cut short, so its jobs may run {result}"
+    return Move(sources, place.key, trouble, f"finish it with `scheduler {shlex.join(again)}`")
+
+
+def _is_on(schedule: Schedule) -> bool:
+    return not (schedule.off or schedule.deleted_at or schedule.finished_at)
+
+
+def _lost_in_handing_back(ws: Workspace, schedule: Schedule) -> list[str]:
+    notes = []
+    changes = ws.store.changes.each(ChangeFilter(schedule_id=schedule.id))
+    if any(change.action in ("edit", "restore") for change in changes):
+        notes.append(f"{schedule.name} was edited here; cron gets the line as it was before.")
+    if schedule.delay and schedule.next_at and schedule.next_at <= ws.now():
+        notes.append(f"{schedule.name} was waiting out its jitter; that one run is left out.")
+    return notes
+
+
+@dataclass(frozen=True)
+class _Switch:
+    """A new crontab and a change to the store, of which both happen or neither."""
+
+    ws: Workspace
+    place: Place
+    before: bytes
+    after: bytes
+    move: Move
+    # What remains of an earlier move that was cut short.
+    rest: Move | None = None
+
+    def make(self, change: Callable[[], Result], wait: Wait) -> tuple[Result, Path]:
+        while True:
+            if seconds := _until_safe(self.ws):
+                wait(seconds)
+            if self.place.read() != self.before:
+                raise Conflict(f"{self.place.label} was changed meanwhile; try again")
+            try:
+                with _undisturbed(), ExitStack() as locks:
+                    return self._write_both(change, locks)
+            except _TooLate:
+                continue
+
+    def _write_both(self, change: Callable[[], Result], locks: ExitStack) -> tuple[Result, Path]:
+        ws, backup = self.ws, None
+        earlier = unfinished_at(ws, self.place.key)
+        try:
+            with ws.transaction() as now:
+                result = change()
+                if _until_safe(ws) or now.timestamp() // 60 != ws.clock().timestamp() // 60:
+                    raise _TooLate
+                backup = self._back_up(now)
+                locks.enter_context(moving(ws))
+                set_unfinished(ws, self.place.key, self.move)
+                self.place.write(self.after)
+        except BaseException:
+            if backup:
+                self._put_back(backup)
+                set_unfinished(ws, self.place.key, earlier)
+            raise
+        set_unfinished(ws, self.place.key, self.rest)
+        return result, backup
+
+    def _back_up(self, now: datetime) -> Path:
+        folder = backup_folder(self.ws)
+        try:
+            folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
+            descriptor, name = tempfile.mkstemp(".crontab", f"{now:%Y%m%d-%H%M%S}-", folder)
+            with open(descriptor, "wb") as file:
+                file.write(self.before)
+                file.flush()
+                os.fsync(descriptor)
+        except OSError as error:
+            raise SchedulerError(f"no backup can be made in {folder}: {error.strerror}") from None
+        return Path(name)
+
+    def _put_back(self, backup: Path) -> None:
+        try:
+            if self.place.read() != self.before:
+                self.place.write(self.before)
+        except SchedulerError as error:
+            raise SchedulerError(
+                f"the schedules are as they were, but {self.place.label} may not be ({error})."
+                f" Run this command again, or put back {backup}"
+            ) from None
+
+
+class _TooLate(Exception):
+    """The store took so long that the minute is nearly over."""
+
+
+def _until_safe(ws: Workspace) -> float:
+    """Cron goes by this machine's clock, and a shared store by its server's."""
+    skew = ws.skew()
+    if abs(skew) > _MOST_SKEW:
+        raise Conflict(f"this machine's clock is {abs(skew):.0f}s off the store's; set it right")
+    earlier = (ws.clock().timestamp() - max(skew, 0)) % 60
+    safe = _FIRST_SAFE_SECOND <= earlier < _LAST_SAFE_SECOND - abs(skew)
+    return 0 if safe else (_FIRST_SAFE_SECOND - earlier) % 60 + 0.01
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Ctrl+C and a dropped login wait until both writes are over."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)

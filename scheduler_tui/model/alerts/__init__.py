@@ -1,0 +1,1 @@
+"""Events, stalls, and the rules that tell of them."""

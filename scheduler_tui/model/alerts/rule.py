@@ -1,0 +1,108 @@
+"""A rule sends chosen events somewhere. A delivery is one of its messages, on its way."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from scheduler_tui.model.alerts.event import EventKind
+from scheduler_tui.model.data import Data
+from scheduler_tui.model.fields.spec_fields import MASK, mask_credentials
+from scheduler_tui.model.spec import Spec
+
+Via = Literal["url", "mail", "command", "flow", "run"]
+
+MESSAGE_WAYS: tuple[Via, ...] = ("url", "mail")
+FAILURE_KINDS: tuple[EventKind, ...] = ("failed", "timed_out", "lost")
+# What a run that ended with a process behind it can give.
+RESULT_KINDS: tuple[EventKind, ...] = ("succeeded", *FAILURE_KINDS)
+RUN_KINDS: tuple[EventKind, ...] = (
+    *RESULT_KINDS,
+    "cancelled",
+    "back_to_normal",
+    "stopped",
+    "recovered",
+)
+LOOP_KINDS: tuple[EventKind, ...] = ("clock_changed", "loop_started", "loop_stopped", "host_silent")
+
+# In other schemes the place of the host holds a token, or a topic that is as good as one.
+_WITH_HOST = re.compile(
+    r"((?:http|json|form|xml|mailto)s?://)([^/?#]*@)?"
+    r"((?:[\w.-]*|\[[\da-f:]+\])(?::\d+)?)(?=[/?#]|$)(.*)",
+    re.I | re.S,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    id: int = 0
+    kinds: tuple[EventKind, ...]
+    # None hears of all schedules, and of the loops.
+    schedule_id: int | None = None
+    after_failures: int | None = None
+    if_output: bool = False
+
+    via: Via
+    # A URL, mail addresses, a command or a flow. For `run` it is empty, and `runs_id` says.
+    target: str
+    runs_id: int | None = None
+    # How its command or flow is run.
+    spec: Spec | None = None
+
+    owner: str
+    created_at: datetime
+    # What made it and keeps it in step, as "apply:…" or "crontab:…".
+    source: str | None = None
+    # With `after_failures`: the schedules whose present streak it has told of.
+    alerted: tuple[int, ...] = ()
+
+    @property
+    def shown_target(self) -> str:
+        return mask_url(self.target) if self.via == "url" else mask_credentials(self.target)
+
+    @property
+    def meaning(self) -> tuple[object, ...]:
+        """Equal for two rules that do the same."""
+        hears = (frozenset(self.kinds), self.schedule_id, self.after_failures, self.if_output)
+        return (*hears, self.via, self.target, self.runs_id, self.spec and self.spec.env)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delivery:
+    id: int = 0
+    rule_id: int
+    created_at: datetime
+    # As a rule's command would get it. A summary also has `summary`, and a message that some of
+    # its recipients have taken has `reached`.
+    event: Data
+    # When a sender may next take it. None once it is sent or given up.
+    due_at: datetime | None
+    tries: int = 0
+    sent_at: datetime | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeliveryFilter:
+    """Listings are newest first."""
+
+    rule_id: int | None = None
+    pending: bool | None = None
+    sent: bool | None = None
+    failed: bool | None = None
+    error: str | None = None
+    since: datetime | None = None
+    after_id: int | None = None
+
+
+def mask_url(url: str) -> str:
+    """Any part of a notification URL but its scheme and host may be a secret."""
+    if match := _WITH_HOST.fullmatch(url):
+        scheme, user, host, rest = match.groups()
+        # An @ further on may end a password that holds a slash.
+        if user or "@" not in rest:
+            return (
+                f"{scheme}{MASK + '@' if user else ''}{host}{'/' + MASK if rest.strip('/') else ''}"
+            )
+    scheme = re.match(r"\w{1,20}://", url)
+    return (scheme[0] if scheme else "") + MASK

@@ -1,0 +1,111 @@
+"""Reads a rule's fields as people type them. Flags and files both come here."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import Any, get_args
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model.alerts.event import EventKind
+from scheduler_tui.model.alerts.rule import FAILURE_KINDS, LOOP_KINDS, RESULT_KINDS, Rule, Via
+from scheduler_tui.model.fields.spec_input import Origin, build_spec
+from scheduler_tui.model.fields.values import (
+    read_choice,
+    read_list,
+    read_number,
+    read_switch,
+    read_text,
+    suggestion,
+)
+from scheduler_tui.model.fields.when_input import is_blank
+from scheduler_tui.model.spec import Spec
+
+RULE_FIELDS = ("on", "schedule", "after_failures", "if_output", *get_args(Via), "env")
+ALL_FAILURES = "failures"
+EVENT_WORDS: tuple[str, ...] = (ALL_FAILURES, *get_args(EventKind))
+# No leading dash, slash or bar: sendmail would take those for an option, a file or a program.
+_ADDRESS = re.compile(r"\w[\w.+=%'-]*(@\w[\w.-]*)?", re.ASCII)
+
+
+def read_rule(
+    typed: Mapping[str, Any],
+    origin: Origin,
+    id_of: Callable[[str], int],
+    now: datetime,
+    owner: str,
+    source: str | None = None,
+) -> Rule:
+    """`id_of` finds the schedule that a reference names."""
+    for name in typed:
+        if name not in RULE_FIELDS:
+            raise BadInput(f"is not part of a rule{suggestion(name, RULE_FIELDS)}", field=name)
+    given = {name: value for name, value in typed.items() if not is_blank(value)}
+    ways: list[Via] = [via for via in get_args(Via) if via in given]
+    if len(ways) != 1:
+        raise BadInput(f"give exactly one of {', '.join(get_args(Via))}", field="target")
+    (via,) = ways
+    target = _read_target(via, given[via])
+    after = given.get("after_failures")
+    if "schedule" in typed and isinstance(typed["schedule"], str) and "schedule" not in given:
+        raise BadInput("is empty; name one, or leave it out for all", field="schedule")
+    rule = Rule(
+        kinds=read_kinds(given.get("on", ()), "on"),
+        schedule_id=id_of(given["schedule"]) if "schedule" in given else None,
+        after_failures=None if after is None else read_number(after, "after_failures", least=1),
+        if_output=read_switch(given.get("if_output", False), "if_output"),
+        via=via,
+        target="" if via == "run" else target,
+        runs_id=id_of(target) if via == "run" else None,
+        spec=_read_work(via, given, origin, now),
+        owner=owner,
+        created_at=now,
+        source=source,
+    )
+    _check_can_match(rule)
+    return rule
+
+
+def read_kinds(value: object, field: str) -> tuple[EventKind, ...]:
+    """A list, or text with commas."""
+    words = [word for item in read_list(value) for word in read_text(item, field).split(",")]
+    kinds: list[Any] = []
+    for word in filter(str.strip, words):
+        chosen = read_choice(word, field, EVENT_WORDS)
+        kinds += FAILURE_KINDS if chosen == ALL_FAILURES else [chosen]
+    return tuple(dict.fromkeys(kinds))
+
+
+def _read_target(via: Via, value: object) -> str:
+    if via != "mail":
+        return read_text(value, via).strip()
+    text = ",".join(read_text(item, via) for item in read_list(value))
+    addresses = [address.strip() for address in text.split(",") if address.strip()]
+    for address in addresses or [text]:
+        if len(address) > 254 or not _ADDRESS.fullmatch(address):
+            raise BadInput(
+                f"{address[:60]!r} is not an address; write ops@example.com or a user's name,"
+                " with commas between several",
+                field=via,
+            )
+    return ",".join(addresses)
+
+
+def _read_work(via: Via, given: Mapping[str, Any], origin: Origin, now: datetime) -> Spec | None:
+    if via not in ("command", "flow"):
+        if "env" in given:
+            raise BadInput("goes only with a command or a flow; leave it out", field="env")
+        return None
+    work = {name: given[name] for name in (via, "env") if name in given}
+    return build_spec({"name": "rule", "now": True, "zone": "UTC", **work}, now, origin)
+
+
+def _check_can_match(rule: Rule) -> None:
+    kinds = set(rule.kinds)
+    if not kinds:
+        raise BadInput("is missing; name the events, as in failures,overdue", field="on")
+    if rule.after_failures and kinds.isdisjoint((*FAILURE_KINDS, "back_to_normal")):
+        raise BadInput("needs failed, timed_out or lost among the events", field="after_failures")
+    if rule.if_output and kinds.isdisjoint(RESULT_KINDS):
+        raise BadInput("needs an event that ends a run, such as succeeded", field="if_output")
+    if rule.schedule_id and (general := sorted(kinds.intersection(LOOP_KINDS))):
+        raise BadInput(f"{general[0]} is about no schedule; give it a rule of its own", field="on")

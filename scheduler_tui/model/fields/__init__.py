@@ -1,0 +1,1 @@
+"""A schedule's settings as flat fields, and their readers."""

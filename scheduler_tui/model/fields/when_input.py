@@ -1,0 +1,152 @@
+"""Reads the timing fields of `add` and `edit` into a `When`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model import limits
+from scheduler_tui.model.fields.values import read_list, read_number, read_switch, read_text
+from scheduler_tui.timing.cron import presets
+from scheduler_tui.timing.cron.expressions import clean_cron
+from scheduler_tui.timing.days import find_country
+from scheduler_tui.timing.durations import parse_duration
+from scheduler_tui.timing.intervals import clean_step
+from scheduler_tui.timing.text.typed_times import parse_end, parse_time
+from scheduler_tui.timing.when import When
+from scheduler_tui.timing.zones import find_zone, machine_zone
+
+RULE_FIELDS = ("now", "at", "in", "cron", "every", "daily", "weekly", "monthly")
+BOUND_FIELDS = ("start", "until", "count", "weekdays", "holidays", "jitter")
+WHEN_FIELDS = (*RULE_FIELDS, "time", "zone", "anchor", *BOUND_FIELDS)
+REMINDER_RULES = ("in", "at", "before", "after")
+
+
+def is_blank(value: object) -> bool:
+    """Whether a typed value asks for the default."""
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def is_none(value: object) -> bool:
+    """As `is_blank`, for a field where the word "none" can mean nothing else."""
+    return is_blank(value) or str(value).strip().lower() == "none"
+
+
+def read_duration(value: object, field: str) -> timedelta:
+    return parse_duration(read_text(value, field), field)
+
+
+def read_time(value: object, field: str, zone: str, now: datetime) -> datetime:
+    return parse_time(read_text(value, field), zone, now, field)
+
+
+def reminder_rule(typed: Mapping[str, Any]) -> str:
+    """Which of the ways to time a reminder is used."""
+    given = [name for name in REMINDER_RULES if name in typed and not is_blank(typed[name])]
+    if len(given) != 1:
+        raise BadInput(f"give exactly one of {', '.join(REMINDER_RULES)}", field="when")
+    (rule,) = given
+    if (rule in ("before", "after")) == is_blank(typed.get("of")):
+        raise BadInput("goes with before or after, and they need it", field="of")
+    return rule
+
+
+def build_when(typed: Mapping[str, Any], now: datetime, base: When | None = None) -> When:
+    """`base` with the typed fields applied; a blank one goes back to its default."""
+    if not is_blank(typed.get("zone")):
+        zone = find_zone(read_text(typed["zone"], "zone"))
+    else:
+        zone = base.zone if base else machine_zone()
+    when = _rule(typed, zone, now, base)
+    bounds = {name: _bound(name, typed[name], zone, now) for name in BOUND_FIELDS if name in typed}
+    if when.kind == "once":
+        for name, value in bounds.items():
+            if value:
+                raise BadInput("is for repeats; a one-time schedule has none", field=name)
+        return when
+    kept = {name: getattr(base, name) for name in BOUND_FIELDS} if base else {}
+    if kept or bounds:
+        when = replace(when, **(kept | bounds))
+    anchor = _anchor(when, typed, now, base)
+    return replace(when, anchor=anchor) if anchor else when
+
+
+def _rule(typed: Mapping[str, Any], zone: str, now: datetime, base: When | None) -> When:
+    given = [name for name in RULE_FIELDS if not is_blank(typed.get(name))]
+    if "now" in given and not read_switch(typed["now"], "now"):
+        given.remove("now")
+    if len(given) > 1:
+        raise BadInput(f"cannot go with {given[0]}; give only one of them", field=given[1])
+    times = None if is_blank(typed.get("time")) else _joined(typed["time"], "time")
+    if times and given not in (["weekly"], ["monthly"]):
+        raise BadInput("goes with weekly or monthly; for every day use daily", field="time")
+    if not given:
+        if base is None:
+            raise BadInput(f"say when it runs, with one of {', '.join(RULE_FIELDS)}", field="when")
+        return When(base.kind, zone, at=base.at, cron=base.cron, every=base.every)
+
+    rule = given[0]
+    value = typed[rule]
+    match rule:
+        case "now":
+            return When("once", zone, at=now)
+        case "at":
+            return When("once", zone, at=read_time(value, rule, zone, now))
+        case "in":
+            return When("once", zone, at=read_time(f"in {read_text(value, rule)}", rule, zone, now))
+        case "every":
+            return When("every", zone, every=clean_step(read_text(value, rule)))
+        case "daily":
+            cron = presets.daily_crons(_joined(value, rule))
+        case "weekly":
+            cron = presets.weekly_crons(_joined(value, rule), times)
+        case "monthly":
+            cron = presets.monthly_crons(_joined(value, rule), times)
+        case _:
+            cron = _expressions(read_list(value))
+    return When("cron", zone, cron=cron)
+
+
+def _expressions(typed: list[Any]) -> tuple[str, ...]:
+    if len(typed) > limits.CRON_EXPRESSIONS:
+        raise BadInput(f"give at most {limits.CRON_EXPRESSIONS} expressions", field="cron")
+    return tuple(dict.fromkeys(clean_cron(read_text(each, "cron")) for each in typed))
+
+
+def _joined(value: object, field: str) -> str:
+    return ",".join(read_text(item, field) for item in read_list(value))
+
+
+def _bound(name: str, value: object, zone: str, now: datetime) -> Any:
+    if name == "weekdays":
+        return not is_blank(value) and read_switch(value, name)
+    if is_none(value):
+        return None
+    match name:
+        case "start":
+            return read_time(value, name, zone, now)
+        case "until":
+            return parse_end(read_text(value, name), zone, now, name)
+        case "count":
+            return read_number(value, name, least=1)
+        case "holidays":
+            return find_country(read_text(value, name))
+        case _:
+            return read_duration(value, name)
+
+
+def _anchor(
+    when: When, typed: Mapping[str, Any], now: datetime, base: When | None
+) -> datetime | None:
+    if when.kind != "every" or when.start:
+        return None
+    same_step = base is not None and base.every == when.every
+    if not is_blank(typed.get("anchor")):
+        anchor = read_time(typed["anchor"], "anchor", when.zone, now)
+        # A form sends back the anchor that it was given, which belongs to the old step.
+        if same_step or base is None or anchor != base.anchor:
+            return anchor
+    if base and same_step:
+        return base.anchor or base.start
+    return now.replace(microsecond=0)

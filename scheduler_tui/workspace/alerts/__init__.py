@@ -1,0 +1,1 @@
+"""Rules, the outbox of their messages, and its senders."""

@@ -1,0 +1,220 @@
+"""Deploying, rolling back and removing flows. Runs and reminders in flight are left alone."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from scheduler_tui.errors import BadInput, Conflict
+from scheduler_tui.model.data import Data
+from scheduler_tui.model.fields.values import read_text
+from scheduler_tui.model.flow_records import Deployment, FlowVersion
+from scheduler_tui.model.flows.flow import Flow, flow_from
+from scheduler_tui.model.flows.tables import Problems
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
+from scheduler_tui.timing.text.advice import advise
+from scheduler_tui.workspace.access import authorize_in, find_environment
+from scheduler_tui.workspace.flows.catalog import find_deployments, find_version, versions_of
+from scheduler_tui.workspace.flows.holds import holds_of, review_holds
+from scheduler_tui.workspace.flows.own_schedules import (
+    Planned,
+    carry_out,
+    plan_schedules,
+    source_of,
+)
+from scheduler_tui.workspace.flows.review import review_steps
+from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.schedules.enable import remove_schedule
+from scheduler_tui.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlowFile:
+    """A file whose document has passed `clean_document`."""
+
+    path: str
+    folder: str
+    document: Data
+    source: str
+    # For the version that it may make; by default the deployer and the time of the deploy.
+    message: str = ""
+    author: str | None = None
+    at: datetime | None = None
+
+    @property
+    def flow(self) -> Flow:
+        return flow_from(self.document)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deploy:
+    """What a deploy did, or would do."""
+
+    flow: str
+    environment: str
+    version: int
+    previous: int | None
+    is_new_version: bool
+    schedules: list[Planned]
+    warnings: list[str]
+    held: Sequence[Schedule] = ()
+
+
+def check_flow(
+    ws: Workspace,
+    file: FlowFile,
+    environment: str = DEFAULT_ENVIRONMENT,
+    beside: Sequence[FlowFile] = (),
+) -> Deploy:
+    """Refuses what a deploy would refuse, apart from permissions. Writes nothing."""
+    flow, problems = file.flow, Problems(file.path)
+    arriving = {each.document["name"]: each.flow for each in (*beside, file)}
+    warnings = review_steps(ws, flow, environment, arriving, problems)
+    plan = plan_schedules(ws, flow, environment, file.folder, problems)
+    problems.raise_any()
+    warnings += [
+        f"the time of {each.name} has passed, so it is not scheduled"
+        for each in plan
+        if each.outcome == "passed"
+    ]
+    warnings += [
+        f"{each.name}: {advice}"
+        for each in plan
+        if each.spec and each.outcome in ("created", "changed")
+        for advice in advise(each.spec.when, ws.now())
+    ]
+    versions = [each for each in ws.store.versions.of_flow(flow.name) if each.number > 0]
+    same = next((each for each in versions if _same_content(each, file)), None)
+    live = ws.store.deployments.live(flow.name, environment)
+    return Deploy(
+        flow=flow.name,
+        environment=environment,
+        version=same.number if same else len(versions) + 1,
+        previous=live[0].version if live else None,
+        is_new_version=same is None,
+        schedules=plan,
+        warnings=warnings,
+    )
+
+
+def deploy_flows(
+    ws: Workspace, files: Sequence[FlowFile], environment: str = DEFAULT_ENVIRONMENT
+) -> list[Deploy]:
+    """All of them or none, so flows that remind each other can arrive together."""
+    paths: dict[str, str] = {}
+    for file in files:
+        if (first := paths.setdefault(file.document["name"], file.path)) != file.path:
+            raise BadInput(f"{first} and {file.path} are the same flow; deploy one", field="file")
+    with ws.transaction():
+        return [_deploy(ws, file, environment, files, "deploy") for file in files]
+
+
+def roll_back(
+    ws: Workspace, name: str, environment: str = DEFAULT_ENVIRONMENT, to: int | None = None
+) -> Deploy:
+    """To a given version, or else to the one that was there before the present one first came."""
+    with ws.transaction():
+        find_environment(ws, environment)
+        versions_of(ws, name)
+        history = ws.store.deployments.history(name, environment)
+        present = history[0] if history and to else find_deployments(ws, name, environment)[0]
+        if to is None:
+            arrival = max(i for i, each in enumerate(history) if each.version == present.version)
+            if arrival + 1 == len(history):
+                raise Conflict(
+                    f"{name} had no version in {environment} before {present.version};"
+                    " name one with --to"
+                )
+            to = history[arrival + 1].version
+        version = find_version(ws, name, to)
+        file = FlowFile(
+            path=f"{name} version {to}",
+            folder=present.folder,
+            document=json.loads(version.document),
+            source=version.source,
+        )
+        return _deploy(ws, file, environment, (), "rollback")
+
+
+def remove_flow(ws: Workspace, name: str, environment: str | None = None) -> list[Deployment]:
+    """Deletes its own schedules. Its versions stay, for the runs that have begun."""
+    with ws.transaction():
+        live = find_deployments(ws, name, environment)
+        for each in live:
+            destructive = find_version(ws, name, each.version).destructive
+            authorize_in(ws, each.environment, destructive=destructive)
+            own = ScheduleFilter(source=source_of(name, each.environment))
+            for schedule in ws.store.schedules.find(own):
+                remove_schedule(ws, schedule)
+            ws.store.deployments.update(each, live=False)
+            record_change(
+                ws, "remove", f"flow {name}", _facts(each.environment, each.version), None
+            )
+        return live
+
+
+def dependents(ws: Workspace, name: str, environment: str | None = None) -> list[Schedule]:
+    """The schedules and reminders that could no longer start if the flow were removed."""
+    users = ScheduleFilter(flows=(name,), environment=environment, finished=False)
+    found = ws.store.schedules.each(users)
+    return [each for each in found if each.source != source_of(name, each.environment)]
+
+
+def version_from(ws: Workspace, file: FlowFile, number: int) -> FlowVersion:
+    flow = file.flow
+    return FlowVersion(
+        flow=flow.name,
+        number=number,
+        document=json.dumps(file.document),
+        source=file.source,
+        description=flow.description,
+        operation=flow.operation,
+        destructive=flow.destructive,
+        message=read_text(file.message, "message"),
+        author=file.author or ws.actor,
+        at=file.at or ws.now(),
+    )
+
+
+def _deploy(
+    ws: Workspace, file: FlowFile, environment: str, beside: Sequence[FlowFile], action: str
+) -> Deploy:
+    authorize_in(ws, environment, destructive=file.flow.destructive)
+    deploy = check_flow(ws, file, environment, beside)
+    for step in file.flow.steps:
+        if step.kind == "remind":
+            authorize_in(ws, step.action.get("env", environment))
+    name, store = deploy.flow, ws.store
+    known = holds_of(ws, environment, name)
+    if deploy.is_new_version:
+        store.versions.add(version_from(ws, file, deploy.version))
+    live = store.deployments.live(name, environment)
+    if not live or (live[0].version, live[0].folder) != (deploy.version, file.folder):
+        for each in live:
+            store.deployments.update(each, live=False)
+        store.deployments.add(
+            Deployment(
+                flow=name,
+                environment=environment,
+                version=deploy.version,
+                folder=file.folder,
+                actor=ws.actor,
+                at=ws.now(),
+            )
+        )
+        before = _facts(environment, deploy.previous) if deploy.previous else None
+        record_change(ws, action, f"flow {name}", before, _facts(environment, deploy.version))
+    warnings = deploy.warnings + carry_out(ws, deploy.schedules)
+    held = review_holds(ws, environment, name, known, rearm=True)
+    return replace(deploy, warnings=warnings, held=held)
+
+
+def _same_content(version: FlowVersion, file: FlowFile) -> bool:
+    """Compared as text, because to Python `true` equals 1."""
+    stored, given = json.loads(version.document), file.document
+    return json.dumps(stored, sort_keys=True) == json.dumps(given, sort_keys=True)
+
+
+def _facts(environment: str, version: int) -> Data:
+    return {"env": environment, "version": version}

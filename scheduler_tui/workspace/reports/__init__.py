@@ -1,0 +1,1 @@
+"""Listings, `why`, forecasts and metrics. Nothing here writes."""

@@ -1,0 +1,136 @@
+"""The causes that `why` names, and how a run's record or a pause gives one."""
+
+from datetime import datetime
+from typing import Literal
+
+from scheduler_tui.model.pause import FOREVER, Pause, pause_at, pauses_of
+from scheduler_tui.model.reasons import COULD_NOT_START, NO_LOOP, SKIPPED_BY
+from scheduler_tui.model.run import BY_PAUSE, Run
+from scheduler_tui.model.slot import pool_of
+from scheduler_tui.timing.durations import brief_duration
+from scheduler_tui.timing.text.phrases import counted, listed
+from scheduler_tui.timing.text.words import moment_words
+from scheduler_tui.workspace.loops import running_loops, trouble_on
+from scheduler_tui.workspace.workspace import Workspace
+
+Cause = Literal[
+    "ran",
+    "could_not_start",
+    "cancelled",
+    "skipped",
+    "overlap",
+    "no_loop",
+    "too_late",
+    "pool",
+    "host",
+    "no_room",
+    "loop_trouble",
+    "due",
+    "off",
+    "paused",
+    "window",
+    "environment_off",
+    "held",
+    "stopped",
+    "deleted",
+    "finished",
+    "not_an_occurrence",
+    "not_made",
+    "not_yet",
+    "edited",
+    "pruned",
+    "not_logged",
+    "no_record",
+]
+
+# A cause, and the same in words.
+Finding = tuple[Cause, str]
+
+
+def shown(ws: Workspace, instant: datetime) -> str:
+    return moment_words(instant, ws.settings.shown_zone)
+
+
+def of_run(ws: Workspace, run: Run) -> Finding:
+    error = run.error or ""
+    if run.state == "queued":
+        return _of_queued(ws, run)
+    if run.state == "missed":
+        others = (run.missed_count or 1) - 1
+        along = f", along with {counted(others, 'other')}" if others else ""
+        return "no_loop" if error.startswith(NO_LOOP) else "too_late", f"missed{along}: {error}"
+    if run.state == "skipped":
+        if error.startswith(SKIPPED_BY):
+            return "skipped", error
+        return "overlap", f"skipped, because {error}"
+    if run.state == "cancelled":
+        return "cancelled", f"run {run.id} was cancelled: {error}"
+    if run.started_at is None or error.startswith(COULD_NOT_START) or _never_began(ws, run):
+        return "could_not_start", f"run {run.id} failed: {error}"
+    took = brief_duration((run.finished_at or ws.now()) - run.started_at)
+    outcome = {
+        "succeeded": f"succeeded in {took}",
+        "running": f"has been going for {took}",
+        "waiting": "is paused at a wait",
+        "retrying": f"awaits another attempt after: {error}",
+        "timed_out": f"timed out: {error}",
+        "lost": f"was lost: {error}",
+    }.get(run.state, f"failed: {error}")
+    return "ran", f"it ran; run {run.id} started {shown(ws, run.started_at)} and {outcome}"
+
+
+def of_pause(ws: Workspace, pause: Pause) -> Finding:
+    by = f"by {pause.actor}" + (f" ({pause.reason})" if pause.reason else "")
+    start = shown(ws, pause.starts_at)
+    if pause.ends_at == FOREVER:
+        return "environment_off", f"environment {pause.environment} was turned off {by}, {start}"
+    span = f"from {start} until {shown(ws, pause.ends_at)}"
+    if pause.schedule_id:
+        return "paused", f"paused {by}, {span}"
+    scope = f"environment {pause.environment}" if pause.environment else "everything"
+    return "window", f"{scope} was paused {by}, {span}"
+
+
+def of_waiting(ws: Workspace, target: str | None) -> Finding:
+    """For what is due and that only a loop's turn keeps back."""
+    loops = running_loops(ws)
+    if not loops:
+        return (
+            "no_loop",
+            "it is due, but no loop is running; `scheduler daemon --detach` starts one",
+        )
+    able = [host for host in loops if target in (None, host.name, *host.labels)]
+    if not able:
+        return "host", f"waiting for a host named or labelled {target}; no such loop is running"
+    troubles = [trouble_on(ws, host) for host in able]
+    if all(troubles):
+        return "loop_trouble", f"it is due, but the loop on {able[0].name} is stuck: {troubles[0]}"
+    most = ws.settings.max_running
+    if all(len(ws.store.attempts.open_on(host.name)) >= most for host in able):
+        return "no_room", f"waiting for a free place; the max_running setting allows {most} at once"
+    return "due", "it is due, and about to start"
+
+
+def _never_began(ws: Workspace, run: Run) -> bool:
+    """For a flow that failed before any process began. Its error opens with the step's name."""
+    if not (run.spec.flow and run.state == "failed"):
+        return False
+    if attempts := ws.store.attempts.of_run(run.id):
+        return all(
+            each.state == "failed" and each.exit_code is each.signal is None for each in attempts
+        )
+    return all(each.skipped or each.step < 0 for each in ws.store.steps.of_run(run.id))
+
+
+def _of_queued(ws: Workspace, run: Run) -> Finding:
+    now = ws.now()
+    if run.blocked == BY_PAUSE:
+        pauses = pauses_of(ws.store.pauses.ending_after(now), run.schedule_id, run.environment)
+        if pause := pause_at(pauses, now):
+            return of_pause(ws, pause)
+    elif run.blocked:
+        holders = listed(f"run {id}" for id in ws.store.slots.holders(run.blocked)[:5])
+        if pool := pool_of(run.blocked):
+            return "pool", f"run {run.id} is waiting for pool {pool}, which is held by {holders}"
+        return "overlap", f"run {run.id} is queued, because {holders} is still going"
+    return of_waiting(ws, run.target)

@@ -1,0 +1,117 @@
+"""Plain reads for lists and pages, which get values from here and never the store itself."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import partial
+from typing import Generic, TypeVar
+
+from scheduler_tui.model.alerts.event import Event, EventFilter
+from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.pause import Pause, pause_at, pauses_of
+from scheduler_tui.model.run import Attempt, Run, RunFilter
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.store import ListedRows
+from scheduler_tui.model.team.people import Environment
+from scheduler_tui.workspace.workspace import Workspace
+
+Value = TypeVar("Value")
+Filter = TypeVar("Filter")
+
+
+class Selection(Generic[Value]):
+    """What a filter selects, read only as far as it is asked for."""
+
+    def __init__(self, table: ListedRows[Value, Filter], where: Filter) -> None:
+        self.count = partial(table.count, where)
+        self.ids = partial(table.ids, where)
+        self.each: Callable[[], Iterator[Value]] = partial(table.each, where)
+        self.page: Callable[[int, int], list[Value]] = partial(table.find, where)
+
+    def first(self, limit: int) -> list[Value]:
+        return self.page(limit, 0)
+
+
+def select_schedules(ws: Workspace, where: ScheduleFilter) -> Selection[Schedule]:
+    return Selection(ws.store.schedules, where)
+
+
+def select_runs(ws: Workspace, where: RunFilter) -> Selection[Run]:
+    return Selection(ws.store.runs, where)
+
+
+def select_changes(ws: Workspace, where: ChangeFilter) -> Selection[Change]:
+    return Selection(ws.store.changes, where)
+
+
+def select_events(ws: Workspace, where: EventFilter) -> Selection[Event]:
+    return Selection(ws.store.events, where)
+
+
+def schedules_by_id(ws: Workspace, ids: Sequence[int]) -> list[Schedule]:
+    """Those that are still kept, in this order."""
+    return ws.store.schedules.several(ids)
+
+
+def schedules_due(ws: Workspace, by: datetime, limit: int) -> list[Schedule]:
+    return ws.store.schedules.due(by, limit)
+
+
+def count_by_flow(ws: Workspace, where: ScheduleFilter) -> dict[str, int]:
+    return ws.store.schedules.count_by_flow(where)
+
+
+def kept_run(ws: Workspace, id: int | None) -> Run | None:
+    """None once it has been pruned."""
+    return ws.store.runs.get(id) if id else None
+
+
+def attempts_of(ws: Workspace, run: Run) -> list[Attempt]:
+    return ws.store.attempts.of_run(run.id)
+
+
+def next_work(ws: Workspace, host: str) -> datetime | None:
+    """When a loop on this host would next have something to do."""
+    times = (ws.store.schedules.next_due(), ws.store.runs.next_due([host]))
+    return min(filter(None, times), default=None)
+
+
+def all_environments(ws: Workspace) -> list[Environment]:
+    return ws.store.environments.all()
+
+
+def live_versions(ws: Workspace, flow: str) -> dict[str, int]:
+    """By environment."""
+    return {each.environment: each.version for each in ws.store.deployments.live(flow)}
+
+
+def pauses_after(ws: Workspace, instant: datetime) -> list[Pause]:
+    return ws.store.pauses.ending_after(instant)
+
+
+def present_pause(ws: Workspace, schedule: Schedule) -> Pause | None:
+    now = ws.now()
+    return pause_at(pauses_of(pauses_after(ws, now), schedule.id, schedule.environment), now)
+
+
+def latest_change_id(ws: Workspace) -> int:
+    return next((change.id for change in ws.store.changes.find(ChangeFilter(), 1)), 0)
+
+
+def schedule_changes(ws: Workspace, ids: range) -> list[Change]:
+    """Newest first."""
+    found = map(ws.store.changes.get, reversed(ids))
+    return [each for each in found if each and each.schedule_id]
+
+
+def store_generation(ws: Workspace) -> int:
+    """Differs once another connection has written."""
+    return ws.store.generation()
+
+
+def store_location(ws: Workspace) -> str:
+    return ws.store.location
+
+
+def require_store(ws: Workspace) -> None:
+    """Fails while the store cannot be read."""
+    ws.store.info()

@@ -1,0 +1,184 @@
+"""What a person can do with runs: start one now, try settings out, stop, resume and retry."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+
+from scheduler_tui.errors import BadInput, Conflict
+from scheduler_tui.model import limits
+from scheduler_tui.model.backlog import INSTANT
+from scheduler_tui.model.fields.spec_input import with_values
+from scheduler_tui.model.flow_records import StepRecord
+from scheduler_tui.model.run import FAILURES, Run
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec import Overlap, Policy, Spec
+from scheduler_tui.timing.occurrences import count_between, last_between
+from scheduler_tui.workspace.access import authorize
+from scheduler_tui.workspace.admission import admit, draft_for, draft_run
+from scheduler_tui.workspace.alerts.lineage import calling_run, inherit_rules
+from scheduler_tui.workspace.ending import request_stop
+from scheduler_tui.workspace.lookup import Ref, find_run, find_schedule, schedule_of
+from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.workspace import Workspace
+
+
+def run_now(ws: Workspace, ref: Ref, values: object = None) -> Run:
+    """Works in every status and moves nothing. `values` are added to this run's data."""
+    with starting_by_hand(ws) as now:
+        schedule = _runnable(ws, ref)
+        spec = schedule.spec
+        if values:
+            spec = replace(spec, data=with_values(spec.data, values))
+        spec = _fit_to_run(ws, spec, reminder=schedule.kind == "reminder")
+        return _asked_for(ws, "run", _admit(ws, draft_for(schedule, "manual", now, spec)))
+
+
+def try_out(ws: Workspace, spec: Spec) -> Run:
+    """Runs settings that need not be saved, as the loop would. It leaves no event behind."""
+    with starting_by_hand(ws) as now:
+        authorize(ws, spec)
+        spec = _fit_to_run(ws, spec)
+        spec = replace(spec, policy=Policy(timeout=spec.policy.timeout, pool=spec.policy.pool))
+        return _asked_for(ws, "try", _admit(ws, draft_run(spec, "test", now, ws.actor)))
+
+
+def stop_run(ws: Workspace, ref: Ref) -> Run:
+    with ws.transaction():
+        run = find_run(ws, ref)
+        _authorize_run(ws, run, run.spec)
+        if run.ended:
+            raise Conflict(f"run {run.id} has already ended ({run.state})")
+        return _asked_for(ws, "stop", request_stop(ws, run, f"stopped by {ws.actor}"))
+
+
+def resume_run(ws: Workspace, ref: Ref) -> Run:
+    """Cuts a wait short, or the delay before another attempt."""
+    with starting_by_hand(ws) as now:
+        run = find_run(ws, ref)
+        _authorize_run(ws, run, run.spec)
+        if run.state not in ("waiting", "retrying"):
+            raise Conflict(f"run {run.id} is not waiting ({run.state})")
+        if not run.blocked:
+            run = ws.store.runs.update(run, due_at=now, wake_at=now)
+            recorded = {each.step for each in ws.store.steps.of_run(run.id)}
+            if run.state == "waiting" and run.step not in recorded:
+                ws.store.steps.add(StepRecord(run_id=run.id, step=run.step, at=now, note="resumed"))
+        return _asked_for(ws, "resume", run)
+
+
+def retry_run(ws: Workspace, ref: Ref) -> Run:
+    """Makes a new run with the old one's planned time and data, and takes that off the inbox.
+
+    It uses the schedule's settings as they are now, so that a mended command takes effect.
+    A flow goes on from the step that failed.
+    """
+    with starting_by_hand(ws) as now:
+        old = find_run(ws, ref)
+        if old.state not in (*FAILURES, "cancelled"):
+            raise Conflict(f"run {old.id} has not failed ({old.state}); use `scheduler run`")
+        if old.cause == "test" and old.spec.flow:
+            raise Conflict(f"run {old.id} was only a test; test the flow again")
+        schedule = schedule_of(ws, old)
+        spec = old.spec
+        if schedule and not schedule.spec.fault and schedule.spec.flow == spec.flow:
+            current = schedule.spec
+            # An expiry that was set for other data says nothing of this run's.
+            expires = current.data_expires if current.data == spec.data else spec.data_expires
+            spec = replace(current, data=spec.data, data_expires=expires, env=spec.env)
+        _authorize_run(ws, old, spec)
+        ws.store.runs.update(old, in_inbox=False)
+        draft = draft_run(
+            spec,
+            "retry",
+            old.planned_at,
+            ws.actor,
+            due_at=now,
+            schedule_id=old.schedule_id,
+            parent_run=old.id,
+            version=old.version,
+            step=old.step if spec.flow else 0,
+            variables=old.variables,
+            **({"next_state": old.next_state, "counts": old.counts} if spec.flow else {}),
+        )
+        run = _admit(ws, draft, "queue")
+        if run.ended:
+            raise Conflict(f"run {old.id} cannot be retried now: {run.error}")
+        return _asked_for(ws, "retry", run)
+
+
+def backfill(ws: Workspace, ref: Ref, start: datetime, end: datetime) -> list[Run]:
+    """Runs each past occurrence from `start` until before `end`, with its own planned time."""
+    with starting_by_hand(ws) as now:
+        schedule = _runnable(ws, ref)
+        if schedule.kind != "repeat":
+            raise BadInput(
+                f"{schedule.name} is not a repeat; use `scheduler run`", field="schedule"
+            )
+        if end <= start:
+            raise BadInput("must be after --from", field="to")
+        when, span = schedule.spec.when, (start - INSTANT, min(end - INSTANT, now))
+        count = count_between(when, *span) if start <= now else 0
+        if not count:
+            raise BadInput(f"{schedule.name} has no past occurrence in that time", field="from")
+        if count > limits.QUEUE_LENGTH:
+            raise BadInput(
+                f"that is {count:,} runs, over the {limits.QUEUE_LENGTH:,} that can queue;"
+                " take a shorter time",
+                field="from",
+            )
+        runs = [
+            _admit(ws, draft_for(schedule, "backfill", planned), "queue")
+            for planned in last_between(when, *span, count)
+        ]
+        _asked_for(ws, "backfill", runs[0])
+        return runs
+
+
+@contextmanager
+def starting_by_hand(ws: Workspace) -> Iterator[datetime]:
+    """A sealed store would keep the run queued, to start whenever somebody unseals it."""
+    with ws.transaction() as now:
+        if sealed := ws.store.info().sealed:
+            raise Conflict(sealed, field="store")
+        yield now
+
+
+def _authorize_run(ws: Workspace, run: Run, spec: Spec) -> None:
+    """A flow's run stays with the version that it began with, whatever is deployed since."""
+    authorize(ws, replace(spec, pin=run.version or spec.pin))
+
+
+def _runnable(ws: Workspace, ref: Ref) -> Schedule:
+    schedule = find_schedule(ws, ref)
+    if schedule.spec.fault:
+        raise Conflict(f"{schedule.name}: {schedule.spec.fault}; restore it from its history")
+    authorize(ws, schedule.spec)
+    return schedule
+
+
+def _fit_to_run(ws: Workspace, spec: Spec, *, reminder: bool = False) -> Spec:
+    """A person is told at once what a flow lacks, rather than by a failed run."""
+    if not spec.flow:
+        return spec
+    from scheduler_tui.workspace.flows.compatibility import check_fit, with_typed_data
+
+    check_fit(ws, spec, reminder=reminder)
+    return spec if reminder else with_typed_data(ws, spec)
+
+
+def _admit(ws: Workspace, draft: Run, overlap: Overlap | None = None) -> Run:
+    """A run is theirs who ask for it, whoever owns the schedule. A job passes its lineage on."""
+    caller = calling_run(ws)
+    parent = caller.id if caller and draft.cause != "retry" else draft.parent_run
+    run = admit(ws, replace(draft, owner=ws.actor, actor=ws.actor, parent_run=parent), overlap)
+    if caller:
+        inherit_rules(ws, run, caller)
+    return run
+
+
+def _asked_for(ws: Workspace, action: str, run: Run) -> Run:
+    """Acting on a run changes no settings, so history has it only to keep a reference or reason."""
+    if ws.change_ref or ws.reason:
+        record_change(ws, action, run.name, None, {"run": run.id})
+    return run

@@ -1,0 +1,108 @@
+"""The failed runs that nobody has dealt with yet: resubmitting them, or dismissing them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from scheduler_tui.errors import Conflict, SchedulerError, StoreUnavailable
+from scheduler_tui.model.fields.values import read_choices
+from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
+from scheduler_tui.workspace.access import authorize_in, find_environment
+from scheduler_tui.workspace.lookup import Ref, find_run, find_schedule
+from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.runs.actions import retry_run
+from scheduler_tui.workspace.workspace import Workspace
+
+# Keeps a transaction short, so that the loop gets its turn.
+_BATCH = 100
+
+
+@dataclass
+class Tally:
+    matched: int
+    succeeded: int = 0
+    # Why each of the others could not be dealt with, by its run's id.
+    errors: dict[int, SchedulerError] = field(default_factory=dict)
+    # The runs that resubmitting made.
+    new_runs: list[int] = field(default_factory=list)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "matched": self.matched,
+            "processed": self.succeeded + len(self.errors),
+            "succeeded": self.succeeded,
+            "failed": len(self.errors),
+        }
+
+
+def inbox_filter(
+    ws: Workspace,
+    *,
+    schedule: Sequence[Ref] = (),
+    state: Sequence[str] = (),
+    environment: str | None = None,
+    search: str | None = None,
+    older_than: timedelta | None = None,
+    newer_than: timedelta | None = None,
+) -> RunFilter:
+    """For `ws.store.runs.find`, `count` or `ids`. A run's age counts from its end."""
+    states: tuple[RunState, ...] = read_choices(state, "state", FAILURES)
+    return RunFilter(
+        in_inbox=True,
+        schedule_ids=tuple(find_schedule(ws, ref).id for ref in schedule),
+        states=states,
+        environment=find_environment(ws, environment).name if environment else None,
+        search=search,
+        finished_through=None if older_than is None else ws.now() - older_than,
+        finished_from=None if newer_than is None else ws.now() - newer_than,
+    )
+
+
+def resubmit(ws: Workspace, chosen: RunFilter | Sequence[Ref]) -> Tally:
+    """Oldest first. One that cannot be resubmitted stays in the inbox, and stops no other."""
+    return _deal_with(ws, chosen, lambda run: retry_run(ws, run.id).id)
+
+
+def dismiss(ws: Workspace, chosen: RunFilter | Sequence[Ref]) -> Tally:
+    """The runs stay on record."""
+
+    def take_off(run: Run) -> None:
+        authorize_in(ws, run.environment)
+        ws.store.runs.update(run, in_inbox=False)
+        if ws.change_ref or ws.reason:
+            record_change(ws, "dismiss", run.name, None, {"run": run.id})
+
+    return _deal_with(ws, chosen, take_off)
+
+
+def _deal_with(
+    ws: Workspace, chosen: RunFilter | Sequence[Ref], act: Callable[[Run], int | None]
+) -> Tally:
+    if isinstance(chosen, RunFilter):
+        ids = sorted(ws.store.runs.ids(chosen))
+    else:
+        ids = sorted({find_run(ws, ref).id for ref in chosen})
+    tally = Tally(len(ids))
+    for start in range(0, len(ids), _BATCH):
+        with ws.transaction():
+            for id in ids[start : start + _BATCH]:
+                try:
+                    with ws.transaction():
+                        made = act(_in_inbox(ws, id))
+                except StoreUnavailable:
+                    raise
+                except SchedulerError as error:
+                    tally.errors[id] = error
+                else:
+                    tally.succeeded += 1
+                    tally.new_runs += [made] if made else []
+    return tally
+
+
+def _in_inbox(ws: Workspace, id: int) -> Run:
+    run = find_run(ws, id)
+    if not run.in_inbox:
+        why = "it has been dealt with" if run.state in FAILURES else f"its state is {run.state}"
+        raise Conflict(f"run {id} is not in the inbox: {why}")
+    return run

@@ -1,0 +1,1 @@
+"""What a person can do with schedules: edits, pauses, history, reminders."""

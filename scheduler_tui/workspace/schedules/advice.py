@@ -1,0 +1,114 @@
+"""Warnings about settings that are valid, but probably not what was meant."""
+
+import os
+import re
+import shlex
+import shutil
+import sysconfig
+from contextlib import suppress
+
+from scheduler_tui.model.commands.lookalikes import lookalike_advice
+from scheduler_tui.model.commands.script import interpreter_of, script_of
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec import JobSettings, Spec
+from scheduler_tui.timing.text.advice import advise
+from scheduler_tui.workspace.reports.listings import typical_duration
+from scheduler_tui.workspace.spool import host_name
+from scheduler_tui.workspace.workspace import Workspace
+
+_SHELL_WORDS = frozenset(
+    re.findall(
+        r"\S+",
+        ". : alias case cd command echo eval exec exit export false for function if kill printf"
+        " pwd read set source test time trap true type ulimit umask unset until wait while",
+    )
+)
+# Jobs call it to book reminders, most often after their real work.
+_CALLS_SCHEDULER = re.compile(r"(?:[;&|(`\n]|\b(?:then|else|do|exec) ) {0,40}scheduler\s")
+
+
+def advice_for(ws: Workspace, spec: Spec, schedule: Schedule | None = None) -> list[str]:
+    typical = typical_duration(ws, schedule.id) if schedule else None
+    return [*advise(spec.when, ws.now(), typical), *work_advice(ws, spec)]
+
+
+def work_advice(ws: Workspace, spec: Spec) -> list[str]:
+    """All that is about what runs, and not when."""
+    return [*command_advice(spec.command or "", spec.job.shell), *job_advice(ws, spec)]
+
+
+def command_advice(command: str, shell: str = JobSettings.shell) -> list[str]:
+    """What may be misread in its text. The job starts all the same."""
+    advice = lookalike_advice(command)
+    if script := script_of(command):
+        line, _, body = script.partition("\n")
+        if not body.strip():
+            advice.append("The command has only a #! line; put the script on the lines after it.")
+        elif shell != JobSettings.shell and os.path.basename(shell) not in re.split(r"[/\s]", line):
+            advice.append(f"The shell {shell} runs it, whatever its #! line says; unset the shell.")
+    return advice
+
+
+def job_advice(ws: Workspace, spec: Spec) -> list[str]:
+    """What would keep the job from starting, as far as this machine can tell."""
+    job = spec.job
+    if job.host:
+        return _host_advice(ws, job.host)
+    advice = []
+    if job.cwd and not os.path.isdir(job.cwd):
+        advice.append(f"The folder {job.cwd} does not exist; make it, or choose another.")
+    if job.env_file and not os.path.exists(job.env_file):
+        advice.append(f"The env file {job.env_file} does not exist; make it before the first run.")
+    if not _is_found(job.shell, spec):
+        advice.append(f"The shell {job.shell} does not exist; give its full path.")
+    command = spec.command or ""
+    own = "scheduler" if _CALLS_SCHEDULER.search(command) and "PATH=" not in command else None
+    interpreter = interpreter_of(command, job.shell)
+    programs = _started_by(interpreter) if interpreter else [_first_word(command)]
+    for program in dict.fromkeys(filter(None, (*programs, own))):
+        if not _is_found(program, spec):
+            advice.append(_not_found(program, spec))
+    return advice
+
+
+def _host_advice(ws: Workspace, wanted: str) -> list[str]:
+    hosts = [host for host in ws.store.hosts.all() if not host.retired_at]
+    if wanted == host_name() or any(wanted in (host.name, *host.labels) for host in hosts):
+        return []
+    return [f"No host is named or labelled {wanted}; its runs will wait for one."]
+
+
+def _not_found(program: str, spec: Spec) -> str:
+    if "/" in program:
+        return f"{program} is not a program; install it, or give its full path."
+    words = f"{program} is not on the job's PATH"
+    found = shutil.which(program) or shutil.which(program, path=sysconfig.get_path("scripts"))
+    if found:
+        return f"{words}; call it as {found}, or add that folder to the schedule's path."
+    return f"{words}; install it, or give its full path."
+
+
+def _started_by(interpreter: list[str]) -> list[str | None]:
+    program, *rest = interpreter
+    finds_it = os.path.basename(program) == "env" and rest and re.fullmatch(r"\w[\w.+-]*", rest[0])
+    return [program, rest[0] if finds_it else None]
+
+
+def _first_word(command: str) -> str | None:
+    """The program that the command starts with, where that can be told without running it."""
+    words = shlex.shlex(command[:4096], posix=True, punctuation_chars=True)
+    words.whitespace_split = True
+    with suppress(ValueError):
+        for word in words:
+            if word.startswith("PATH="):
+                return None
+            if not re.match(r"\w+=", word):
+                plain = re.fullmatch(r"[\w./+-]+", word) and word not in _SHELL_WORDS
+                return word if plain and words.get_token() not in ("(", "()") else None
+    return None
+
+
+def _is_found(program: str, spec: Spec) -> bool:
+    folders = [""] if "/" in program else spec.job.var.get("PATH", spec.job.path).split(":")
+    paths = (os.path.join(spec.job.cwd or "/", folder, program) for folder in folders)
+    return any(os.path.isfile(path) and os.access(path, os.X_OK) for path in paths)

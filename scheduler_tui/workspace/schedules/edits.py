@@ -1,0 +1,241 @@
+"""Adding, editing and duplicating schedules."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+from uuid import uuid4
+
+from scheduler_tui.errors import BadInput, Conflict
+from scheduler_tui.model.backlog import INSTANT
+from scheduler_tui.model.change import ChangeFilter, snapshot
+from scheduler_tui.model.fields.spec_fields import Fields, differences
+from scheduler_tui.model.fields.spec_input import Origin, build_spec
+from scheduler_tui.model.schedule import (
+    Schedule,
+    ScheduleKind,
+    listed_as,
+    timing_after,
+    timing_from_now,
+)
+from scheduler_tui.model.spec import Spec
+from scheduler_tui.timing.occurrences import check_when
+from scheduler_tui.timing.text.typed_times import check_booking
+from scheduler_tui.workspace.access import authorize, find_environment
+from scheduler_tui.workspace.alerts.lineage import calling_run
+from scheduler_tui.workspace.firing import settle_before_change
+from scheduler_tui.workspace.lookup import Ref, find_schedule
+from scheduler_tui.workspace.records import record_schedule_change
+from scheduler_tui.workspace.workspace import Workspace
+
+# `--start now` has passed by the time that it is saved.
+_JUST_NOW = timedelta(seconds=5)
+CRON_NOT_SET = "Cron is not set"
+
+
+class UnseenChange(Conflict):
+    """Somebody changed the schedule after it was read."""
+
+    def __init__(self, current: Schedule, actor: str, changed: list[tuple[str, Any, Any]]) -> None:
+        what = "; ".join(f"{name}: {old!r} → {new!r}" for name, old, new in changed)
+        super().__init__(
+            f"{actor} changed {current.name} after you opened it ({what or 'and changed it back'});"
+            " look at that, then save again"
+        )
+        self.current = current
+        self.actor = actor
+        self.changed = changed
+
+
+def add_schedule(ws: Workspace, spec: Spec, *, off: bool = False, **facts: Any) -> Schedule:
+    """`facts` are other fields of the schedule, such as its `source`."""
+    with ws.transaction():
+        return ScheduleAdder(ws).add(spec, off=off, **facts)
+
+
+class ScheduleAdder:
+    """Adds any number of schedules in one open transaction, checking once what they share."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._allowed: set[tuple[object, ...]] = set()
+        self._caller = calling_run(ws)
+
+    def add(self, spec: Spec, *, off: bool = False, **facts: Any) -> Schedule:
+        ws, now = self._ws, self._ws.now()
+        if (work := (spec.env, spec.destructive, spec.flow, spec.pin)) not in self._allowed:
+            authorize(ws, spec)
+            self._allowed.add(work)
+        reminder = facts.get("kind") == "reminder"
+        spec = spec if reminder else as_saved(ws, spec)
+        require_free_name(ws, spec.name)
+        _check_settings(ws, spec, None, reminder, _is_of_flow(facts.get("source")))
+        held = None if reminder else held_reason(ws, spec)
+        kind: ScheduleKind = "once" if spec.when.kind == "once" else "repeat"
+        facts = {"kind": kind, "owner": ws.actor, "held": held, **facts}
+        if kind == "once" and self._caller:
+            facts.setdefault("booked_by", self._caller.id)
+        draft = Schedule(uuid=str(uuid4()), created_at=now, off=off, **listed_as(spec), **facts)
+        timing = timing_from_now(draft, now)
+        if spec.when.start and now - _JUST_NOW < spec.when.start <= now:
+            timing |= timing_after(draft, spec.when.start - INSTANT, now)
+        # Nobody else holds the draft yet, and `replace` would cost as much as storing it.
+        vars(draft).update(timing)
+        schedule = ws.store.schedules.add(draft)
+        record_schedule_change(ws, "create", None, schedule)
+        return schedule
+
+
+def edit_schedule(
+    ws: Workspace,
+    ref: Ref,
+    typed: Mapping[str, Any],
+    origin: Origin,
+    *,
+    seen: Schedule | None = None,
+) -> Schedule:
+    """Applies typed fields. `seen` is the schedule as the person last saw it."""
+    with ws.transaction() as now:
+        schedule = find_schedule(ws, ref)
+        if seen is not None:
+            require_seen(ws, schedule, seen)
+        require_not_deleted(schedule)
+        require_own_settings(schedule)
+        return save_spec(ws, schedule, build_spec(typed, now, origin, schedule.spec))
+
+
+def duplicate_schedule(
+    ws: Workspace, ref: Ref, typed: Mapping[str, Any], origin: Origin, *, off: bool = False
+) -> Schedule:
+    with ws.transaction() as now:
+        spec = build_spec(typed, now, origin, find_schedule(ws, ref).spec)
+        return add_schedule(ws, spec, off=off)
+
+
+def save_spec(
+    ws: Workspace, schedule: Schedule, spec: Spec, action: str = "edit", **facts: Any
+) -> Schedule:
+    """Gives a schedule new settings, inside a transaction. Saving no change writes nothing."""
+    facts = {name: value for name, value in facts.items() if getattr(schedule, name) != value}
+    authorize(ws, spec if schedule.spec.is_blank else schedule.spec)
+    reminder = schedule.kind == "reminder"
+    spec = spec if reminder else as_saved(ws, spec)
+    if spec == schedule.spec and not facts:
+        return schedule
+    authorize(ws, spec)
+    check_spec(ws, spec, schedule, reminder=reminder, may_be_held=_is_of_flow(schedule.source))
+    held = None if reminder else held_reason(ws, spec)
+    facts = listed_as(spec) | {"owner": ws.actor, "held": held} | facts
+    if schedule.kind == "repeat":
+        # A later end sets a finished repeat going again.
+        facts["finished_at"] = None
+    if spec.when != schedule.spec.when:
+        facts["skips"] = {}
+    return change_schedule(ws, schedule, action, **facts)
+
+
+def change_schedule(ws: Workspace, schedule: Schedule, action: str, **facts: Any) -> Schedule:
+    """Writes a checked change and its history, and aims the schedule from now on."""
+    now = ws.now()
+    if not schedule.spec.fault:
+        schedule = settle_before_change(ws, schedule, goes_on=replace(schedule, **facts).armed)
+    changed = replace(schedule, **facts)
+    facts |= timing_from_now(changed, now)
+    if not (changed.deleted_at or facts.get("finished_at", changed.finished_at)):
+        require_free_name(ws, changed.name, schedule)
+    changed = ws.store.schedules.update(schedule, revision=schedule.revision + 1, **facts)
+    record_schedule_change(ws, action, schedule, changed)
+    return changed
+
+
+def as_saved(ws: Workspace, spec: Spec) -> Spec:
+    """For a flow, values that were typed as text take the types of its inputs."""
+    if not spec.flow:
+        return spec
+    # Here and below: a command's schedule does not pay for loading flows.
+    from scheduler_tui.workspace.flows.compatibility import with_typed_data
+
+    return with_typed_data(ws, spec)
+
+
+def check_spec(
+    ws: Workspace,
+    spec: Spec,
+    replacing: Schedule | None = None,
+    *,
+    reminder: bool = False,
+    may_be_held: bool = False,
+) -> None:
+    """Refuses what saving would refuse, apart from permissions. Writes nothing."""
+    find_environment(ws, spec.env)
+    if replacing is None or replacing.name != spec.name:
+        require_free_name(ws, spec.name, replacing)
+    _check_settings(ws, spec, replacing, reminder, may_be_held)
+
+
+def _check_settings(
+    ws: Workspace, spec: Spec, replacing: Schedule | None, reminder: bool, may_be_held: bool
+) -> None:
+    now = ws.now()
+    if replacing and (replacing.kind == "repeat") == (spec.when.kind == "once"):
+        raise BadInput(
+            "a saved schedule stays one-time or repeating; for the other kind, duplicate it",
+            field="when",
+        )
+    old = replacing.spec if replacing else None
+    if spec.when.at and (old is None or old.when.at != spec.when.at):
+        if replacing and replacing.fired_through:
+            raise Conflict(f"{replacing.name} has run, and cannot run again; duplicate it instead")
+        check_booking(spec.when.at, now, ws.settings.max_ahead, zone=spec.when.zone)
+    elif (spec.when.cron or spec.when.every) and (old is None or old.when != spec.when):
+        check_when(spec.when, now)
+    expires = spec.data_expires
+    if expires and expires <= now and (old is None or old.data_expires != expires):
+        raise BadInput("has passed; give a later time", field="data_expires")
+    if spec.flow and not may_be_held:
+        from scheduler_tui.workspace.flows.compatibility import check_fit
+
+        check_fit(ws, spec, replacing, reminder=reminder)
+
+
+def held_reason(ws: Workspace, spec: Spec) -> str | None:
+    """What keeps these settings from running."""
+    if spec.when.kind == "cron" and not spec.when.cron:
+        return CRON_NOT_SET
+    if not spec.flow:
+        return None
+    from scheduler_tui.workspace.flows.compatibility import misfit
+
+    return misfit(ws, spec)
+
+
+def require_free_name(ws: Workspace, name: str, holder: Schedule | None = None) -> None:
+    other = ws.store.schedules.holder_of(name)
+    if other and not (holder and holder.id == other):
+        raise Conflict(f"{name!r} is taken by schedule {other}; choose another", field="name")
+
+
+def require_not_deleted(schedule: Schedule) -> None:
+    if schedule.deleted_at:
+        raise Conflict(f"{schedule.name} is deleted; `scheduler restore` brings it back")
+
+
+def require_own_settings(schedule: Schedule) -> None:
+    if _is_of_flow(schedule.source):
+        raise Conflict(
+            f"{schedule.name} comes from the file of flow {schedule.flow}; edit that and deploy it"
+        )
+
+
+def require_seen(ws: Workspace, schedule: Schedule, seen: Schedule) -> None:
+    if schedule.revision != seen.revision:
+        (latest,) = ws.store.changes.find(ChangeFilter(schedule_id=schedule.id), limit=1)
+        raise UnseenChange(schedule, latest.actor, differences(_facts(seen), _facts(schedule)))
+
+
+def _is_of_flow(source: str | None) -> bool:
+    return (source or "").startswith("flow:")
+
+
+def _facts(schedule: Schedule) -> Fields:
+    return snapshot(schedule) | ({"deleted": True} if schedule.deleted_at else {})

@@ -1,0 +1,1 @@
+"""People, environments, hosts and pools."""

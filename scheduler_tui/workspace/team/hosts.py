@@ -1,0 +1,67 @@
+"""The hosts that run a store's loops, and retiring one that will not come back."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from scheduler_tui.errors import NotFound
+from scheduler_tui.model.fields.values import suggestion
+from scheduler_tui.model.run import Run
+from scheduler_tui.model.team.host import SILENT_AFTER, Host
+from scheduler_tui.workspace.access import require_role
+from scheduler_tui.workspace.ending import end_run
+from scheduler_tui.workspace.loops import is_running, trouble_on
+from scheduler_tui.workspace.records import record_change, record_event
+from scheduler_tui.workspace.workspace import Workspace
+
+HostState = Literal["running", "silent", "stopped", "retired"]
+
+
+@dataclass(frozen=True)
+class HostStatus:
+    host: Host
+    state: HostState
+    # How many runs are executing there.
+    running: int
+    trouble: str | None
+
+
+def list_hosts(ws: Workspace) -> list[HostStatus]:
+    return [status_of(ws, host) for host in ws.store.hosts.all()]
+
+
+def status_of(ws: Workspace, host: Host) -> HostStatus:
+    alive = is_running(ws, host)
+    state: HostState = "retired" if host.retired_at else "stopped" if host.stopped_at else "silent"
+    if alive and ws.now() - host.seen_at < SILENT_AFTER:
+        state = "running"
+    running = len(ws.store.attempts.open_on(host.name))
+    return HostStatus(host, state, running, trouble_on(ws, host) if alive else None)
+
+
+def find_host(ws: Workspace, name: str) -> Host:
+    if host := ws.store.hosts.named(name):
+        return host
+    known = [each.name for each in ws.store.hosts.all()]
+    hint = suggestion(name, known) or "; see `scheduler host list`"
+    raise NotFound(f"there is no host {name!r}{hint}", field="host")
+
+
+def retire_host(ws: Workspace, name: str) -> list[Run]:
+    """Marks the runs that execute there as lost, which frees their slots, and returns them."""
+    with ws.transaction() as now:
+        require_role(ws, "admin")
+        host = find_host(ws, name)
+        if host.retired_at:
+            return []
+        reason = f"its host, {name}, was retired by {ws.actor}"
+        lost = []
+        for attempt in ws.store.attempts.open_on(name):
+            ws.store.attempts.update(attempt, state="lost", error=reason, finished_at=now)
+            run = ws.store.runs.get(attempt.run_id)
+            if run and run.executing == attempt.id:
+                message = f"run {run.id} of {run.name} is marked lost: {reason}"
+                record_event(ws, "recovered", message, run)
+                lost.append(end_run(ws, run, "lost", reason))
+        ws.store.hosts.update(host, retired_at=now, stopped_at=host.stopped_at or now)
+        record_change(ws, "retire_host", name, None, {"lost_runs": [run.id for run in lost]})
+        return lost

@@ -1,0 +1,210 @@
+"""A team's people: founding it, roles, disabling, and who owns which schedule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import get_args
+
+from scheduler_tui.errors import Conflict, NotAllowed, NotFound
+from scheduler_tui.model.alerts.rule import Rule
+from scheduler_tui.model.fields.spec_fields import Fields
+from scheduler_tui.model.fields.values import read_choice, read_label, suggestion
+from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.team.people import Person, Role
+from scheduler_tui.workspace.access import (
+    environments_of,
+    find_environment,
+    is_team,
+    refusal,
+    require_role,
+)
+from scheduler_tui.workspace.lookup import Ref
+from scheduler_tui.workspace.records import record_change, record_schedule_change
+from scheduler_tui.workspace.schedules.enable import changeable
+from scheduler_tui.workspace.upkeep.keep_days import days_kept
+from scheduler_tui.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """What a person owns now and could no longer run."""
+
+    schedules: list[Schedule] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.schedules or self.runs or self.rules)
+
+
+@dataclass(frozen=True)
+class PersonChange:
+    person: Person
+    stopping: Stopping
+    # Where the database or the file system does not agree with the role.
+    warnings: list[str]
+
+
+def found_team(ws: Workspace) -> Person:
+    """The founder is the first admin, and takes over all that others own: it would not run."""
+    with ws.transaction():
+        if is_team(ws):
+            raise Conflict("this store has a team already; see `scheduler user list`")
+        ws.store.retention.set_days(days_kept(ws))
+        founder = make_admin(ws, "init_team")
+        for schedule in ws.store.schedules.each(ScheduleFilter(finished=False)):
+            _give(ws, schedule, founder.name)
+        for run in _unstarted(ws):
+            ws.store.runs.update(run, owner=founder.name)
+        for rule in ws.store.rules.all():
+            ws.store.rules.update(rule, owner=founder.name)
+        ws.store.people.admit()
+        return founder
+
+
+def make_admin(ws: Workspace, action: str) -> Person:
+    """Unchecked, inside a transaction: for whoever has just made the team or the store."""
+    before = ws.store.people.named(ws.actor)
+    admin = Person(id=before.id if before else 0, name=ws.actor, role="admin")
+    return admin if admin == before else _write(ws, action, before, admin)
+
+
+def add_person(
+    ws: Workspace, name: str, role: str = "member", environments: Sequence[str] = ()
+) -> PersonChange:
+    with ws.transaction():
+        _require_admin(ws)
+        name = read_label(name, "name")
+        if ws.store.people.named(name):
+            raise Conflict(f"{name} is in the team already; use `scheduler user edit`")
+        if not ws.store.people.can_log_in(name):
+            if ws.store.is_server:
+                raise NotFound(f"there is no database role {name!r}; make it with `createuser`")
+            raise NotFound(f"there is no Unix user {name!r} on this machine")
+        person = Person(name=name, role=_role(role), environments=_environments(ws, environments))
+        return _save(ws, "add_user", None, person)
+
+
+def edit_person(
+    ws: Workspace,
+    name: str,
+    *,
+    role: str | None = None,
+    environments: Sequence[str] | None = None,
+    active: bool | None = None,
+) -> PersonChange:
+    """None leaves a field as it is. Even with no change, their access is granted afresh."""
+    with ws.transaction():
+        _require_admin(ws)
+        before = person = find_person(ws, name)
+        if role is not None:
+            person = replace(person, role=_role(role))
+        if environments is not None:
+            person = replace(person, environments=_environments(ws, environments))
+        if active is not None:
+            person = replace(person, active=active)
+        others = [each for each in ws.store.people.all() if each.id != person.id]
+        if not any(each.may("admin", None) for each in (person, *others)):
+            raise Conflict(f"{name} is the last admin; make somebody else an admin first")
+        action = "disable_user" if before.active and not person.active else "edit_user"
+        return _save(ws, action, before, person)
+
+
+def find_person(ws: Workspace, name: str) -> Person:
+    _require_team(ws)
+    if person := ws.store.people.named(name):
+        return person
+    known = [each.name for each in ws.store.people.all()]
+    hint = suggestion(name, known) or "; see `scheduler user list`"
+    raise NotFound(f"{name!r} is not in the team{hint}")
+
+
+def what_would_stop(ws: Workspace, person: Person) -> Stopping:
+    """If `person` were saved as given. Runs that have started go on."""
+
+    def stops(owner: str, environment: str | None) -> bool:
+        return owner == person.name and not person.may("member", environment)
+
+    own = ws.store.schedules.each(ScheduleFilter(owner=person.name, finished=False))
+    return Stopping(
+        [each for each in own if not each.off and stops(each.owner, each.environment)],
+        [run for run in _unstarted(ws) if stops(run.owner, run.environment)],
+        [
+            rule
+            for rule in ws.store.rules.all()
+            if any(stops(rule.owner, each) for each in environments_of(ws, rule))
+        ],
+    )
+
+
+def transfer(ws: Workspace, refs: Sequence[Ref], name: str) -> list[Schedule]:
+    """A member may take a schedule, or give their own away; an admin may move anybody's."""
+    with ws.transaction():
+        find_person(ws, name)
+        given = []
+        for ref in refs:
+            schedule = changeable(ws, ref)
+            if ws.actor not in (schedule.owner, name):
+                require_role(ws, "admin", schedule.environment)
+            if reason := refusal(ws, name, "member", schedule.environment):
+                raise NotAllowed(f"{schedule.name} would not run: {reason}")
+            given.append(_give(ws, schedule, name))
+        return given
+
+
+def person_fields(person: Person) -> Fields:
+    return {"role": person.role, "environments": list(person.environments), "active": person.active}
+
+
+def _give(ws: Workspace, schedule: Schedule, name: str) -> Schedule:
+    if schedule.owner == name:
+        return schedule
+    changed = ws.store.schedules.update(schedule, owner=name, revision=schedule.revision + 1)
+    record_schedule_change(ws, "chown", schedule, changed)
+    for run in _unstarted(ws, schedule.id):
+        if run.cause == "schedule":
+            ws.store.runs.update(run, owner=name)
+    return changed
+
+
+def _unstarted(ws: Workspace, schedule_id: int | None = None) -> list[Run]:
+    queued = ws.store.runs.each(RunFilter(schedule_id=schedule_id, states=("queued",)))
+    return [run for run in queued if not run.started_at]
+
+
+def _save(ws: Workspace, action: str, before: Person | None, person: Person) -> PersonChange:
+    stopping = what_would_stop(ws, person)
+    if person != before:
+        person = _write(ws, action, before, person)
+    # Last, because admins may be giving up their own access.
+    return PersonChange(person, stopping, ws.store.people.admit())
+
+
+def _write(ws: Workspace, action: str, before: Person | None, person: Person) -> Person:
+    record_change(
+        ws, action, person.name, person_fields(before) if before else None, person_fields(person)
+    )
+    if before is None:
+        return ws.store.people.add(person)
+    return ws.store.people.update(
+        before, role=person.role, environments=person.environments, active=person.active
+    )
+
+
+def _role(typed: str) -> Role:
+    roles: tuple[Role, ...] = get_args(Role)
+    return read_choice(typed, "role", roles)
+
+
+def _environments(ws: Workspace, typed: Sequence[str]) -> tuple[str, ...]:
+    return tuple(sorted({find_environment(ws, read_label(name, "env")).name for name in typed}))
+
+
+def _require_team(ws: Workspace) -> None:
+    if not is_team(ws):
+        raise Conflict("this store has no team; make it one with `scheduler team init`")
+
+
+def _require_admin(ws: Workspace) -> None:
+    _require_team(ws)
+    require_role(ws, "admin")

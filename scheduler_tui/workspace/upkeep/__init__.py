@@ -1,0 +1,1 @@
+"""Retention, copies of a store, and sealed stores."""

@@ -1,0 +1,105 @@
+"""A sealed copy is behind the times: its original may have done all that it thinks is due."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from scheduler_tui.errors import Conflict
+from scheduler_tui.model.alerts.rule import DeliveryFilter
+from scheduler_tui.model.backlog import backlog_of
+from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.workspace.access import require_role
+from scheduler_tui.workspace.ending import end_run
+from scheduler_tui.workspace.firing import pass_over, pauses_over
+from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.workspace import Workspace
+
+_PASSED_OVER = "it was passed over when a copy of the store was put to use"
+_WAS_RUNNING = "it was running when the store was copied, so its end is not known"
+
+
+@dataclass(frozen=True)
+class Owed:
+    schedule: Schedule
+    # Planned times that would run at once, and how many others would be recorded as missed.
+    to_run: list[datetime]
+    missed: int
+
+
+@dataclass(frozen=True)
+class Review:
+    sealed: str | None
+    owed: list[Owed]
+    # Unfinished runs that would start or go on at once, and those that have time yet.
+    due_runs: list[Run]
+    later_runs: list[Run]
+    # These are marked lost, and never started again.
+    running: list[Run]
+    messages: int
+
+
+def review_store(ws: Workspace) -> Review:
+    now = ws.now()
+    runs = ws.store.runs.find(RunFilter(unfinished=True))
+    idle = [run for run in runs if not run.executing]
+    return Review(
+        ws.store.info().sealed,
+        list(_owed(ws)),
+        [run for run in idle if _is_due(run, now)],
+        [run for run in idle if not _is_due(run, now)],
+        [run for run in runs if run.executing],
+        ws.store.deliveries.count(DeliveryFilter(pending=True)),
+    )
+
+
+def unseal(ws: Workspace, *, skip_past: bool = False) -> Review:
+    """Lets loops work on the store. With `skip_past`, nothing that is already due runs."""
+    with ws.transaction() as now:
+        require_role(ws, "admin")
+        review = review_store(ws)
+        if review.sealed is None:
+            raise Conflict("it is not sealed, so there is nothing to decide", field="store")
+        for run in review.running:
+            if attempt := ws.store.attempts.get(run.executing or 0):
+                ws.store.attempts.update(attempt, state="lost", error=_WAS_RUNNING, finished_at=now)
+            end_run(ws, run, "lost", _WAS_RUNNING)
+        if skip_past:
+            _skip_past(ws, review)
+        # Put back in its original's place, it finds the output of runs that it never knew.
+        ws.store.attempts.go_on_after(max(ws.spool.output_ids(), default=0))
+        ws.store.seal(None)
+        record_change(
+            ws, "unseal", "the store", {"sealed": review.sealed}, {"skip_past": skip_past}
+        )
+        return review
+
+
+def _owed(ws: Workspace) -> Iterator[Owed]:
+    now = ws.now()
+    for schedule in ws.store.schedules.each(ScheduleFilter(finished=False)):
+        if schedule.spec.fault or not schedule.next_at or schedule.next_at + schedule.delay > now:
+            continue
+        if schedule.kind != "repeat":
+            yield Owed(schedule, [schedule.next_at], 0)
+            continue
+        backlog = backlog_of(schedule, pauses_over(ws, schedule, schedule.next_at), now)
+        missed = sum(stretch.count for stretch in backlog.missed)
+        if backlog.to_run or missed:
+            yield Owed(schedule, backlog.to_run[: schedule.runs_left], missed)
+
+
+def _is_due(run: Run, now: datetime) -> bool:
+    return run.wake_at is None or run.wake_at <= now
+
+
+def _skip_past(ws: Workspace, review: Review) -> None:
+    """Runs and messages come last, so that those that rules make of all this go too."""
+    for owed in review.owed:
+        if schedule := ws.store.schedules.get(owed.schedule.id):
+            pass_over(ws, schedule, _PASSED_OVER)
+    for id in ws.store.runs.ids(RunFilter(unfinished=True)):
+        if (run := ws.store.runs.get(id)) and not run.ended and _is_due(run, ws.now()):
+            end_run(ws, run, "cancelled", _PASSED_OVER)
+    for delivery in ws.store.deliveries.each(DeliveryFilter(pending=True)):
+        ws.store.deliveries.remove(delivery)

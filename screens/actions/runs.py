@@ -1,0 +1,44 @@
+"""What a person can do with runs, wherever they are listed."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from scheduler_tui.model.run import Run
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.lookup import find_run
+from scheduler_tui.workspace.runs.actions import resume_run, stop_run
+from scheduler_tui.workspace.workspace import Workspace
+from screens.base.changes import perform
+from screens.base.dialogs import Confirm
+
+if TYPE_CHECKING:
+    from screens.app import SchedulerApp
+
+
+def stop_runs(app: "SchedulerApp", runs: Sequence[Run]) -> None:
+    def stop(ws: Workspace) -> list[Run]:
+        # Some may have ended while the question stood.
+        return [stop_run(ws, run.id) for run in runs if not find_run(ws, run.id).ended]
+
+    def said(stopped: list[Run]) -> str:
+        return f"Stopping {_named(stopped)}." if stopped else "It has already ended."
+
+    if not runs:
+        app.notify("Nothing of it is running.")
+        return
+    how = " Its processes get TERM, and then KILL." if any(run.executing for run in runs) else ""
+    question = Confirm("Stop", f"Stop {_named(runs)}?{how}", "stop")
+    app.ask(question, lambda _: perform(app, stop, said, words=f"stopping {_named(runs)}"))
+
+
+def resume_runs(app: "SchedulerApp", runs: Sequence[Run]) -> None:
+    perform(
+        app,
+        lambda ws: [resume_run(ws, run.id) for run in runs],
+        lambda resumed: f"Resuming {_named(resumed)}.",
+        words=f"resuming {_named(runs)}",
+    )
+
+
+def _named(runs: Sequence[Run]) -> str:
+    return f"run {runs[0].id} of {runs[0].name}" if len(runs) == 1 else counted(len(runs), "run")

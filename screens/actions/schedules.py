@@ -1,0 +1,163 @@
+"""What a person can do with schedules. Several change together, or not at all."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model.fields.spec_input import Origin
+from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.timing.text.phrases import counted, listed
+from scheduler_tui.workspace.lookup import find_schedules
+from scheduler_tui.workspace.loops import loop_is_running
+from scheduler_tui.workspace.reports.selections import pauses_after, select_runs
+from scheduler_tui.workspace.runs.actions import run_now
+from scheduler_tui.workspace.schedules import enable
+from scheduler_tui.workspace.schedules.edits import edit_schedule
+from scheduler_tui.workspace.schedules.pauses import pause_schedule
+from scheduler_tui.workspace.workspace import Workspace
+from screens.actions.runs import stop_runs
+from screens.base.changes import perform
+from screens.base.dialogs import Confirm, Prompt, time_prompt
+from screens.base.text import near_time, one_line
+
+if TYPE_CHECKING:
+    from scheduler_tui.model.flows.inputs import Input
+    from screens.app import SchedulerApp
+    from screens.widgets.row_list import RowList
+
+Result = TypeVar("Result")
+
+_UNDO = " u undoes it."
+
+
+class ScheduleActions:
+    def __init__(
+        self, app: "SchedulerApp", schedules: Sequence[Schedule], marked: "RowList[Any] | None"
+    ) -> None:
+        self._app = app
+        self._schedules = schedules
+        self._marked = marked
+        single = len(schedules) == 1
+        self._names = schedules[0].name if single else counted(len(schedules), "schedule")
+
+    def run_now(self) -> None:
+        def said(runs: list[Run]) -> str:
+            if skipped := next((run for run in runs if run.ended), None):
+                return f"{skipped.name} did not start: {skipped.error}."
+            if not loop_is_running(self._app.ws):
+                return f"Queued {self._names}, but no loop is running to start it."
+            return f"{'Queued' if any(run.blocked for run in runs) else 'Started'} {self._names}."
+
+        def start(values: dict[str, str]) -> None:
+            self._each(lambda ws, id: run_now(ws, id, values), said, f"starting {self._names}")
+
+        if len(self._schedules) == 1 and self._schedules[0].flow:
+            from scheduler_tui.workspace.flows.compatibility import lacking_inputs
+
+            self._ask_for(lacking_inputs(self._app.ws, self._schedules[0].spec), {}, start)
+        else:
+            start({})
+
+    def skip(self, undo: bool = False) -> None:
+        def said(times: list[datetime]) -> str:
+            at = self._time(times[0] + self._schedules[0].delay)
+            which = f"The run of {self._names} at {at}"
+            if len(times) > 1:
+                which = f"A run of each of {self._names}"
+            return f"{which} is back on." if undo else f"{which} is skipped.{_UNDO}"
+
+        self._each(lambda ws, id: enable.skip_occurrence(ws, id, undo=undo), said)
+
+    def switch(self) -> None:
+        """On only if none of them is on, so that the key never starts more than was meant."""
+
+        def change(ws: Workspace) -> str:
+            schedules = self._as_they_are(ws)
+            paused = {pause.schedule_id for pause in pauses_after(ws, ws.now())}
+            on = all(each.off or each.stopped or each.id in paused for each in schedules)
+            if not on and all(each.finished_at for each in schedules):
+                return "What is finished cannot be turned on or off; r runs it again."
+            for each in schedules:
+                (enable.turn_on if on else enable.turn_off)(ws, each.id)
+            return f"Turned {self._names} {'on' if on else 'off'}."
+
+        perform(self._app, change, str, marked=self._marked)
+
+    def pause(self) -> None:
+        def until(end: datetime) -> None:
+            self._each(
+                lambda ws, id: pause_schedule(ws, id, end),
+                lambda _: f"Paused {self._names} until {self._time(end)}. o ends the pause.",
+            )
+
+        self._app.ask(time_prompt(self._app, "Pause", f"Pause {self._names} until when?"), until)
+
+    def delete(self) -> None:
+        names = [one_line(each.name, 60) for each in self._schedules]
+        shown = listed(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
+        question = f"Delete {shown}?\nRuns and history are kept, and a running job goes on."
+        self._app.ask(
+            Confirm("Delete", question, "delete"),
+            lambda _: self._each(
+                enable.delete_schedule, lambda _: f"Deleted {self._names}.{_UNDO}"
+            ),
+        )
+
+    def stop(self) -> None:
+        ws = self._app.ws
+        going = (RunFilter(schedule_id=each.id, unfinished=True) for each in self._schedules)
+        stop_runs(self._app, [run for where in going for run in select_runs(ws, where).each()])
+
+    def switch_log(self) -> None:
+        def change(ws: Workspace) -> str:
+            log = not any(each.spec.policy.log for each in self._as_they_are(ws))
+            for each in self._schedules:
+                edit_schedule(ws, each.id, {"log": log}, Origin.here())
+            if log:
+                return f"The log of {self._names} is on: every run is kept."
+            return f"The log of {self._names} is off: of its successes, only the latest is kept."
+
+        perform(self._app, change, str, marked=self._marked)
+
+    def _as_they_are(self, ws: Workspace) -> list[Schedule]:
+        """A key before this one may have changed them since this one was pressed."""
+        return find_schedules(ws, [each.id for each in self._schedules])
+
+    def _ask_for(
+        self,
+        inputs: Sequence["Input"],
+        values: dict[str, str],
+        then: Callable[[dict[str, str]], None],
+    ) -> None:
+        if not inputs:
+            then(values)
+            return
+        wanted, zone = inputs[0], self._schedules[0].spec.when.zone
+
+        def checked(typed: str) -> str:
+            if not typed.strip():
+                raise BadInput("It is required.")
+            wanted.read(typed, zone, self._app.now())
+            return typed
+
+        question = f"{self._names} needs {wanted.name}, for this run only.\n{wanted.description}"
+        self._app.ask(
+            Prompt("Run now", question.strip(), checked, placeholder=wanted.type),
+            lambda typed: self._ask_for(inputs[1:], values | {wanted.name: typed}, then),
+        )
+
+    def _each(
+        self,
+        change: Callable[[Workspace, int], Result],
+        said: Callable[[list[Result]], str],
+        words: str | None = None,
+    ) -> None:
+        def change_all(ws: Workspace) -> list[Result]:
+            return [change(ws, each.id) for each in self._schedules]
+
+        perform(self._app, change_all, said, words=words, marked=self._marked)
+
+    def _time(self, instant: datetime) -> str:
+        return near_time(instant, self._app.now(), self._app.zone)

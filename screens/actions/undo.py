@@ -1,0 +1,119 @@
+"""`u`: takes back what the person did on the page in view, the latest first."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Literal
+
+from scheduler_tui.errors import NotFound, SchedulerError, StoreUnavailable
+from scheduler_tui.model.change import Change
+from scheduler_tui.workspace.reports.selections import schedule_changes
+from scheduler_tui.workspace.schedules.history import last_own_change, undo
+from scheduler_tui.workspace.workspace import Workspace
+from screens.base.actions_taken import SCHEDULES, Action, Scope
+from screens.base.changes import perform
+from screens.base.dialogs import Confirm
+from screens.base.text import relative
+
+if TYPE_CHECKING:
+    from screens.app import SchedulerApp
+
+_NOUNS = {
+    "create": "adding",
+    "edit": "editing",
+    "delete": "deleting",
+    "restore": "restoring",
+    "on": "turning on",
+    "off": "turning off",
+    "pause": "pausing",
+    "skip": "skipping a run of",
+    "unskip": "taking back a skip of",
+}
+
+
+def undo_last(app: "SchedulerApp", scope: Scope) -> None:
+    """What one key did is undone together. Unless it is the very last thing done, it asks first."""
+    standing = [each for each in app.actions_taken if each.state != "undone"]
+    action = next((each for each in reversed(standing) if _is_open(app, each, scope)), None)
+    change = _outside_change(app, scope)
+    if change and not (action and _is_later(action, change)):
+        action = Action(scope, change.at, change_ids=range(change.id, change.id + 1))
+    if action is None:
+        app.notify("Nothing that you did on this page is left to undo.")
+        return
+    take_back: Callable[[Workspace], object] | None = action.undo
+    words = action.words
+    if words is None:
+        changes = schedule_changes(app.ws, action.change_ids)
+        words, take_back = _words(changes), partial(_undo_all, changes)
+    if take_back is None:
+        action.state = "kept"
+        app.notify(f"{words[0].upper()}{words[1:]} cannot be undone.", severity="warning")
+        return
+    start = partial(_start, app, action, words, take_back)
+    if standing and action is standing[-1]:
+        start()
+    else:
+        question = f"Undo {words}, which you did {relative(action.at, app.now())}?"
+        app.ask(Confirm("Undo", question, "undo"), lambda _: start())
+
+
+def _start(
+    app: "SchedulerApp", action: Action, words: str, take_back: Callable[[Workspace], object]
+) -> None:
+    def mark(state: Literal["undone", "kept"]) -> None:
+        action.state = state
+        if action not in app.actions_taken:
+            app.actions_taken.append(action)
+
+    def done(note: object) -> str:
+        # Or the next `u` would undo the undoing.
+        app.actions_taken[-1].state = "undone"
+        mark("undone")
+        return f"Undid {words}." + (f" {note}" if isinstance(note, str) else "")
+
+    def failed(error: SchedulerError) -> None:
+        if not isinstance(error, StoreUnavailable):
+            mark("kept")
+        app.complain(error)
+
+    perform(app, take_back, done, failed=failed, own_transaction=action.undo is not None)
+
+
+def _undo_all(changes: list[Change], ws: Workspace) -> None:
+    for change in changes:
+        undo(ws, change)
+
+
+def _is_open(app: "SchedulerApp", action: Action, scope: Scope) -> bool:
+    """Whether it belongs to the page, and has done something that `u` has not yet dealt with."""
+    if action.state != "done" or action.scope.topic != scope.topic:
+        return False
+    if action.words:
+        return scope.schedule_id in (None, action.scope.schedule_id)
+    changes = schedule_changes(app.ws, action.change_ids)
+    return any(scope.schedule_id in (None, each.schedule_id) for each in changes)
+
+
+def _is_later(action: Action, change: Change) -> bool:
+    return action.change_ids.stop > change.id or action.at > change.at
+
+
+def _outside_change(app: "SchedulerApp", scope: Scope) -> Change | None:
+    """The latest that the person made to a schedule by a command, or before the app opened."""
+    before = None
+    while scope.topic == SCHEDULES:
+        try:
+            change = last_own_change(app.ws, before, scope.schedule_id)
+        except NotFound:
+            break
+        known = next((each for each in app.actions_taken if change.id in each.change_ids), None)
+        if known is None:
+            return change
+        before = known.change_ids.start
+    return None
+
+
+def _words(changes: list[Change]) -> str:
+    first = changes[0]
+    others = f" and {len(changes) - 1} more" if len(changes) > 1 else ""
+    return f"{_NOUNS.get(first.action, first.action)} {first.subject}{others}"

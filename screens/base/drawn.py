@@ -1,0 +1,122 @@
+"""The base of the widgets that draw their own lines, and how a text becomes part of a line."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise, zip_longest
+from typing import Self
+
+from rich.segment import Segment
+from rich.style import Style, StyleType
+from rich.text import Text
+from textual.geometry import Region, Size, Spacing
+from textual.strip import Strip
+
+from screens.base.live import Live
+
+
+class Drawn(Live):
+    """For each change on the screen, Textual asks every widget for all its lines and works out
+    their styles anew. That would be most of what a key costs. So its drawing is kept here, and
+    a line that has changed is set into that.
+    """
+
+    # As it was last painted, without border and padding. `size` is looked up at each use.
+    painted_size = Size(0, 0)
+    _painted_gutter = Spacing()
+    _frame: list[Strip] | None = None
+    _framed: tuple[Region, Size] | None = None
+    _stale: frozenset[int] = frozenset()
+    _base_style: Style | None = None
+
+    @property
+    def base_style(self) -> Style:
+        if self._base_style is None:
+            self._base_style = self.rich_style
+        return self._base_style
+
+    def notify_style_update(self) -> None:
+        self._frame = self._base_style = None
+        super().notify_style_update()
+
+    def refresh(self, *regions: Region, **what: bool) -> Self:
+        self._frame = None
+        return super().refresh(*regions, **what)
+
+    def refresh_changed(self, before: Sequence[object], after: Sequence[object]) -> None:
+        """Sends the terminal only the lines that differ."""
+        pairs = enumerate(zip_longest(before, after))
+        if changed := [y for y, (old, new) in pairs if old != new]:
+            self._stale = self._stale.union(changed)
+            # From edge to edge, which saves cutting each line.
+            left, width = -self._painted_gutter.left, self.outer_size.width
+            super().refresh(*(Region(left, y, width, 1) for y in changed))
+
+    def on_resize(self) -> None:
+        """Works out whatever depends on the size."""
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        outer = self.outer_size
+        is_cut_off = crop.size != outer
+        if self._frame is None or self._framed != (crop, outer) or (is_cut_off and self._stale):
+            self._painted_gutter = self.gutter
+            if self.painted_size != (size := self.size):
+                # Textual paints a new layout before it tells of it, which would flash a blank page.
+                self.painted_size = size
+                self.on_resize()
+            self._frame, self._framed = super().render_lines(crop), (crop, outer)
+        elif self._stale:
+            self._set_in(self._frame)
+        self._stale = frozenset()
+        return self._frame
+
+    def _set_in(self, frame: list[Strip]) -> None:
+        (top, right, _, left), (width, height) = self._painted_gutter, self.painted_size
+        filters = self.get_line_filters()
+        for y in self._stale.intersection(range(height)):
+            line, old = self.render_line(y), list(frame[top + y])
+            for each in filters:
+                line = line.apply_filter(each, self.background_colors[1])
+            if left or right:
+                before, after = _edge(old, left), _edge(old[::-1], right)[::-1]
+                line = Strip([*before, *line, *after], left + width + right)
+            frame[top + y] = line
+
+
+def _edge(segments: list[Segment], width: int) -> list[Segment]:
+    """Border and padding are segments of their own, with one cell to a character."""
+    count = 0
+    while width > 0:
+        width -= len(segments[count].text)
+        count += 1
+    return segments[:count]
+
+
+def fitted(text: Text | str, width: int, right: bool = False) -> Text:
+    """Exactly `width` cells wide, with an ellipsis if it was cut."""
+    text = Text(text) if isinstance(text, str) else text.copy()
+    if width <= 0:
+        return Text()
+    text.truncate(width, overflow="ellipsis")
+    (text.pad_left if right else text.pad_right)(width - text.cell_len)
+    return text
+
+
+def segments_of(text: Text | str, base: Style, width: int, right: bool = False) -> list[Segment]:
+    """As `fitted`, on a widget's style. It is run for each cell drawn, so it copies little."""
+    text = Text(text) if isinstance(text, str) else text
+    if (spare := width - text.cell_len) < 0:
+        text, spare = fitted(text, width), 0
+    plain, spans, own = text.plain, text.spans, text.style
+    cuts = sorted({0, len(plain), *(cut for span in spans for cut in span[:2])})
+    segments = [
+        Segment(piece, layered(base, own, *[look for a, b, look in spans if a <= start < b]))
+        for start, end in pairwise(cuts)
+        if (piece := plain[start:end])
+    ]
+    padding = [Segment(" " * spare, base)] if spare else []
+    return padding + segments if right else segments + padding
+
+
+@lru_cache(maxsize=512)
+def layered(*styles: StyleType) -> Style:
+    return Style.combine(Style.parse(each) if isinstance(each, str) else each for each in styles)

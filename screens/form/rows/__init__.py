@@ -1,0 +1,1 @@
+"""The form's kinds of row."""

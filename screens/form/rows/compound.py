@@ -1,0 +1,106 @@
+"""The rows that stand for one field together: the rule, the data and the variables.
+
+Errors name the row at fault as their field.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model.data import Data, parse_data
+from scheduler_tui.model.fields.spec_input import read_variables, with_values
+from scheduler_tui.model.fields.values import read_number
+from scheduler_tui.timing.cron import presets
+from scheduler_tui.timing.cron.expressions import clean_cron
+from screens.form.values import ADVANCED, INTERVAL, NOW, ONCE, REPEAT, Values, items_of
+
+PRESET_ROWS = {
+    "Minutes": ("interval",),
+    "Hourly": ("minute",),
+    "Daily": ("time",),
+    "Weekly": ("weekly", "time"),
+    "Monthly": ("monthly", "time"),
+}
+
+
+def rule_rows(values: Values) -> Values:
+    """The rows that the chosen builder reads."""
+    mode = values["mode"]
+    if mode == ADVANCED:
+        return {"mode": mode, **items_of(values, "cron")}
+    preset = ("repeat", *PRESET_ROWS[values["repeat"]])
+    keys = {NOW: (), ONCE: ("at",), INTERVAL: ("every",), REPEAT: preset}[mode]
+    return {key: values[key] for key in ("mode", *keys)}
+
+
+def typed_rule(values: Values) -> dict[str, Any]:
+    mode = values["mode"]
+    if mode == NOW:
+        return {"now": True}
+    if mode == REPEAT:
+        return {"cron": list(preset_expressions(values))}
+    if mode == ADVANCED:
+        return {"cron": _expressions(items_of(values, "cron"))}
+    key, example = ("at", "tomorrow 9am") if mode == ONCE else ("every", "30s, 5m or 1 week")
+    if not values[key].strip():
+        raise BadInput(f"is empty; give a value such as {example}", field=key)
+    return {key: values[key]}
+
+
+def preset_expressions(values: Values) -> tuple[str, ...]:
+    match values["repeat"]:
+        case "Minutes":
+            interval = read_number(values["interval"], "interval", least=1, most=59)
+            return presets.preset_crons(presets.Preset("minutes", interval=interval))
+        case "Hourly":
+            minute = read_number(values["minute"].lstrip(":"), "minute", most=59)
+            return presets.preset_crons(presets.Preset("hourly", minute=minute))
+        case "Daily":
+            with _at_row("time"):
+                return presets.daily_crons(values["time"])
+        case "Weekly":
+            if not values["weekly"]:
+                raise BadInput("pick at least one day", field="weekly")
+            return presets.weekly_crons(values["weekly"], values["time"])
+        case _:
+            return presets.monthly_crons(values["monthly"], values["time"])
+
+
+def typed_data(values: Values, readers: Mapping[str, Callable[[str], Any]]) -> Data:
+    """`readers` turn the text of each declared input into its type. Other values stay text."""
+    data: Data = {}
+    for key, text in items_of(values, "input").items():
+        name = key.removeprefix("input.")
+        with _at_row(key):
+            data[name] = readers.get(name, str)(text)
+    for key, text in items_of(values, "data").items():
+        with _at_row(key):
+            data |= parse_data(text) if text.lstrip()[0] in "{[" else with_values({}, text)
+    return data
+
+
+def typed_variables(values: Values) -> dict[str, str]:
+    variables: dict[str, str] = {}
+    for key, text in items_of(values, "var").items():
+        with _at_row(key):
+            variables |= read_variables(text)
+    return variables
+
+
+def _expressions(rows: Values) -> list[str]:
+    if not rows:
+        raise BadInput("is empty; type an expression, or set the fields below", field="cron.0")
+    expressions = []
+    for key, text in rows.items():
+        with _at_row(key):
+            expressions.append(clean_cron(text))
+    return expressions
+
+
+@contextmanager
+def _at_row(key: str) -> Iterator[None]:
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(error.message, field=key) from None

@@ -1,1 +1,0 @@
-"""Importing the user's crontab: the offer, then review, pick and confirm."""

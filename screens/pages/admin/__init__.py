@@ -1,0 +1,1 @@
+"""The pages of flows, rules, hosts and events."""

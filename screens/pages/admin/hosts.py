@@ -1,0 +1,113 @@
+"""The loops that work on this store."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.access import is_admin
+from scheduler_tui.workspace.team.hosts import HostState, HostStatus, list_hosts, retire_host
+from screens.base.actions_taken import Scope
+from screens.base.changes import perform
+from screens.base.dialogs import Confirm
+from screens.base.text import NOTHING, full_time, line, relative
+from screens.base.theme import BAD, GOOD, QUIET, WARNING
+from screens.pages.frames import Drawing, ListPage
+from screens.widgets.facts import Fact, fact_lines, folded, ruled
+from screens.widgets.row_list import Cell, RowList
+from screens.widgets.rows import Column
+
+_COLUMNS = (
+    Column("HOST", 14, grow=1, most=36),
+    Column("STATE", 10),
+    Column("LOOP", 6),
+    Column("HEARD", 8),
+    Column("RUNS", 4, right=True),
+    Column("LABELS", 14, grow=1),
+)
+_STATES: dict[HostState, tuple[str, str]] = {
+    "running": ("● Running", GOOD),
+    "silent": ("✗ Silent", BAD),
+    "stopped": ("■ Stopped", QUIET),
+    "retired": ("○ Retired", QUIET),
+}
+_EMPTY = "No loop has run on this store yet. Start one with: scheduler daemon --detach"
+_SILENT = "Start its loop again to collect its runs. If it is gone for good, retire it."
+
+
+class HostsPage(ListPage[HostStatus]):
+    scope = Scope("hosts")
+    CHANGING = ("retire",)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("d", "retire", "retire", tooltip="retire a host that is gone")
+    ]
+
+    def __init__(self) -> None:
+        rows = RowList(_COLUMNS, self._cells, key=lambda status: status.host.id, empty=_EMPTY)
+        super().__init__("Hosts", rows)
+        self._is_admin = False
+
+    def reload(self) -> None:
+        hosts = list_hosts(self.ws)
+        self._is_admin = is_admin(self.ws)
+        self.rows.show(hosts)
+        states = [each.state for each in hosts]
+        silent = Text(f"✗ {states.count('silent')} silent", BAD) if "silent" in states else None
+        self.entitle("Hosts", f"{counted(states.count('running'), 'loop')} running", silent)
+        self.show_details()
+
+    def tick(self) -> None:
+        """A host falls silent without writing anything."""
+        self.reload()
+
+    def details(self, item: HostStatus) -> Drawing:
+        host = item.host
+        times = (
+            ("started", host.started_at),
+            ("last heard", host.seen_at),
+            ("retired" if host.retired_at else "stopped", host.retired_at or host.stopped_at),
+        )
+        facts: list[Fact] = [("loop", f"{host.mode}, process {host.pid}")]
+        facts += ((label, full_time(at, self.zone, seconds=True)) for label, at in times if at)
+        advice = item.trouble or (_SILENT if item.state == "silent" else "")
+        return lambda width, height: [
+            ruled(width, host.name, Text(*_STATES[item.state])),
+            *fact_lines(facts),
+            *folded(advice, width, WARNING),
+        ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        status = self.rows.current
+        if action == "retire" and not (self._is_admin and status and status.state != "retired"):
+            return False
+        return super().check_action(action, parameters)
+
+    def action_retire(self) -> None:
+        if (status := self.rows.current) is None:
+            return
+        name = status.host.name
+
+        def retire(_: bool) -> None:
+            perform(
+                self.app,
+                lambda ws: retire_host(ws, name),
+                lambda lost: f"{name} is retired; {counted(len(lost), 'run')} marked lost.",
+                words=f"retiring {name}",
+            )
+
+        question = f"Retire {name}? This marks {counted(status.running, 'run')} there as lost."
+        if status.state == "running":
+            question += " Its loop is still running."
+        self.app.ask(Confirm("Retire a host", question, yes="retire"), retire)
+
+    def _cells(self, status: HostStatus) -> list[Cell]:
+        host = status.host
+        return [
+            host.name,
+            Text("! Trouble", WARNING) if status.trouble else Text(*_STATES[status.state]),
+            host.mode,
+            relative(host.seen_at, self.app.now()),
+            str(status.running or NOTHING),
+            line(", ".join(host.labels), QUIET),
+        ]

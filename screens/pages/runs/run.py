@@ -1,0 +1,215 @@
+"""All about one run, over its output."""
+
+from textwrap import wrap
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from scheduler_tui.model.run import FAILURES, Attempt, Run
+from scheduler_tui.workspace.flows.progress import StepView, steps_of, warnings_of
+from scheduler_tui.workspace.lookup import find_run
+from scheduler_tui.workspace.reports.causes import of_run
+from scheduler_tui.workspace.reports.selections import attempts_of, kept_run
+from scheduler_tui.workspace.reports.timeline import Child, children_of
+from scheduler_tui.workspace.runs.actions import retry_run
+from scheduler_tui.workspace.runs.output import OutputReader
+from screens.actions.runs import resume_runs, stop_runs
+from screens.base.actions_taken import Scope
+from screens.base.changes import perform
+from screens.base.lines import spread
+from screens.base.navigation import open_run, open_schedule
+from screens.base.page import Page
+from screens.base.text import RUN_MARKS, block, dotted, line, one_line, outcome
+from screens.base.theme import ACCENT, QUIET, WARNING
+from screens.pages.flow_lines import step_facts, steps_around
+from screens.pages.frames import STYLES, FactSheet, Pane
+from screens.pages.runs.relatives import RelativesDialog, child_words, open_child
+from screens.pages.runs.run_facts import attempt_fact, record_facts, run_facts
+from screens.widgets.facts import Fact, at_most, fact_lines, ruled
+from screens.widgets.output.search import OutputSearch
+from screens.widgets.output.view import OutputView
+
+_READ_EVERY = 0.2
+_ATTEMPTS_SHOWN = 3
+
+
+class RunPage(Page[None]):
+    scope = Scope("runs")
+    CSS_PATH = STYLES
+    AUTO_FOCUS = "OutputView"
+    CHANGING = ("stop", "resume", "retry")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "match(False)", "next", tooltip="the next match"),
+        Binding("N", "match(True)", "previous", tooltip="the match before"),
+        Binding("x", "stop", "stop", tooltip="stop this run"),
+        Binding("r", "resume", "resume now", tooltip="cut its wait short"),
+        Binding("R", "retry", "retry", tooltip="run it again"),
+        Binding("slash", "search", "search", tooltip="search the output"),
+        Binding("p", "parent", "parent", tooltip="the run that led to it"),
+        Binding("c", "children", "children", tooltip="what it led to"),
+        Binding("s", "schedule", "schedule", tooltip="open its schedule"),
+        Binding("v", "record", "view all", tooltip="its whole record"),
+        Binding("f", "fill", "full screen", tooltip="only the output, or not"),
+    ]
+
+    def __init__(self, run_id: int) -> None:
+        super().__init__(f"Run {run_id}")
+        self._run_id = run_id
+        self._run: Run | None = None
+        self._attempts: list[Attempt] = []
+        self._offspring: list[Child] = []
+        self._steps: list[StepView] = []
+        self._warnings: list[str] = []
+        self._cause: str | None = None
+        self._facts = Pane()
+        self._rule = Pane()
+        self.output = OutputView(OutputReader(self.ws, run_id))
+        self._search = OutputSearch(self.output)
+
+    def body(self) -> ComposeResult:
+        yield from (self._facts, self._rule, self.output, self._search)
+
+    def on_mount(self) -> None:
+        self._reading = self.set_interval(_READ_EVERY, self._read_on)
+
+    def on_resize(self) -> None:
+        self.tick()
+
+    def reload(self) -> None:
+        ws = self.ws
+        self._run = run = kept_run(ws, self._run_id)
+        if run is None:
+            self.output.placeholder = "This run's record is no longer kept."
+        else:
+            self._attempts = attempts_of(ws, run)
+            self._steps = steps_of(ws, run)
+            self._warnings = warnings_of(ws, run) if self._steps else []
+            self._offspring = children_of(ws, run.id)
+            self._cause = of_run(ws, run)[1] if run.state == "queued" else run.error
+            self.output.placeholder = "It printed nothing." if run.ended else "Nothing printed yet."
+            if run.ended and not run.started_at:
+                self.output.placeholder = "It did not start."
+        self.output.read_more()
+        self.output.redraw()
+        self._reading.resume()
+        self.tick()
+        self.refresh_bindings()
+
+    def tick(self) -> None:
+        if (run := self._run) is None:
+            return
+        title = Text.assemble(" ", dotted(line(run.name, "bold", 40), f"run {run.id}"))
+        result = outcome(run, self.app.now())
+        self.heading.show_fitted(lambda width: [spread(title, result, width - 1)])
+        facts, height = self._main_facts(run), max(2, self.app.size.height * 3 // 5)
+        if self._steps:
+            facts += steps_around(self._steps, run.step, max(2, height - len(facts)))
+        elif len(self._attempts) > 1:
+            latest = self._attempts[-_ATTEMPTS_SHOWN:]
+            facts += (attempt_fact(each, self.app.now(), self.zone) for each in latest)
+        lines = at_most(fact_lines(facts), height, "v shows all")
+        self._facts.styles.height = len(lines)
+        self._facts.show(*lines)
+
+    def on_output_view_moved(self) -> None:
+        output, run = self.output, self._run
+        search = place = None
+        if output.search:
+            missing = output.found is None
+            words = f"{'no ' * missing}“{output.search[:24]}”"
+            search = line(words, WARNING if missing else "")
+        if not output.shows_the_end:
+            place = Text(f"{output.percent}%, G goes to the end", QUIET)
+        elif run and run.state == "running":
+            place = Text("▶ following", ACCENT) if output.following else Text("G follows", QUIET)
+        dropped = Text("its start has scrolled away", QUIET) if output.dropped else None
+        note = dotted(search, dropped, place)
+        self._rule.draw(lambda width, height: [ruled(width, "Output", note)])
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        run = self._run
+        possible = {
+            "match": self.output.search,
+            "stop": run and not run.ended,
+            "resume": run and run.state in ("waiting", "retrying"),
+            "retry": run and run.state in (*FAILURES, "cancelled"),
+            "parent": run and run.parent_run,
+            "children": self._offspring,
+            "schedule": run and run.schedule_id,
+            "record": run,
+        }
+        return bool(possible.get(action, True)) and super().check_action(action, parameters)
+
+    def action_search(self) -> None:
+        self._search.open()
+
+    def action_match(self, backwards: bool) -> None:
+        self.output.next_match(backwards=backwards)
+
+    def action_fill(self) -> None:
+        self._facts.display = not self._facts.display
+
+    def action_stop(self) -> None:
+        stop_runs(self.app, [find_run(self.ws, self._run_id)])
+
+    def action_resume(self) -> None:
+        resume_runs(self.app, [find_run(self.ws, self._run_id)])
+
+    def action_retry(self) -> None:
+        perform(
+            self.app,
+            lambda ws: retry_run(ws, self._run_id),
+            self._go_to_retry,
+            words=f"resubmitting run {self._run_id}",
+        )
+
+    def action_parent(self) -> None:
+        if self._run and self._run.parent_run:
+            open_run(self.app, self._run.parent_run)
+
+    def action_children(self) -> None:
+        if len(self._offspring) == 1:
+            open_child(self.app, self._offspring[0])
+        else:
+            self.app.ask(RelativesDialog(self._run_id), lambda child: open_child(self.app, child))
+
+    def action_schedule(self) -> None:
+        if self._run and self._run.schedule_id:
+            open_schedule(self.app, self._run.schedule_id)
+
+    def action_record(self) -> None:
+        if run := self._run:
+            rest = record_facts(run, self._attempts, self.app.now(), self.zone)
+            facts = [*self._main_facts(run, whole=True), *step_facts(self._steps), *rest]
+            self.app.push_screen(FactSheet(f"Run {run.id}", facts))
+
+    def _main_facts(self, run: Run, *, whole: bool = False) -> list[Fact]:
+        facts = run_facts(run, self.app.now(), self.zone)
+        if self._cause and self._cause != f"exit code {run.exit_code}":
+            room, style = max(20, self.app.size.width - 12), RUN_MARKS[run.state][1]
+            rows = wrap(one_line(self._cause), room, max_lines=3, placeholder="…")
+            words = [block(self._cause, style)] if whole else [line(row, style) for row in rows]
+            facts += zip(("why", "", ""), words, strict=False)
+        facts += (("warning", line(words, WARNING)) for words in self._warnings)
+        if run.parent_run:
+            facts.append(("parent", f"run {run.parent_run}"))
+        if self._offspring:
+            facts.append(("children", ", ".join(map(child_words, self._offspring))))
+        return facts
+
+    def _go_to_retry(self, run: Run) -> str:
+        self.finish(None)
+        open_run(self.app, run.id)
+        return f"Run {self._run_id} is resubmitted as run {run.id}."
+
+    def _read_on(self) -> None:
+        """Rests once nothing more can come, or nobody looks, until the next `reload`."""
+        printing = self._run is not None and self._run.state == "running"
+        if not self.is_current or (self.output.caught_up and not printing):
+            self._reading.pause()
+            return
+        with self.app.reading():
+            self.output.read_more()

@@ -1,0 +1,1 @@
+"""The pages of a schedule, its history, `why` and the import."""

@@ -1,0 +1,52 @@
+"""The two ways to the import: the first start's offer, and the palette."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from scheduler_tui.importers.crontab.places import OwnCrontab
+from scheduler_tui.importers.crontab.review import Review, review_crontab
+from scheduler_tui.timing.text.phrases import counted
+from screens.base.background import work_in_background
+from screens.base.dialogs import Confirm
+from screens.pages.schedules.import_review import ImportPage
+
+if TYPE_CHECKING:
+    from screens.app import SchedulerApp
+
+
+def open_import(app: "SchedulerApp") -> None:
+    work_in_background(
+        app,
+        lambda ws: review_crontab(ws, OwnCrontab()),
+        lambda review: _show(app, review),
+        app.complain,
+    )
+
+
+def offer_import(app: "SchedulerApp") -> None:
+    """Asks once, and says nothing to somebody who has no crontab or has moved on."""
+    asked = app.ws.settings_path.with_name("crontab-offered")
+    if asked.exists():
+        return
+
+    def ask(review: Review) -> None:
+        if not review.candidates or app.screen is not app.home:
+            return
+        with suppress(OSError):
+            asked.touch()
+        question = (
+            f"Your crontab has {counted(len(review.candidates), 'job')}. Look at them here?"
+            " Nothing changes until you confirm.\n\nLater: Ctrl+P, “Import my crontab”."
+        )
+        app.ask(Confirm("Coming from cron?", question, "review"), lambda _: _show(app, review))
+
+    work_in_background(app, lambda ws: review_crontab(ws, OwnCrontab()), ask, lambda error: None)
+
+
+def _show(app: "SchedulerApp", review: Review) -> None:
+    if review.candidates or review.bad:
+        app.push_screen(ImportPage(review))
+    elif review.taken_over:
+        app.notify("All the jobs of your crontab have been taken over.")
+    else:
+        app.notify("Your crontab has no jobs.")

@@ -1,0 +1,54 @@
+"""Keeps those schedules of each group that a `status:` filter asks for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from scheduler_tui.errors import SchedulerError
+from scheduler_tui.workspace.reports.listings import Condition, ids_in_condition
+from scheduler_tui.workspace.workspace import Workspace
+from screens.base.background import work_in_background
+from screens.base.live import Live
+from screens.widgets.groups import Group
+
+
+def filter_by_status(
+    ws: Workspace, groups: Sequence[Group], wanted: Sequence[Condition]
+) -> list[Group]:
+    members = ((each, ids_in_condition(ws, each.where, wanted)) for each in groups)
+    return [replace(each, count=len(ids), ids=ids) for each, ids in members]
+
+
+class StatusFilter:
+    """Filters on a thread, one question at a time, and keeps its latest answer."""
+
+    def __init__(self, tab: Live, answered: Callable[[], object]) -> None:
+        self._tab = tab
+        self._answered = answered
+        self._busy = False
+        self._question: object = None
+        self._moment: object = None
+        self._answer: list[Group] | SchedulerError = []
+
+    def answer(
+        self, groups: Sequence[Group], wanted: Sequence[Condition], where: object, moment: object
+    ) -> list[Group] | str:
+        """The groups, or words on why there are none to show.
+
+        `where` is what they were made from. An answer from an earlier `moment` serves until
+        the new one has come.
+        """
+        question = wanted, where
+        if not self._busy and (question, moment) != (self._question, self._moment):
+            self._busy = True
+            take = partial(self._take, question, moment)
+            work_in_background(
+                self._tab.app, lambda ws: filter_by_status(ws, groups, wanted), take, take
+            )
+        if question != self._question:
+            return f"Looking through {sum(each.count for each in groups):,} schedules…"
+        return f"{self._answer}." if isinstance(self._answer, SchedulerError) else self._answer
+
+    def _take(self, question: object, moment: object, answer: list[Group] | SchedulerError) -> None:
+        self._busy, self._question, self._moment, self._answer = False, question, moment, answer
+        self._answered()

@@ -1,0 +1,50 @@
+"""The pane under a list, which tells more of the row that the cursor is on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from rich.text import Text
+
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.runs.output import output_tail
+from scheduler_tui.workspace.workspace import Workspace
+from screens.base.drawn import fitted
+from screens.base.text import line, printed_lines
+from screens.base.theme import BAD, QUIET
+from screens.widgets.facts import ruled
+
+
+@dataclass(frozen=True)
+class Detail:
+    title: Text
+    # At the right end of the title's line.
+    aside: Text = field(default_factory=Text)
+    facts: Sequence[Text] = ()
+    # Under the facts, side by side: the start of `listing`, and the end of `output`.
+    listing: Sequence[Text] = ()
+    output: Sequence[Text] = ()
+
+    def lines(self, width: int, height: int) -> Iterator[Text]:
+        yield ruled(width, self.title, self.aside)
+        yield from (Text.assemble(" ", fact) for fact in self.facts)
+        room = max(1, height - 1 - len(self.facts))
+        listing = self.listing[:room]
+        if not (listing and self.output):
+            yield from (Text.assemble(" ", each) for each in listing or self.output[-room:])
+            return
+        widest = max(each.cell_len for each in listing)
+        left = min(max(widest, width * 2 // 5), width * 3 // 5)
+        for entry, printed in zip_longest(listing, self.output[-room:], fillvalue=Text()):
+            yield Text.assemble(" ", fitted(entry, left), (" │ ", QUIET), printed)
+
+
+def last_words(ws: Workspace, run: Run) -> list[Text]:
+    """The end of what it printed, and its error if the exit code does not say it all."""
+    try:
+        lines = [Text(each) for each in printed_lines(output_tail(ws, run.id))[-20:]]
+    except OSError as error:
+        lines = [line(f"its output cannot be read: {error.strerror}", QUIET)]
+    if run.error and not run.exit_code:
+        lines.append(line(run.error, BAD))
+    return lines or [Text("no output yet" if run.executing else "no output", QUIET)]

@@ -1,0 +1,88 @@
+"""What is typed after `/`: words, and terms such as `status:off env:prod op:notify`."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar, get_args
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.model.status import Status
+from scheduler_tui.timing.text.phrases import listed
+from scheduler_tui.workspace.reports.listings import Condition
+from scheduler_tui.workspace.reports.selections import all_environments, select_runs
+from scheduler_tui.workspace.workspace import Workspace
+from screens.widgets.rows import Rows, stored_rows
+
+HINT = "text   status:failing   env:prod   op:notify"
+
+Name = TypeVar("Name", bound=str)
+
+_STATUSES: tuple[Condition, ...] = (
+    *(each for each in get_args(Status) if each != "deleted"),
+    "running",
+    "failing",
+)
+_TERMS = {
+    "status": "status",
+    "env": "environment",
+    "environment": "environment",
+    "op": "operation",
+    "operation": "operation",
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    """A term's value may be only its beginning, since the list follows each keystroke."""
+
+    search: str = ""
+    status: str = ""
+    environment: str = ""
+    operation: str = ""
+
+    @classmethod
+    def read(cls, text: str) -> "Query":
+        words, terms = [], {}
+        for word in text.split():
+            name, colon, value = word.partition(":")
+            if colon and name.lower() in _TERMS:
+                terms[_TERMS[name.lower()]] = value
+            else:
+                words.append(word)
+        return cls(" ".join(words), **terms)
+
+    def schedules(self, ws: Workspace, where: ScheduleFilter) -> ScheduleFilter:
+        environment, flows = self._environment(ws), self._flows(ws)
+        return replace(where, search=self.search, environment=environment, flows=flows)
+
+    def runs(self, ws: Workspace, where: RunFilter) -> Rows[Run]:
+        where = replace(where, search=self.search, environment=self._environment(ws))
+        if (flows := self._flows(ws)) is None:
+            return stored_rows(select_runs(ws, where))
+        return [run for run in select_runs(ws, where).each() if run.spec.flow in flows]
+
+    def conditions(self) -> list[Condition]:
+        return _completions("status", self.status, _STATUSES)
+
+    def _environment(self, ws: Workspace) -> str | None:
+        if not self.environment:
+            return None
+        names = tuple(each.name for each in all_environments(ws))
+        return _completions("environment", self.environment, names)[0]
+
+    def _flows(self, ws: Workspace) -> tuple[str, ...] | None:
+        if not self.operation:
+            return None
+        from scheduler_tui.workspace.flows.catalog import flows_with_operation, operations
+
+        wanted = _completions("operation", self.operation, tuple(operations(ws)))
+        return tuple(flow for each in wanted for flow in flows_with_operation(ws, each))
+
+
+def _completions(noun: str, typed: str, names: tuple[Name, ...]) -> list[Name]:
+    found = [name for name in names if name == typed]
+    found = found or [name for name in names if name.casefold().startswith(typed.casefold())]
+    if not found:
+        known = f" Use {listed(names, 'or')}." if names else ""
+        raise BadInput(f"There is no {noun} {typed!r}.{known}")
+    return found

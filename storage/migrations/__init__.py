@@ -1,0 +1,1 @@
+"""The store's formats, one module each, and the upgrade through them."""

@@ -1,0 +1,1 @@
+"""PostgreSQL: its connection, login and grants."""

@@ -1,0 +1,1 @@
+"""SQLite: its connection, and who can reach its file."""

@@ -1,0 +1,265 @@
+"""The SQLite connection: one private file, in WAL mode, synced at each commit."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from scheduler_tui.errors import StoreBusy, StoreUnavailable, WriteRefused
+from storage.database import Database, Row
+from storage.migrations.upgrade import migrate
+from storage.sqlite.file_access import account_of, other_writer, require_writable, shut_out
+from storage.sqlite.files import FileMonitor, require_own_side_files
+
+# As RHEL 9 and Debian 11 have it. `make test-old-sqlite` runs the tests on this version.
+_LOWEST = (3, 34)
+_ADVICE = {
+    "SQLITE_BUSY": "is locked by another process; try again when that has finished",
+    "SQLITE_FULL": "cannot be written: the disk is full; free some room",
+    "SQLITE_NOTADB": "is not a scheduler store; name another file",
+    "SQLITE_CORRUPT": "is damaged; run `scheduler doctor`, and restore a backup",
+    "SQLITE_READONLY": "is read-only; check the permissions of the file and its folder",
+    "SQLITE_CANTOPEN": "cannot be opened; check the permissions of the file and its folder",
+    "SQLITE_IOERR": "cannot be read or written; is the disk full or failing?",
+}
+
+
+class SqliteDatabase(Database):
+    identity = "INTEGER PRIMARY KEY AUTOINCREMENT"
+
+    def __init__(self, path: Path, patience: float, *, may_make: bool = True) -> None:
+        """`patience` is how many seconds to wait for another process's write lock."""
+        super().__init__()
+        self.path = path
+        self.location = str(path)
+        self._patience = patience
+        self._generation = 0
+        self._files: FileMonitor | None = None
+        # What was done to the files: a change lasts until they are opened again, damage for good.
+        self._change: str | None = None
+        self._damage: str | None = None
+        self._open(may_make)
+
+    def query_keeping_memory(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        try:
+            return self._connection.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
+
+    def insert(self, sql: str, parameters: Sequence[Any]) -> int:
+        try:
+            return self._connection.execute(sql, parameters).lastrowid or 0
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
+
+    def tables(self) -> list[str]:
+        rows = self.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
+        return [name for (name,) in rows if not name.startswith("sqlite_")]
+
+    def columns(self, table: str) -> list[str]:
+        # Not at the top: the import takes longer than all else that most commands do.
+        import sqlite_utils
+
+        database = sqlite_utils.Database(
+            self._connection, execute_plugins=False, recursive_triggers=False
+        )
+        try:
+            return [column.name for column in database[table].columns]
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
+
+    def batches(self, sql: str, size: int) -> Iterator[list[Row]]:
+        try:
+            cursor = self._connection.execute(sql)
+            while rows := cursor.fetchmany(size):
+                yield rows
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
+
+    def last_id(self, table: str) -> int:
+        rows = self.query("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,))
+        return int(rows[0][0]) if rows else 0
+
+    def set_last_id(self, table: str, id: int) -> None:
+        self.query("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
+        self.query("INSERT INTO sqlite_sequence (name, seq) VALUES (?, ?)", (table, id))
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        self.query("BEGIN")
+        try:
+            yield
+        finally:
+            self._undo("ROLLBACK")
+
+    def admit_people(self) -> list[str]:
+        """The file's group lets them in, and only root can add to that."""
+        people = self.query("SELECT name FROM people WHERE active = 1 ORDER BY name")
+        return [warning for (name,) in people if (warning := shut_out(self.path, name))]
+
+    def knows_person(self, name: str) -> bool:
+        return name.isdecimal() or account_of(name) is not None
+
+    def other_writer(self) -> str | None:
+        return other_writer(self.path)
+
+    def back_up_before_migration(self, version: int) -> None:
+        from storage.backup import draft_before_migration
+
+        # The caller holds the write lock, and a connection cannot copy itself while it does.
+        target = self.path.with_name(f"{self.path.name}.format-{version}.bak")
+        with (
+            draft_before_migration(target) as draft,
+            closing(SqliteDatabase(self.path, self._patience)) as reader,
+        ):
+            reader.copy_to(draft)
+
+    def copy_to(self, target: Path) -> None:
+        try:
+            _create_private(target)
+            with closing(sqlite3.connect(target)) as copy:
+                self._connection.backup(copy)
+        except (OSError, sqlite3.Error) as error:
+            raise StoreUnavailable(
+                f"cannot be copied to {target}: {error}", field="store"
+            ) from None
+
+    def damage(self) -> list[str]:
+        faults = [words for (words,) in self.query("PRAGMA integrity_check(5)") if words != "ok"]
+        strays = self.query("PRAGMA foreign_key_check")[:5]
+        return faults + [f"row {row[1]} of {row[0]} refers to nothing" for row in strays]
+
+    def generation(self) -> int:
+        if not self.in_transaction:
+            self._check_files()
+        return self._data_version()
+
+    def close(self) -> None:
+        if self._files and not self._damage and self._files.change():
+            # Empties the -wal into the file that it belongs to, wherever that is now.
+            with suppress(sqlite3.Error):
+                self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._files.remove_leftovers()
+        self._connection.close()
+        if self._files:
+            self._files.close()
+            self._files = None
+
+    def _open(self, may_make: bool) -> None:
+        path = self.path
+        if sqlite3.sqlite_version_info < _LOWEST:
+            raise StoreUnavailable(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and {_LOWEST[0]}.{_LOWEST[1]}"
+                " or later is needed; use a Python with a newer one, or a PostgreSQL store",
+                field="store",
+            )
+        try:
+            if not (may_make or path.exists()):
+                raise self._failure("was moved or deleted; put it back, or restore a backup")
+            require_own_side_files(path)
+            _create_private(path)
+            require_writable(path)
+            self._connection = sqlite3.connect(path, timeout=self._patience, isolation_level=None)
+            try:
+                self._configure()
+                self._files = FileMonitor(path)
+            except BaseException:
+                self.close()
+                raise
+        except OSError as error:
+            raise self._failure(f"cannot be opened: {error.strerror}") from None
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from None
+
+    def _check_files(self) -> None:
+        """It raises on opening them again too, so that the caller drops what it knew."""
+        if self._files and not self._damage:
+            self._damage = self._files.damage()
+        if self._damage:
+            raise self._failure(self._damage)
+        if self._files and (change := self._files.change()):
+            self.close()
+            self.memory.forget()
+            self._change = change
+            raise self._failure(f"{change} while in use")
+        if change := self._change:
+            self._open(may_make=False)
+            self._change = None
+            migrate(self)
+            raise self._failure(f"{change}; the file that is there now has been opened")
+
+    def _data_version(self) -> int:
+        return int(self.query_keeping_memory("PRAGMA data_version")[0][0])
+
+    def _configure(self) -> None:
+        # Looked at first, so that somebody else's database is left exactly as it was.
+        tables = {name for (name,) in self.query("SELECT name FROM sqlite_master")}
+        if tables and "scheduler_store" not in tables:
+            raise StoreUnavailable(f"{self.path} {_ADVICE['SQLITE_NOTADB']}", field="store")
+        # A claim that a power cut rolled back would run twice.
+        self.query("PRAGMA synchronous = FULL")
+        # On macOS a plain sync stops at the drive's cache. Other systems ignore this.
+        self.query("PRAGMA fullfsync = ON")
+        self.query("PRAGMA foreign_keys = ON")
+        # Savepoints would otherwise spill to a file, on a disk that may be the full one.
+        self.query("PRAGMA temp_store = MEMORY")
+        # Entering WAL mode does not wait for other processes, which may be doing the same.
+        deadline = time.monotonic() + self._patience
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                # The first read makes the -wal and the -shm.
+                self._connection.execute("PRAGMA schema_version").fetchall()
+                return
+            except sqlite3.Error as error:
+                if _code(error) != "SQLITE_BUSY" or time.monotonic() > deadline:
+                    raise self._unavailable(error) from None
+                time.sleep(0.01)
+
+    def _begin(self) -> None:
+        self._check_files()
+        # A deferred transaction that reads first fails at once if another writer got in.
+        self.query_keeping_memory("BEGIN IMMEDIATE")
+
+    def _others_wrote(self) -> bool:
+        earlier, self._generation = self._generation, self._data_version()
+        return earlier != self._generation
+
+    def _commit(self) -> None:
+        self.query_keeping_memory("COMMIT")
+        # A commit may bring a checkpoint, behind which later damage would hide.
+        self._damage = self._files.damage() if self._files else None
+
+    def _undo(self, *statements: str) -> None:
+        if self._files and self._connection.in_transaction:
+            for statement in statements:
+                self.query(statement)
+
+    def _failure(self, words: str) -> StoreUnavailable:
+        return StoreUnavailable(f"{self.path} {words}", field="store")
+
+    def _unavailable(self, error: sqlite3.Error) -> StoreUnavailable:
+        if words := self._damage or self._change:
+            return self._failure(words)
+        refused = isinstance(error, sqlite3.IntegrityError | sqlite3.DataError)
+        # A refusal that ended the whole transaction cannot be worked round inside it.
+        if refused and self._connection.in_transaction:
+            return WriteRefused(self.location, str(error))
+        advice = _ADVICE.get(_code(error), f"failed: {error}")
+        kind = StoreBusy if _code(error) == "SQLITE_BUSY" else StoreUnavailable
+        return kind(f"{self.path} {advice}", field="store")
+
+
+def _code(error: sqlite3.Error) -> str:
+    """The primary result code, without the extended part."""
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+
+
+def _create_private(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Never open an existing file here: closing it would drop this process's SQLite locks.
+    with suppress(FileExistsError):
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))

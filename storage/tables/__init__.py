@@ -1,0 +1,1 @@
+"""Each table's SQL, for both databases."""

@@ -1,0 +1,163 @@
+import json
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
+from typing import cast
+
+from scheduler_tui.model.run import FAILURES
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
+from storage.codecs import faulty_spec, microseconds
+from storage.database import Row
+from storage.table import RememberedTable
+from storage.where import Where, marks
+
+_NAMES_AT_ONCE = 500
+_TABLES = ("state", "skips")
+_LAST_CHARACTER = "\U0010ffff"
+_STATUS_KEY = (
+    "environment || ' ' || off || ' ' || start_failures"
+    " || CASE WHEN deleted_at IS NULL THEN '' ELSE ' deleted' END"
+    " || CASE WHEN finished_at IS NULL THEN '' ELSE ' finished' END"
+    " || CASE WHEN held IS NULL THEN '' ELSE ' held' END"
+    " || CASE WHEN failure_streak = 0 THEN '' ELSE ' failing' END"
+)
+_RESULTS = ("succeeded", *FAILURES)
+_LAST_DURATION = (
+    "SELECT runs.finished_at - started_at FROM runs"
+    f" WHERE schedule_id = schedules.id AND runs.state IN ({marks(_RESULTS)})"
+    " ORDER BY runs.id DESC LIMIT 1"
+)
+
+
+class ScheduleTable(RememberedTable[Schedule, ScheduleFilter]):
+    def named(self, name: str) -> Schedule | None:
+        live = self.first("WHERE name = ? AND finished_at IS NULL AND deleted_at IS NULL", name)
+        return live or self.first("WHERE name = ? ORDER BY id DESC", name)
+
+    def holder_of(self, name: str) -> int | None:
+        rows = self.database.query(
+            "SELECT id FROM schedules WHERE name = ?"
+            " AND finished_at IS NULL AND deleted_at IS NULL",
+            (name,),
+        )
+        return rows[0][0] if rows else None
+
+    def undeleted_named(self, names: Collection[str]) -> dict[str, Schedule]:
+        found: dict[str, Schedule] = {}
+        rest = iter(names)
+        while page := list(islice(rest, _NAMES_AT_ONCE)):
+            for each in self.select(f"WHERE name IN ({marks(page)}) ORDER BY id", *page):
+                older = found.get(each.name)
+                if not each.deleted_at and (older is None or older.finished_at):
+                    found[each.name] = each
+        return found
+
+    def names_from(self, source: str) -> dict[int, str]:
+        rows = self.database.query(
+            "SELECT id, name FROM schedules WHERE source = ? AND deleted_at IS NULL ORDER BY id",
+            (source,),
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def with_uuid(self, uuid: str) -> Schedule | None:
+        return self.first("WHERE uuid = ?", uuid)
+
+    def names(self, prefix: str = "", limit: int = 1000) -> list[str]:
+        rows = self.database.query(
+            "SELECT DISTINCT name FROM schedules"
+            " WHERE name >= ? AND name < ? AND deleted_at IS NULL ORDER BY name LIMIT ?",
+            (prefix, prefix + _LAST_CHARACTER, limit),
+        )
+        return [name for (name,) in rows]
+
+    def count_by_flow(self, where: ScheduleFilter) -> dict[str, int]:
+        conditions = self._where(where)
+        sql = f"SELECT flow, COUNT(*) FROM schedules {conditions} GROUP BY flow ORDER BY flow"
+        return {flow: int(count) for flow, count in self.database.query(sql, conditions.parameters)}
+
+    def status_keys(self, where: ScheduleFilter) -> list[tuple[int, str]]:
+        conditions = self._where(where)
+        sql = f"SELECT id, {_STATUS_KEY} FROM schedules {conditions} ORDER BY {self._order(where)}"
+        return cast(list[tuple[int, str]], self.database.query(sql, conditions.parameters))
+
+    def vitals(self) -> list[Vitals]:
+        rows = self.database.query(
+            f"SELECT id, kind, name, environment, {_STATUS_KEY}, failure_streak,"
+            f" parked = 1 OR skips <> '{{}}', due_at, last_success_at, ({_LAST_DURATION})"
+            " FROM schedules WHERE finished_at IS NULL AND deleted_at IS NULL"
+            " ORDER BY flow, name, id",
+            _RESULTS,
+        )
+        return [
+            Vitals._make((*facts, _seconds(due), _seconds(success), _seconds(took)))
+            for *facts, due, success, took in rows
+        ]
+
+    def count_by_pool(self) -> list[tuple[str, str, int]]:
+        rows = self.database.query(
+            "SELECT pool, environment, COUNT(*) FROM schedules"
+            " WHERE pool IS NOT NULL AND finished_at IS NULL AND deleted_at IS NULL"
+            " GROUP BY pool, environment"
+        )
+        return cast(list[tuple[str, str, int]], rows)
+
+    def due(self, now: datetime, limit: int) -> list[Schedule]:
+        return self.select(
+            f"WHERE due_at <= ? {self._not_aside} ORDER BY due_at, id LIMIT ?",
+            microseconds(now),
+            limit,
+        )
+
+    def count_due(self, now: datetime, most: int) -> int:
+        sql = "SELECT COUNT(*) FROM (SELECT 1 FROM schedules WHERE due_at <= ? LIMIT ?) AS due"
+        return int(self.database.query(sql, (microseconds(now), most))[0][0])
+
+    def overdue(self, now: datetime) -> list[Schedule]:
+        return self.select(
+            f"WHERE overdue_at <= ? {self._not_aside} ORDER BY overdue_at", microseconds(now)
+        )
+
+    def at_boot(self) -> list[Schedule]:
+        return self.select("WHERE at_boot = 1 ORDER BY id")
+
+    def next_due(self) -> datetime | None:
+        times = (self.earliest(column, self._not_aside) for column in ("due_at", "overdue_at"))
+        return min(filter(None, times), default=None)
+
+    def unpark(self, now: datetime) -> None:
+        self.database.query(
+            "UPDATE schedules SET due_at = ? WHERE parked = 1", (microseconds(now),)
+        )
+
+    def _read(self, row: Row) -> Schedule:
+        """One damaged row must not fail the query for all the others."""
+        try:
+            return super()._read(row)
+        except json.JSONDecodeError as error:
+            at = next(at for at in map(self.columns.index, _TABLES) if row[at] == error.doc)
+            column = self.columns[at]
+            schedule = self._read((*row[:at], "{}", *row[at + 1 :]))
+            return replace(schedule, spec=faulty_spec(f"its {column} cannot be read ({error})"))
+
+    def _where(self, wanted: ScheduleFilter) -> Where:
+        where = Where()
+        where.among("kind", wanted.kinds or None)
+        where.among("flow", wanted.flows)
+        where.holds("environment = ?", wanted.environment)
+        where.holds("source = ?", wanted.source)
+        where.holds("owner = ?", wanted.owner)
+        where.holds("booked_by = ?", wanted.booked_by)
+        where.is_set("deleted_at", wanted.deleted)
+        where.is_set("finished_at", wanted.finished)
+        where.contains("search", wanted.search)
+        return where
+
+    def _order(self, wanted: ScheduleFilter) -> str:
+        if wanted.soonest_first:
+            return "next_at IS NULL, next_at, id"
+        return "id DESC" if wanted.newest_first else "flow, name, id"
+
+
+def _seconds(microseconds: int | None) -> float | None:
+    return None if microseconds is None else microseconds / 1_000_000

@@ -1,0 +1,119 @@
+import os
+import plistlib
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from scheduler_tui.cli.admin import service as service_command
+from scheduler_tui.engine.daemon import service
+from scheduler_tui.engine.daemon.service_files import systemd_unit
+from tests.support.alerts import stand_in
+
+pytestmark = pytest.mark.databases("sqlite")
+ANALYZE = shutil.which("systemd-analyze")
+
+
+@pytest.fixture(autouse=True)
+def calls(monkeypatch, tmp_path):
+    """No test here can reach the machine's own services."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
+    monkeypatch.setattr(service, "_is_launchd", lambda: False)
+    monkeypatch.setattr(service_command, "_START_UP", 0)
+    for name in ("systemctl", "launchctl"):
+        stand_in(monkeypatch, tmp_path / "bin", name)
+    return stand_in(monkeypatch, tmp_path / "bin", "loginctl", "echo Linger=yes")
+
+
+@pytest.fixture
+def unit(tmp_path):
+    return tmp_path / ".config/systemd/user/scheduler.service"
+
+
+def test_install_and_remove(ws, cli, calls, unit):
+    printed = cli("service print --ping http://127.0.0.1/up --label gpu").out
+    assert not unit.exists()
+    assert service.installed_service(ws) is None
+    cli("service install --ping http://127.0.0.1/up --label gpu")
+    assert (unit.read_text(), unit.stat().st_mode & 0o777) == (printed, 0o600)
+    assert "KillMode=process\n" in printed
+    assert "-m scheduler_tui daemon --label gpu\n" in printed
+    assert service.installed_service(ws) == unit
+    cli("service remove")
+    assert not unit.exists()
+    assert calls.read_text().splitlines() == [
+        "systemctl --user daemon-reload",
+        "systemctl --user enable scheduler.service",
+        "systemctl --user restart scheduler.service",
+        f"loginctl --no-ask-password enable-linger {os.getuid()}",
+        "systemctl --user disable --now scheduler.service",
+        "systemctl --user daemon-reload",
+    ]
+    cli("service remove", code=3)
+
+
+def test_each_store_keeps_its_own_service(cli, unit, tmp_path):
+    other = ("--store", tmp_path / "other.db")
+    paths = [cli.json("service install", *flags)["path"] for flags in ((), other, (), other)]
+    assert paths == [str(unit), str(unit.with_name("scheduler-2.service"))] * 2
+
+
+def test_with_no_user_manager_nothing_is_left_behind(cli, unit, monkeypatch, tmp_path):
+    stand_in(monkeypatch, tmp_path / "bin", "systemctl", "echo Failed to connect >&2; exit 1")
+    said = cli("service install", code=1).err
+    assert "Failed to connect" in said
+    assert "daemon --detach" in said
+    assert list(unit.parent.iterdir()) == []
+
+
+def test_refused_linger_is_told_by_install_and_by_doctor(cli, monkeypatch, tmp_path):
+    def verdicts():
+        checks = cli.json("doctor", code=None)
+        return [check["status"] for check in checks if check["name"] == "service"]
+
+    assert verdicts() == ["warning"]
+    cli("service install")
+    assert verdicts() == ["ok"]
+    stand_in(monkeypatch, tmp_path / "bin", "loginctl", "echo Access denied; exit 1")
+    assert "sudo loginctl enable-linger" in cli("service install").err
+    assert verdicts() == ["failed"]
+
+
+def test_launchd(cli, calls, monkeypatch, tmp_path):
+    monkeypatch.setattr(service, "_is_launchd", lambda: True)
+    store = tmp_path / "a <b> & 100%.db"
+    cli("service install --store", store)
+    path = tmp_path / "Library/LaunchAgents/local.scheduler.plist"
+    agent = plistlib.loads(path.read_bytes())
+    assert agent["EnvironmentVariables"]["SCHEDULER_STORE"] == str(store)
+    assert (agent["Label"], agent["AbandonProcessGroup"]) == ("local.scheduler", True)
+    assert f"launchctl bootstrap gui/{os.getuid()} {path}" in calls.read_text()
+    cli("service remove --store", store)
+    assert not path.exists()
+
+
+def test_awkward_words_are_quoted_for_systemd():
+    text = systemd_unit(["/a b/%h$x", "$HOME"], {"A": 'x "%i"\n\\$y'})
+    assert 'ExecStart="/a b/%%h$x" "$$HOME"\n' in text
+    assert 'Environment="A=x \\x22%%i\\x22\\x0a\\x5c$y"\n' in text
+
+
+@pytest.mark.skipif(not ANALYZE, reason="systemd-analyze is not installed")
+def test_systemd_accepts_the_unit_with_spaces_and_percent_signs(cli, unit, monkeypatch, tmp_path):
+    folder = tmp_path / "my 100%z tools"
+    folder.mkdir()
+    (folder / "python").symlink_to(sys.executable)
+    monkeypatch.setattr(sys, "executable", str(folder / "python"))
+    cli("service install --ping http://127.0.0.1/a%20b --store", folder / "s.db")
+
+    def verify():
+        variables = {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
+        command = [ANALYZE, "--user", "--man=no", "verify", str(unit)]
+        done = subprocess.run(command, env=variables, capture_output=True, text=True)
+        return done.returncode, [line for line in done.stderr.splitlines() if unit.name in line]
+
+    assert verify() == (0, [])
+    unit.write_text(unit.read_text().replace("%%", "%"))
+    assert verify()[1]

@@ -1,0 +1,44 @@
+"""Reads the examples in the README and in docs/."""
+
+import re
+import shlex
+import textwrap
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parents[3]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+_FENCED = re.compile(r"^ *```(.*)\n((?:.*\n)*?) *```$", re.MULTILINE)
+
+
+class Block(NamedTuple):
+    language: str
+    text: str
+
+    @property
+    def file_name(self):
+        """A file names itself in a comment on its first line."""
+        named = re.match(r"# ([\w-]+\.\w+)\n", self.text)
+        return named[1] if named else None
+
+
+def blocks_of(page):
+    found = _FENCED.findall(page.read_text(encoding="utf-8"))
+    return [Block(language, textwrap.dedent(text)) for language, text in found]
+
+
+def mentions_in(page):
+    """The `scheduler ...` in its sentences and tables, which may have parts left out."""
+    prose = _FENCED.sub("", page.read_text(encoding="utf-8"))
+    return [span.split()[1:] for span in prose.split("`")[1::2] if span.startswith("scheduler ")]
+
+
+def calls_in(shell_text):
+    """The arguments of each line that calls `scheduler`, up to a pipe or a redirection."""
+    for line in shell_text.replace("\\\n", " ").splitlines():
+        words = shlex.split(line.removeprefix("$ "), comments=True)
+        while words and re.match(r"\w+=", words[0]):
+            del words[0]
+        if words[:1] == ["scheduler"]:
+            ends = (at for at, word in enumerate(words) if re.fullmatch(r"[|&<>;]+", word))
+            yield words[1 : next(ends, None)]
