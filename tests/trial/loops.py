@@ -11,15 +11,16 @@ import psutil
 
 from tests.support.keeper import eventually
 
+PRELOADED = [
+    "scheduler_tui.cli.main",
+    "scheduler_tui.cli.admin.daemon",
+    "scheduler_tui.cli.workspace",
+    "scheduler_tui.engine.daemon.process",
+    "scheduler_tui.engine.flows.stepping",
+    "storage.postgres.connection",
+]
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        *(f"scheduler_tui.cli.{name}" for name in ("main", "admin.daemon", "workspace")),
-        *(f"scheduler_tui.engine.{name}" for name in ("daemon.process", "flows.stepping")),
-        "storage.postgres.connection",
-        __name__,
-    ]
-)
+_FORKS.set_forkserver_preload([*PRELOADED, __name__])
 
 
 def _run_daemon(environment, host, log):

@@ -1,10 +1,12 @@
 from contextlib import nullcontext
+from importlib.util import find_spec
 
 import pytest
 
 from tests.support.storage.postgres import PostgresServer
 from tests.trial.audit import FAULTS
 from tests.trial.crash import Plan, Trial
+from tests.trial.loops import PRELOADED
 
 
 @pytest.mark.timeout(600)
@@ -17,3 +19,8 @@ def test_nothing_is_lost_or_doubled_whatever_breaks(tmp_path, database, request)
     assert audit.faults == {kind: [] for kind in FAULTS}
     assert audit.tally["jobs"] > Plan.kills * Plan.jobs_per_kill
     assert audit.tally["flows"] > Plan.kills / 2
+
+
+def test_the_preloaded_modules_exist():
+    """The fork server passes over one that has moved, and the trial would only get slower."""
+    assert [name for name in PRELOADED if not find_spec(name)] == []
