@@ -83,7 +83,9 @@ class Trial:
             with suppress(AssertionError):
                 eventually(self._is_quiet, 120)
             ledger = self._work.ledger
-            return Audit(self.ws, ledger, self._killed_keepers, self._full_disks, changes)
+            audit = Audit(self.ws, ledger, self._killed_keepers, self._full_disks, changes)
+            audit.faults["wrong result"] += person.mishaps
+            return audit
 
     def _play(self, strike):
         """One burst and one strike. The daemon that was struck last may still be starting."""

@@ -5,11 +5,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
-from scheduler_tui.errors import Conflict, NotFound, StoreUnavailable
+from scheduler_tui.errors import BadInput, Conflict, NotFound, StoreUnavailable
 from tests.trial.changes import Change
 from tests.trial.workload import REPEATS, RESIZED, SWITCHED
 
-_REFUSED = (NotFound.exit_code, Conflict.exit_code)
 _ONE_TIME = ("plain-", "slow-", "pooled-", "flow-")
 PAUSE_SECONDS = 3
 
@@ -19,6 +18,8 @@ class Person:
 
     def __init__(self, command, random):
         self.changes = []
+        # Commands that crashed, or gave an exit code that nothing explains.
+        self.mishaps = []
         self._command = command
         self._random = random
         self._retried = set()
@@ -92,14 +93,22 @@ class Person:
     def _ask(self, verb, subject, *options, value=None):
         """Returns whether it may have been done."""
         began = datetime.now(UTC)
-        code = self._answer(*verb.split(), str(subject), *options).returncode
-        if code not in _REFUSED:
-            self.changes.append(Change(verb, subject, began, datetime.now(UTC), not code, value))
-        return code not in _REFUSED
+        done = self._answer(*verb.split(), str(subject), *options)
+        if _was_refused(done):
+            return False
+        ended, confirmed = datetime.now(UTC), not done.returncode
+        self.changes.append(Change(verb, subject, began, ended, confirmed, value))
+        return True
 
     def _answer(self, *arguments):
         done = self._command(*arguments)
-        expected = done.returncode in (0, *_REFUSED, StoreUnavailable.exit_code)
-        assert expected, done
-        assert "Traceback" not in done.stderr, done
+        explained = done.returncode in (0, StoreUnavailable.exit_code) or _was_refused(done)
+        if not explained or "Traceback" in done.stderr:
+            self.mishaps.append(f"{arguments} exited with {done.returncode}: {done.stderr}")
         return done
+
+
+def _was_refused(done):
+    """A short pause can be over before an outage lets it be saved."""
+    too_late = done.returncode == BadInput.exit_code and "must be in the future" in done.stderr
+    return too_late or done.returncode in (NotFound.exit_code, Conflict.exit_code)
