@@ -1,13 +1,12 @@
-"""The app: it holds the workspace, and keeps whatever is in view up to date."""
+"""The app: its keys that work everywhere, and keeping whatever is in view up to date."""
 
 import asyncio
 import signal
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
-from datetime import datetime
+from contextlib import closing, suppress
 from functools import partial
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.actions import ActionParseResult
@@ -18,30 +17,30 @@ from textual.events import Event, Key, Paste
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
-from scheduler_tui.errors import SchedulerError, StoreUnavailable
+from scheduler_tui.errors import SchedulerError
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.workspace.access import may_change
-from scheduler_tui.workspace.reports.selections import require_store, store_generation
+from scheduler_tui.workspace.reports.selections import (
+    select_schedules,
+    store_generation,
+)
 from scheduler_tui.workspace.runs.news import note_looked
 from scheduler_tui.workspace.workspace import Workspace
-from screens.base.actions_taken import Action, Scope
-from screens.base.background import work_in_background
+from screens.actions.quit import leave
+from screens.actions.undo import undo_last
 from screens.base.header import Header
-from screens.base.navigation import import_ahead, offer_import
 from screens.base.page import Framed, Page
 from screens.base.text import clean
 from screens.base.theme import TERMINAL
-from screens.deferred_calls import DeferredCalls
 from screens.home import Home
 from screens.key_queue import KeyQueue
-from screens.own_loop import OwnLoop
-from screens.stall_monitor import StallMonitor
+from screens.palette import open_palette
+from screens.routes import ROUTES, import_ahead
+from screens.runtime.actions_taken import Scope
+from screens.runtime.base_app import BaseApp
 from screens.widgets.row_list import RowList
-from screens.writer import Writer
-
-Result = TypeVar("Result")
 
 _LOOK_EVERY = 0.5
-_TRY_AGAIN = 1.0
 # Seconds that the first screen has to itself before the loop is imported.
 _FIRST_SCREEN = 0.25
 _LONGEST_TOAST = 400
@@ -64,7 +63,7 @@ def run_app(ws: Workspace, *, is_demo: bool = False) -> int:
     return app.return_code or 0
 
 
-class SchedulerApp(App[None]):
+class SchedulerApp(BaseApp):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -75,27 +74,15 @@ class SchedulerApp(App[None]):
     ]
 
     def __init__(self, ws: Workspace, *, run_loop: bool = True, is_demo: bool = False) -> None:
-        super().__init__(ansi_color=True)
+        super().__init__(ws, ROUTES, run_loop=run_loop, is_demo=is_demo)
         self.register_theme(TERMINAL)
         # Assigning the theme would have every style parsed and applied twice.
         self.set_reactive(App.theme, TERMINAL.name)
         self.stylesheet.set_variables(self.get_css_variables())
         self.animation_level = "none"
         self.title = "scheduler demo" if is_demo else "scheduler"
-        self.is_demo = is_demo
-        self.ws = ws
-        self.zone = ws.settings.shown_zone
-        self.read_only = not may_change(ws)
-        self.store_trouble: str | None = None
-        self.store_is_away = False
-        self.own_loop = OwnLoop(ws) if run_loop and not self.read_only else None
-        self.stalls = StallMonitor(ws)
-        self.after_drawing = DeferredCalls()
         self.home = Home()
-        self.writer = Writer(self)
-        self.key_queue = KeyQueue(self, super().on_event)
-        self.actions_taken: list[Action] = []
-        self._now = ws.now()
+        self.key_queue = KeyQueue(self, super().on_event, self.action_leave)
         self._seen: tuple[int, int] | None = None
         self._looks = 0
 
@@ -110,6 +97,17 @@ class SchedulerApp(App[None]):
         page: Page[Any] = next(each for each in reversed(self.pages) if each.EVERYDAY_KEYS)
         return page.scope
 
+    @property
+    def has_keys_waiting(self) -> bool:
+        return not self.key_queue.waiting.empty()
+
+    @property
+    def page(self) -> Page[Any]:
+        return self.pages[-1]
+
+    def reveal(self, schedule: Schedule) -> None:
+        self.home.reveal(schedule)
+
     def get_default_screen(self) -> Screen[Any]:
         return self.home
 
@@ -121,7 +119,7 @@ class SchedulerApp(App[None]):
         if self.own_loop:
             self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.own_loop.start)
         self.home.call_after_refresh(self.set_timer, _FIRST_SCREEN, self.stalls.start)
-        self.home.call_after_refresh(offer_import, self)
+        self.home.call_after_refresh(self._offer_import)
         if not self.is_headless:
             self.home.call_after_refresh(lambda: self.run_worker(import_ahead()))
             handle = asyncio.get_running_loop().add_signal_handler
@@ -146,39 +144,16 @@ class SchedulerApp(App[None]):
         return True
 
     def action_undo(self) -> None:
-        from screens.actions.undo import undo_last
-
         self.writer.afterwards(partial(undo_last, self, self.scope))
 
     def action_palette(self) -> None:
-        from screens.palette import open_palette
-
-        open_palette(self)
+        open_palette(self, self.home)
 
     def action_leave(self) -> None:
-        from screens.actions.quit import leave
-
         leave(self)
 
     async def action_quit(self) -> None:
         self.action_leave()
-
-    def now(self) -> datetime:
-        """Never fails: on PostgreSQL even the time comes from the store."""
-        with self.reading():
-            self._now = self.ws.now()
-        return self._now
-
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """If the store fails, the header says so, and what was last read stays in view."""
-        try:
-            yield
-        except SchedulerError as error:
-            self.store_trouble = str(error)
-            if isinstance(error, StoreUnavailable) and not self.store_is_away:
-                self.store_is_away = True
-                self._await_store()
 
     def look(self) -> None:
         self._looks += 1
@@ -207,24 +182,6 @@ class SchedulerApp(App[None]):
             for header in screen.query_children(Header):
                 header.draw()
 
-    def ask(self, screen: Screen[Result | None], then: Callable[[Result], object]) -> None:
-        """`then` gets the screen's answer, unless the person backed out."""
-
-        def answered(answer: Result | None) -> None:
-            try:
-                if answer is not None:
-                    then(answer)
-            except SchedulerError as error:
-                self.complain(error)
-
-        self.push_screen(screen, answered)
-
-    def complain(self, error: SchedulerError) -> None:
-        self.notify(str(error), severity="error")
-
-    def is_saying(self, words: str) -> bool:
-        return any(words in each.message for each in self._notifications)
-
     def notify(
         self,
         message: str,
@@ -252,9 +209,16 @@ class SchedulerApp(App[None]):
             self.complain(error)
             return True
 
-    def _fatal_error(self) -> None:
+    def report_crash(self) -> None:
         """Textual's own report prints every local variable, and so any secret among them."""
         self.panic(Text(clean(traceback.format_exc(), 20_000)))
+
+    def _offer_import(self) -> None:
+        """Only into a store that nobody has used. The demo never looks at the real crontab."""
+        with self.reading():
+            ever_made = select_schedules(self.ws, ScheduleFilter(deleted=None, newest_first=True))
+            if not (self.is_demo or self.read_only or ever_made.first(1)):
+                self.route("import_offer")(self)
 
     def _read(self, *steps: Callable[[], None]) -> None:
         """A server that does not answer would hold up the keys for seconds at each try."""
@@ -262,14 +226,6 @@ class SchedulerApp(App[None]):
             if not self.store_is_away:
                 with self.reading():
                     step()
-
-    def _await_store(self, error: SchedulerError | None = None) -> None:
-        def is_back(info: object) -> None:
-            self.store_is_away = False
-            self.reload()
-
-        probe = partial(work_in_background, self, require_store, is_back, self._await_store)
-        self.call_later(self.set_timer, _TRY_AGAIN, probe)
 
     def _note_seen(self) -> None:
         """Statuses also change with the time, so each new minute counts as a change."""

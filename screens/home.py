@@ -17,8 +17,11 @@ from screens.base.live import Live
 from screens.base.page import Page
 from screens.base.text import key_hint, line
 from screens.base.theme import BAD, KEY, QUIET
+from screens.runtime.base_app import Route
+from screens.tabs.one_time import OneOffTab, ScheduledTab
 from screens.tabs.repeats import RepeatsTab
 from screens.tabs.schedules import SchedulesTab
+from screens.tabs.waiting import WaitingTab
 
 TITLES = ("Repeats", "One-off", "Scheduled", "Waiting", "Next 7 days")
 _TAB_OF_KIND = {"repeat": 0, "once": 1, "reminder": 2}
@@ -27,16 +30,15 @@ _TAB_OF_KIND = {"repeat": 0, "once": 1, "reminder": 2}
 class Place(NamedTuple):
     key: str
     words: str
-    open: Callable[..., None]
 
 
-PLACES = {
-    "inbox": Place("i", "inbox of failed runs", navigation.open_inbox),
-    "history": Place("H", "history of all", navigation.open_history),
-    "events": Place("E", "log of events", navigation.open_events),
-    "alerts": Place("A", "alert rules", navigation.open_rules),
-    "flows": Place("F", "flows and environments", navigation.open_flows),
-    "hosts": Place("M", "hosts and their loops", navigation.open_hosts),
+PLACES: dict[Route, Place] = {
+    "inbox": Place("i", "inbox of failed runs"),
+    "history": Place("H", "history of all"),
+    "events": Place("E", "log of events"),
+    "alerts": Place("A", "alert rules"),
+    "flows": Place("F", "flows and environments"),
+    "hosts": Place("M", "hosts and their loops"),
 }
 
 
@@ -127,8 +129,8 @@ class Home(Page[None]):
     def action_new(self) -> None:
         navigation.open_form(self.app, "new", kind="once" if self._index in (1, 2) else "repeat")
 
-    def action_go(self, place: str) -> None:
-        PLACES[place].open(self.app)
+    def action_go(self, place: Route) -> None:
+        self.app.open(place)
 
     def action_news(self) -> None:
         self.action_go("inbox" if self._news and self._news.all_in_inbox else "events")
@@ -169,11 +171,9 @@ class Home(Page[None]):
 
 def _make_tab(index: int) -> Live:
     if index == 4:
+        # Not at the top: the first screen does not wait for the week's reports.
         from screens.tabs.week.tab import WeekTab
 
         return WeekTab()
-    from screens.tabs.one_time import OneOffTab, ScheduledTab
-    from screens.tabs.waiting import WaitingTab
-
     makers: dict[int, Callable[[], Live]] = {1: OneOffTab, 2: ScheduledTab, 3: WaitingTab}
     return makers[index]()

@@ -9,16 +9,13 @@ A key also waits for the change that the one before it asked for, unless that is
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from textual.events import Event, Key
 from textual.message_pump import MessagePump
 
 from screens.base.live import Live
 from screens.base.page import Page
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
+from screens.runtime.base_app import BaseApp
 
 # A widget that is being removed may never answer.
 _PATIENCE = 2.0
@@ -26,10 +23,13 @@ _GLANCE = 0.002
 
 
 class KeyQueue:
-    def __init__(self, app: "SchedulerApp", deliver: Callable[[Event], Awaitable[None]]) -> None:
+    def __init__(
+        self, app: BaseApp, deliver: Callable[[Event], Awaitable[None]], leave: Callable[[], None]
+    ) -> None:
         self.waiting: asyncio.Queue[Event] = asyncio.Queue()
         self._app = app
         self._deliver = deliver
+        self._leave = leave
 
     def add(self, event: Event) -> None:
         if isinstance(event, Key) and event.key == "ctrl+c" and self._is_saving_form():
@@ -37,7 +37,7 @@ class KeyQueue:
             while not self.waiting.empty():
                 self.waiting.get_nowait()
                 self.waiting.task_done()
-            self._app.action_leave()
+            self._leave()
         else:
             self.waiting.put_nowait(event)
 

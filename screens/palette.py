@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.timing.zones import zone_names
@@ -12,16 +11,14 @@ from scheduler_tui.workspace.settings import save_setting
 from screens.actions import maintenance_windows
 from screens.actions.due_now import run_all_due
 from screens.base import navigation
-from screens.base.actions_taken import Action
 from screens.base.key_bar import offers
 from screens.base.text import clock_words
-from screens.home import PLACES, TITLES
+from screens.home import PLACES, TITLES, Home
+from screens.runtime.actions_taken import Action
+from screens.runtime.base_app import BaseApp
 from screens.widgets.chooser import Chooser
 from screens.widgets.options import Option, likeliest_first, matching
 from screens.widgets.row_list import RowList
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
 
 Command = Option[Callable[[], object]]
 
@@ -31,16 +28,16 @@ _MACHINE_ZONE = "This machine's zone"
 _NOT_OFFERED = ("palette", "back", "tab(", "step(", "go(")
 
 
-def open_palette(app: "SchedulerApp") -> None:
-    commands = [*_keys(app), *_places(app), *_other_commands(app)]
+def open_palette(app: BaseApp, home: Home) -> None:
+    commands = [*_keys(app), *_places(app, home), *_other_commands(app)]
 
     def find(typed: str) -> list[Command]:
-        return likeliest_first(matching(commands, typed) + _schedules(app, typed), typed)
+        return likeliest_first(matching(commands, typed) + _schedules(app, home, typed), typed)
 
     app.ask(Chooser("Find", "an action or a schedule", find), lambda command: command())
 
 
-def _keys(app: "SchedulerApp") -> Iterator[Command]:
+def _keys(app: BaseApp) -> Iterator[Command]:
     for offer in offers(app.screen):
         action = offer.binding.action
         if not action.startswith(_NOT_OFFERED) and (
@@ -50,21 +47,21 @@ def _keys(app: "SchedulerApp") -> Iterator[Command]:
             yield Option(run, offer.words[:1].upper() + offer.words[1:], offer.keys[0])
 
 
-def _places(app: "SchedulerApp") -> Iterator[Command]:
+def _places(app: BaseApp, home: Home) -> Iterator[Command]:
     for index, title in enumerate(TITLES):
-        go = partial(_at_home, app, partial(app.home.action_tab, index))
+        go = partial(_at_home, app, home, partial(home.action_tab, index))
         yield Option(go, f"Go to {title}", str(index + 1))
     for name, place in PLACES.items():
-        yield Option(partial(place.open, app), f"Go to {name.capitalize()}", place.key)
+        yield Option(partial(app.open, name), f"Go to {name.capitalize()}", place.key)
 
 
-def _other_commands(app: "SchedulerApp") -> Iterator[Command]:
+def _other_commands(app: BaseApp) -> Iterator[Command]:
     yield Option(partial(_choose_zone, app), "Show times in another zone")
     if app.read_only:
         return
     yield Option(partial(run_all_due, app), "Run all that is due now")
     if not app.is_demo:
-        yield Option(partial(navigation.open_import, app), "Import my crontab")
+        yield Option(lambda: app.route("import")(app), "Import my crontab")
     yield Option(partial(maintenance_windows.plan_window, app), "Open a maintenance window")
     for window in windows(app.ws):
         words = maintenance_windows.window_words(app, window)
@@ -73,28 +70,28 @@ def _other_commands(app: "SchedulerApp") -> Iterator[Command]:
         )
 
 
-def _schedules(app: "SchedulerApp", typed: str) -> list[Command]:
+def _schedules(app: BaseApp, home: Home, typed: str) -> list[Command]:
     found = select_schedules(app.ws, ScheduleFilter(search=typed)).first(_MOST_SCHEDULES)
-    return [Option(partial(_go_to, app, each), each.name, each.kind) for each in found]
+    return [Option(partial(_go_to, app, home, each), each.name, each.kind) for each in found]
 
 
-def _go_to(app: "SchedulerApp", schedule: Schedule) -> None:
-    if app.screen is app.home:
-        app.call_later(app.home.go_to, schedule)
+def _go_to(app: BaseApp, home: Home, schedule: Schedule) -> None:
+    if app.screen is home:
+        app.call_later(home.go_to, schedule)
     else:
         navigation.open_schedule(app, schedule.id)
 
 
-def _at_home(app: "SchedulerApp", then: Callable[[], object]) -> None:
+def _at_home(app: BaseApp, home: Home, then: Callable[[], object]) -> None:
     if any(getattr(screen, "unsaved", False) for screen in app.screen_stack):
         app.notify("Save or leave the open form first.", severity="warning")
         return
-    while app.screen is not app.home:
+    while app.screen is not home:
         app.pop_screen()
     app.call_later(then)
 
 
-def _choose_zone(app: "SchedulerApp") -> None:
+def _choose_zone(app: BaseApp) -> None:
     zones = [Option(name, name.replace("_", " ")) for name in zone_names()]
     options = [Option(_MACHINE_ZONE, _MACHINE_ZONE), *zones]
 

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING
 
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.workspace.reports.selections import all_environments
@@ -11,16 +10,14 @@ from scheduler_tui.workspace.schedules.pauses import close_window, open_window
 from screens.base.changes import perform
 from screens.base.dialogs import time_prompt
 from screens.base.text import near_time
+from screens.runtime.base_app import BaseApp
 from screens.widgets.chooser import Chooser
 from screens.widgets.options import Option, matching
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
 
 _TITLE = "Maintenance window"
 
 
-def plan_window(app: "SchedulerApp") -> None:
+def plan_window(app: BaseApp) -> None:
     """Asks where, from when, until when, and what happens afterwards."""
 
     def ask_start(environment: str) -> None:
@@ -58,7 +55,7 @@ def plan_window(app: "SchedulerApp") -> None:
     app.ask(Chooser(_TITLE, "Where?", partial(matching, options)), ask_start)
 
 
-def end_window(app: "SchedulerApp", window: Pause) -> None:
+def end_window(app: BaseApp, window: Pause) -> None:
     perform(
         app,
         lambda ws: close_window(ws, window.id),
@@ -68,7 +65,7 @@ def end_window(app: "SchedulerApp", window: Pause) -> None:
     )
 
 
-def window_words(app: "SchedulerApp", window: Pause) -> str:
+def window_words(app: BaseApp, window: Pause) -> str:
     start, end = (near_time(at, app.now(), app.zone) for at in (window.starts_at, window.ends_at))
     where = f"in {window.environment} " if window.environment else ""
     return where + (

@@ -1,7 +1,7 @@
 """Quitting, which first warns of typing that would be lost, and of work that would not fire."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -14,17 +14,14 @@ from scheduler_tui.workspace.loops import running_loops
 from scheduler_tui.workspace.reports.selections import next_work
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
-from screens.base.background import work_in_background
 from screens.base.dialogs import Confirm
 from screens.base.page import Dialog, Framed
 from screens.base.text import block, near_time, relative
 from screens.base.theme import BAD, QUIET
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
+from screens.runtime.base_app import BaseApp
 
 
-def leave(app: "SchedulerApp") -> None:
+def leave(app: BaseApp) -> None:
     """Asked for again while one of its questions stands, it quits."""
     if isinstance(app.screen, _LoseWork | NothingWillFire):
         app.exit()
@@ -38,7 +35,7 @@ def leave(app: "SchedulerApp") -> None:
         _leave_the_loop(app)
 
 
-def _leave_the_loop(app: "SchedulerApp") -> None:
+def _leave_the_loop(app: BaseApp) -> None:
     due = None
     with app.reading():
         if app.own_loop and not (app.is_demo or app.store_is_away or is_shared(app.ws)):
@@ -51,6 +48,7 @@ def _leave_the_loop(app: "SchedulerApp") -> None:
 
 
 def start_daemon(ws: Workspace) -> int:
+    # Not at the top: the first screen does not wait for the engine.
     from scheduler_tui.engine.daemon.process import start_detached
 
     return start_detached(ws, host_name())
@@ -90,7 +88,7 @@ class NothingWillFire(Dialog[None]):
         if not self._starting:
             self._starting = True
             self._note.update("Starting a daemon…")
-            work_in_background(self.app, start_daemon, self._started, self._failed)
+            self.app.in_background(start_daemon, self._started, self._failed)
 
     def _started(self, pid: int) -> None:
         self.app.exit(

@@ -1,7 +1,6 @@
 """What a person can do with runs, wherever they are listed."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.text.phrases import counted
@@ -10,12 +9,10 @@ from scheduler_tui.workspace.runs.actions import resume_run, stop_run
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
+from screens.runtime.base_app import BaseApp
 
 
-def stop_runs(app: "SchedulerApp", runs: Sequence[Run]) -> None:
+def stop_runs(app: BaseApp, runs: Sequence[Run]) -> None:
     def stop(ws: Workspace) -> list[Run]:
         # Some may have ended while the question stood.
         return [stop_run(ws, run.id) for run in runs if not find_run(ws, run.id).ended]
@@ -31,7 +28,7 @@ def stop_runs(app: "SchedulerApp", runs: Sequence[Run]) -> None:
     app.ask(question, lambda _: perform(app, stop, said, words=f"stopping {_named(runs)}"))
 
 
-def resume_runs(app: "SchedulerApp", runs: Sequence[Run]) -> None:
+def resume_runs(app: BaseApp, runs: Sequence[Run]) -> None:
     perform(
         app,
         lambda ws: [resume_run(ws, run.id) for run in runs],

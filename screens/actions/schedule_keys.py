@@ -1,18 +1,16 @@
 """The keys that act on schedules, for any page or tab that shows some."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.lookup import find_schedule, run_or_latest
+from screens.actions.schedules import ScheduleActions
 from screens.base import navigation
 from screens.base.live import Live
-
-if TYPE_CHECKING:
-    from screens.actions.schedules import ScheduleActions
-    from screens.widgets.row_list import RowList
+from screens.widgets.row_list import RowList
 
 _KEYS = [
     Binding("e", "edit", "edit"),
@@ -46,7 +44,7 @@ class ScheduleKeys(Live):
         """For the keys that can take only one."""
         return self.targets()[0]
 
-    def marked_list(self) -> "RowList[Any] | None":
+    def marked_list(self) -> RowList[Any] | None:
         """Where the targets may have been marked."""
         return None
 
@@ -96,8 +94,6 @@ class ScheduleKeys(Live):
     def action_switch_log(self) -> None:
         self._schedule_actions().switch_log()
 
-    def _schedule_actions(self) -> "ScheduleActions":
-        from screens.actions.schedules import ScheduleActions
-
+    def _schedule_actions(self) -> ScheduleActions:
         schedules = [find_schedule(self.ws, each.id) for each in self.targets()]
         return ScheduleActions(self.app, schedules, self.marked_list())

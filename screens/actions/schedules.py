@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.fields.spec_input import Origin
+from scheduler_tui.model.flows.inputs import Input
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.phrases import counted, listed
@@ -21,11 +22,8 @@ from screens.actions.runs import stop_runs
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm, Prompt, time_prompt
 from screens.base.text import near_time, one_line
-
-if TYPE_CHECKING:
-    from scheduler_tui.model.flows.inputs import Input
-    from screens.app import SchedulerApp
-    from screens.widgets.row_list import RowList
+from screens.runtime.base_app import BaseApp
+from screens.widgets.row_list import RowList
 
 Result = TypeVar("Result")
 
@@ -34,7 +32,7 @@ _UNDO = " u undoes it."
 
 class ScheduleActions:
     def __init__(
-        self, app: "SchedulerApp", schedules: Sequence[Schedule], marked: "RowList[Any] | None"
+        self, app: BaseApp, schedules: Sequence[Schedule], marked: RowList[Any] | None
     ) -> None:
         self._app = app
         self._schedules = schedules

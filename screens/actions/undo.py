@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from scheduler_tui.errors import NotFound, SchedulerError, StoreUnavailable
 from scheduler_tui.model.change import Change
 from scheduler_tui.workspace.reports.selections import schedule_changes
 from scheduler_tui.workspace.schedules.history import last_own_change, undo
 from scheduler_tui.workspace.workspace import Workspace
-from screens.base.actions_taken import SCHEDULES, Action, Scope
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
 from screens.base.text import relative
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
+from screens.runtime.actions_taken import SCHEDULES, Action, Scope
+from screens.runtime.base_app import BaseApp
 
 _NOUNS = {
     "create": "adding",
@@ -30,7 +28,7 @@ _NOUNS = {
 }
 
 
-def undo_last(app: "SchedulerApp", scope: Scope) -> None:
+def undo_last(app: BaseApp, scope: Scope) -> None:
     """What one key did is undone together. Unless it is the very last thing done, it asks first."""
     standing = [each for each in app.actions_taken if each.state != "undone"]
     action = next((each for each in reversed(standing) if _is_open(app, each, scope)), None)
@@ -58,7 +56,7 @@ def undo_last(app: "SchedulerApp", scope: Scope) -> None:
 
 
 def _start(
-    app: "SchedulerApp", action: Action, words: str, take_back: Callable[[Workspace], object]
+    app: BaseApp, action: Action, words: str, take_back: Callable[[Workspace], object]
 ) -> None:
     def mark(state: Literal["undone", "kept"]) -> None:
         action.state = state
@@ -84,7 +82,7 @@ def _undo_all(changes: list[Change], ws: Workspace) -> None:
         undo(ws, change)
 
 
-def _is_open(app: "SchedulerApp", action: Action, scope: Scope) -> bool:
+def _is_open(app: BaseApp, action: Action, scope: Scope) -> bool:
     """Whether it belongs to the page, and has done something that `u` has not yet dealt with."""
     if action.state != "done" or action.scope.topic != scope.topic:
         return False
@@ -98,7 +96,7 @@ def _is_later(action: Action, change: Change) -> bool:
     return action.change_ids.stop > change.id or action.at > change.at
 
 
-def _outside_change(app: "SchedulerApp", scope: Scope) -> Change | None:
+def _outside_change(app: BaseApp, scope: Scope) -> Change | None:
     """The latest that the person made to a schedule by a command, or before the app opened."""
     before = None
     while scope.topic == SCHEDULES:

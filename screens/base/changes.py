@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Protocol, TypeVar
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model.fields.values import read_text
@@ -10,27 +10,30 @@ from scheduler_tui.timing.zone_data import reload_zones
 from scheduler_tui.workspace.reports.selections import latest_change_id
 from scheduler_tui.workspace.runs.unfinished import notes_on_latest_changes
 from scheduler_tui.workspace.workspace import Workspace
-from screens.base.actions_taken import Action
-from screens.base.background import work_in_background
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
-    from screens.widgets.row_list import RowList
+from screens.base.dialogs import Prompt
+from screens.runtime.actions_taken import Action
+from screens.runtime.base_app import BaseApp
 
 Result = TypeVar("Result")
 
 _ASKED_FOR = {"change_ref": "Change reference", "reason": "Reason"}
 
 
+class Marked(Protocol):
+    """A list whose rows can be marked."""
+
+    def take_marks(self) -> Callable[[], None]: ...
+
+
 def perform(
-    app: "SchedulerApp",
+    app: BaseApp,
     change: Callable[[Workspace], Result],
     done: Callable[[Result], object] | None = None,
     *,
     failed: Callable[[SchedulerError], object] | None = None,
     words: str | None = None,
     undo: Callable[[Workspace, Result], object] | None = None,
-    marked: "RowList[Any] | None" = None,
+    marked: Marked | None = None,
     own_transaction: bool = False,
 ) -> None:
     """Has the writer run `change` as one transaction, so it must not touch `app.ws` or a widget.
@@ -81,7 +84,7 @@ def perform(
 
 
 def perform_in_background(
-    app: "SchedulerApp",
+    app: BaseApp,
     change: Callable[[Workspace], Result],
     done: Callable[[Result], object],
     busy: Callable[[bool], object],
@@ -107,17 +110,15 @@ def perform_in_background(
 
         busy(True)
         notes = noted.change_ref, noted.reason
-        work_in_background(app, lambda ws: change(ws.noting(*notes)), finished, refused)
+        app.in_background(lambda ws: change(ws.noting(*notes)), finished, refused)
 
     attempt(app.ws)
 
 
 def _asks(
-    app: "SchedulerApp", ws: Workspace, error: SchedulerError, again: Callable[[Workspace], None]
+    app: BaseApp, ws: Workspace, error: SchedulerError, again: Callable[[Workspace], None]
 ) -> bool:
     """Whether the error is for want of a reference or a reason, which is then asked for."""
-    from screens.base.dialogs import Prompt
-
     field = error.field or ""
     if field not in _ASKED_FOR or getattr(ws, field):
         return False

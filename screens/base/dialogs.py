@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -16,9 +16,8 @@ from screens.base.entry import Entry
 from screens.base.page import Dialog, Result
 from screens.base.text import block, full_time, relative
 from screens.base.theme import BAD, QUIET
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
+from screens.runtime.base_app import BaseApp
+from screens.runtime.textual_private import bind
 
 _LONGEST_QUESTION = 600
 
@@ -31,7 +30,7 @@ class Confirm(Dialog[bool]):
     def __init__(self, title: str, question: str | Text, yes: str = "yes") -> None:
         super().__init__(title)
         self._question = _safe(question)
-        self._bindings.bind("y", "agree", yes)
+        bind(self, "y", "agree", yes)
 
     def body(self) -> ComposeResult:
         yield Static(self._question, classes="question")
@@ -86,7 +85,7 @@ class Prompt(Dialog[Result]):
 
 
 def time_prompt(
-    app: "SchedulerApp",
+    app: BaseApp,
     title: str,
     question: str,
     *,

@@ -7,6 +7,9 @@ from textual.strip import Strip
 
 from screens.base.drawn import Drawn, fitted, segments_of
 
+# Draws for a width and a height.
+Drawing = Callable[[int, int], Iterable[Text]]
+
 
 def spread(left: Text, right: Text, width: int) -> Text:
     """One at each end of the line. The left one is cut to make room."""
@@ -39,3 +42,10 @@ class Lines(Drawn):
     def render_line(self, y: int) -> Strip:
         text, width = self._lines[y][0] if y < len(self._lines) else "", self.painted_size.width
         return Strip(segments_of(text, self.base_style, width), width)
+
+
+class Pane(Lines):
+    """Lines whose drawing depends on their height too."""
+
+    def draw(self, drawing: Drawing) -> None:
+        self.show_fitted(lambda width: drawing(width, self.size.height))

@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual.events import Key
 from textual.widget import Widget
 
 from scheduler_tui.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
+from screens.runtime.base_app import BaseApp
 
 
 class Live(Widget):
     # Actions that change the store. A viewer is not offered them.
     CHANGING: ClassVar[Collection[str]] = ()
 
-    app: "SchedulerApp"
+    app: BaseApp
 
     @property
     def ws(self) -> Workspace:

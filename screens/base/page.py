@@ -11,12 +11,12 @@ from textual.geometry import Region
 from textual.screen import ModalScreen, Screen
 from textual.strip import Strip
 
-from screens.base.actions_taken import SCHEDULES, Scope
 from screens.base.header import Header
 from screens.base.key_bar import KeyBar
 from screens.base.lines import Lines
 from screens.base.live import Live
 from screens.base.text import line
+from screens.runtime.actions_taken import SCHEDULES, Scope
 
 Result = TypeVar("Result")
 
@@ -73,9 +73,7 @@ class Page(Framed[Result]):
         yield KeyBar()
 
     def action_help(self) -> None:
-        from screens.base.help import HelpDialog
-
-        self.app.push_screen(HelpDialog(self))
+        self.app.open("help", self)
 
 
 class Dialog(Framed[Result], ModalScreen[Result | None]):

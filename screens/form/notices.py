@@ -14,6 +14,7 @@ from screens.base.page import Dialog
 from screens.base.text import block, line
 from screens.base.theme import BAD, GOOD, WARNING
 from screens.form.values import written_value
+from screens.runtime.textual_private import bind
 
 
 class Notice(Dialog[bool]):
@@ -61,7 +62,7 @@ class RefusedSave(Notice):
             Text(f"All that you typed is still in the form. {outcome}")
         ]
         super().__init__("Not saved", Text("\n").join(parts))
-        self._bindings.bind("y", "save", "save as new" if deleted else "save mine on top")
+        bind(self, "y", "save", "save as new" if deleted else "save mine on top")
 
     def action_save(self) -> None:
         self.finish(True)

@@ -62,7 +62,7 @@ class PreviewPane(LineView):
         if (job := spec and (spec.command, spec.job, typing)) != self._advised_on or not job:
             self._advice, self._advised_on = work_advice(draft.ws, spec) if spec else [], job
         self._faults = faults
-        is_slow = self._took > _QUICK or not self.app.key_queue.waiting.empty()
+        is_slow = self._took > _QUICK or self.app.has_keys_waiting
         is_new = self._wanted and self._worked_out != _timing(self._wanted[1])
         if is_new and is_slow and self.painted_size:
             # The key is drawn first, and a burst of keys works the runs out only once.

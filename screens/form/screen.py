@@ -37,6 +37,7 @@ from screens.form.pane import WIDE, PreviewPane
 from screens.form.rows.kinds import Row, TextRow
 from screens.form.sheet import Sheet, key_line
 from screens.form.terminal import copy_text, edit_in_editor
+from screens.form.trial import Trial
 from screens.form.validation import Reading, is_timing, read, row_of
 
 _KEYS = (("^s", "save"), ("enter", "next"), ("^t", "try"), ("^y", "copy"), ("esc", "back"))
@@ -113,8 +114,6 @@ class ScheduleForm(Page[Schedule]):
             perform(self.app, write, self._saved, failed=self._refused)
 
     def action_try(self) -> None:
-        from screens.form.trial import Trial
-
         reading = self._read()
         spec = reading.spec
         needed = [key for key in reading.errors if key != "name" and not is_timing(key, self.draft)]

@@ -1,6 +1,6 @@
 """The shapes that pages take: a list over a pane of details, and a sheet to read."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, Generic
 
@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from screens.base.lines import Lines
+from screens.base.lines import Drawing, Pane
 from screens.base.page import Dialog, Page
 from screens.base.text import block, dotted, line
 from screens.base.theme import QUIET
@@ -20,17 +20,8 @@ from screens.widgets.row_list import RowList
 from screens.widgets.rows import Item
 
 STYLES = Path(__file__).with_name("pages.tcss")
-# Draws for a width and a height.
-Drawing = Callable[[int, int], Iterable[Text]]
 
 _LONGEST_VALUE = 70_000
-
-
-class Pane(Lines):
-    """Lines whose drawing depends on their height too."""
-
-    def draw(self, drawing: Drawing) -> None:
-        self.show_fitted(lambda width: drawing(width, self.size.height))
 
 
 class ListPage(Page[None], Generic[Item]):

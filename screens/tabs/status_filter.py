@@ -7,7 +7,6 @@ from functools import partial
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.workspace.reports.listings import Condition, ids_in_condition
 from scheduler_tui.workspace.workspace import Workspace
-from screens.base.background import work_in_background
 from screens.base.live import Live
 from screens.widgets.groups import Group
 
@@ -42,9 +41,7 @@ class StatusFilter:
         if not self._busy and (question, moment) != (self._question, self._moment):
             self._busy = True
             take = partial(self._take, question, moment)
-            work_in_background(
-                self._tab.app, lambda ws: filter_by_status(ws, groups, wanted), take, take
-            )
+            self._tab.app.in_background(lambda ws: filter_by_status(ws, groups, wanted), take, take)
         if question != self._question:
             return f"Looking through {sum(each.count for each in groups):,} schedules…"
         return f"{self._answer}." if isinstance(self._answer, SchedulerError) else self._answer

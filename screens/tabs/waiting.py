@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.workspace.flows.progress import current_step
 from screens.actions.runs import resume_runs, stop_runs
 from screens.base import navigation, text
 from screens.base.text import dotted
@@ -89,8 +90,6 @@ class WaitingTab(Tab[Run]):
         ]
 
     def _step(self, run: Run) -> str:
-        from scheduler_tui.workspace.flows.progress import current_step
-
         step = current_step(self.ws, run)
         return step.label if step else str(run.step)
 

@@ -1,6 +1,6 @@
 """The line above a list in which its filter is typed."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar, Protocol
 
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -8,8 +8,15 @@ from textual.widgets import Label
 
 from screens.base.entry import Entry
 
-if TYPE_CHECKING:
-    from screens.widgets.row_list import RowList
+
+class Filtered(Protocol):
+    """The list that it belongs to."""
+
+    filter: str
+
+    def set_filter(self, text: str) -> None: ...
+    def action_move(self, rows: int) -> None: ...
+    def take_focus(self) -> None: ...
 
 
 class FilterBox(Horizontal):
@@ -20,7 +27,7 @@ class FilterBox(Horizontal):
         Binding("up", "move(-1)", show=False),
     ]
 
-    def __init__(self, rows: "RowList[Any]", hint: str) -> None:
+    def __init__(self, rows: Filtered, hint: str) -> None:
         self._rows = rows
         self._entry = Entry(rows.filter, placeholder=hint)
         super().__init__(Label("/"), self._entry)
@@ -38,7 +45,7 @@ class FilterBox(Horizontal):
 
     def action_keep(self) -> None:
         self._rows.set_filter(self._entry.value.strip())
-        self.screen.set_focus(self._rows)
+        self._rows.take_focus()
         self.display = bool(self._rows.filter)
 
     def action_cancel(self) -> None:

@@ -8,6 +8,7 @@ from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.status import Status
 from scheduler_tui.timing.text.phrases import listed
+from scheduler_tui.workspace.flows.catalog import flows_with_operation, operations
 from scheduler_tui.workspace.reports.listings import Condition
 from scheduler_tui.workspace.reports.selections import all_environments, select_runs
 from scheduler_tui.workspace.workspace import Workspace
@@ -73,8 +74,6 @@ class Query:
     def _flows(self, ws: Workspace) -> tuple[str, ...] | None:
         if not self.operation:
             return None
-        from scheduler_tui.workspace.flows.catalog import flows_with_operation, operations
-
         wanted = _completions("operation", self.operation, tuple(operations(ws)))
         return tuple(flow for each in wanted for flow in flows_with_operation(ws, each))
 

@@ -4,17 +4,19 @@ from collections.abc import Callable, Hashable, Sequence
 from datetime import datetime, timedelta
 from itertools import chain
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, ClassVar, Generic
+from typing import Any, ClassVar, Generic
 
 from rich.text import Text
 from textual import events
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.message import Message
 from textual.strip import Strip
 
 from screens.base.drawn import Drawn
 from screens.base.text import one_line
 from screens.base.theme import KEY, QUIET
+from screens.widgets.filter_box import FilterBox
+from screens.widgets.row_keys import MOVES, ROW_KEYS
 from screens.widgets.row_line import GUTTER, Cell, Line, draw_line, width_of
 from screens.widgets.rows import (
     Column,
@@ -26,30 +28,15 @@ from screens.widgets.rows import (
     find_row,
 )
 
-if TYPE_CHECKING:
-    from screens.widgets.filter_box import FilterBox
-
 __all__ = ["Cell", "RowList"]
 
 # A row that a second has not changed is not counting seconds, and is left for this long.
 _REST = timedelta(seconds=5)
 _OTHER_KEYS = "other keys use the cursor's row. Esc unmarks."
-_MOVES = {"j": 1, "down": 1, "k": -1, "up": -1}
 
 
 class RowList(Drawn, Generic[Item], can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j,down", "move(1)", "down", show=False),
-        Binding("k,up", "move(-1)", "up", show=False),
-        Binding("pagedown,ctrl+d", "page(1)", "page down", show=False),
-        Binding("pageup,ctrl+u", "page(-1)", "page up", show=False),
-        Binding("g,home", "first", "first row", show=False),
-        Binding("G,end", "last", "last row", show=False),
-        Binding("enter", "choose", "open", show=False),
-        Binding("space", "mark", "mark rows to act on", show=False),
-        Binding("slash", "filter", "filter"),
-        Binding("escape", "clear", "clear marks, filter", show=False),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*ROW_KEYS]
 
     class Highlighted(Message):
         """The cursor has moved to another row."""
@@ -163,6 +150,9 @@ class RowList(Drawn, Generic[Item], can_focus=True):
             self.no_match, self._needed = None, [0] * len(self.columns)
             self.app.reload()
 
+    def take_focus(self) -> None:
+        self.screen.set_focus(self)
+
     def clear_filter(self) -> None:
         if self._filter_box:
             self._filter_box.action_cancel()
@@ -191,9 +181,9 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         }.get(action, True)
 
     def take_key(self, key: events.Key) -> bool:
-        if key.key in _MOVES:
-            self.action_move(_MOVES[key.key])
-        return key.key in _MOVES
+        if key.key in MOVES:
+            self.action_move(MOVES[key.key])
+        return key.key in MOVES
 
     def action_move(self, rows: int) -> None:
         self.go_to(self.index + rows, rows)
@@ -218,8 +208,6 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self.action_move(1)
 
     async def action_filter(self) -> None:
-        from screens.widgets.filter_box import FilterBox
-
         if self._filter_box is None:
             self._filter_box = FilterBox(self, self._filter_hint or "")
             await self.screen.mount(self._filter_box, before=self)

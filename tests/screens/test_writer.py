@@ -9,7 +9,7 @@ import pytest
 import screens
 from scheduler_tui.cli import workspace
 from scheduler_tui.model.change import ChangeFilter
-from screens import writer
+from screens.runtime import writer
 from tests.support.app.pilot import using
 from tests.support.app.seeded import add
 

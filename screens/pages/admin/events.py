@@ -9,12 +9,13 @@ from scheduler_tui.model.alerts.event import Event, EventFilter, EventKind
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.alerts.rules import list_rules
 from scheduler_tui.workspace.reports.selections import kept_run, select_events
-from screens.base.actions_taken import Scope
+from screens.base.lines import Drawing
 from screens.base.navigation import open_run, open_schedule
 from screens.base.text import RUN_MARKS, dotted, full_time, near_time
 from screens.base.theme import BAD, GOOD, QUIET, WARNING
 from screens.pages.admin.rules import RulesPage
-from screens.pages.frames import Drawing, FactSheet, ListPage
+from screens.pages.frames import FactSheet, ListPage
+from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import folded, label_of, ruled
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column, stored_rows

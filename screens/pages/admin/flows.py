@@ -20,14 +20,15 @@ from scheduler_tui.workspace.team.environments import (
     turn_environment_off,
     turn_environment_on,
 )
-from screens.base.actions_taken import Scope
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
+from screens.base.lines import Drawing
 from screens.base.text import line, near_time
 from screens.base.theme import GOOD, QUIET, WARNING
 from screens.pages.admin.versions import VersionsPage
 from screens.pages.flow_lines import version_facts
-from screens.pages.frames import Drawing, FactSheet, ListPage
+from screens.pages.frames import FactSheet, ListPage
+from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import Fact, at_most, fact_lines, ruled
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column

@@ -8,12 +8,13 @@ from textual.binding import Binding, BindingType
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.access import is_admin
 from scheduler_tui.workspace.team.hosts import HostState, HostStatus, list_hosts, retire_host
-from screens.base.actions_taken import Scope
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
+from screens.base.lines import Drawing
 from screens.base.text import NOTHING, full_time, line, relative
 from screens.base.theme import BAD, GOOD, QUIET, WARNING
-from screens.pages.frames import Drawing, ListPage
+from screens.pages.frames import ListPage
+from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import Fact, fact_lines, folded, ruled
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column

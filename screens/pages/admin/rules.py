@@ -9,12 +9,14 @@ from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.alerts.rules import ListedRule, list_rules, remove_rule
 from scheduler_tui.workspace.reversal import restore_rule
-from screens.base.actions_taken import Scope
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
+from screens.base.lines import Drawing
 from screens.base.text import line
 from screens.base.theme import BAD, GOOD, QUIET, WARNING
-from screens.pages.frames import Drawing, FactSheet, ListPage
+from screens.pages.admin.rule_form import RuleForm
+from screens.pages.frames import FactSheet, ListPage
+from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import Fact, at_most, fact_lines, field_facts, label_of, ruled
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column
@@ -58,8 +60,6 @@ class RulesPage(ListPage[ListedRule]):
         self.app.push_screen(FactSheet(f"Rule {event.item.rule.id}", _facts(event.item, self.zone)))
 
     def action_new(self) -> None:
-        from screens.pages.admin.rule_form import RuleForm
-
         def reveal(rule: Rule) -> None:
             self.reload()
             self.rows.select(rule.id)

@@ -14,13 +14,14 @@ from scheduler_tui.workspace.flows.deploys import roll_back
 from scheduler_tui.workspace.reports.selections import live_versions
 from scheduler_tui.workspace.reversal import return_to_version
 from scheduler_tui.workspace.workspace import Workspace
-from screens.base.actions_taken import Scope
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
+from screens.base.lines import Drawing
 from screens.base.text import full_time, line, near_time
 from screens.base.theme import GOOD
 from screens.pages.flow_lines import version_facts
-from screens.pages.frames import Drawing, FactSheet, ListPage
+from screens.pages.frames import FactSheet, ListPage
+from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import at_most, fact_lines, ruled
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column

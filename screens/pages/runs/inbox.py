@@ -15,13 +15,14 @@ from scheduler_tui.workspace.reports.selections import select_runs
 from scheduler_tui.workspace.reversal import return_to_inbox
 from scheduler_tui.workspace.runs.inbox import Tally, dismiss, inbox_filter, resubmit
 from scheduler_tui.workspace.workspace import Workspace
-from screens.base.actions_taken import Scope
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
+from screens.base.lines import Drawing
 from screens.base.navigation import open_run, open_schedule
 from screens.base.text import line, near_time, outcome, state_text
 from screens.base.theme import QUIET
-from screens.pages.frames import Drawing, ListPage
+from screens.pages.frames import ListPage
+from screens.runtime.actions_taken import Scope
 from screens.widgets.detail import Detail, last_words
 from screens.widgets.query import Query
 from screens.widgets.row_list import Cell, RowList

@@ -4,11 +4,11 @@ from textual.app import ComposeResult
 
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.reports.timeline import Child, children_of
-from screens.app import SchedulerApp
 from screens.base.navigation import open_run, open_schedule
 from screens.base.page import Dialog
 from screens.base.text import near_time, state_text
 from screens.pages.frames import STYLES
+from screens.runtime.base_app import BaseApp
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column
 
@@ -19,7 +19,7 @@ def child_words(child: Child) -> str:
     return f"run {child.id}" if isinstance(child, Run) else f"reminder {child.id}"
 
 
-def open_child(app: SchedulerApp, child: Child) -> None:
+def open_child(app: BaseApp, child: Child) -> None:
     (open_run if isinstance(child, Run) else open_schedule)(app, child.id)
 
 

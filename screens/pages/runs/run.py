@@ -16,17 +16,17 @@ from scheduler_tui.workspace.reports.timeline import Child, children_of
 from scheduler_tui.workspace.runs.actions import retry_run
 from scheduler_tui.workspace.runs.output import OutputReader
 from screens.actions.runs import resume_runs, stop_runs
-from screens.base.actions_taken import Scope
 from screens.base.changes import perform
-from screens.base.lines import spread
+from screens.base.lines import Pane, spread
 from screens.base.navigation import open_run, open_schedule
 from screens.base.page import Page
 from screens.base.text import RUN_MARKS, block, dotted, line, one_line, outcome
 from screens.base.theme import ACCENT, QUIET, WARNING
 from screens.pages.flow_lines import step_facts, steps_around
-from screens.pages.frames import STYLES, FactSheet, Pane
+from screens.pages.frames import STYLES, FactSheet
 from screens.pages.runs.relatives import RelativesDialog, child_words, open_child
 from screens.pages.runs.run_facts import attempt_fact, record_facts, run_facts
+from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import Fact, at_most, fact_lines, ruled
 from screens.widgets.output.search import OutputSearch
 from screens.widgets.output.view import OutputView

@@ -10,11 +10,11 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.selections import select_changes
 from scheduler_tui.workspace.schedules.history import spec_after
-from screens.base.actions_taken import SCHEDULES, Scope
+from screens.base.lines import Drawing
 from screens.base.navigation import open_form, open_schedule
 from screens.base.text import dotted, full_time, line, near_time
 from screens.base.theme import QUIET
-from screens.pages.frames import Drawing, FactSheet, ListPage
+from screens.pages.frames import FactSheet, ListPage
 from screens.pages.schedules.change_lines import (
     action_text,
     change_facts,
@@ -22,6 +22,8 @@ from screens.pages.schedules.change_lines import (
     gist,
     note_facts,
 )
+from screens.pages.schedules.restore import offer_restore
+from screens.runtime.actions_taken import SCHEDULES, Scope
 from screens.widgets.facts import at_most, fact_lines, ruled
 from screens.widgets.row_list import Cell, RowList
 from screens.widgets.rows import Column, stored_rows
@@ -92,8 +94,6 @@ class HistoryPage(ListPage[Change]):
         return super().check_action(action, parameters)
 
     def action_restore(self) -> None:
-        from screens.pages.schedules.restore import offer_restore
-
         if change := self.rows.current:
             offer_restore(self.app, change)
 

@@ -1,36 +1,31 @@
 """The two ways to the import: the first start's offer, and the palette."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from scheduler_tui.importers.crontab.places import OwnCrontab
 from scheduler_tui.importers.crontab.review import Review, review_crontab
 from scheduler_tui.timing.text.phrases import counted
-from screens.base.background import work_in_background
 from screens.base.dialogs import Confirm
 from screens.pages.schedules.import_review import ImportPage
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
+from screens.runtime.base_app import BaseApp
 
 
-def open_import(app: "SchedulerApp") -> None:
-    work_in_background(
-        app,
+def open_import(app: BaseApp) -> None:
+    app.in_background(
         lambda ws: review_crontab(ws, OwnCrontab()),
         lambda review: _show(app, review),
         app.complain,
     )
 
 
-def offer_import(app: "SchedulerApp") -> None:
+def offer_import(app: BaseApp) -> None:
     """Asks once, and says nothing to somebody who has no crontab or has moved on."""
     asked = app.ws.settings_path.with_name("crontab-offered")
     if asked.exists():
         return
 
     def ask(review: Review) -> None:
-        if not review.candidates or app.screen is not app.home:
+        if not review.candidates or len(app.screen_stack) > 1:
             return
         with suppress(OSError):
             asked.touch()
@@ -40,10 +35,10 @@ def offer_import(app: "SchedulerApp") -> None:
         )
         app.ask(Confirm("Coming from cron?", question, "review"), lambda _: _show(app, review))
 
-    work_in_background(app, lambda ws: review_crontab(ws, OwnCrontab()), ask, lambda error: None)
+    app.in_background(lambda ws: review_crontab(ws, OwnCrontab()), ask, lambda error: None)
 
 
-def _show(app: "SchedulerApp", review: Review) -> None:
+def _show(app: BaseApp, review: Review) -> None:
     if review.candidates or review.bad:
         app.push_screen(ImportPage(review))
     elif review.taken_over:

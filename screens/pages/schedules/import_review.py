@@ -20,7 +20,6 @@ from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.reports.forecast import preview
 from scheduler_tui.workspace.schedules.advice import advice_for
 from screens.actions.quit import start_daemon
-from screens.base.background import work_in_background
 from screens.base.changes import perform, perform_in_background
 from screens.base.dialogs import Confirm
 from screens.base.page import Page
@@ -109,8 +108,7 @@ class ImportPage(Page[None]):
             self._picked = {candidate.line for candidate in review.candidates} - left
             self.reload()
 
-        work_in_background(
-            self.app,
+        self.app.in_background(
             lambda ws: review_crontab(ws, old.place, dialect=name),
             show,
             self.app.complain,

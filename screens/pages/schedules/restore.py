@@ -14,19 +14,19 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.schedules.history import restore, restored_settings
 from scheduler_tui.workspace.workspace import Workspace
-from screens.app import SchedulerApp
 from screens.base.changes import perform
 from screens.base.page import Dialog
 from screens.base.text import block, full_time, one_line
 from screens.form.preview import Preview
 from screens.pages.frames import STYLES
 from screens.pages.schedules.change_lines import difference_facts
+from screens.runtime.base_app import BaseApp
 from screens.widgets.facts import at_most, fact_lines
 
 _FIELDS_SHOWN = 8
 
 
-def offer_restore(app: SchedulerApp, change: Change) -> None:
+def offer_restore(app: BaseApp, change: Change) -> None:
     seen = find_schedule(app.ws, change.schedule_id or 0)
 
     def agreed(_: bool) -> None:

@@ -15,14 +15,13 @@ from scheduler_tui.workspace.reports.forecast import Coming, preview
 from scheduler_tui.workspace.reports.listings import Listed, Lister
 from scheduler_tui.workspace.reports.timeline import Moment, Timeline, read_timeline
 from screens.actions.schedule_keys import ScheduleKeys
-from screens.base.actions_taken import SCHEDULES, Scope
-from screens.base.lines import spread
+from screens.base.lines import Pane, spread
 from screens.base.navigation import open_run
 from screens.base.page import Page
 from screens.base.text import dotted, line
 from screens.base.theme import QUIET
 from screens.pages.admin.events import event_sheet
-from screens.pages.frames import STYLES, FactSheet, Pane
+from screens.pages.frames import STYLES, FactSheet
 from screens.pages.schedules.change_lines import change_facts
 from screens.pages.schedules.schedule_lines import (
     coming_lines,
@@ -31,6 +30,7 @@ from screens.pages.schedules.schedule_lines import (
     setting_facts,
 )
 from screens.pages.schedules.timeline import COLUMNS, key_of, moment_cells
+from screens.runtime.actions_taken import SCHEDULES, Scope
 from screens.widgets.facts import at_most, fact_lines, ruled, side_by_side
 from screens.widgets.groups import RECENT_RUNS
 from screens.widgets.row_list import RowList

@@ -15,10 +15,10 @@ from scheduler_tui.workspace.reports.week_load import Load
 from scheduler_tui.workspace.schedules.enable import skip_occurrence
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.changes import perform
+from screens.base.lines import Pane
 from screens.base.live import Live
 from screens.base.navigation import open_run, open_schedule, open_why
 from screens.base.text import near_time
-from screens.pages.frames import Pane
 from screens.tabs.week.agenda import Agenda, AgendaRow, Fold
 from screens.tabs.week.lines import COLUMNS, day_heading, entry_cells, entry_summary, load_lines
 from screens.tabs.week.survey import Survey

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
+
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
 
 from scheduler_tui.errors import SchedulerError, StoreBusy, StoreUnavailable
 from scheduler_tui.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from screens.app import SchedulerApp
 
 Result = TypeVar("Result")
 
@@ -22,6 +22,21 @@ Result = TypeVar("Result")
 SLOW, PATIENCE, _UNUSED = 0.4, 60.0, 10.0
 _WAITING = "Waiting for the store to take your change…"
 _LOCKED = "Waiting for the store, which another process has locked. Your change is not made yet."
+
+
+class _App(Protocol):
+    """What the writer needs of the app that owns it."""
+
+    ws: Workspace
+
+    @property
+    def page(self) -> object: ...
+    @property
+    def screen(self) -> Screen[Any]: ...
+    def complain(self, error: SchedulerError) -> None: ...
+    def is_saying(self, words: str) -> bool: ...
+    def notify(self, message: str, *, severity: SeverityLevel, timeout: float) -> None: ...
+    def clear_notifications(self) -> None: ...
 
 
 @dataclass
@@ -34,7 +49,7 @@ class _Request:
 
 
 class Writer:
-    def __init__(self, app: "SchedulerApp") -> None:
+    def __init__(self, app: _App) -> None:
         self._app = app
         # The first stays here until it has been answered.
         self._requests: deque[_Request] = deque()
@@ -64,7 +79,7 @@ class Writer:
         """`work` is tried again while the store is locked. The others run on the app's thread."""
         # What follows from a key goes before the keys that came after it.
         place = 1 if self._is_answering else len(self._requests)
-        self._requests.insert(place, _Request(work, done, failed, self._app.pages[-1]))
+        self._requests.insert(place, _Request(work, done, failed, self._app.page))
         self._asked.set()
 
     def afterwards(self, call: Callable[[], object]) -> None:

@@ -1,0 +1,41 @@
+"""The table of routes, by which screens open each other without importing each other.
+
+A route's module is imported when it is first wanted, so that the app starts quickly.
+"""
+
+import asyncio
+from importlib import import_module
+
+from screens.runtime.base_app import Route
+
+ROUTES: dict[Route, str] = {
+    "form": "screens.form.screen:ScheduleForm",
+    "schedule": "screens.pages.schedules.schedule:SchedulePage",
+    "history": "screens.pages.schedules.history:HistoryPage",
+    "why": "screens.pages.schedules.why:WhyDialog",
+    "import": "screens.pages.schedules.import_offer:open_import",
+    "import_offer": "screens.pages.schedules.import_offer:offer_import",
+    "run": "screens.pages.runs.run:RunPage",
+    "inbox": "screens.pages.runs.inbox:InboxPage",
+    "events": "screens.pages.admin.events:EventsPage",
+    "alerts": "screens.pages.admin.rules:RulesPage",
+    "flows": "screens.pages.admin.flows:FlowsPage",
+    "hosts": "screens.pages.admin.hosts:HostsPage",
+    "help": "screens.base.help:HelpDialog",
+}
+
+# In pieces, so that no key waits for all of it.
+_SOON_WANTED = (
+    "tabs.week.tab",
+    "form.draft",
+    "form.layout",
+    "form.pane",
+    "form.screen",
+)
+
+
+async def import_ahead() -> None:
+    """Loads the week and the form while the person reads the first screen."""
+    for name in _SOON_WANTED:
+        await asyncio.sleep(0.1)
+        import_module(f"screens.{name}")
