@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, Fields, default_field, to_fields
+from scheduler_tui.model.fields.spec_fields import (
+    INSTANT_FIELDS,
+    VARIABLE_FIELDS,
+    Fields,
+    default_field,
+    to_fields,
+)
 from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.cron.presets import LAST_DAY, recognise
@@ -65,10 +71,10 @@ def _flag(name: str, value: Any, zone: str) -> Iterator[str]:
     if isinstance(value, bool):
         yield f"--{flag}" if value else f"--no-{flag}"
         return
-    if name == "data":
-        texts = [json.dumps(value, ensure_ascii=False)]
-    elif name == "var":
+    if name in VARIABLE_FIELDS:
         texts = [f"{key}={text}" for key, text in value.items()]
+    elif isinstance(value, dict):
+        texts = [json.dumps(value, ensure_ascii=False)]
     elif name in INSTANT_FIELDS:
         texts = [format_local(datetime.fromisoformat(value), zone)]
     else:

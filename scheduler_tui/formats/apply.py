@@ -13,8 +13,10 @@ from scheduler_tui.formats.files import at_place, located
 from scheduler_tui.formats.schedule_file import Entry, ScheduleFile
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.change import Change, ChangeFilter, snapshot
+from scheduler_tui.model.fields.kinds import FILE, FOLDER, PROGRAM
 from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, Fields, differences, to_fields
 from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
+from scheduler_tui.model.fields.table import names_of
 from scheduler_tui.model.fields.when_input import build_when, is_blank
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
@@ -40,7 +42,7 @@ from scheduler_tui.workspace.workspace import Workspace
 
 Progress = Callable[[list[Entry]], Iterable[Entry]]
 
-_PATHS = ("cwd", "env_file", "shell")
+_PATHS = names_of(FOLDER, FILE, PROGRAM)
 
 
 @dataclass

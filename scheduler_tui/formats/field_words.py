@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, differences
+from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, VARIABLE_FIELDS, differences
 
 _TIMES = INSTANT_FIELDS | {"skips", "paused_from", "paused_until"}
 
@@ -28,7 +28,7 @@ class Wording:
         if name in _TIMES:
             instant = datetime.fromisoformat(value)
             return self.time(instant, bool(instant.second))
-        if name == "var" and isinstance(value, dict):
+        if name in VARIABLE_FIELDS and isinstance(value, dict):
             return " ".join(f"{key}={item}" for key, item in value.items())
         return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value)
 

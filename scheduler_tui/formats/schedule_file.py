@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from scheduler_tui.errors import BadInput, SchedulerError
@@ -18,12 +17,12 @@ from scheduler_tui.formats.files import (
     read_table,
     read_tables,
 )
+from scheduler_tui.model.fields.kinds import read_name
 from scheduler_tui.model.fields.spec_fields import Fields
-from scheduler_tui.model.fields.spec_input import TYPED_FIELDS, read_name
+from scheduler_tui.model.fields.spec_input import TYPED_FIELDS
 from scheduler_tui.model.fields.values import read_label, read_switch, suggestion
 from scheduler_tui.timing.text.phrases import quoted
 
-SCHEMA_PATH = Path(__file__).with_name("schedules.schema.json")
 FILE_KEYS = ("$schema", "source", "schedules", "rules")
 SCHEDULE_KEYS = (*(name for name in TYPED_FIELDS if name != "unset_var"), "off", "no_log")
 _KNOWN = frozenset(SCHEDULE_KEYS)

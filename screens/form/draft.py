@@ -29,12 +29,11 @@ from screens.form.rows import compound
 from screens.form.rows.cron import choice_text, text_choice
 from screens.form.values import (
     ADVANCED,
-    CHOSEN_FIELDS,
     COPY,
     FLOW,
     NOW,
     ONCE,
-    TEXT_FIELDS,
+    SINGLE_FIELDS,
     TIME_FIELDS,
     Values,
     items_of,
@@ -49,11 +48,7 @@ OTHER_TIME = "Other"
 NOTES = ("change_ref", "reason")
 _FIRST_RULE = preset_crons(Preset("daily"))
 _WORK = {False: ("command",), True: ("flow", "pin", "start_step")}
-_SINGLE = tuple(
-    name
-    for name in (*TEXT_FIELDS, *CHOSEN_FIELDS, *TIME_FIELDS)
-    if name not in (*_WORK[False], *_WORK[True])
-)
+_SINGLE = tuple(name for name in SINGLE_FIELDS if name not in (*_WORK[False], *_WORK[True]))
 
 
 class Draft:

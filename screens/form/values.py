@@ -9,7 +9,14 @@ from datetime import datetime
 from typing import Any
 
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.fields.spec_fields import default_field, to_fields
+from scheduler_tui.model.fields.kinds import SWITCH
+from scheduler_tui.model.fields.spec_fields import (
+    FIELD_NAMES,
+    INSTANT_FIELDS,
+    default_field,
+    to_fields,
+)
+from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.cron.presets import LAST_DAY, Preset, recognise
 from scheduler_tui.timing.text.instants import format_local
@@ -23,20 +30,16 @@ NOW, ONCE, REPEAT, INTERVAL, ADVANCED = "Now", "Once", "Repeat", "Interval", "Ad
 COMMAND, FLOW, COPY = "Command", "Flow", "Copy another"
 DAY_NAMES = tuple(name[:3] for name in WEEKDAYS)
 
-TIME_FIELDS = ("start", "until", "data_expires")
-# These show their default as the chosen option; the others are blank until they are set.
-CHOSEN_FIELDS = ("env", "weekdays", "missed", "overlap", "log", "destructive")
-TEXT_FIELDS = (
-    *("name", "description", "command", "flow", "pin", "start_step", "channel", "zone"),
-    *("count", "holidays", "jitter", "max_late", "pool", "timeout", "retries", "retry_delay"),
-    *("expect", "cwd", "shell", "path", "lang", "env_file", "stdin", "user", "host"),
+# The others are built from several rows.
+SINGLE_FIELDS = tuple(
+    name for name in FIELD_NAMES if name not in ("at", "cron", "every", "anchor", "data", "var")
 )
+TIME_FIELDS = tuple(name for name in SINGLE_FIELDS if name in INSTANT_FIELDS)
 
 
 def values_of(spec: Spec, inputs: Collection[str] = ()) -> Values:
     """`inputs` are the names of the data that a flow declares, which get rows of their own."""
     fields, zone = to_fields(spec), spec.when.zone
-    instants = (spec.when.start, spec.when.until, spec.data_expires)
     declared = {
         name: value
         for name, value in spec.data.items()
@@ -44,17 +47,26 @@ def values_of(spec: Spec, inputs: Collection[str] = ()) -> Values:
     }
     return {
         "work": FLOW if spec.flow else COMMAND,
-        **{name: _text(fields.get(name, "")) for name in TEXT_FIELDS},
-        **{name: _text(fields.get(name, default_field(name))) for name in CHOSEN_FIELDS},
         **{
-            name: written_time(at, zone) if at else ""
-            for name, at in zip(TIME_FIELDS, instants, strict=True)
+            name: _text(fields[name]) if name in fields else unset_text(name)
+            for name in SINGLE_FIELDS
+        },
+        **{
+            name: written_time(datetime.fromisoformat(fields[name]), zone)
+            for name in TIME_FIELDS
+            if name in fields
         },
         **_rule_values(spec.when),
         **{f"input.{name}": written_value(value) for name, value in declared.items()},
         **numbered("data", _data_lines({k: v for k, v in spec.data.items() if k not in declared})),
         **numbered("var", (f"{name}={value}" for name, value in spec.job.var.items())),
     }
+
+
+def unset_text(name: str) -> str:
+    """A row with options shows its default as the chosen one. The others are blank."""
+    kind = FIELDS[name].kind
+    return _text(default_field(name)) if kind.choices or kind is SWITCH or name == "env" else ""
 
 
 def numbered(name: str, texts: Iterable[str]) -> Values:

@@ -17,9 +17,9 @@ from scheduler_tui.formats.export import export_file
 from scheduler_tui.formats.schedule_file import (
     FILE_KEYS,
     SCHEDULE_KEYS,
-    SCHEMA_PATH,
     read_schedule_file,
 )
+from scheduler_tui.formats.schemas import schedules_schema
 from scheduler_tui.model.alerts.event import EventKind
 from scheduler_tui.model.alerts.rule_input import RULE_FIELDS
 from scheduler_tui.model.change import ChangeFilter
@@ -28,7 +28,7 @@ from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.spec import Missed, Overlap
 from scheduler_tui.workspace.schedules.edits import add_schedule
 
-SCHEMA = json.loads(SCHEMA_PATH.read_text())
+SCHEMA = schedules_schema()
 RULE = '[[rules]]\non = "failed"\nschedule = "job"\nmail = "ops"\n'
 
 

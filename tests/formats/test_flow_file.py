@@ -1,9 +1,7 @@
 import copy
-import json
 import random
 import tomllib
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 
 import jsonschema
@@ -14,6 +12,7 @@ from hypothesis import strategies as st
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.formats.flow_file import parse_flow, read_flow_file
+from scheduler_tui.formats.schemas import flow_schema
 from scheduler_tui.model.flows import checks, step_checks
 from scheduler_tui.model.flows.placeholders import fill
 from scheduler_tui.model.flows.tables import BadFlow, Problems
@@ -22,7 +21,7 @@ from tests.support.flows import flow_of_steps
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.toml"))
 FLOWS = [path for path in EXAMPLES if "[[steps]]" in path.read_text()]
-SCHEMA = json.loads(files("scheduler_tui.formats").joinpath("flow.schema.json").read_text())
+SCHEMA = flow_schema()
 ANY_STEP = 'run = "true"'
 
 

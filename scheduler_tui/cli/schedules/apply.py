@@ -15,7 +15,7 @@ from scheduler_tui.cli.flags import CHANGE, REPORT
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.progress import with_progress
 from scheduler_tui.formats.apply import Applied, apply_file
-from scheduler_tui.formats.schedule_file import SCHEMA_PATH, read_schedule_file
+from scheduler_tui.formats.schedule_file import read_schedule_file
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.text.words import describe
@@ -70,7 +70,9 @@ def apply(
 @command("schema", REPORT, examples=["scheduler schema"])
 def schema(call: Call) -> None:
     """Print the JSON Schema of the file that `apply` reads."""
-    print(SCHEMA_PATH.read_text(encoding="utf-8"), end="")
+    from scheduler_tui.formats.schemas import schedules_schema
+
+    print(json.dumps(schedules_schema(), indent=2))
 
 
 def _advice(ws: Workspace, applied: Applied) -> Iterator[str]:

@@ -14,6 +14,7 @@ from scheduler_tui.cli.schedules.flags import (
     OFF,
     OPTIONS,
     REMINDER_WHEN,
+    RENAME,
     UNSET,
     WHAT,
     WHEN,
@@ -29,7 +30,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The new schedule's na
 
 _FIELDS = (*WHAT, *WHEN, *OPTIONS)
 _COPIED = (*_FIELDS, *UNSET)
-_EDITED = (Flag("name", "NAME", "Rename it."), *_COPIED)
+_EDITED = (*RENAME, *_COPIED)
 _REMINDER = (
     Flag("name", "NAME", "Its name (default: after the run)."),
     *WHAT,

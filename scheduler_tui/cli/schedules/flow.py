@@ -1,7 +1,7 @@
 """`flow`: deploying flows, and looking at them."""
 
+import json
 from dataclasses import replace
-from importlib.resources import files as packaged_files
 from typing import Annotated
 
 import typer
@@ -14,7 +14,7 @@ from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.flow_words import print_flow, print_steps, report_deploys
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.cli.runs.run import ask_for, report_run
-from scheduler_tui.cli.schedules.flags import OPTIONS, WHAT, WHEN
+from scheduler_tui.cli.schedules.flags import JOB, OPTIONS, WHAT, WHEN
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats import flow_values as values
 from scheduler_tui.formats.flow_file import read_flow_file, with_commit
@@ -34,7 +34,7 @@ Env = Annotated[str, typer.Option(metavar="NAME", help="The environment.")]
 OnlyEnv = Annotated[str | None, typer.Option(metavar="NAME", help="Only this environment.")]
 
 _FOR_A_TEST = ("start_step", "zone", "env", "data", "set", "channel", "timeout")
-_SURROUNDINGS = ("cwd", "shell", "path", "var", "env_file", "stdin")
+_SURROUNDINGS = tuple(flag.name for flag in JOB if flag.name not in ("lang", "user", "host"))
 _TEST = [flag for flag in (*WHAT, *WHEN, *OPTIONS) if flag.name in _FOR_A_TEST + _SURROUNDINGS]
 
 
@@ -204,9 +204,9 @@ def remove(call: Call, name: Name, env: OnlyEnv = None) -> None:
 @command("flow schema", REPORT, examples=["scheduler flow schema > flow.schema.json"])
 def schema(call: Call) -> None:
     """Print the JSON Schema of flow files, with which editors complete and check them."""
-    text.print_file(
-        packaged_files("scheduler_tui.formats").joinpath("flow.schema.json").read_text()
-    )
+    from scheduler_tui.formats.schemas import flow_schema
+
+    print(json.dumps(flow_schema(), indent=2))
 
 
 def _environment(call: Call, name: str | None) -> str | None:

@@ -14,11 +14,10 @@ from scheduler_tui.cli.output.outcome import status_words
 from scheduler_tui.cli.output.tables import print_details
 from scheduler_tui.formats.records import schedule_record
 from scheduler_tui.model.fields.spec_fields import masked, to_fields
+from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.listings import Listed, Lister
-
-_LABELS = {"cwd": "Folder", "var": "Variables", "path": "PATH", "lang": "LANG"}
 
 
 @command("show", REPORT, examples=["scheduler show backup", "scheduler show 12 --reveal --json"])
@@ -53,7 +52,7 @@ def _details(call: Call, listed: Listed, reveal: bool) -> Iterator[tuple[str, ob
     yield "Missed", fields.pop("missed", spec.policy.missed if schedule.kind == "repeat" else None)
     for name, value in fields.items():
         if name not in (*WHEN_FIELDS, "name", "env"):
-            label = _LABELS.get(name) or name.replace("_", " ").capitalize()
+            label = FIELDS[name].title if name in FIELDS else name.replace("_", " ").capitalize()
             yield label, field_words(call, name, value)
     yield "Environment", schedule.environment
     yield "Owner", schedule.owner

@@ -19,7 +19,8 @@ from scheduler_tui.importers.crontab.lines import (
     split_input,
 )
 from scheduler_tui.model.alerts.rule import FAILURE_KINDS, RESULT_KINDS, Rule
-from scheduler_tui.model.fields.spec_fields import to_fields
+from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, to_fields
+from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.text.phrases import listed
@@ -27,11 +28,29 @@ from scheduler_tui.timing.zones import system_zone
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.workspace import Workspace
 
-# A line that ignored one of these would run when, where or as whom the schedule does not.
-_BINDING = ("start", "until", "count", "weekdays", "holidays", "data_expires", "env_file", "host")
+_BINDING = tuple(name for name, field in FIELDS.items() if field.binding)
+# A line says these, or they are judged one by one below. Any other field is named as lost.
+_HANDLED = (
+    *("name", "description", "command", "flow", "pin", "start_step", "missed", "overlap"),
+    *(
+        "zone",
+        "at",
+        "cron",
+        "every",
+        "anchor",
+        "cwd",
+        "shell",
+        "path",
+        "lang",
+        "var",
+        "stdin",
+        "user",
+    ),
+)
+_LOST_LAST = ("data", "channel", "env", "destructive", "skips")
 _LOST = (
-    *("jitter", "max_late", "pool", "timeout", "retries", "retry_delay", "expect", "log"),
-    *("data", "channel", "env", "destructive", "skips"),
+    *(name for name in FIELD_NAMES if name not in _BINDING + _HANDLED + _LOST_LAST),
+    *_LOST_LAST,
 )
 # Cron itself acts on these, so a job that only needs to see one gets it in its command.
 _CRON_SETTINGS = ("MAILTO", "CRON_TZ", "RANDOM_DELAY", "HOME")

@@ -8,24 +8,25 @@ import re
 from collections.abc import Mapping
 from dataclasses import fields as dataclass_fields
 from datetime import datetime, timedelta
-from typing import Any, get_args
+from typing import Any
 
-from scheduler_tui.model.spec import JobSettings, Missed, Overlap, Policy, Spec
-from scheduler_tui.timing.durations import format_duration, parse_duration
+from scheduler_tui.model.fields.kinds import TIME, VARIABLES
+from scheduler_tui.model.fields.table import FIELDS, names_of
+from scheduler_tui.model.spec import JobSettings, Policy, Spec
+from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.timing.when import When, WhenKind
 
 Fields = dict[str, Any]
 
 MASK = "***"
-INSTANT_FIELDS = frozenset({"at", "anchor", "start", "until", "data_expires"})
-DURATION_FIELDS = frozenset({"jitter", "max_late", "timeout", "retry_delay", "expect"})
+INSTANT_FIELDS = frozenset(names_of(TIME))
+VARIABLE_FIELDS = frozenset(names_of(VARIABLES))
 
 _BLANK = Spec("", When("cron", ""))
 _STRUCTURE = {"when", "policy", "job", "unknown", "fault", "kind"}
 # What history keeps beside a schedule's settings.
 _BESIDE = {"owner", "off", "skips", "paused_from", "paused_until", "catch_up"}
-_CHOICES = {"missed": get_args(Missed), "overlap": get_args(Overlap)}
 _PARTS = {"spec": _BLANK, "when": _BLANK.when, "policy": _BLANK.policy, "job": _BLANK.job}
 _DEFAULTS = {
     part: {
@@ -36,7 +37,15 @@ _DEFAULTS = {
     for part, blank in _PARTS.items()
 }
 _PART_OF = {name: part for part, defaults in _DEFAULTS.items() for name in defaults}
+_STORED = {
+    name: (part, FIELDS[name].kind.load, FIELDS[name].kind.choices)
+    for name, part in _PART_OF.items()
+}
+# Those that a spec holds, in the order of JSON. Others, such as `daily`, are only ways to type one.
 FIELD_NAMES = tuple(_PART_OF)
+USED_BY_A_RUN = tuple(
+    name for name, part in _PART_OF.items() if part != "when" and FIELDS[name].used_by_run
+)
 
 
 def to_fields(spec: Spec) -> Fields:
@@ -48,7 +57,7 @@ def to_fields(spec: Spec) -> Fields:
         settings = vars(value)
         for name, default in _DEFAULTS[part].items():
             if (setting := settings[name]) is not default and setting != default:
-                fields[name] = setting if type(setting) is str else plain_value(setting)
+                fields[name] = setting if type(setting) is str else _plain_value(setting)
     return fields | spec.unknown if spec.unknown else fields
 
 
@@ -60,15 +69,12 @@ def from_fields(fields: Mapping[str, Any], when: When | None = None) -> Spec:
     parts: dict[str, Fields] = {"spec": {}, "when": {}, "policy": {}, "job": {}}
     unknown: Fields = {}
     for name, value in fields.items():
-        if name in INSTANT_FIELDS:
-            value = datetime.fromisoformat(value)
-        elif name in DURATION_FIELDS:
-            value = parse_duration(value, name)
-        elif name == "cron":
-            value = tuple(value)
-        if name in _PART_OF and (name not in _CHOICES or value in _CHOICES[name]):
-            parts[_PART_OF[name]][name] = value
-        elif name not in _BESIDE:
+        if name in _STORED:
+            part, load, choices = _STORED[name]
+            if not choices or value in choices:
+                parts[part][name] = load(value, name) if load else value
+                continue
+        if name not in _BESIDE:
             unknown[name] = value
     if unknown:
         fault = (
@@ -85,10 +91,10 @@ def from_fields(fields: Mapping[str, Any], when: When | None = None) -> Spec:
 
 
 def default_field(name: str) -> Any:
-    return plain_value(_DEFAULTS[_PART_OF[name]][name]) if name in _PART_OF else None
+    return _plain_value(_DEFAULTS[_PART_OF[name]][name]) if name in _PART_OF else None
 
 
-def plain_value(value: object) -> Any:
+def _plain_value(value: object) -> Any:
     if isinstance(value, datetime):
         return format_instant(value)
     if isinstance(value, timedelta):
@@ -116,7 +122,7 @@ def differences(
 def masked(fields: Mapping[str, Any]) -> Fields:
     """Hides variables' values and URLs' credentials."""
     return {
-        name: dict.fromkeys(value, MASK) if name == "var" else _mask_within(value)
+        name: dict.fromkeys(value, MASK) if name in VARIABLE_FIELDS else _mask_within(value)
         for name, value in fields.items()
     }
 

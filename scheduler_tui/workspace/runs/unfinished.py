@@ -1,23 +1,14 @@
 """Names the runs that a change does not reach: each has the settings that it was made with."""
 
-from dataclasses import fields
-
 from scheduler_tui.model.change import ChangeFilter, snapshot
-from scheduler_tui.model.fields.spec_fields import Fields
+from scheduler_tui.model.fields.spec_fields import USED_BY_A_RUN, Fields
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.timing.text.phrases import listed
 from scheduler_tui.workspace.workspace import Workspace
 
 _NAMED = 5
 _MOST_CHANGES = 200
-# The others, such as the times and the description, mean nothing to a run that is already made.
-_USED_BY_A_RUN = (
-    *("command", "flow", "pin", "start_step", "env", "data", "data_expires", "channel"),
-    *("max_late", "overlap", "pool", "timeout", "retries", "retry_delay"),
-    *(each.name for each in fields(JobSettings)),
-)
 
 
 def notes_on_runs(ws: Workspace, before: Schedule, after: Schedule) -> list[str]:
@@ -37,7 +28,7 @@ def notes_on_latest_changes(ws: Workspace, count: int) -> list[str]:
 
 
 def _notes(ws: Workspace, schedule_id: int, before: Fields, after: Fields | None) -> list[str]:
-    if after and all(before.get(name) == after.get(name) for name in _USED_BY_A_RUN):
+    if after and all(before.get(name) == after.get(name) for name in USED_BY_A_RUN):
         return []
     runs = ws.store.runs.find(RunFilter(schedule_id=schedule_id, unfinished=True))[::-1]
     if not runs:

@@ -5,8 +5,8 @@ from itertools import takewhile
 
 from scheduler_tui.errors import BadInput, Conflict, NotFound
 from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.fields.kinds import read_name
 from scheduler_tui.model.fields.spec_fields import Fields, from_fields
-from scheduler_tui.model.fields.spec_input import read_name
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.workspace.lookup import Ref, find_change, find_schedule

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from scheduler_tui.errors import Conflict
+from scheduler_tui.model.fields.kinds import read_variables
 from scheduler_tui.model.fields.spec_fields import Fields
-from scheduler_tui.model.fields.spec_input import read_variables
 from scheduler_tui.model.fields.values import read_list, read_plain_name
 from scheduler_tui.model.flow_records import Deployment
 from scheduler_tui.model.pause import FOREVER, Pause

@@ -9,7 +9,8 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data, parse_data
-from scheduler_tui.model.fields.spec_input import read_variables, with_values
+from scheduler_tui.model.fields.kinds import read_variables
+from scheduler_tui.model.fields.spec_input import with_values
 from scheduler_tui.model.fields.values import read_number
 from scheduler_tui.timing.cron import presets
 from scheduler_tui.timing.cron.expressions import clean_cron

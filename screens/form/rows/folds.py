@@ -1,0 +1,58 @@
+"""The rows under Policies and Job settings, which the field table describes."""
+
+from collections.abc import Iterator, Sequence
+
+from scheduler_tui.model.fields.field import Field, FormRow
+from scheduler_tui.model.fields.kinds import LONG_TEXT, SWITCH, TIME, VARIABLES
+from scheduler_tui.model.fields.spec_fields import default_field
+from scheduler_tui.model.fields.table import FIELDS
+from screens.form.draft import Draft
+from screens.form.rows.kinds import Row, TextRow
+from screens.form.rows.makers import choice, list_keys, switch, text
+from screens.form.values import unset_text
+
+FOLDS = {"fold.policies": "Policies", "fold.job": "Job settings"}
+
+_ROWS = sorted(
+    ((field, field.row) for field in FIELDS.values() if field.row), key=lambda each: each[1].place
+)
+_UNSET = {field.name: unset_text(field.name) for field, _ in _ROWS} | {"off": "no"}
+
+
+def fold_rows(draft: Draft, key: str) -> Iterator[Row]:
+    for field, row in _ROWS:
+        if key == f"fold.{row.fold}" and (draft.repeats or not row.only_repeats):
+            yield from _rows(draft, field, row)
+    if key == "fold.policies" and not draft.editing:
+        yield switch(draft, "off", "Save as off", "it runs only once it is turned on")
+
+
+def summary(rows: Sequence[Row]) -> str:
+    """What is set, or else what could be."""
+    named = [
+        f"{row.label.lower()} {row.value}" if "." not in row.key else row.value.partition("=")[0]
+        for row in rows
+        if row.value not in ("", _UNSET.get(row.key)) and row.key not in ("path", "lang")
+    ]
+    return " · ".join(named) or ", ".join(row.label.lower() for row in rows if row.label)
+
+
+def _rows(draft: Draft, field: Field, row: FormRow) -> Iterator[Row]:
+    name, kind, label = field.name, field.kind, row.label or field.title
+    hint = row.hint if isinstance(row.hint, str) else row.hint[draft[name]]
+    if kind.choices:
+        yield choice(draft, name, label, kind.choices, hint)
+    elif kind is SWITCH:
+        yield switch(draft, name, label, hint)
+    elif kind is VARIABLES:
+        for index, key in enumerate(list_keys(draft, name)):
+            masked = bool(draft.saved.get(key) and draft[key]) and not draft.revealed
+            yield TextRow(
+                key, "" if index else label, draft[key], placeholder=row.blank, masked=masked
+            )
+    else:
+        inherited = vars(draft.origin).get(name) if draft.base is None else None
+        default = default_field(name)
+        blank = inherited or row.blank or ("none" if default is None else str(default))
+        opens = "calendar" if kind is TIME else "editor" if kind is LONG_TEXT else None
+        yield text(draft, name, label, blank, hint, short=row.fold == "policies", opens=opens)
