@@ -12,36 +12,14 @@ import pytest
 from scheduler_tui.cli.schedules.flags import OPTIONS, WHAT, WHEN
 from scheduler_tui.formats.add_line import add_line
 from scheduler_tui.model.fields import kinds, table
-from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, MASK, default_field
+from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, MASK
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS
+from tests.support.field_samples import sample
 
-SAMPLES = [
-    (kinds.TIME, "2099-01-01T00:00:00Z"),
-    (kinds.DURATION, "7m"),
-    (kinds.DATA, {"key": "value"}),
-    (kinds.VARIABLES, {"KEY": "value"}),
-    (kinds.FOLDER, "/srv"),
-    (kinds.FILE, "/srv/file"),
-    (kinds.PROGRAM, "/bin/bash"),
-]
 # These need a flow, an environment or a kind of times that the schedule here does not have.
 APART = ("name", "flow", "pin", "start_step", "env", "zone", "at", "cron", "every", "anchor")
-
-
-def sample(name):
-    """A value that is not the field's default."""
-    kind, default = FIELDS[name].kind, default_field(name)
-    if kind is kinds.SWITCH:
-        return not default
-    if kind.choices:
-        return next(each for each in kind.choices if each != default)
-    if "minimum" in kind.schema:
-        return kind.schema["minimum"] + 1
-    if name == "until":
-        return "2099-06-01T00:00:00Z"
-    return next((value for each, value in SAMPLES if each is kind), "IT")
 
 
 def as_flag(name, value):

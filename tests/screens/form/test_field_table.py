@@ -1,0 +1,17 @@
+from scheduler_tui.model.fields.spec_fields import to_fields
+from scheduler_tui.model.fields.spec_input import Origin, build_spec
+from scheduler_tui.model.fields.table import FIELDS
+from screens.form.draft import Draft
+from screens.form.layout import folded_rows
+from screens.form.validation import read
+from tests.support.field_samples import sample
+
+
+def test_each_row_of_the_table_shows_its_field_and_saves_it(ws):
+    wanted = {name: sample(name) for name, field in FIELDS.items() if field.row}
+    typed = wanted | {"name": "all", "command": "true", "daily": "09:00"}
+    shown = Draft(ws, Origin("/"), "duplicate", spec=build_spec(typed, ws.now(), Origin("/")))
+    empty = Draft(ws, Origin("/"), "new")
+    for key, (_, row) in folded_rows(shown).items():
+        empty.set(key, row.value)
+    assert to_fields(read(empty).spec).items() >= wanted.items()
