@@ -106,16 +106,27 @@ class Product:
     def multiply_run(self, times: int, *, for_each_schedule: bool = True) -> None:
         """Copies the latest run in SQL: making a million by running them would take an hour."""
         with closing(sqlite3.connect(self.home / "scheduler.db")) as store, store:
-            columns = [row[1] for row in store.execute("PRAGMA table_info(runs)") if row[1] != "id"]
+            (last,) = store.execute("SELECT MAX(id) FROM runs").fetchone()
+
+            def copy(table: str, own: dict[str, str], source: str) -> None:
+                """The columns that are not in `own` come from the row `old`."""
+                columns = [row[1] for row in store.execute(f"PRAGMA table_info({table})")]
+                columns.remove("id")
+                values = ", ".join(own.get(column, f'old."{column}"') for column in columns)
+                store.execute(
+                    "WITH RECURSIVE n(i) AS"
+                    " (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < :times)"
+                    f" INSERT INTO {table} ({', '.join(map(json.dumps, columns))})"
+                    f" SELECT {values} FROM {source}",
+                    {"times": times, "last": last},
+                )
+
             own = {"schedule_id": "s.id", "name": "s.name"} if for_each_schedule else {}
-            values = ", ".join(own.get(column, f'r."{column}"') for column in columns)
-            store.execute(
-                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
-                f" INSERT INTO runs ({', '.join(map(json.dumps, columns))}) SELECT {values}"
-                f" FROM n CROSS JOIN runs r {'CROSS JOIN schedules s' if own else ''}"
-                " WHERE r.id = ?",
-                (times, *store.execute("SELECT MAX(id) FROM runs").fetchone()),
-            )
+            each = "CROSS JOIN schedules s" if own else ""
+            source = f"n CROSS JOIN runs old {each} WHERE old.id = :last"
+            copy("runs", own | {"occurrence": "NULL"}, source)
+            source = "runs r CROSS JOIN tasks old WHERE r.id > :last AND old.run_id = :last"
+            copy("tasks", {"run_id": "r.id", "schedule_id": "r.schedule_id"}, source)
 
     def book(self, jobs: Sequence[Job]) -> None:
         self.apply(

@@ -1,13 +1,11 @@
 """A connection, and the little that differs between databases."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from storage.memory import Memory
-
-Row = tuple[Any, ...]
+from storage.trip import Answer, Row, Statement, Trip
 
 
 class Database(ABC):
@@ -18,28 +16,42 @@ class Database(ABC):
     identity: str
     # Whether other machines can use it too.
     is_server = False
+    # Clauses that lock the rows of a SELECT: waiting for them, and passing over those that are
+    # taken. They are empty where a transaction has the whole store anyway.
+    row_lock = free_row_lock = ""
 
     def __init__(self) -> None:
-        self.memory = Memory()
         self._depth = 0
 
+    @abstractmethod
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         """Runs any statement, and returns its rows if it has some."""
-        if not sql.startswith("SELECT"):
-            self.memory.forget()
-        return self.query_keeping_memory(sql, parameters)
+
+    def send(self, trip: Trip) -> None:
+        """Outside a transaction, what it writes is committed with no lock taken."""
+        if trip.statements:
+            trip.hand_out(self._answer(trip))
 
     @abstractmethod
-    def query_keeping_memory(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
-        """As `query`, for a caller that itself keeps `memory` true."""
+    def inserts(self, table: str, rows: Sequence[dict[str, Any]]) -> list[Statement]:
+        """As few statements as will add these rows, in this order."""
+
+    @abstractmethod
+    def update(
+        self, table: str, rows: Sequence[dict[str, Any]], guard: str, expected: object
+    ) -> Statement:
+        """For rows with the same keys, of which `id` is the last, where `guard` is as expected."""
+
+    def lock_names(self, trip: Trip, names: Collection[str]) -> None:
+        """Until the transaction ends. Every caller takes them in the same order."""
+        return
 
     @abstractmethod
     def insert(self, sql: str, parameters: Sequence[Any]) -> int:
         """Runs an INSERT, and returns the new row's id."""
 
     @abstractmethod
-    def tables(self) -> list[str]:
-        """In the order that they were made, so each comes after those that it refers to."""
+    def tables(self) -> list[str]: ...
 
     @abstractmethod
     def columns(self, table: str) -> list[str]: ...
@@ -70,7 +82,8 @@ class Database(ABC):
     def knows_person(self, name: str) -> bool: ...
 
     @abstractmethod
-    def other_writer(self) -> str | None: ...
+    def other_writers(self, trip: Trip) -> list[str]:
+        """Once the trip is made, says how somebody else can write to the store, if anybody can."""
 
     @abstractmethod
     def back_up_before_migration(self, version: int) -> None: ...
@@ -85,9 +98,17 @@ class Database(ABC):
     def _begin(self) -> None:
         """Begins a transaction that holds the store's one write lock."""
 
-    def _others_wrote(self) -> bool:
-        """Since this was last asked, as far as the database can rule that out."""
-        return True
+    def _begin_shared(self, first: Trip) -> None:
+        """Begins one that keeps out only the holder of that lock, where a database can."""
+        self._begin()
+        try:
+            self.send(first)
+        except BaseException:
+            self._undo("ROLLBACK")
+            raise
+
+    @abstractmethod
+    def _answer(self, trip: Trip) -> list[Answer]: ...
 
     @abstractmethod
     def _commit(self) -> None: ...
@@ -103,6 +124,14 @@ class Database(ABC):
         """A statement of the schema, in this database's words."""
         return statement.replace("{id}", self.identity)
 
+    def run_script(self, script: str) -> None:
+        for statement in self.spelled(script).split(";"):
+            if statement.strip():
+                self.query(statement)
+
+    def drop_column(self, table: str, column: str) -> None:
+        self.query(f"ALTER TABLE {table} DROP COLUMN {column}")
+
     def damage(self) -> list[str]:
         """A server checks its own pages as it reads them."""
         return []
@@ -114,30 +143,32 @@ class Database(ABC):
     def in_transaction(self) -> bool:
         return self._depth > 0
 
+    def transaction(self) -> AbstractContextManager[None]:
+        return self._savepoint() if self.in_transaction else self._outermost(self._begin)
+
+    def shared_transaction(self, first: Trip) -> AbstractContextManager[None]:
+        """For a pass. `first` goes in the same round trip as its beginning."""
+        return self._outermost(lambda: self._begin_shared(first))
+
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        inner = self.in_transaction
-        if inner:
-            self.query_keeping_memory("SAVEPOINT part")
-        else:
-            self._begin()
+    def _outermost(self, begin: Callable[[], None]) -> Iterator[None]:
+        begin()
         self._depth += 1
         try:
-            if not inner:
-                self.memory.open(others_wrote=self._others_wrote())
             yield
-            if inner:
-                self.query_keeping_memory("RELEASE SAVEPOINT part")
-            else:
-                self._commit()
+            self._commit()
         except BaseException:
-            self.memory.forget()
-            if inner:
-                self._undo("ROLLBACK TO SAVEPOINT part", "RELEASE SAVEPOINT part")
-            else:
-                self._undo("ROLLBACK")
+            self._undo("ROLLBACK")
             raise
         finally:
             self._depth -= 1
-            if not inner:
-                self.memory.close()
+
+    @contextmanager
+    def _savepoint(self) -> Iterator[None]:
+        self.query("SAVEPOINT part")
+        try:
+            yield
+            self.query("RELEASE SAVEPOINT part")
+        except BaseException:
+            self._undo("ROLLBACK TO SAVEPOINT part", "RELEASE SAVEPOINT part")
+            raise

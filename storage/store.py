@@ -1,86 +1,60 @@
 """The store: every table over one connection."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime
 
 from scheduler_tui.errors import Conflict
-from scheduler_tui.model.alerts.event import Event
-from scheduler_tui.model.alerts.rule import Delivery, Rule
-from scheduler_tui.model.change import Change
-from scheduler_tui.model.flow_records import Deployment, FlowVersion, StepRecord
-from scheduler_tui.model.pause import Pause
-from scheduler_tui.model.run import Attempt, Run
-from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.slot import Pool
-from scheduler_tui.model.store import StoreInfo
-from scheduler_tui.model.team.host import Host
-from scheduler_tui.model.team.people import Environment, Person
+from scheduler_tui.model.plans.passes import Order, Outlook, Pass, Scope, StoreInfo
+from scheduler_tui.model.plans.snapshot import Snapshot
+from scheduler_tui.model.plans.writes import Writes
 from storage.database import Database
-from storage.migrations.upgrade import check_version, migrate
-from storage.retention import RetentionQueries
-from storage.table import NamedTable
-from storage.tables.attempts import AttemptTable
-from storage.tables.changes import ChangeTable
-from storage.tables.events import EventTable
-from storage.tables.flows import DeploymentTable, StepTable, VersionTable
-from storage.tables.output import OutputTable
-from storage.tables.pauses import PauseTable
-from storage.tables.people import PeopleTable
-from storage.tables.rules import DeliveryTable, RuleTable
-from storage.tables.runs import RunTable
-from storage.tables.schedules import ScheduleTable
-from storage.tables.slots import SlotTable
-from storage.waits import WaitQueries
+from storage.migrations.upgrade import migrate
+from storage.plans.outlook import LookAhead
+from storage.plans.passes import open_pass
+from storage.plans.snapshot import Reader
+from storage.plans.writes import add_writes
+from storage.tables.catalog import Tables
+from storage.tables.info import INFO, read_info
+from storage.trip import Trip
 
 
-class SqlStore:
+class SqlStore(Tables):
     def __init__(self, database: Database) -> None:
         try:
             migrate(database)
         except BaseException:
             database.close()
             raise
-        self.database = database
-        self.location = database.location
-        self.is_server = database.is_server
-        self.schedules = ScheduleTable(database, "schedules", Schedule)
-        self.runs = RunTable(database, "runs", Run)
-        self.attempts = AttemptTable(database, "attempts", Attempt)
-        self.slots = SlotTable(database)
-        self.pauses = PauseTable(database, "pauses", Pause)
-        self.changes = ChangeTable(database, "changes", Change)
-        self.events = EventTable(database, "events", Event)
-        self.rules = RuleTable(database, "rules", Rule)
-        self.deliveries = DeliveryTable(database, "deliveries", Delivery)
-        self.retention = RetentionQueries(database)
-        self.waits = WaitQueries(database)
-        self.hosts = NamedTable(database, "hosts", Host)
-        self.pools = NamedTable(database, "pools", Pool)
-        self.environments = NamedTable(database, "environments", Environment)
-        self.people = PeopleTable(database, "people", Person)
-        self.versions = VersionTable(database, "flow_versions", FlowVersion)
-        self.deployments = DeploymentTable(database, "deployments", Deployment)
-        self.steps = StepTable(database, "steps", StepRecord)
-        self.output = OutputTable(database)
+        super().__init__(database)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         outermost = not self.database.in_transaction
         with self.database.transaction():
-            # `info` also notices that a later program has migrated the store meanwhile.
             if outermost and (info := self.info()).moved:
                 raise Conflict(info.sealed or "has moved", field="store")
             yield
 
+    def snapshot(self) -> Snapshot:
+        return Reader(self).snapshot()
+
+    def write(self, writes: Writes) -> None:
+        trip = Trip()
+        add_writes(trip, self, writes)
+        self.database.send(trip)
+
+    def open_pass(self, scope: Scope, order: Order, now: datetime) -> AbstractContextManager[Pass]:
+        return open_pass(self, scope, order, now)
+
+    def outlook(self, scope: Scope) -> Outlook:
+        trip = Trip()
+        look_ahead = LookAhead(self, trip, scope)
+        self.database.send(trip)
+        return look_ahead.outlook()
+
     def info(self) -> StoreInfo:
-        database = self.database
-        info: StoreInfo | None = database.memory.recall("info", None)
-        if info is None:
-            (row,) = database.query("SELECT uuid, version, sealed, moved FROM scheduler_store")
-            info = StoreInfo(row[0], row[1], row[2], bool(row[3]))
-            check_version(database, info.version)
-            database.memory.keep("info", None, info)
-        return info
+        return read_info(self.database, self.database.query(INFO)[0])
 
     def damage(self) -> list[str]:
         return self.database.damage()

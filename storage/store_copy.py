@@ -10,12 +10,18 @@ from storage.sqlite.connection import SqliteDatabase
 from storage.where import marks
 
 _BATCH = 100
+# The tables of every format, each after those that it refers to.
+_ORDER = (
+    *("scheduler_store", "people", "environments", "hosts", "pools", "flow_versions"),
+    *("deployments", "schedules", "pauses", "changes", "events", "rules", "deliveries"),
+    *("runs", "steps", "tasks", "attempts", "output", "slots"),
+)
 
 
 def copy_tables(source: Database, target: Database) -> Counter[str]:
     """Replaces all that the target holds, and counts the rows. Both must be in a transaction."""
     copied: Counter[str] = Counter()
-    tables = source.tables()
+    tables = sorted(source.tables(), key=_ORDER.index)
     for table in reversed(tables):
         # That one row is the write lock, so it is changed in place.
         if table != "scheduler_store":

@@ -6,6 +6,7 @@ from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.limits import START_FAILURES
 from storage.codecs import instant, microseconds
 from storage.database import Database
+from storage.tables.runs import NOTHING_MOVES_IT
 
 _NOW = "FROM pauses WHERE ends_at > ? AND starts_at <= ?"
 _UNPAUSED = (
@@ -15,15 +16,17 @@ _UNPAUSED = (
     f" AND {{id}} NOT IN (SELECT schedule_id {_NOW} AND schedule_id IS NOT NULL)"
 )
 # A pause holds back neither a flow between two steps nor what a person asked for.
-_UNPAUSED_RUN = (
-    "(state = 'running' OR (actor IS NOT NULL AND state <> 'waiting')"
-    f" OR ({_UNPAUSED.format(id='COALESCE(schedule_id, 0)')}))"
+_TASKS = (
+    "FROM tasks WHERE (SELECT COUNT(*) FROM runs WHERE runs.id = run_id AND (runs.state = 'running'"
+    " OR (actor IS NOT NULL AND runs.state <> 'waiting')"
+    f" OR ({_UNPAUSED.format(id='COALESCE(runs.schedule_id, 0)')}))) = 1"
 )
-_DUE = f"FROM runs WHERE due_at <= ? AND {_UNPAUSED_RUN}"
-# COALESCE keeps the planners on the index of blocked runs.
-_BLOCKED = f"COALESCE(due_at, 0) = 0 AND {_UNPAUSED_RUN}"
+_DUE = f"{_TASKS} AND due_at <= ?"
+# COALESCE keeps the planners on the index of tasks that wait.
+_IN_LINE = f"{_TASKS} AND COALESCE(due_at, 0) = 0"
 _SIZES = (
-    "COUNT(*), SUM(CASE WHEN cause = 'schedule' THEN 1 ELSE 0 END), COUNT(DISTINCT schedule_id)"
+    "COUNT(*), SUM((SELECT COUNT(*) FROM runs WHERE runs.id = run_id AND cause = 'schedule')),"
+    " COUNT(DISTINCT schedule_id)"
 )
 # Whether an event's schedule is on, but held or stopped.
 DISARMED = (
@@ -45,29 +48,28 @@ class WaitQueries:
         return int(self._query(f"SELECT COUNT(*) {due}", _times(now, 7))[0][0]), first[0][0]
 
     def for_loops(self, now: datetime, most: int) -> list[Queue]:
-        sql = f"SELECT target, {_SIZES} {_DUE} GROUP BY target ORDER BY MIN(due_at) LIMIT ?"
+        sql = f"SELECT target, {_SIZES} {_DUE} GROUP BY 1 ORDER BY MIN(due_at) LIMIT ?"
         return self._queues(sql, *_times(now, 7), most)
 
     def first_for_loop(self, now: datetime, target: str | None, most: int) -> list[int]:
-        sql = f"SELECT id {_DUE} AND COALESCE(target, '') = ? ORDER BY due_at, id LIMIT ?"
-        return self._ids(sql, *_times(now, 7), target or "", most)
+        sql = f"SELECT run_id {_DUE} AND COALESCE(target, '') = ? ORDER BY due_at, 1"
+        return self._ids(f"{sql} LIMIT ?", *_times(now, 7), target or "", most)
 
     def for_slots(self, now: datetime, most: int) -> list[Queue]:
-        sql = f"SELECT blocked, {_SIZES} FROM runs WHERE blocked > '' AND {_BLOCKED} GROUP BY 1"
-        queues = self._queues(f"{sql} ORDER BY MIN(planned_at) LIMIT ?", *_times(now, 6), most)
+        sql = f"SELECT waits_for, {_SIZES} {_IN_LINE} AND waits_for > '' GROUP BY 1 ORDER BY"
+        queues = self._queues(f"{sql} MIN(planned_at) LIMIT ?", *_times(now, 6), most)
         if len(queues) == most:
-            queues += self._queues(f"{sql} ORDER BY 2 DESC LIMIT ?", *_times(now, 6), most)
+            queues += self._queues(f"{sql} 2 DESC LIMIT ?", *_times(now, 6), most)
         return list({queue.key: queue for queue in queues}.values())
 
     def first_for_slot(self, now: datetime, key: str, most: int) -> list[int]:
-        sql = f"SELECT id FROM runs WHERE blocked = ? AND {_BLOCKED} ORDER BY planned_at LIMIT ?"
-        return self._ids(sql, key, *_times(now, 6), most)
+        sql = f"SELECT run_id {_IN_LINE} AND waits_for = ? ORDER BY planned_at, 1 LIMIT ?"
+        return self._ids(sql, *_times(now, 6), key, most)
 
     def for_nothing(self) -> list[int]:
         return self._ids(
             "SELECT id FROM runs WHERE finished_at IS NULL"
-            " AND state IN ('queued', 'running', 'retrying')"
-            " AND COALESCE(due_at, executing) IS NULL AND COALESCE(blocked, '') = ''"
+            f" AND state IN ('queued', 'running', 'retrying') AND {NOTHING_MOVES_IT}"
         )
 
     def unstarted(self) -> list[tuple[str, int, datetime]]:

@@ -1,6 +1,6 @@
 """Builds the conditions of a query."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
@@ -53,3 +53,7 @@ def _patterns(word: str) -> list[str]:
     literal = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
     spellings = (literal, literal.casefold(), literal.lower(), literal.title(), literal.upper())
     return sorted({f"%{each.translate(_LOWER_ASCII)}%" for each in spellings})
+
+
+def quoted(columns: Iterable[str]) -> str:
+    return ", ".join(f'"{column}"' for column in columns)

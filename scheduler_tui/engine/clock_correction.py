@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from scheduler_tui.engine.holds import each_schedule
+from scheduler_tui.engine.isolation import each_schedule
 from scheduler_tui.model import limits
 from scheduler_tui.model.alerts.rule import DeliveryFilter
 from scheduler_tui.model.change import Change
@@ -12,11 +12,13 @@ from scheduler_tui.model.pause import FOREVER
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, timing_from_now
 from scheduler_tui.model.team.host import Host
+from scheduler_tui.planner.waits import bring_forward
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.intervals import parse_step
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.when import When
+from scheduler_tui.workspace.planning import planning
 from scheduler_tui.workspace.records import record_change, record_event, record_schedule_change
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -53,9 +55,9 @@ def _correct(ws: Workspace, hosts: list[Host], back: timedelta) -> None:
         [each for each in schedules if not each.finished_at or each.finished_at > now],
         lambda schedule: _correct_schedule(ws, schedule, begun, back),
     )
-    for run in store.runs.each(RunFilter(states=("queued", "running", "retrying"))):
-        if run.due_at and run.due_at > now:
-            store.runs.update(run, due_at=now, wake_at=run.wake_at and now)
+    with planning(ws) as plan:
+        for run in store.runs.each(RunFilter(states=("queued", "running", "retrying"))):
+            bring_forward(plan, run)
     for message in store.deliveries.find(DeliveryFilter(pending=True)):
         store.deliveries.update(message, due_at=now)
     words = f"the clock was set back by {brief_duration(back)}; schedules go on from the new time"
@@ -90,7 +92,7 @@ def _correct_pauses(ws: Workspace, change_times: set[datetime], back: timedelta)
             ends_at = FOREVER if pause.ends_at == FOREVER else pause.ends_at - back
             store.pauses.update(pause, starts_at=min(pause.starts_at - back, now), ends_at=ends_at)
     store.schedules.unpark(now)
-    store.runs.unpark(now)
+    store.tasks.unpark(now)
 
 
 def _correct_schedule(
@@ -110,7 +112,7 @@ def _correct_schedule(
         facts["finished_at"] = None
     schedule = schedules.update(schedule, **facts)
     if moved or (schedule.kind == "repeat" and not (schedule.next_at and schedule.next_at <= now)):
-        schedule = schedules.update(schedule, fired_through=None)
+        schedule = schedules.update(schedule, fired_through=None, rewinds=schedule.rewinds + 1)
         schedule = schedules.update(schedule, **timing_from_now(schedule, now))
     if moved:
         record_schedule_change(ws, _ACTION, before, schedule)

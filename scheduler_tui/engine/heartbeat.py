@@ -5,15 +5,15 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from scheduler_tui.engine.clock_correction import correct_if_set_back
-from scheduler_tui.engine.holds import each_schedule
+from scheduler_tui.engine.isolation import each_schedule
 from scheduler_tui.engine.peers import former_selves, report_silent, require_own_name
 from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.keeper.processes import boot_id, boot_time
 from scheduler_tui.model import limits
-from scheduler_tui.model.reasons import NO_LOOP
 from scheduler_tui.model.team.host import HEARTBEAT, Host, LoopMode
+from scheduler_tui.planner.firing import fire_at_boot
 from scheduler_tui.timing.text.instants import format_second
-from scheduler_tui.workspace.firing import fire_at_boot
+from scheduler_tui.workspace.planning import carry_out
 from scheduler_tui.workspace.records import record_event
 from scheduler_tui.workspace.spool import MACHINE, host_name
 from scheduler_tui.workspace.workspace import Workspace
@@ -36,11 +36,15 @@ class Heartbeat:
         self._seen_at: datetime | None = None
         self._cut_off_at: datetime | None = None
         # The reason that goes on the record of whatever was missed.
-        self.why_late = f"{NO_LOOP} reached it in time"
+        self.why_late = "no loop reached it in time"
 
     @property
     def targets(self) -> tuple[str, ...]:
         return (self.name, *self.labels, *self._aliases)
+
+    @property
+    def has_signed(self) -> bool:
+        return self._seen_at is not None
 
     def next_due(self, now: datetime) -> datetime:
         """At once before the first signing, and when the clock has gone back behind the last."""
@@ -49,12 +53,20 @@ class Heartbeat:
     def is_due(self, now: datetime) -> bool:
         return self.next_due(now) <= now
 
-    def is_retired(self) -> bool:
-        own = self._ws.store.hosts.named(self.name)
-        return own is not None and own.retired_at is not None
+    def is_in_place(self, hosts: list[Host], *, signs: bool) -> bool:
+        """Whether the store has this loop's row as the loop left it. Each pass asks."""
+        now = self._ws.now()
+        own = next((host for host in hosts if host.name == self.name), None)
+        self.hosts_at_work = 1 + sum(host.is_heard(now) for host in hosts if host is not own)
+        if self._folder.mark() != self._spool:
+            return False
+        if own is None:
+            return not (signs or self._ws.store.is_server)
+        is_forgotten = signs and own.stopped_at and self.mode != "tick"
+        return own.spool == self._spool and not (own.retired_at or is_forgotten)
 
     def hold_name(self, *, signs: bool) -> bool:
-        """First in each of the loop's transactions. Returns whether the host had been retired."""
+        """Inside a transaction, before `sign`. Returns whether the host had been retired."""
         ws, now = self._ws, self._ws.now()
         if self._folder.mark() != self._spool:
             raise StoreUnavailable(
@@ -62,9 +74,7 @@ class Heartbeat:
                 f" put it back, or end process {os.getpid()} and start another loop",
                 field="store",
             )
-        hosts = {host.name: host for host in ws.store.hosts.all()}
-        own = hosts.pop(self.name, None)
-        self.hosts_at_work = 1 + sum(host.is_heard(now) for host in hosts.values())
+        own = ws.store.hosts.named(self.name)
         if own:
             require_own_name(ws, own, self._spool)
         if own and signs and own.stopped_at and self.mode != "tick":
@@ -107,16 +117,16 @@ class Heartbeat:
         """Inside a transaction, before anything fires; call `signed` once that has committed."""
         ws, now = self._ws, self._ws.now()
         # Whatever made the store refuse them may have been mended.
-        ws.store.schedules.set_aside.clear()
-        ws.store.runs.set_aside.clear()
+        ws.store.set_aside.schedules.clear()
+        ws.store.set_aside.runs.clear()
         if not ws.store.is_server:
             self._succeed_former_selves()
         hosts = ws.store.hosts.all()
         last_seen = max((host.seen_at for host in hosts), default=None)
         if last_seen is None:
-            self.why_late = f"{NO_LOOP} ran before {format_second(now)}"
+            self.why_late = f"no loop ran before {format_second(now)}"
         elif now - last_seen > limits.MISSED_AFTER:
-            self.why_late = f"{NO_LOOP} ran from {format_second(last_seen)} to {format_second(now)}"
+            self.why_late = f"no loop ran from {format_second(last_seen)} to {format_second(now)}"
         if correct_if_set_back(ws, hosts):
             hosts = ws.store.hosts.all()
         own = next((host for host in hosts if host.name == self.name), None)
@@ -176,4 +186,4 @@ class Heartbeat:
                 for each in ws.store.schedules.at_boot()
                 if each.created_at <= booted and each.spec.job.host in (None, *self.targets)
             ]
-            each_schedule(ws, called, lambda each: fire_at_boot(ws, each, self.name))
+            each_schedule(ws, called, lambda each: carry_out(ws, fire_at_boot, each, self.name))

@@ -3,71 +3,21 @@
 import json
 import os
 import pwd
-from dataclasses import dataclass
-from datetime import timedelta
 from functools import lru_cache
 
+from scheduler_tui.engine.children import PYTHON
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.model import limits
-from scheduler_tui.model.commands.script import interpreter_of, script_of
-from scheduler_tui.model.data import Data, data_variables
-from scheduler_tui.model.run import Attempt, Run
-from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.planner.claims import Claim
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.workspace import Workspace
 
-
-@dataclass(frozen=True)
-class Work:
-    """The process that a run needs next."""
-
-    argv: list[str]
-    data: Data
-    data_variables: dict[str, str]
-    stdin: str | None
-    timeout: timedelta | None
-    retries: int
-    script: str | None = None
+# With -E, a job's own PYTHONPATH or PYTHONHOME cannot break the caller.
+_HTTP_CALLER = [*PYTHON, "-E", "-m", "scheduler_tui.engine.flows.http_call"]
 
 
-def started_as(command: str, shell: str) -> tuple[list[str], str | None]:
-    """The arguments that run a command, and the script if they are to be given one."""
-    if interpreter := interpreter_of(command, shell):
-        return interpreter, script_of(command)
-    return [shell, "-c", command], None
-
-
-def command_work(run: Run, schedule: Schedule | None) -> Work:
-    spec = run.spec
-    data = built_in_data(run, schedule) | spec.data
-    argv, script = started_as(spec.command or "", spec.job.shell)
-    return Work(
-        argv,
-        data,
-        data_variables(data, spec.command or ""),
-        spec.job.stdin,
-        spec.policy.timeout,
-        spec.policy.retries,
-        script,
-    )
-
-
-def built_in_data(run: Run, schedule: Schedule | None) -> Data:
-    return {
-        "schedule": {
-            "name": run.name,
-            "kind": schedule.kind if schedule else "once",
-            "planned_at": format_instant(run.planned_at),
-            "owner": run.owner,
-            "channel": run.spec.channel or "scheduler",
-        },
-        "state": schedule.state if schedule else {},
-    }
-
-
-def job_for(
-    ws: Workspace, run: Run, schedule: Schedule | None, attempt: Attempt, work: Work
-) -> Job:
+def job_for(ws: Workspace, claim: Claim) -> Job:
+    attempt, run, schedule, work = claim
     settings = run.spec.job
     last_success = schedule.last_success_at if schedule else None
     account = _account(settings.user)
@@ -88,7 +38,7 @@ def job_for(
     }
     return Job(
         attempt=attempt.id,
-        argv=work.argv,
+        argv=work.argv or _HTTP_CALLER,
         cwd=settings.cwd or environment["HOME"],
         env=environment,
         stdin=work.stdin,

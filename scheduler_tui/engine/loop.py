@@ -3,31 +3,33 @@
 The daemon, the app and `tick` all drive this, holding their host's loop lock.
 """
 
-import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from scheduler_tui.engine.due import Firing, report_overdue
+from scheduler_tui.engine.flows.remind import book
 from scheduler_tui.engine.heartbeat import Heartbeat
-from scheduler_tui.engine.monitor import Finding, Monitor
+from scheduler_tui.engine.monitor import Monitor
+from scheduler_tui.engine.one_by_one import recover_all_stranded
 from scheduler_tui.engine.orphans import Orphans
-from scheduler_tui.engine.peers import require_safe_for_root
-from scheduler_tui.engine.recovery import recover_stranded
+from scheduler_tui.engine.passes import MOST_JOBS, Displaced, Passes
+from scheduler_tui.engine.peers import require_may_work, require_safe_for_root
 from scheduler_tui.engine.stand_in import StandIn
-from scheduler_tui.engine.starting import Claim, Claimant, claim_each
-from scheduler_tui.errors import Conflict, SchedulerError
+from scheduler_tui.errors import SchedulerError
 from scheduler_tui.keeper.client import Keeper
 from scheduler_tui.model import limits
-from scheduler_tui.model.run import Run
+from scheduler_tui.model.plans.passes import Outlook, Scope
 from scheduler_tui.model.team.host import LoopMode
+from scheduler_tui.planner.outcomes import Result, Started
 from scheduler_tui.workspace.workspace import Workspace
 
 # A journal only grows, so a keeper is retired when its own is this large.
 _JOURNAL_BYTES = 4 * limits.MIB
 # How long before a due time its step may begin.
 LEAD = timedelta(milliseconds=12)
+# How long to leave what another host has locked. Its commit wakes this loop sooner.
+_LOCKED_REST = timedelta(milliseconds=20)
 
 
 class Loop:
@@ -47,14 +49,19 @@ class Loop:
         self._monitor: Monitor | None = None
         self._orphans = Orphans()
         self._stand_in = StandIn(self.ws, host, self.heartbeat.boot_id)
-        self._firing = Firing(self.ws)
+        self._passes = Passes(self.ws, self.heartbeat)
         self._generation: int | None = None
-        self._stops: dict[int, str] = {}
+        self._outlook = Outlook()
 
     @property
     def running(self) -> Collection[int]:
         """The ids of this host's open attempts."""
         return self._monitor.open.keys() if self._monitor else ()
+
+    @property
+    def room(self) -> int:
+        """How many more jobs the host may run."""
+        return max(0, self.ws.settings.max_running - len(self.running))
 
     @property
     def needs_polling(self) -> bool:
@@ -117,125 +124,96 @@ class Loop:
         self.heartbeat.leave()
 
     def _step(self, fire_through: datetime | None, only: Collection[int] | None) -> None:
-        ws, fresh = self.ws, self._monitor is None
+        ws, heartbeat, is_first = self.ws, self.heartbeat, self._monitor is None
         # First, because it also finds out whether the store is still the one that was opened.
         generation = ws.store.generation()
         monitor = self._monitor = self._monitor or Monitor(
-            ws, self.heartbeat.name, self.heartbeat.boot_id, self.folder.keepers, self._orphans
+            ws, heartbeat.name, heartbeat.boot_id, self.folder.keepers, self._orphans
         )
         if self.keeper:
             self.keeper.drain()
+        # Running one run by hand is no sign that schedules are being looked after.
+        signs = only is None
+        must_sign = is_first or (signs and heartbeat.is_due(ws.now()))
         # Before anything fires: a run that has ended must be in nobody's way.
-        if self._stand_in.tend(
-            all_hosts=fresh or (only is None and self.heartbeat.is_due(ws.now()))
-        ):
-            self.look_again()
-        retired = False
-        if generation != self._generation:
-            self._generation = generation
-            retired = bool(monitor.open) and self.heartbeat.is_retired()
-            self._look_ahead(monitor, fire_through, only)
-        findings = monitor.look(self._stops)
+        has_changed = self._stand_in.tend(all_hosts=must_sign) or generation != self._generation
+        self._generation = generation
+        results = monitor.look(self._outlook.stops)
+        # Started ahead of need, so that the first job is not late; a tick has no time to gain.
+        self._tend_keeper(monitor, is_needed=heartbeat.mode != "tick")
+        if must_sign:
+            self._sign(monitor, signs, recovers=is_first)
+        scope = Scope(
+            host=heartbeat.name, targets=heartbeat.targets, fire_through=fire_through, only=only
+        )
+        # A pass looks ahead by itself, and results call for one.
+        if (must_sign or has_changed) and not results:
+            self._look_ahead(monitor, ws.store.outlook(scope))
+        is_due = self.next_due is not None and self.next_due <= ws.now()
+        if results or is_due or (self._outlook.is_retired and monitor.open):
+            self._tend_keeper(monitor, is_needed=True)
+            try:
+                self._pass(monitor, scope, results)
+            except Displaced:
+                self._sign(monitor, signs)
+                self._pass(monitor, scope, results)
+        monitor.remove_spent_journals()
+
+    def _sign(self, monitor: Monitor, signs: bool, *, recovers: bool = False) -> None:
+        """A change to the hosts takes the whole store's lock, as a person's change does."""
+        ws, heartbeat = self.ws, self.heartbeat
+        with ws.transaction() as now:
+            require_may_work(ws, ws.store.info(), None)
+            require_safe_for_root(ws)
+            was_retired = heartbeat.hold_name(signs=signs)
+            is_signing = signs and heartbeat.is_due(now)
+            if is_signing:
+                heartbeat.sign()
+            if was_retired:
+                monitor.stop_disowned()
+            if recovers:
+                recover_all_stranded(ws, heartbeat.name)
+        if is_signing:
+            heartbeat.signed(now)
+        self._passes.versions.clear()
+
+    def _tend_keeper(self, monitor: Monitor, *, is_needed: bool) -> None:
         if self.keeper and not monitor.is_usable(self.keeper.name, _JOURNAL_BYTES):
             # Trouble, so that a keeper that cannot start is not tried again without a rest.
             if words := self.keeper.last_words():
                 raise SchedulerError(f"the keeper crashed: {words}")
             self.let_keeper_go()
-        now = ws.now()
-        due = self.next_due is not None and self.next_due <= now
-        # Started ahead of need, so that the first job is not late; a tick has no time to gain.
-        if self.keeper is None and (due or self.heartbeat.mode != "tick"):
+        if self.keeper is None and is_needed:
             self.keeper = Keeper(self.folder.keepers)
             monitor.follow(self.keeper.name)
-        if fresh or retired or findings or due or (only is None and self.heartbeat.is_due(now)):
-            claims = self._commit(monitor, findings, fresh, fire_through, only)
-            self._await_own_time()
-            if self.keeper:
-                self.keeper.launch([each.job for each in claims])
-            self._look_ahead(monitor, fire_through, only)
-        monitor.remove_spent_journals()
 
-    def _commit(
-        self,
-        monitor: Monitor,
-        findings: list[Finding],
-        fresh: bool,
-        fire_through: datetime | None,
-        only: Collection[int] | None,
-    ) -> list[Claim]:
-        ws = self.ws
-        with ws.transaction() as now:
-            if sealed := ws.store.info().sealed:
-                raise Conflict(sealed, field="store")
-            require_safe_for_root(ws)
-            retired = self.heartbeat.hold_name(signs=only is None)
-            # Running one run by hand is no sign that schedules are being looked after.
-            signing = only is None and self.heartbeat.is_due(now)
-            if signing:
-                self.heartbeat.sign()
-            monitor.record(findings)
-            if retired:
-                monitor.stop_disowned()
-            if fresh:
-                recover_stranded(ws, self.heartbeat.name)
-            reached = None
-            if only is None:
-                through = min(now, fire_through or now)
-                reached = self._firing.fire_some(through, self.heartbeat.why_late)
-                report_overdue(ws)
-            claims = self._claim_ready(monitor, only, reached or ws.now())
-        if signing:
-            self.heartbeat.signed(now)
-        return claims
+    def _pass(self, monitor: Monitor, scope: Scope, results: Sequence[Result]) -> None:
+        taken, keeper = results[:MOST_JOBS], self.keeper
+        ended = {each.attempt.id for each in taken if not isinstance(each, Started)}
+        running = len(monitor.open.keys() - ended)
+        room = max(0, self.ws.settings.max_running - running) if keeper else 0
+        passed = self._passes.make(scope, self._outlook, taken, room, keeper.name if keeper else "")
+        self._await_own_time()
+        if keeper:
+            keeper.launch([job for _, job in passed.started])
+        monitor.note_recorded(passed.recorded)
+        monitor.note_claimed(attempt for attempt, _ in passed.started)
+        for task in passed.to_book:
+            book(self.ws, task)
+        self._look_ahead(
+            monitor, self.ws.store.outlook(scope) if passed.to_book else passed.outlook
+        )
+        if len(results) > len(taken):
+            self.next_due = self.ws.now()
+        elif self.next_due and not passed.found_work and self.ws.store.is_server:
+            self.next_due = max(self.next_due, self.ws.now() + _LOCKED_REST)
 
-    def _claim_ready(
-        self, monitor: Monitor, only: Collection[int] | None, by: datetime
-    ) -> list[Claim]:
-        room = self._room(monitor)
-        if self.keeper is None or room <= 0:
-            return []
-        if only is None:
-            ready = self._share(room, by)
-        else:
-            ready = [run for run in self._chosen(only) if run.due_at and run.due_at <= by][:room]
-        claimant = Claimant(self.heartbeat.name, self.heartbeat.boot_id, self.keeper.name)
-        claims = claim_each(self.ws, ready, claimant)
-        monitor.open.update((each.attempt.id, each.attempt) for each in claims)
-        return claims
-
-    def _share(self, room: int, by: datetime) -> list[Run]:
-        """The other hosts get their turn at the lock before this loop's next step."""
-        store, now, hosts = self.ws.store, self.ws.now(), self.heartbeat.hosts_at_work
-        ready = store.runs.ready(by, self.heartbeat.targets, room * hosts)
-        unfired = store.schedules.count_due(now, room * hosts) if ready and hosts > 1 else 0
-        return ready[: min(room, math.ceil((len(ready) + unfired) / hosts))]
-
-    def _look_ahead(
-        self, monitor: Monitor, fire_through: datetime | None, only: Collection[int] | None
-    ) -> None:
-        store = self.ws.store
+    def _look_ahead(self, monitor: Monitor, outlook: Outlook) -> None:
         self.looks += 1
-        times: list[datetime | None] = []
-        if only is not None:
-            times += [run.due_at for run in self._chosen(only) if self._room(monitor) > 0]
-        else:
-            firing = store.schedules.next_due()
-            if firing and (fire_through is None or firing <= fire_through):
-                times.append(firing)
-            if self._room(monitor) > 0:
-                times.append(store.runs.next_due(self.heartbeat.targets))
-        self.next_due = min(filter(None, times), default=None)
-        stopping = store.runs.to_stop(self.heartbeat.name) if monitor.open else []
-        self._stops = {run.executing or 0: run.stop_reason or "" for run in stopping}
-        for attempt_id in self._stops:
+        self._outlook = outlook
+        self.next_due = outlook.next_due(self.ws.now(), has_room=self.room > 0)
+        for attempt_id in outlook.stops:
             monitor.request_stop(attempt_id)
-
-    def _chosen(self, only: Collection[int]) -> list[Run]:
-        runs = filter(None, map(self.ws.store.runs.get, only))
-        return [run for run in runs if run.target in (None, *self.heartbeat.targets)]
-
-    def _room(self, monitor: Monitor) -> int:
-        return self.ws.settings.max_running - len(monitor.open)
 
     def let_keeper_go(self) -> None:
         """It sees its jobs to their end."""

@@ -1,28 +1,18 @@
 """Follows this host's open attempts through their keepers' journals, whoever claimed them."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
 
-from scheduler_tui.engine.holds import hold_if_refused
-from scheduler_tui.engine.isolating import each_isolated, is_written
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.output_copier import Copier
-from scheduler_tui.engine.recovery import give_up, requeue
-from scheduler_tui.engine.results import record_exit, record_start
 from scheduler_tui.keeper.journal import Exited, Journal, Started, journal_names
-from scheduler_tui.model.run import Attempt
-from scheduler_tui.workspace.lookup import read_schedules_of
+from scheduler_tui.model.frozen import changed
+from scheduler_tui.model.task import Attempt
+from scheduler_tui.planner import outcomes
+from scheduler_tui.planner.outcomes import Result
 from scheduler_tui.workspace.workspace import Workspace
-
-
-class Finding(NamedTuple):
-    """One piece of news. It is written again if another in its batch fails."""
-
-    attempt: Attempt | None
-    write: Callable[[], None]
 
 
 @dataclass
@@ -62,37 +52,40 @@ class Monitor:
         if attempt and attempt.keeper in self._followed:
             self._followed[attempt.keeper].journal.request_stop(attempt_id)
 
-    def look(self, stops: dict[int, str]) -> list[Finding]:
-        """`stops` gives the reason for each attempt that a person or a policy wants stopped."""
+    def look(self, stops: dict[int, str]) -> list[Result]:
+        """`stops` gives the reason for each attempt that a person or a policy wants stopped.
+
+        It gives the same results again until it hears that they are recorded.
+        """
         self._read_journals()
-        findings: list[Finding] = []
-        attempts = list(self.open.values())
+        left_out = self._ws.store.set_aside.runs
+        attempts = [each for each in self.open.values() if each.run_id not in left_out]
         if self._copier:
             ended = dict.fromkeys(each.id for each in attempts if self._prints_no_more(each))
-            gathered = self._copier.gather(ended, self.open.keys() - ended)
-            attempts = [each for each in attempts if each.id not in gathered.unfinished]
-            if gathered.chunks:
-                findings.append(Finding(None, partial(self._copier.store, gathered)))
+            unfinished = self._copier.copy(ended, self.open.keys() - ended)
+            attempts = [each for each in attempts if each.id not in unfinished]
         judged = (self._judge(attempt, stops.get(attempt.id)) for attempt in attempts)
-        return findings + [finding for finding in judged if finding]
+        return [result for result in judged if result]
 
-    def record(self, findings: list[Finding]) -> None:
-        """Inside a transaction. What cannot be written costs its own run, and no other."""
+    def note_claimed(self, attempts: Iterable[Attempt]) -> None:
+        for attempt in attempts:
+            self.open[attempt.id] = attempt
+            if self._copier:
+                self._copier.begin(attempt.id)
 
-        def give_up_on(finding: Finding, error: Exception) -> None:
-            if (attempt := finding.attempt) is None:
-                raise error
-            reason = f"what became of it could not be recorded ({error})"
-            lost = self._closing(attempt, partial(give_up, self._ws, attempt, "lost", reason))
-            if not is_written(self._ws, lost.write):
-                # The journal keeps its end, for when the store takes it.
-                self._ws.store.runs.set_aside.add(attempt.run_id)
-            hold_if_refused(self._ws, self._ws.store.runs.get(attempt.run_id), error)
-
-        if len(findings) > 1:
-            run_ids = [finding.attempt.run_id for finding in findings if finding.attempt]
-            read_schedules_of(self._ws, self._ws.store.runs.several(run_ids))
-        each_isolated(self._ws, findings, lambda finding: finding.write(), give_up_on)
+    def note_recorded(self, results: Iterable[Result]) -> None:
+        for result in results:
+            attempt = result.attempt
+            if isinstance(result, outcomes.Started):
+                if attempt.id in self.open:
+                    self.open[attempt.id] = attempt
+                continue
+            self.open.pop(attempt.id, None)
+            if self._copier:
+                self._copier.finish(attempt.id)
+            if followed := self._followed.get(attempt.keeper):
+                followed.starts.pop(attempt.id, None)
+                followed.exits.pop(attempt.id, None)
 
     def stop_disowned(self) -> None:
         """After the host was retired: others hold those runs' slots by now."""
@@ -136,36 +129,39 @@ class Monitor:
         followed = self._followed.get(attempt.keeper)
         return followed is None or not followed.alive or attempt.id in followed.exits
 
-    def _judge(self, attempt: Attempt, stop_reason: str | None) -> Finding | None:
-        ws = self._ws
+    def _judge(self, attempt: Attempt, stop_reason: str | None) -> Result | None:
         followed = self._followed.get(attempt.keeper)
         started = followed.starts.get(attempt.id) if followed else None
         if followed and (exited := followed.exits.get(attempt.id)):
-            return self._closing(attempt, partial(record_exit, ws, attempt, started, exited))
+            return _exit_of(_with_process(attempt, started) if started else attempt, exited)
         if attempt.boot_id != self._boot_id:
             # A power cut may have taken the journal's last lines, so their absence proves nothing.
-            reason = "the machine restarted before its end was known"
-            return self._closing(attempt, partial(give_up, ws, attempt, "lost", reason))
+            return outcomes.Gone(attempt, "lost", "the machine restarted before its end was known")
         if started and started.pid and attempt.pid is None:
-            return Finding(attempt, partial(self._record_start, attempt, started))
+            return outcomes.Started(_with_process(attempt, started))
         if followed and started is None and (followed.journal.closed or not followed.alive):
-            return self._closing(attempt, partial(requeue, ws, attempt))
+            return outcomes.NeverStarted(attempt)
         if followed and followed.alive:
             return None
-        fate = self._orphans.fate(attempt, stop_reason, ws.now())
-        return self._closing(attempt, partial(give_up, ws, attempt, *fate)) if fate else None
+        fate = self._orphans.fate(attempt, stop_reason, self._ws.now())
+        return outcomes.Gone(attempt, *fate) if fate else None
 
-    def _record_start(self, attempt: Attempt, started: Started) -> None:
-        self.open[attempt.id] = record_start(self._ws, attempt, started)
 
-    def _closing(self, attempt: Attempt, record: Callable[[], None]) -> Finding:
-        def close() -> None:
-            record()
-            self.open.pop(attempt.id, None)
-            if self._copier:
-                self._copier.finish(attempt.id)
-            if followed := self._followed.get(attempt.keeper):
-                followed.starts.pop(attempt.id, None)
-                followed.exits.pop(attempt.id, None)
+def _with_process(attempt: Attempt, started: Started) -> Attempt:
+    at = datetime.fromtimestamp(started.at, UTC)
+    facts = {"started_at": at, "pid": started.pid, "process_start": started.process_start}
+    return changed(attempt, facts)
 
-        return Finding(attempt, close)
+
+def _exit_of(attempt: Attempt, exited: Exited) -> outcomes.Exited:
+    return outcomes.Exited(
+        attempt,
+        datetime.fromtimestamp(exited.at, UTC),
+        exit_code=exited.exit_code,
+        signal=exited.signal,
+        timed_out=exited.timed_out,
+        stopped=exited.stopped,
+        start_error=exited.start_error,
+        report=exited.result,
+        output_bytes=exited.output_bytes,
+    )

@@ -2,10 +2,11 @@
 
 from datetime import datetime, timedelta
 
-from scheduler_tui.engine.results import timeout_words
 from scheduler_tui.keeper.processes import is_same_process, process_start
 from scheduler_tui.keeper.sessions import ask_to_end, groups_in, kill
-from scheduler_tui.model.run import Attempt, RunState
+from scheduler_tui.model.run import RunState
+from scheduler_tui.model.task import Attempt
+from scheduler_tui.planner.outcomes import timeout_words
 
 _GRACE = timedelta(seconds=10)
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 
 from scheduler_tui.errors import Conflict, NotAllowed
+from scheduler_tui.model.plans.passes import StoreInfo
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.access import may_change
@@ -23,8 +24,20 @@ def require_may_start_jobs(ws: Workspace) -> None:
         raise NotAllowed(f"{ws.actor} may not run a loop; ask an admin to make you a member")
 
 
+def require_may_work(ws: Workspace, info: StoreInfo, other_writer: str | None) -> None:
+    """First in each of a loop's transactions."""
+    if info.sealed:
+        raise Conflict(info.sealed, field="store")
+    _refuse_root(ws, other_writer)
+
+
 def require_safe_for_root(ws: Workspace) -> None:
-    if os.geteuid() == 0 and (how := ws.store.people.other_writer()):
+    if os.geteuid() == 0:
+        _refuse_root(ws, ws.store.people.other_writer())
+
+
+def _refuse_root(ws: Workspace, how: str | None) -> None:
+    if how:
         raise NotAllowed(
             f"root runs no loop on {ws.store.location}: {how}, and whoever can write to a store"
             " can run anything as its loop's user. Run the loop as another user"

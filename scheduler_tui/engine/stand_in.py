@@ -6,9 +6,13 @@ That is how a run ends when its machine was renamed, or its container replaced, 
 import time
 
 from scheduler_tui.engine.monitor import Monitor
+from scheduler_tui.engine.one_by_one import OneByOne, recover_all_stranded
 from scheduler_tui.engine.orphans import Orphans
-from scheduler_tui.engine.recovery import recover_stranded
+from scheduler_tui.model.plans.passes import Scope
 from scheduler_tui.model.run import RunFilter
+from scheduler_tui.planner.claims import Claimant
+from scheduler_tui.planner.recovery import unpin
+from scheduler_tui.workspace.planning import planning
 from scheduler_tui.workspace.workspace import Workspace
 
 _LOOK_EVERY = 0.25
@@ -57,23 +61,22 @@ class StandIn:
         # Another loop may have had the lock since the last look.
         if watch is None or watch.open != {each.id: each for each in store.attempts.open_on(host)}:
             watch = Monitor(ws, host, self._boot_id, ws.spool.host(host).keepers, self._orphans)
-        stops = {run.executing or 0: run.stop_reason or "" for run in store.runs.to_stop(host)}
+        stops = store.outlook(Scope(host=host, targets=(host,))).stops
         for attempt_id in stops:
             watch.request_stop(attempt_id)
-        findings = watch.look(stops)
-        if findings or is_new:
+        results = watch.look(stops)
+        each = OneByOne(ws, Claimant(host, (), self._boot_id, ""), "")
+        for result in results:
+            each.record(result)
+        watch.note_recorded(each.recorded)
+        if results or is_new:
             with ws.transaction():
-                watch.record(findings)
-                recover_stranded(ws, host)
-                self._free_flows(host)
+                recover_all_stranded(ws, host)
+                # A flow stays on its host for the sake of its files, which are here too.
+                with planning(ws) as plan:
+                    for run in store.runs.find(RunFilter(states=("running", "retrying"))):
+                        unpin(plan, run, host)
         watch.remove_spent_journals()
         if watch.open:
             self._watches[host] = watch
-        return bool(findings or is_new)
-
-    def _free_flows(self, host: str) -> None:
-        """A flow stays on its host for the sake of its files, which are here too."""
-        runs = self._ws.store.runs
-        for run in runs.find(RunFilter(states=("running", "retrying"))):
-            if run.spec.flow and run.target == host != run.spec.job.host:
-                runs.update(run, target=run.spec.job.host)
+        return bool(results or is_new)

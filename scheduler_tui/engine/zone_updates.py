@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from scheduler_tui.engine.holds import each_schedule
+from scheduler_tui.engine.isolation import each_schedule
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter

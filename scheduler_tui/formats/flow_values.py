@@ -5,8 +5,9 @@ from dataclasses import asdict
 from scheduler_tui.formats.records import Record, instant
 from scheduler_tui.model.fields.spec_fields import masked
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
+from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.run import Run
-from scheduler_tui.workspace.flows.catalog import ListedFlow, flow_of
+from scheduler_tui.workspace.flows.catalog import ListedFlow
 from scheduler_tui.workspace.flows.deploys import Deploy
 from scheduler_tui.workspace.flows.progress import StepView, steps_of, warnings_of
 from scheduler_tui.workspace.team.environments import ListedEnvironment

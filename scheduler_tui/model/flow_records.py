@@ -35,22 +35,3 @@ class Deployment:
     at: datetime
     # False once a later deploy, or a removal, has taken its place.
     live: bool = True
-
-
-@dataclass(frozen=True, kw_only=True)
-class StepRecord:
-    """A step that a run has got past. What became of the step it stands at, the run itself says."""
-
-    id: int = 0
-    run_id: int
-    step: int
-    skipped: bool = False
-    at: datetime
-    note: str | None = None
-    warnings: tuple[str, ...] = ()
-
-
-# The `step` of a record that only holds the warnings from a run's beginning.
-BEGINNING = -1
-# The `step` of a record, in any run, whose note holds the ids of the rules that led to it.
-LINEAGE = -2

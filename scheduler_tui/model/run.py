@@ -1,10 +1,9 @@
-"""A run is one occurrence, from queued to ended. An attempt is one process of it."""
+"""A run is one firing of a schedule, from queued to ended. Its tasks do the work."""
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
-from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.spec import Spec
 
@@ -21,13 +20,50 @@ RunState = Literal[
     "skipped",
     "missed",
 ]
-Cause = Literal["schedule", "manual", "backfill", "retry", "event", "test"]
+
+# Stores hold these codes, so none is ever renamed.
+Reason = Literal[
+    # Under way.
+    "due",
+    "started",
+    # Held back. `overlap` is also why a run was skipped, and `timer` why a wait has ended.
+    "pause",
+    "pool",
+    "overlap",
+    "timer",
+    # Not run.
+    "no_loop",
+    "too_late",
+    "skipped_by",
+    "not_allowed",
+    "condition",
+    # Ended. `done` is for a step that needs no process.
+    "exit",
+    "done",
+    "could_not_start",
+    "timeout",
+    "step_error",
+    "stopped",
+    "unknown_end",
+]
 
 UNFINISHED: tuple[RunState, ...] = ("queued", "running", "waiting", "retrying")
 FAILURES: tuple[RunState, ...] = ("failed", "timed_out", "lost")
+
+# Where a task can go from each state. One that has ended goes nowhere.
+MOVES: dict[RunState, tuple[RunState, ...]] = {
+    "queued": (
+        *("queued", "running", "waiting"),
+        *("succeeded", "failed", "lost", "cancelled", "skipped", "missed"),
+    ),
+    # Back to `queued` only if its process is known never to have started.
+    "running": ("queued", "retrying", "succeeded", *FAILURES, "cancelled"),
+    "retrying": ("retrying", "running", "failed", "cancelled", "skipped"),
+    "waiting": ("waiting", "succeeded", "failed", "cancelled"),
+}
+
+Cause = Literal["schedule", "manual", "backfill", "retry", "event", "test"]
 COUNT_NAMES = ("matched", "processed", "succeeded", "failed")
-# What `Run.blocked` holds while a pause keeps the run back; otherwise it is a slot's key.
-BY_PAUSE = "pause"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,26 +80,27 @@ class Run:
     # Who asked for it, unless its schedule did.
     actor: str | None = None
     parent_run: int | None = None
-    state: RunState = "queued"
+    # The rules that led to the job which asked for it.
+    lineage: tuple[int, ...] = ()
+    # Unique within its schedule, for a run that the schedule's own times brought.
+    occurrence: str | None = None
 
+    # Until it ends, these two follow its task.
+    state: RunState = "queued"
+    reason: Reason = "due"
     planned_at: datetime
-    # When a loop may next start or resume it. None while it executes, is blocked or has ended.
-    due_at: datetime | None = None
-    blocked: str | None = None
-    # The host name or label that may take it; None for any.
-    target: str | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
 
-    # A flow's version, next step and variables.
+    # A flow's version, the step that it has reached, and its variables so far.
     version: int | None = None
     step: int = 0
     variables: Data = field(default_factory=dict)
+    # The end of a wait, or of the delay before a retry.
     wake_at: datetime | None = None
 
-    # The latest attempt: its number within its step, and its row while it executes.
+    # Of the latest attempt, so that a list of runs reads one table.
     attempt: int = 0
-    executing: int | None = None
     host: str | None = None
     pid: int | None = None
     exit_code: int | None = None
@@ -83,32 +120,17 @@ class Run:
     def ended(self) -> bool:
         return self.finished_at is not None
 
+    @property
+    def executing(self) -> bool:
+        return self.reason == "started"
+
+    @property
+    def held_back(self) -> bool:
+        """By a pause, a full pool, or an earlier run of its schedule."""
+        return not self.ended and self.reason in ("pause", "pool", "overlap")
+
     def duration(self, now: datetime) -> timedelta | None:
         return (self.finished_at or now) - self.started_at if self.started_at else None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Attempt:
-    id: int = 0
-    run_id: int
-    step: int
-    number: int
-    # How many more attempts the step gets if this one fails.
-    retries_left: int
-    timeout: timedelta | None = None
-    host: str
-    boot_id: str
-    keeper: str
-    claimed_at: datetime
-    state: RunState = "running"
-    started_at: datetime | None = None
-    finished_at: datetime | None = None
-    pid: int | None = None
-    process_start: str | None = None
-    exit_code: int | None = None
-    signal: int | None = None
-    error: str | None = None
-    output_bytes: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,11 +150,3 @@ class RunFilter:
     finished_from: datetime | None = None
     finished_through: datetime | None = None
     after_id: int | None = None
-
-
-def retry_delay(run: Run) -> timedelta:
-    """Doubles with each attempt, up to a day or the first delay if that is longer."""
-    first = run.spec.policy.retry_delay
-    longest = max(first, limits.LONGEST_RETRY_DELAY)
-    doubled = first.total_seconds() * 2 ** min(run.attempt - 1, 40)
-    return timedelta(seconds=min(doubled, longest.total_seconds()))

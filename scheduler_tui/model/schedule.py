@@ -48,11 +48,15 @@ class Schedule:
     parked: bool = False
     # The last occurrence accounted for. It outlives pruned runs and a clock set back.
     fired_through: datetime | None = None
+    # How often a corrected clock has cleared that, so that the same times may come again.
+    rewinds: int = 0
     overdue_at: datetime | None = None
 
     executed: int = 0
     failure_streak: int = 0
     start_failures: int = 0
+    # The rules with `after_failures` that have told of the present streak.
+    alerted: tuple[int, ...] = ()
     last_success_at: datetime | None = None
     state: Data = field(default_factory=dict)
 

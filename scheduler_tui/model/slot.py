@@ -15,8 +15,12 @@ class Pool:
 
 
 def overlap_key(run: Run) -> str | None:
-    exclusive = run.schedule_id is not None and run.spec.policy.overlap != "allow"
-    return f"schedule:{run.schedule_id}" if exclusive else None
+    may_overlap = run.spec.policy.overlap == "allow"
+    return None if run.schedule_id is None or may_overlap else turn_key(run.schedule_id)
+
+
+def turn_key(schedule_id: int) -> str:
+    return f"schedule:{schedule_id}"
 
 
 def pool_key(pool: str) -> str:

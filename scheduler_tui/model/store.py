@@ -1,12 +1,11 @@
 """What the core asks of a store.
 
-Write transactions exclude each other, on every database, so what one reads stays true until
-it commits. A store belongs to the thread that opened it.
+A `transaction` excludes every other writer, so what it reads stays true until it commits. Loops'
+passes lock only what they work on. A store belongs to the thread that opened it.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -14,13 +13,17 @@ from scheduler_tui.model.alerts.event import Event, EventFilter
 from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.change import Change, ChangeFilter
-from scheduler_tui.model.flow_records import Deployment, FlowVersion, StepRecord
+from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.pause import Pause
-from scheduler_tui.model.run import Attempt, Run, RunFilter
+from scheduler_tui.model.plans.passes import Order, Outlook, Pass, Scope, SetAside, StoreInfo
+from scheduler_tui.model.plans.snapshot import Snapshot
+from scheduler_tui.model.plans.writes import Writes
+from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
 from scheduler_tui.model.slot import Pool
+from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.model.team.host import Host
-from scheduler_tui.model.team.people import Environment, Person
+from scheduler_tui.model.team.people import Environment, Person, Team
 
 Value = TypeVar("Value")
 Filter = TypeVar("Filter", contravariant=True)
@@ -28,16 +31,6 @@ Filter = TypeVar("Filter", contravariant=True)
 Aging = Literal["runs", "events", "deliveries", "pauses", "flow_versions", "schedules"]
 # Bytes that a job printed, after the offset at which they start.
 Piece = tuple[int, bytes]
-
-
-@dataclass(frozen=True)
-class StoreInfo:
-    uuid: str
-    version: int
-    # Why no loop may work on this store: it is a copy, or has moved.
-    sealed: str | None
-    # A store that has moved takes no changes either.
-    moved: bool = False
 
 
 class Rows(Protocol[Value]):
@@ -59,19 +52,14 @@ class ListedRows(Rows[Value], Protocol[Value, Filter]):
     def each(self, where: Filter) -> Iterator[Value]:
         """As `find`, holding only a few values at a time."""
 
+    def several(self, ids: Sequence[int]) -> list[Value]:
+        """Those that exist, in this order."""
+
     def ids(self, where: Filter) -> list[int]: ...
     def count(self, where: Filter) -> int: ...
 
 
-class BusyRows(ListedRows[Value, Filter], Protocol[Value, Filter]):
-    # The ids that this connection leaves out of what is due or ready.
-    set_aside: set[int]
-
-    def several(self, ids: Sequence[int]) -> list[Value]:
-        """Those that exist, in this order. Inside a transaction, `get` then has them at hand."""
-
-
-class Schedules(BusyRows[Schedule, ScheduleFilter], Protocol):
+class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
     def named(self, name: str) -> Schedule | None:
         """The one that is neither finished nor deleted, else the newest with that name."""
 
@@ -99,38 +87,46 @@ class Schedules(BusyRows[Schedule, ScheduleFilter], Protocol):
         """Each pool and environment, with how many there are neither finished nor deleted."""
 
     def due(self, now: datetime, limit: int) -> list[Schedule]: ...
-    def count_due(self, now: datetime, most: int) -> int: ...
-    def overdue(self, now: datetime) -> list[Schedule]: ...
+    def forget_alerts(self, rule_id: int) -> None: ...
     def at_boot(self) -> list[Schedule]: ...
     def next_due(self) -> datetime | None:
-        """When `due` or `overdue` will next find something."""
+        """When a schedule next fires, or is overdue for a success."""
 
     def unpark(self, now: datetime) -> None: ...
 
 
-class Runs(BusyRows[Run, RunFilter], Protocol):
-    def ready(self, now: datetime, targets: Collection[str], limit: int) -> list[Run]: ...
-    def next_due(self, targets: Collection[str]) -> datetime | None: ...
-    def blocked_on(self, key: str, limit: int | None = None) -> list[Run]:
-        """In order of planned time."""
-
-    def count_blocked(self, key: str) -> int: ...
-    def to_stop(self, host: str) -> list[Run]: ...
+class Runs(ListedRows[Run, RunFilter], Protocol):
     def stranded(self, host: str) -> list[Run]:
         """Running on this host or on none, with nothing that would move them on."""
 
     def retrying_schedules(self) -> set[int]: ...
-    def is_needed(self, run_id: int) -> bool:
-        """Whether a pending reminder or an unfinished run refers to it."""
+    def needed(self, run_ids: Sequence[int]) -> set[int]:
+        """Those that a pending reminder or an unfinished run refers to."""
 
-    def latest_id(self) -> int: ...
-    def unpark(self, now: datetime) -> None: ...
+    def latest_successes(self, schedule_ids: Collection[int], each: int) -> list[Run]: ...
+    def latest_id(self) -> int:
+        """Inside a transaction, every run that is made later has a higher one."""
+
+
+class Tasks(Rows[Task], Protocol):
+    def of_run(self, run_id: int) -> list[Task]:
+        """In the order of their steps."""
+
+    def open_of(self, run_id: int) -> list[Task]: ...
+    def ready(self, now: datetime, targets: Collection[str]) -> list[Task]: ...
+    def in_line(self, key: str, limit: int) -> list[Task]:
+        """The first that wait for the key's slots."""
+
+    def count_in_line(self, key: str) -> int: ...
+    def unpark(self, now: datetime) -> None:
+        """Has the loops look again at all that a pause holds back."""
 
 
 class Attempts(Rows[Attempt], Protocol):
     def of_run(self, run_id: int) -> list[Attempt]:
         """Oldest first."""
 
+    def ids_of(self, run_ids: Sequence[int]) -> list[int]: ...
     def go_on_after(self, id: int) -> None:
         """Keeps the ids up to this one from being given out."""
 
@@ -150,17 +146,17 @@ class Output(Protocol):
     """Jobs' output, where it has to be readable away from the host that holds the files."""
 
     def append(self, attempt_id: int, start: int, data: bytes) -> None: ...
+    def keep(self, pieces: Mapping[int, Sequence[Piece]], limit: int) -> None:
+        """By the attempt's id, in one round trip and with no lock. Keeps `limit` bytes of each."""
+
     def end(self, attempt_id: int) -> int: ...
     def read(self, attempt_id: int, offset: int, limit: int) -> Piece:
         """About `limit` of the next kept bytes from `offset` on, with no gap in them."""
 
-    def drop(self, attempt_id: int, start: int, end: int) -> None:
-        """Removes the pieces that lie wholly between the two."""
-
 
 class People(NamedRows[Person], Protocol):
-    def look_up(self, name: str) -> tuple[bool, Person | None]:
-        """Whether there is a team at all, and this person in it. One query."""
+    def team_for(self, name: str) -> Team:
+        """Enough of the team to tell what this person may do. One query."""
 
     def can_log_in(self, name: str) -> bool:
         """Whether it names a Unix user or a database role, whichever this store goes by."""
@@ -173,12 +169,12 @@ class People(NamedRows[Person], Protocol):
 
 
 class Slots(Protocol):
-    def holders(self, key: str) -> list[int]: ...
-    def take(self, key: str, size: int, run_id: int) -> bool:
-        """Whether the run now holds one of the key's slots."""
+    def taken(self, key: str) -> dict[int, int]:
+        """The run in each of the key's slots that is taken."""
 
-    def release(self, run_id: int, key: str | None = None) -> list[str]:
-        """Gives up one key's slot, or all of the run's; returns the keys that runs wait for."""
+
+class Pools(NamedRows[Pool], Protocol):
+    def size_of(self, name: str) -> int: ...
 
 
 class Pauses(Rows[Pause], Protocol):
@@ -255,10 +251,6 @@ class Deployments(Rows[Deployment], Protocol):
         """Newest first."""
 
 
-class Steps(Rows[StepRecord], Protocol):
-    def of_run(self, run_id: int) -> list[StepRecord]: ...
-
-
 class Store(Protocol):
     @property
     def location(self) -> str:
@@ -289,7 +281,7 @@ class Store(Protocol):
     @property
     def hosts(self) -> NamedRows[Host]: ...
     @property
-    def pools(self) -> NamedRows[Pool]: ...
+    def pools(self) -> Pools: ...
     @property
     def environments(self) -> NamedRows[Environment]: ...
     @property
@@ -299,7 +291,7 @@ class Store(Protocol):
     @property
     def deployments(self) -> Deployments: ...
     @property
-    def steps(self) -> Steps: ...
+    def tasks(self) -> Tasks: ...
     @property
     def output(self) -> Output: ...
     @property
@@ -308,6 +300,18 @@ class Store(Protocol):
 
     def transaction(self) -> AbstractContextManager[None]:
         """An inner one that fails undoes only its own work."""
+
+    def snapshot(self) -> Snapshot:
+        """Inside a transaction."""
+
+    def write(self, writes: Writes) -> None: ...
+    def open_pass(
+        self, scope: Scope, order: Order, now: datetime
+    ) -> AbstractContextManager[Pass]: ...
+    def outlook(self, scope: Scope) -> Outlook: ...
+    @property
+    def set_aside(self) -> SetAside:
+        """What this connection's passes leave out."""
 
     def damage(self) -> list[str]:
         """What the database's own check of its integrity finds."""

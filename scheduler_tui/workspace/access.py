@@ -4,38 +4,21 @@ from scheduler_tui.errors import BadInput, NotAllowed, NotFound
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.team import people
 from scheduler_tui.model.team.people import Environment, Role
 from scheduler_tui.workspace.workspace import Workspace
 
 
 def refusal(ws: Workspace, name: str, role: Role, environment: str | None) -> str | None:
-    """Why this person may not act in that role there, if they may not."""
-    has_team, person = ws.store.people.look_up(name)
-    if not has_team or (person and person.may(role, environment)):
-        return None
-    if person is None:
-        return f"{name} is not in this store's team"
-    if not person.active:
-        return f"{name} is disabled"
-    where = f"in {environment}" if environment else "in every environment"
-    return f"{name} is not {'an' if role == 'admin' else 'a'} {role} {where}"
+    return people.refusal(ws.store.people.team_for(name), name, role, environment)
 
 
 def environments_of(ws: Workspace, rule: Rule) -> list[str | None]:
-    """Those that it hears of and acts in. None is all of them."""
-    schedules = [ws.store.schedules.get(id) for id in (rule.schedule_id, rule.runs_id) if id]
-    named = [each.environment for each in schedules if each]
-    return [*named, *([rule.spec.env] if rule.spec else []), *([] if rule.schedule_id else [None])]
+    return people.environments_of(rule, ws.store.schedules.get)
 
 
 def rule_refusal(ws: Workspace, rule: Rule) -> str | None:
-    """Why the rule is stopped: it works only while its owner could add it."""
-    if not is_team(ws):
-        return None
-    for environment in environments_of(ws, rule):
-        if reason := refusal(ws, rule.owner, "member", environment):
-            return f"its owner is not allowed: {reason}"
-    return None
+    return people.rule_refusal(ws.store.people.team_for(rule.owner), rule, ws.store.schedules.get)
 
 
 def require_role(ws: Workspace, role: Role, environment: str | None = None) -> None:
@@ -44,7 +27,7 @@ def require_role(ws: Workspace, role: Role, environment: str | None = None) -> N
 
 
 def is_team(ws: Workspace) -> bool:
-    return ws.store.people.look_up(ws.actor)[0]
+    return bool(ws.store.people.team_for(ws.actor))
 
 
 def is_shared(ws: Workspace) -> bool:
@@ -58,9 +41,9 @@ def is_admin(ws: Workspace) -> bool:
 
 def may_change(ws: Workspace) -> bool:
     """Whether there is any environment in which this person may."""
-    has_team, person = ws.store.people.look_up(ws.actor)
-    if person is None:
-        return not has_team
+    team = ws.store.people.team_for(ws.actor)
+    if (person := team.get(ws.actor)) is None:
+        return not team
     return person.may("member", next(iter(person.environments), None))
 
 

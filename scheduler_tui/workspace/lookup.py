@@ -1,10 +1,13 @@
 """Finds what a person named."""
 
+import os
 from collections.abc import Iterable
+from datetime import datetime
 
 from scheduler_tui.errors import BadInput, Conflict, NotFound
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.fields.values import read_text, suggestion
+from scheduler_tui.model.pause import Pause, pauses_of
 from scheduler_tui.model.run import Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.phrases import listed
@@ -89,9 +92,17 @@ def schedule_of(ws: Workspace, run: Run) -> Schedule | None:
     return ws.store.schedules.get(run.schedule_id) if run.schedule_id else None
 
 
-def read_schedules_of(ws: Workspace, runs: Iterable[Run]) -> None:
-    """Inside a transaction: one query now, in place of one for each `schedule_of`."""
-    ws.store.schedules.several([run.schedule_id for run in runs if run.schedule_id])
+def pauses_over(ws: Workspace, schedule: Schedule, since: datetime) -> list[Pause]:
+    """Those that apply to the schedule and end after `since`."""
+    return pauses_of(ws.store.pauses.ending_after(since), schedule.id, schedule.environment)
+
+
+def calling_run(ws: Workspace) -> Run | None:
+    """The run inside whose job this command was given, if there is one."""
+    id = _as_id(os.environ.get("SCHEDULER_RUN_ID", ""))
+    run = ws.store.runs.get(id) if id else None
+    # A job may name another store, where that number is some other run's.
+    return run if run and os.environ.get("SCHEDULER_NAME", run.name) == run.name else None
 
 
 def _as_id(text: str) -> int | None:

@@ -58,8 +58,8 @@ def withdraw_window(ws: Workspace, opened: Pause) -> None:
 
 def return_to_version(ws: Workspace, flow: str, environment: str, live: int, earlier: int) -> None:
     """Takes back a rollback to `live`, unless another version has been deployed since."""
-    from scheduler_tui.workspace.flows.catalog import find_deployments
     from scheduler_tui.workspace.flows.deploys import roll_back
+    from scheduler_tui.workspace.flows.versions import find_deployments
 
     with ws.transaction():
         if (present := find_deployments(ws, flow, environment)[0].version) != live:

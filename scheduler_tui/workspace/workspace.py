@@ -1,10 +1,11 @@
 """One person's view of one store. Every function of this package takes it first."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
 
 from scheduler_tui.model.fields.values import read_text
 from scheduler_tui.model.store import Store
@@ -12,6 +13,7 @@ from scheduler_tui.workspace.settings import Settings
 from scheduler_tui.workspace.spool import Spool
 
 Clock = Callable[[], datetime]
+Opened = TypeVar("Opened")
 
 
 def system_clock() -> datetime:
@@ -71,12 +73,18 @@ class Workspace:
     @contextmanager
     def transaction(self) -> Iterator[datetime]:
         """One transaction, or a part of the one that is open. Gives the time."""
+        with self.within(self.store.transaction()):
+            yield self.now()
+
+    @contextmanager
+    def within(self, transaction: AbstractContextManager[Opened]) -> Iterator[Opened]:
+        """For any kind of the store's transactions, such as a pass."""
         current = self._transaction
         outer, pending = current.now, len(current.afterwards)
         try:
-            with self.store.transaction():
+            with transaction as opened:
                 current.now = outer or self.clock()
-                yield current.now
+                yield opened
         except BaseException:
             del current.afterwards[pending:]
             raise

@@ -46,7 +46,7 @@ class ScheduleActions:
                 return f"{skipped.name} did not start: {skipped.error}."
             if not loop_is_running(self._app.ws):
                 return f"Queued {self._names}, but no loop is running to start it."
-            return f"{'Queued' if any(run.blocked for run in runs) else 'Started'} {self._names}."
+            return f"{'Queued' if any(run.held_back for run in runs) else 'Started'} {self._names}."
 
         def start(values: dict[str, str]) -> None:
             self._each(lambda ws, id: run_now(ws, id, values), said, f"starting {self._names}")

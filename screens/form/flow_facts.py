@@ -6,7 +6,8 @@ from scheduler_tui.errors import NotFound
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.flows.flow import Flow
 from scheduler_tui.model.flows.inputs import Input
-from scheduler_tui.workspace.flows.catalog import ListedFlow, flow_of, list_flows, versions_of
+from scheduler_tui.model.flows.stored import flow_of
+from scheduler_tui.workspace.flows.catalog import ListedFlow, list_flows, versions_of
 from scheduler_tui.workspace.reports.selections import all_environments
 from scheduler_tui.workspace.workspace import Workspace
 from screens.form.values import FLOW, Values

@@ -80,7 +80,7 @@ class Trial(Dialog[None]):
             return line(self._trouble or run.error, BAD)
         if self._warnings and run.state == "queued":
             return line(self._warnings[0], WARNING)
-        where = f"on {run.host or run.target}" if run.host or run.target else ""
+        where = f"on {host}" if (host := run.host or run.spec.job.host) else ""
         return line(f"{where} in {run.spec.job.cwd or '~'}".strip(), QUIET)
 
     def _see_through(self) -> None:

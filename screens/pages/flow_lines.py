@@ -8,10 +8,10 @@ from rich.text import Text
 
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flow_records import FlowVersion
+from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.run import RunState
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
-from scheduler_tui.workspace.flows.catalog import flow_of
 from scheduler_tui.workspace.flows.progress import StepView
 from screens.base.text import dotted, line, run_mark
 from screens.base.theme import QUIET

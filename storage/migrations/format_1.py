@@ -3,7 +3,9 @@
 `{id}` stands for the database's identity column.
 """
 
-FORMAT_1 = """
+from storage.database import Database
+
+_TABLES = """
 CREATE TABLE scheduler_store (
     uuid TEXT NOT NULL,
     version BIGINT NOT NULL,
@@ -292,3 +294,7 @@ CREATE TABLE people (
     active SMALLINT NOT NULL
 );
 """
+
+
+def migrate(database: Database) -> None:
+    database.run_script(_TABLES)

@@ -1,38 +1,37 @@
-"""Brings a store to this program's format. A released script is never edited: add the next."""
+"""Brings a store to this program's format. A released format is never edited: add the next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from scheduler_tui.errors import StoreTooNew
 from storage.database import Database
-from storage.migrations.format_1 import FORMAT_1
+from storage.migrations import format_1, format_2
 
-SCRIPTS: tuple[str, ...] = (FORMAT_1,)
+Migration = Callable[[Database], None]
+FORMATS: tuple[Migration, ...] = (format_1.migrate, format_2.migrate)
 
 
-def migrate(database: Database, scripts: Sequence[str] = SCRIPTS) -> None:
-    if _version(database) == len(scripts):
+def migrate(database: Database, formats: Sequence[Migration] = FORMATS) -> None:
+    if _version(database) == len(formats):
         return
     with database.transaction():
         # Read again under the lock: another process may have been first.
         version = _version(database)
-        check_version(database, version, len(scripts))
-        if 0 < version < len(scripts):
+        check_version(database, version, len(formats))
+        if 0 < version < len(formats):
             database.back_up_before_migration(version)
-        for script in scripts[version:]:
-            for statement in database.spelled(script).split(";"):
-                if statement.strip():
-                    database.query(statement)
+        for migration in formats[version:]:
+            migration(database)
         if version == 0:
             from uuid import uuid4
 
             database.query(
                 "INSERT INTO scheduler_store (uuid, version) VALUES (?, 0)", (str(uuid4()),)
             )
-        database.query("UPDATE scheduler_store SET version = ?", (len(scripts),))
+        database.query("UPDATE scheduler_store SET version = ?", (len(formats),))
         database.after_migration()
 
 
-def check_version(database: Database, version: int, known: int = len(SCRIPTS)) -> None:
+def check_version(database: Database, version: int, known: int = len(FORMATS)) -> None:
     if version > known:
         raise StoreTooNew(
             f"{database.location} has format {version}, newer than this program's {known};"

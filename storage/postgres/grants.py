@@ -5,6 +5,7 @@ the owner. It takes no arguments, and only admins can write the table that it re
 """
 
 from storage.database import Database
+from storage.trip import Trip
 
 _FUNCTION = """
 CREATE OR REPLACE FUNCTION scheduler_apply_grants() RETURNS void
@@ -28,6 +29,7 @@ BEGIN
         EXECUTE format('GRANT SELECT ON ALL SEQUENCES IN SCHEMA %s TO %s', here, who);
         CONTINUE WHEN person.role = 'viewer';
         EXECUTE format('GRANT INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %s TO %s', here, who);
+        EXECUTE format('GRANT USAGE ON ALL SEQUENCES IN SCHEMA %s TO %s', here, who);
         IF person.role = 'admin' AND person.environments = '[]' THEN
             EXECUTE format('GRANT EXECUTE ON FUNCTION scheduler_apply_grants TO %s', who);
         ELSE
@@ -71,11 +73,11 @@ def apply(database: Database) -> list[str]:
     return warnings
 
 
-def other_writer(database: Database) -> str | None:
+def other_writers(trip: Trip) -> list[str]:
     """Superusers are not counted: every server has them, and nothing holds them."""
-    rows = database.query(
+    return trip.ask(
+        lambda row: f"the role {row[0]} can write to it",
         "SELECT rolname FROM pg_roles WHERE rolcanlogin AND NOT rolsuper"
         " AND rolname <> session_user AND has_table_privilege(oid, 'schedules', 'INSERT, UPDATE')"
-        " ORDER BY rolname LIMIT 1"
+        " ORDER BY rolname LIMIT 1",
     )
-    return f"the role {rows[0][0]} can write to it" if rows else None

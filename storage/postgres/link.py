@@ -16,8 +16,8 @@ from scheduler_tui.errors import (
     StoreUnavailable,
     WriteRefused,
 )
-from storage.database import Row
 from storage.postgres.url import PostgresUrl, malformed
+from storage.trip import Row
 
 # A URL may override these. They make a dead network an error within about half a minute.
 _DEFAULTS = {
@@ -85,6 +85,11 @@ def connect(url: PostgresUrl, **overrides: str) -> Link:
 def numbered(sql: str) -> str:
     numbers = iter(range(1, len(sql) + 1))
     return re.sub(r"'[^']*'|\?", lambda at: f"${next(numbers)}" if at[0] == "?" else at[0], sql)
+
+
+def with_arrays(sql: str) -> str:
+    """A list goes as one value, so that its length makes no new statement."""
+    return numbered(sql.replace("IN (?)", "= ANY(?)"))
 
 
 def outgoing(parameters: Sequence[Any]) -> list[Any]:

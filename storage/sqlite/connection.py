@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from scheduler_tui.errors import StoreBusy, StoreUnavailable, WriteRefused
-from storage.database import Database, Row
+from storage.database import Database
 from storage.migrations.upgrade import migrate
+from storage.sqlite import statements
 from storage.sqlite.file_access import account_of, other_writer, require_writable, shut_out
 from storage.sqlite.files import FileMonitor, require_own_side_files
+from storage.trip import Answer, Row, Statement, Trip
 
 # As RHEL 9 and Debian 11 have it. `make test-old-sqlite` runs the tests on this version.
 _LOWEST = (3, 34)
@@ -36,14 +38,13 @@ class SqliteDatabase(Database):
         self.path = path
         self.location = str(path)
         self._patience = patience
-        self._generation = 0
         self._files: FileMonitor | None = None
         # What was done to the files: a change lasts until they are opened again, damage for good.
         self._change: str | None = None
         self._damage: str | None = None
         self._open(may_make)
 
-    def query_keeping_memory(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         try:
             return self._connection.execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
@@ -54,6 +55,14 @@ class SqliteDatabase(Database):
             return self._connection.execute(sql, parameters).lastrowid or 0
         except sqlite3.Error as error:
             raise self._unavailable(error) from error
+
+    def inserts(self, table: str, rows: Sequence[dict[str, Any]]) -> list[Statement]:
+        return statements.inserts(table, rows)
+
+    def update(
+        self, table: str, rows: Sequence[dict[str, Any]], guard: str, expected: object
+    ) -> Statement:
+        return statements.update(table, rows, guard, expected)
 
     def tables(self) -> list[str]:
         rows = self.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
@@ -103,8 +112,8 @@ class SqliteDatabase(Database):
     def knows_person(self, name: str) -> bool:
         return name.isdecimal() or account_of(name) is not None
 
-    def other_writer(self) -> str | None:
-        return other_writer(self.path)
+    def other_writers(self, trip: Trip) -> list[str]:
+        return list(filter(None, [other_writer(self.path)]))
 
     def back_up_before_migration(self, version: int) -> None:
         from storage.backup import draft_before_migration
@@ -182,7 +191,6 @@ class SqliteDatabase(Database):
             raise self._failure(self._damage)
         if self._files and (change := self._files.change()):
             self.close()
-            self.memory.forget()
             self._change = change
             raise self._failure(f"{change} while in use")
         if change := self._change:
@@ -192,7 +200,7 @@ class SqliteDatabase(Database):
             raise self._failure(f"{change}; the file that is there now has been opened")
 
     def _data_version(self) -> int:
-        return int(self.query_keeping_memory("PRAGMA data_version")[0][0])
+        return int(self.query("PRAGMA data_version")[0][0])
 
     def _configure(self) -> None:
         # Looked at first, so that somebody else's database is left exactly as it was.
@@ -222,14 +230,23 @@ class SqliteDatabase(Database):
     def _begin(self) -> None:
         self._check_files()
         # A deferred transaction that reads first fails at once if another writer got in.
-        self.query_keeping_memory("BEGIN IMMEDIATE")
+        self.query("BEGIN IMMEDIATE")
 
-    def _others_wrote(self) -> bool:
-        earlier, self._generation = self._generation, self._data_version()
-        return earlier != self._generation
+    def _answer(self, trip: Trip) -> list[Answer]:
+        connection, answers = self._connection, []
+        try:
+            for sql, parameters, for_each in trip.statements:
+                if for_each:
+                    cursor = connection.executemany(sql, parameters)
+                else:
+                    cursor = connection.execute(*statements.spread(sql, parameters))
+                answers.append(Answer(cursor.fetchall(), cursor.rowcount))
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
+        return answers
 
     def _commit(self) -> None:
-        self.query_keeping_memory("COMMIT")
+        self.query("COMMIT")
         # A commit may bring a checkpoint, behind which later damage would hide.
         self._damage = self._files.damage() if self._files else None
 

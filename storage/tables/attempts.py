@@ -1,10 +1,20 @@
-from scheduler_tui.model.run import Attempt
+from collections.abc import Sequence
+
+from scheduler_tui.model.task import Attempt
 from storage.table import Table
+from storage.where import marks
 
 
 class AttemptTable(Table[Attempt]):
     def of_run(self, run_id: int) -> list[Attempt]:
         return self.select("WHERE run_id = ? ORDER BY id", run_id)
+
+    def latest_of(self, run_id: int) -> Attempt | None:
+        return self.first("WHERE run_id = ? ORDER BY id DESC", run_id)
+
+    def ids_of(self, run_ids: Sequence[int]) -> list[int]:
+        sql = f"SELECT id FROM attempts WHERE run_id IN ({marks(run_ids)})"
+        return [id for (id,) in self.database.query(sql, run_ids)]
 
     def go_on_after(self, id: int) -> None:
         if id > self.database.last_id(self.name):

@@ -1,4 +1,4 @@
-from scheduler_tui.model.flow_records import Deployment, FlowVersion, StepRecord
+from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from storage.table import Table
 from storage.where import Where
 
@@ -21,8 +21,3 @@ class DeploymentTable(Table[Deployment]):
 
     def history(self, flow: str, environment: str) -> list[Deployment]:
         return self.select("WHERE flow = ? AND environment = ? ORDER BY id DESC", flow, environment)
-
-
-class StepTable(Table[StepRecord]):
-    def of_run(self, run_id: int) -> list[StepRecord]:
-        return self.select("WHERE run_id = ? ORDER BY id", run_id)

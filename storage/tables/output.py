@@ -1,5 +1,14 @@
+from collections.abc import Mapping, Sequence
+
 from scheduler_tui.model.store import Piece
 from storage.database import Database
+from storage.trip import Statement, Trip
+
+_APPEND = (
+    "INSERT INTO output (attempt_id, starts, ends, data)"
+    " SELECT id, ?, ?, ? FROM attempts WHERE id = ? ON CONFLICT DO NOTHING"
+)
+_DROP = "DELETE FROM output WHERE attempt_id = ? AND ends > ? AND ends <= ? AND starts >= ?"
 
 
 class OutputTable:
@@ -7,11 +16,17 @@ class OutputTable:
         self.database = database
 
     def append(self, attempt_id: int, start: int, data: bytes) -> None:
-        self.database.query(
-            "INSERT INTO output (attempt_id, starts, ends, data)"
-            " SELECT id, ?, ?, ? FROM attempts WHERE id = ? ON CONFLICT DO NOTHING",
-            (start, start + len(data), data, attempt_id),
-        )
+        self.database.query(_APPEND, (start, start + len(data), data, attempt_id))
+
+    def keep(self, pieces: Mapping[int, Sequence[Piece]], limit: int) -> None:
+        """Like the files, the copy keeps the head and the tail."""
+        trip, head = Trip(), limit // 2
+        for attempt_id, new in pieces.items():
+            for start, data in new:
+                trip.write(Statement(_APPEND, (start, start + len(data), data, attempt_id)))
+            if (end := new[-1][0] + len(new[-1][1])) > limit:
+                trip.write(Statement(_DROP, (attempt_id, head, end - head, head)))
+        self.database.send(trip)
 
     def end(self, attempt_id: int) -> int:
         sql = "SELECT MAX(ends) FROM output WHERE attempt_id = ?"
@@ -30,9 +45,3 @@ class OutputTable:
                 break
             joined += data
         return max(start, offset), bytes(joined[max(0, offset - start) :])
-
-    def drop(self, attempt_id: int, start: int, end: int) -> None:
-        self.database.query(
-            "DELETE FROM output WHERE attempt_id = ? AND ends > ? AND ends <= ? AND starts >= ?",
-            (attempt_id, start, end, start),
-        )

@@ -10,6 +10,11 @@ class RuleTable(Table[Rule]):
     def all(self) -> list[Rule]:
         return self.select("ORDER BY id")
 
+    def only_of(self, schedule_id: int | None) -> list[Rule]:
+        if schedule_id is None:
+            return self.select("WHERE schedule_id IS NULL")
+        return self.select("WHERE schedule_id = ?", schedule_id)
+
     def hearing(self, schedule_id: int | None) -> list[Rule]:
         rules = self.select("WHERE schedule_id IS NULL OR schedule_id = ?", schedule_id)
         return sorted(rules, key=lambda rule: rule.id)

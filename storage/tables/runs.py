@@ -1,42 +1,23 @@
-from collections.abc import Collection
-from datetime import datetime
+from collections.abc import Collection, Sequence
 
-from scheduler_tui.model.run import BY_PAUSE, UNFINISHED, Run, RunFilter
-from storage.codecs import microseconds
+from scheduler_tui.model.run import UNFINISHED, Run, RunFilter
 from storage.run_search import rare_matches
-from storage.table import RememberedTable
-from storage.where import Where, marks
+from storage.table import ListedTable
+from storage.trip import Trip
+from storage.where import Where
+
+# Of a row of `runs`: it has no process, and no task that is due or in a line.
+NOTHING_MOVES_IT = (
+    "(SELECT COUNT(*) FROM attempts WHERE run_id = runs.id AND attempts.finished_at IS NULL) = 0"
+    " AND (SELECT COUNT(tasks.due_at) + COUNT(waits_for) FROM tasks WHERE run_id = runs.id) = 0"
+)
 
 
-class RunTable(RememberedTable[Run, RunFilter]):
-    def ready(self, now: datetime, targets: Collection[str], limit: int) -> list[Run]:
-        rows = self.database.query(
-            f"SELECT id FROM runs WHERE due_at <= ? {_aimed_at(targets)} {self._not_aside}"
-            " ORDER BY due_at, id LIMIT ?",
-            (microseconds(now), *targets, limit),
-        )
-        return self.several([id for (id,) in rows])
-
-    def next_due(self, targets: Collection[str]) -> datetime | None:
-        return self.earliest("due_at", f"{_aimed_at(targets)} {self._not_aside}", *targets)
-
-    def blocked_on(self, key: str, limit: int | None = None) -> list[Run]:
-        bound = "" if limit is None else f"LIMIT {limit:d}"
-        return self.select(f"WHERE blocked = ? ORDER BY planned_at, id {bound}", key)
-
-    def count_blocked(self, key: str) -> int:
-        return int(self.database.query("SELECT COUNT(*) FROM runs WHERE blocked = ?", (key,))[0][0])
-
-    def to_stop(self, host: str) -> list[Run]:
-        return self.select(
-            "WHERE host = ? AND stop_reason IS NOT NULL AND executing IS NOT NULL", host
-        )
-
+class RunTable(ListedTable[Run, RunFilter]):
     def stranded(self, host: str) -> list[Run]:
         return self.select(
             "WHERE finished_at IS NULL AND state = 'running' AND (host = ? OR host IS NULL)"
-            " AND due_at IS NULL AND blocked IS NULL AND NOT EXISTS"
-            " (SELECT 1 FROM attempts WHERE run_id = runs.id AND attempts.finished_at IS NULL)",
+            f" AND {NOTHING_MOVES_IT}",
             host,
         )
 
@@ -46,24 +27,28 @@ class RunTable(RememberedTable[Run, RunFilter]):
         )
         return {id for (id,) in rows if id is not None}
 
-    def is_needed(self, run_id: int) -> bool:
+    def needed(self, run_ids: Sequence[int]) -> set[int]:
+        trip = Trip()
         # COALESCE keeps PostgreSQL off the index of all live names, which it may take for tiny.
-        return bool(
-            self.database.query(
-                "SELECT 1 FROM schedules"
-                " WHERE booked_by = ? AND COALESCE(finished_at, deleted_at) IS NULL"
-                " UNION ALL SELECT 1 FROM runs WHERE parent_run = ? AND finished_at IS NULL",
-                (run_id, run_id),
-            )
+        found = trip.ask(
+            lambda row: int(row[0]),
+            "SELECT booked_by FROM schedules"
+            " WHERE booked_by IN (?) AND COALESCE(finished_at, deleted_at) IS NULL"
+            " UNION SELECT parent_run FROM runs WHERE parent_run IN (?) AND finished_at IS NULL",
+            *[list(run_ids)] * 2,
         )
+        self.database.send(trip)
+        return set(found)
+
+    def latest_successes(self, schedule_ids: Collection[int], each: int) -> list[Run]:
+        trip = Trip()
+        clauses = "WHERE schedule_id = ? AND state = 'succeeded' ORDER BY id DESC LIMIT ?"
+        found = [self.ask(trip, clauses, id, each) for id in schedule_ids]
+        self.database.send(trip)
+        return [run for runs in found for run in runs]
 
     def latest_id(self) -> int:
         return int(self.database.query("SELECT MAX(id) FROM runs")[0][0] or 0)
-
-    def unpark(self, now: datetime) -> None:
-        self.database.query(
-            "UPDATE runs SET due_at = ? WHERE blocked = ?", (microseconds(now), BY_PAUSE)
-        )
 
     def _where(self, wanted: RunFilter) -> Where:
         where = Where()
@@ -104,7 +89,3 @@ def _is_narrow(wanted: RunFilter) -> bool:
 def _wants_any_unsuccessful(wanted: RunFilter) -> bool:
     unsuccessful = wanted.states and set(wanted.states).isdisjoint(("succeeded", *UNFINISHED))
     return bool(unsuccessful and not _is_narrow(wanted))
-
-
-def _aimed_at(targets: Collection[str]) -> str:
-    return f"AND (target IS NULL OR target IN ({marks(targets)}))"

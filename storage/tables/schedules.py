@@ -8,8 +8,8 @@ from typing import cast
 from scheduler_tui.model.run import FAILURES
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
 from storage.codecs import faulty_spec, microseconds
-from storage.database import Row
-from storage.table import RememberedTable
+from storage.table import ListedTable
+from storage.trip import Row
 from storage.where import Where, marks
 
 _NAMES_AT_ONCE = 500
@@ -30,7 +30,7 @@ _LAST_DURATION = (
 )
 
 
-class ScheduleTable(RememberedTable[Schedule, ScheduleFilter]):
+class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
     def named(self, name: str) -> Schedule | None:
         live = self.first("WHERE name = ? AND finished_at IS NULL AND deleted_at IS NULL", name)
         return live or self.first("WHERE name = ? ORDER BY id DESC", name)
@@ -104,26 +104,18 @@ class ScheduleTable(RememberedTable[Schedule, ScheduleFilter]):
 
     def due(self, now: datetime, limit: int) -> list[Schedule]:
         return self.select(
-            f"WHERE due_at <= ? {self._not_aside} ORDER BY due_at, id LIMIT ?",
-            microseconds(now),
-            limit,
+            "WHERE due_at <= ? ORDER BY due_at, id LIMIT ?", microseconds(now), limit
         )
 
-    def count_due(self, now: datetime, most: int) -> int:
-        sql = "SELECT COUNT(*) FROM (SELECT 1 FROM schedules WHERE due_at <= ? LIMIT ?) AS due"
-        return int(self.database.query(sql, (microseconds(now), most))[0][0])
-
-    def overdue(self, now: datetime) -> list[Schedule]:
-        return self.select(
-            f"WHERE overdue_at <= ? {self._not_aside} ORDER BY overdue_at", microseconds(now)
-        )
+    def forget_alerts(self, rule_id: int) -> None:
+        for schedule in self.select("WHERE alerted <> '[]'"):
+            self.update(schedule, alerted=tuple(id for id in schedule.alerted if id != rule_id))
 
     def at_boot(self) -> list[Schedule]:
         return self.select("WHERE at_boot = 1 ORDER BY id")
 
     def next_due(self) -> datetime | None:
-        times = (self.earliest(column, self._not_aside) for column in ("due_at", "overdue_at"))
-        return min(filter(None, times), default=None)
+        return min(filter(None, map(self.earliest, ("due_at", "overdue_at"))), default=None)
 
     def unpark(self, now: datetime) -> None:
         self.database.query(

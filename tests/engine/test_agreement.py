@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scheduler_tui.cli.workspace import open_workspace
-from scheduler_tui.engine.due import Firing
+from scheduler_tui.planner.firing import fire, firing_of
+from scheduler_tui.workspace.planning import planning
 from scheduler_tui.workspace.reports.forecast import preview
 from scheduler_tui.workspace.schedules.pauses import open_window
 from tests.support.bench import Workbench
@@ -65,8 +66,9 @@ def test_every_previewed_occurrence_is_accounted_for_once(
 
         for nap in [*naps, None]:
             clock.now = clock.now + nap if nap else end
-            with ws.transaction() as now:
-                Firing(ws).fire_some(now, "the loop slept")
+            with ws.transaction() as now, planning(ws) as plan:
+                for due in ws.store.schedules.due(now, 1):
+                    fire(plan, firing_of(due, plan.pauses_of(due, start), now), "the loop slept")
 
         accounted = []
         for run in bench.runs():

@@ -11,9 +11,9 @@ from scheduler_tui.engine.loop import Loop
 from scheduler_tui.errors import Conflict, StoreUnavailable
 from scheduler_tui.keeper.processes import is_same_process
 from scheduler_tui.model.limits import MIB
-from scheduler_tui.workspace.ending import forget_run
 from scheduler_tui.workspace.runs.actions import run_now, stop_run
 from scheduler_tui.workspace.runs.output import OutputReader, output_tail
+from scheduler_tui.workspace.runs.removal import remove_runs
 from scheduler_tui.workspace.team.hosts import list_hosts, retire_host
 from scheduler_tui.workspace.team.pools import set_pool
 from tests.support.bench import GATED, Workbench
@@ -67,7 +67,7 @@ def test_overlap_and_pools_hold_across_hosts(fleet, bench):
     start_on(fleet, bench, a, pool="disk")
     assert run_now(bench.ws, "job").state == "skipped"
     bench.add("other", now=True, pool="disk", host="b")
-    fleet.work_until(lambda: bench.runs("other") and bench.runs("other")[0].blocked, b)
+    fleet.work_until(lambda: bench.runs("other") and bench.runs("other")[0].held_back, b)
     bench.open_gate()
     fleet.work_until(lambda: bench.states("other") == ["succeeded"], a, b)
     assert bench.runs("other")[0].started_at >= bench.runs()[0].finished_at
@@ -99,7 +99,7 @@ def test_copied_output_keeps_its_head_and_tail_within_the_cap_and_goes_with_its_
     assert 10 * MIB <= len(output) < 10.3 * MIB
     assert not list(a.ws.spool.output_ids())
     with bench.ws.transaction():
-        forget_run(bench.ws, run)
+        remove_runs(bench.ws, [run.id])
     assert bench.ws.store.output.end(attempt.id) == 0
 
 

@@ -74,7 +74,7 @@ def test_a_pool_shares_its_slots_oldest_first(bench, slots):
     bench.open_gate()
     bench.settle()
     assert bench.states(None) == ["succeeded"] * 4
-    assert bench.ws.store.slots.holders("pool:disk") == []
+    assert bench.ws.store.slots.taken("pool:disk") == {}
 
 
 def test_max_late_also_holds_for_a_run_that_waited_for_a_pool(bench):
@@ -84,7 +84,7 @@ def test_max_late_also_holds_for_a_run_that_waited_for_a_pool(bench):
     bench.open_gate()
     bench.settle(minutes=2)
     assert bench.states() == ["missed"]
-    assert bench.ws.store.slots.holders("pool:disk") == []
+    assert bench.ws.store.slots.taken("pool:disk") == {}
 
 
 def test_a_host_runs_only_so_many_at_once(bench):
@@ -110,8 +110,8 @@ def test_retries_belong_to_one_run_and_their_delay_doubles(bench):
     for delay in (1, 2):
         bench.settle()
         (run,) = bench.runs()
-        assert (run.state, run.due_at) == ("retrying", bench.clock.now + timedelta(minutes=delay))
-        bench.clock.now = run.due_at
+        assert (run.state, run.wake_at) == ("retrying", bench.clock.now + timedelta(minutes=delay))
+        bench.clock.now = run.wake_at
     bench.settle()
     (run,) = bench.runs()
     assert (run.state, run.attempt, run.exit_code) == ("failed", 3, 4)
@@ -138,8 +138,9 @@ def test_log_off_keeps_failures_and_the_latest_success(bench):
     assert bench.states() == ["failed", "succeeded"]
     # Output is in files or in the store, as the database has it.
     files = [int(path.name) for path in bench.ws.spool.path.glob("output/*/*")]
-    stored = [attempt for attempt in range(1, 6) if bench.ws.store.output.end(attempt)]
-    assert sorted(files + stored) == [2, 5]
+    stored = [id for (id,) in bench.ws.store.database.query("SELECT attempt_id FROM output")]
+    kept = bench.ws.store.attempts.ids_of([run.id for run in bench.runs()])
+    assert (sorted(files + stored), len(kept)) == (sorted(kept), 2)
     assert [event.kind for event in bench.events("succeeded", "back_to_normal")] == [
         "back_to_normal"
     ]

@@ -141,7 +141,9 @@ def test_a_claim_whose_start_cannot_be_known_is_lost_and_not_started_again(
 
 def test_a_running_run_with_no_host_is_started(bench):
     bench.add(every="1d")
-    bench.ws.store.runs.update(run_now(bench.ws, "job"), state="running", due_at=None)
+    store = bench.ws.store
+    run = store.runs.update(run_now(bench.ws, "job"), state="running")
+    store.tasks.update(*store.tasks.of_run(run.id), due_at=None)
     bench.settle()
     assert (bench.states(), len(bench.events("recovered"))) == (["succeeded"], 1)
 

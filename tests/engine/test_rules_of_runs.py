@@ -20,6 +20,8 @@ def fleet(bench, store_location, tmp_path, clock):
 
 def test_a_flow_stays_on_its_host_until_it_waits(fleet, bench, cli, clock):
     a, b = fleet.join("a"), fleet.join("b")
+    # On SQLite a host whose lock is free has no loop, and others stand in for it.
+    assert a.folder.loop_lock.acquire()
     steps = f"run = '{GATED}'", "run = 'true'", "wait_for = '1h'", "run = 'true'"
     deploy(bench.ws, flow_of_steps(*steps))
     bench.add(flow="f", now=True)

@@ -22,9 +22,9 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 ONCE = "echo ran >> ran"
 UPGRADE = """
 from storage.migrations import upgrade
-upgrade.SCRIPTS += ("CREATE TABLE later (id BIGINT)",)
-upgrade.migrate.__defaults__ = (upgrade.SCRIPTS,)
-upgrade.check_version.__defaults__ = (len(upgrade.SCRIPTS),)
+upgrade.FORMATS += (lambda database: database.query("CREATE TABLE later (id BIGINT)"),)
+upgrade.migrate.__defaults__ = (upgrade.FORMATS,)
+upgrade.check_version.__defaults__ = (len(upgrade.FORMATS),)
 """
 
 

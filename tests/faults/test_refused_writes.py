@@ -6,10 +6,10 @@ from tests.support.storage.constraints import allow_again, refuse
 
 pytestmark = pytest.mark.timeout(120)
 
-# The bad schedule is the first, and so is its run.
+# The bad schedule is the first.
 WRITES = {
     "its run": ("INSERT ON runs", "NEW.name = 'bad'"),
-    "its claim": ("INSERT ON attempts", "NEW.run_id = 1"),
+    "its claim": ("INSERT ON attempts", "NEW.schedule_id = 1"),
     "its result": ("UPDATE ON runs", "NEW.name = 'bad' AND NEW.state = 'succeeded'"),
     "any change to its run": ("UPDATE ON runs", "NEW.name = 'bad'"),
     "its events": ("INSERT ON events", "NEW.subject = 'bad'"),

@@ -238,7 +238,7 @@ def a_loop_that_signs_but_fires_nothing(scene):
 def a_run_that_nothing_will_move_on(scene):
     scene.bench.add(every="1d")
     scene.cli("run job")
-    scene.ws.store.database.query("UPDATE runs SET due_at = NULL")
+    scene.ws.store.database.query("UPDATE tasks SET due_at = NULL")
     scene.work(seconds=100)
 
 
@@ -246,7 +246,8 @@ def a_run_that_nothing_will_move_on(scene):
 def a_run_behind_nothing(scene):
     scene.bench.add(every="1d")
     scene.cli("run job")
-    scene.ws.store.database.query("UPDATE runs SET due_at = NULL, blocked = 'pool:none'")
+    scene.ws.store.database.query("UPDATE tasks SET due_at = NULL, waits_for = 'schedule:1'")
+    scene.ws.store.database.query("DELETE FROM slots")
     scene.work(seconds=100)
 
 

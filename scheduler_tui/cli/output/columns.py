@@ -8,8 +8,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.formats.field_words import Wording
 from scheduler_tui.model.fields.spec_fields import mask_credentials
-from scheduler_tui.model.run import BY_PAUSE, Run
-from scheduler_tui.model.slot import pool_of
+from scheduler_tui.model.run import Run
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
@@ -58,7 +57,7 @@ def run_note(call: Call, run: Run) -> str:
         run.missed_count and counted(run.missed_count, "occurrence"),
         run.error and mask_credentials(run.error),
         not run.ended and run.wake_at and f"goes on at {call.time(run.wake_at, seconds=True)}",
-        run.blocked and f"waits for {_blocker(run.blocked)}",
+        run.held_back and f"waits for {_blocker(run)}",
         run.attempt > 1 and f"attempt {run.attempt}",
         run.counts and ", ".join(f"{count:,} {name}" for name, count in run.counts.items()),
     ]
@@ -103,7 +102,7 @@ def _wording(call: Call) -> Wording:
     return Wording(lambda at, seconds: call.time(at, seconds=seconds), "none")
 
 
-def _blocker(key: str) -> str:
-    if pool := pool_of(key):
-        return f"pool {pool}"
-    return "a pause to end" if key == BY_PAUSE else "the run before it"
+def _blocker(run: Run) -> str:
+    if run.reason == "pool":
+        return f"pool {run.spec.policy.pool}"
+    return "a pause to end" if run.reason == "pause" else "the run before it"

@@ -10,8 +10,9 @@ from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flows.flow import Step
 from scheduler_tui.model.flows.inputs import Input
 from scheduler_tui.model.flows.placeholders import as_text
+from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.run import Run
-from scheduler_tui.workspace.flows.catalog import ListedFlow, flow_of
+from scheduler_tui.workspace.flows.catalog import ListedFlow
 from scheduler_tui.workspace.flows.deploys import Deploy
 from scheduler_tui.workspace.flows.progress import steps_of, warnings_of
 

@@ -36,7 +36,7 @@ class Watcher:
     def follow(self, run: Run) -> None:
         """Also explains a silence: the run is queued, waiting or between attempts."""
         self.pass_on()
-        idle = run.blocked or run.state in ("waiting", "retrying")
+        idle = run.held_back or run.state in ("waiting", "retrying")
         standing = run_words(self._call, run) if idle else ""
         if standing and standing != self._standing:
             self.end_line()

@@ -12,9 +12,9 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING, Flag
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.columns import run_columns
-from scheduler_tui.engine.job_report import add_counts
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.records import RUN_FIELDS, run_record
+from scheduler_tui.model.commands.report import add_counts
 from scheduler_tui.model.fields.values import read_list
 from scheduler_tui.model.fields.when_input import read_duration
 from scheduler_tui.model.run import RunFilter

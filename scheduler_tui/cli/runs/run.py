@@ -23,6 +23,7 @@ from scheduler_tui.workspace.lookup import find_schedule, run_in_state, run_or_l
 from scheduler_tui.workspace.loops import is_unattended
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.runs import actions
+from scheduler_tui.workspace.runs.queue import target_of
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -180,8 +181,8 @@ def _wait(call: Call, run: Run) -> Run:
     from scheduler_tui.engine.daemon.tick import wait_for_run
 
     host, watcher = host_name(), Watcher(call, run)
-    if run.target not in (None, host):
-        text.note(f"It starts when a loop on {run.target} takes it.", "dim")
+    if (target := target_of(call.ws, run)) not in (None, host):
+        text.note(f"It starts when a loop on {target} takes it.", "dim")
     try:
         if call.json:
             return wait_for_run(call.ws, host, run.id, warn=text.warn)

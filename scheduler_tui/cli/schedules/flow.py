@@ -26,6 +26,7 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.access import find_environment
 from scheduler_tui.workspace.flows import catalog, deploys
 from scheduler_tui.workspace.flows.trial import try_file
+from scheduler_tui.workspace.flows.versions import find_deployments, find_version
 from scheduler_tui.workspace.lookup import find_run, run_or_latest
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A flow's name.")]
@@ -121,12 +122,12 @@ def show(
     """Show a flow's inputs and steps: by default, of the newest version that is deployed."""
     ws, name = call.ws, read_label(name, "flow")
     if version is None:
-        live = catalog.find_deployments(ws, name, _environment(call, env))
+        live = find_deployments(ws, name, _environment(call, env))
         number = max(each.version for each in live)
     else:
         catalog.versions_of(ws, name)
         number = read_version(version, "version")
-    found = catalog.find_version(ws, name, number)
+    found = find_version(ws, name, number)
     listed = catalog.ListedFlow(name, found, ws.store.deployments.live(name))
     if source:
         record = values.full_flow_record(listed) | {"source": found.source}
@@ -190,7 +191,7 @@ def remove(call: Call, name: Name, env: OnlyEnv = None) -> None:
     Runs that have begun go on, and its versions are kept.
     """
     ws, name, env = call.ws, read_label(name, "flow"), _environment(call, env)
-    places = ", ".join(each.environment for each in catalog.find_deployments(ws, name, env))
+    places = ", ".join(each.environment for each in find_deployments(ws, name, env))
     users = [each.name for each in deploys.dependents(ws, name, env)]
     if users:
         some = ", ".join(users[:5]) + (", …" if len(users) > 5 else "")

@@ -7,7 +7,7 @@ import threading
 from contextlib import closing
 
 from scheduler_tui.engine.daemon.runner import Runner
-from scheduler_tui.engine.isolating import unforeseen
+from scheduler_tui.engine.isolation import unforeseen
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.spool import host_name

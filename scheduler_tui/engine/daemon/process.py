@@ -32,7 +32,9 @@ def run_daemon(
     def check_start() -> None:
         if isinstance(runner.trouble, Conflict):
             raise runner.trouble
-        if runner.trouble and not isinstance(runner.trouble, StoreBusy):
+        # Once it has signed, others take it to be running, so it has to live through trouble.
+        may_last = runner.loop.heartbeat.has_signed or isinstance(runner.trouble, StoreBusy)
+        if runner.trouble and not may_last:
             raise StoreUnavailable(f"the daemon cannot start: {runner.trouble}")
         say(f"the daemon is running on {host}, as process {os.getpid()}, for {ws.store.location}")
 

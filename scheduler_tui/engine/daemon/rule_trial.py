@@ -8,12 +8,14 @@ from scheduler_tui.engine.daemon.delivery import DEADLINE, send_unstored
 from scheduler_tui.model.alerts.event import Event
 from scheduler_tui.model.alerts.rule import MESSAGE_WAYS, Delivery, Rule
 from scheduler_tui.model.run import Run
+from scheduler_tui.planner.rules import event_data, start_run
 from scheduler_tui.workspace.access import rule_refusal
-from scheduler_tui.workspace.alerting import event_data, start_run
 from scheduler_tui.workspace.alerts.rules import authorize_rule
 from scheduler_tui.workspace.loops import running_loops
 from scheduler_tui.workspace.network import network_variables
+from scheduler_tui.workspace.planning import carry_out
 from scheduler_tui.workspace.runs.actions import starting_by_hand
+from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
 _BEFORE_ALL_OTHERS = timedelta(days=365)
@@ -32,10 +34,10 @@ def try_rule(ws: Workspace, rule: Rule) -> Run | str | None:
         message=message,
         subject=schedule.name if schedule else None,
     )
-    data = event_data(rule, event) | {"test": True}
+    data = event_data(rule, event, host_name()) | {"test": True}
     if rule.via not in MESSAGE_WAYS:
         with starting_by_hand(ws):
-            return start_run(ws, rule, data)
+            return carry_out(ws, start_run, rule, data)
     delivery = Delivery(rule_id=rule.id, created_at=ws.now(), event=data, due_at=None)
     return _sent_by_a_loop(ws, delivery) if _loop_sends(ws) else send_unstored(rule, delivery)
 

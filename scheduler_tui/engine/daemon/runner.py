@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from datetime import datetime, timedelta
 
 from scheduler_tui.engine.daemon.maintenance import Maintenance
-from scheduler_tui.engine.isolating import unforeseen
+from scheduler_tui.engine.isolation import unforeseen
 from scheduler_tui.engine.loop import LEAD, Loop
 from scheduler_tui.engine.zone_updates import ZoneUpdates
 from scheduler_tui.errors import SchedulerError, StoreTooNew
@@ -129,7 +129,9 @@ class Runner:
             keeper = loop.keeper.fileno() if loop.keeper else None
             watched += filter(None, (keeper, loop.ws.store.wake_fileno()))
         # With many jobs going their ends come thick, and one commit can record a batch of them.
-        gather = min(seconds, _GATHER_EACH * (len(loop.running) - 1), _GATHER_MOST)
+        gather = min(_GATHER_EACH * (len(loop.running) - 1), _GATHER_MOST)
+        if loop.room:
+            gather = min(gather, seconds)
         if gather > 0:
             _sleep([wakeup, self._woken], gather)
             seconds -= gather

@@ -15,9 +15,11 @@ from scheduler_tui.engine.loop import Loop
 from scheduler_tui.engine.peers import require_may_serve, require_may_start_jobs
 from scheduler_tui.engine.zone_updates import ZoneUpdates
 from scheduler_tui.errors import NotFound, SchedulerError, WriteRefused
-from scheduler_tui.model.run import BY_PAUSE, Run, RunFilter
+from scheduler_tui.model.plans.passes import Scope
+from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.loops import loop_is_running
+from scheduler_tui.workspace.runs.queue import ahead_of, open_task
 from scheduler_tui.workspace.workspace import Workspace
 
 _POLL = 0.05
@@ -33,7 +35,7 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
     # One transaction, or another loop could claim a run between the two looks.
     with ws.transaction():
         earlier = store.runs.latest_id()
-        ours = {run.id for run in store.runs.ready(horizon, targets, 10**9)}
+        ours = {task.run_id for task in store.tasks.ready(horizon, targets)}
         ours |= {run.id for run in store.runs.each(RunFilter(states=("queued",)))}
 
     def is_ours(run: Run) -> bool:
@@ -43,18 +45,19 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
 
     def can_go_on(run: Run) -> bool:
         """Not if it, or all that it is queued behind, waits for a pause or for another host."""
-        if run.id in store.runs.set_aside:
+        task = open_task(ws, run)
+        if task is None or run.id in store.set_aside.runs:
             return False
-        if run.blocked == BY_PAUSE or run.target not in (None, *targets):
+        if task.reason == "pause" or task.target not in (None, *targets):
             return False
-        holders = store.slots.holders(run.blocked) if run.blocked else []
-        ahead = [each for each in map(store.runs.get, holders) if each and each.id != run.id]
+        ahead = store.runs.several(ahead_of(ws, task))
         # Nor if an earlier tick left it behind a job, or each minute would add a waiting tick.
         ahead_here = (each for each in ahead if run.id > earlier or is_ours(each))
         return not ahead or any(each.executing or can_go_on(each) for each in ahead_here)
 
     def is_done() -> bool:
-        if store.schedules.due(horizon, 1) or store.runs.ready(horizon, targets, 1):
+        scope = Scope(host=host, targets=targets, fire_through=horizon)
+        if (due := store.outlook(scope).next_due(horizon)) and due <= horizon:
             return False
         return not any(is_ours(run) and can_go_on(run) for run in store.runs.each(_UNDER_WAY))
 
@@ -99,7 +102,7 @@ def wait_for_run(
 
     def is_done() -> bool:
         run = current()
-        if refused := needed & ws.store.runs.set_aside:
+        if refused := needed & ws.store.set_aside.runs:
             raise WriteRefused(ws.store.location, f"see `scheduler events` for run {min(refused)}")
         need(_ahead_of(ws, run))
         return bool(on_poll(run)) or run.ended
@@ -123,10 +126,10 @@ def wait_for_run(
 
 def _ahead_of(ws: Workspace, run: Run) -> Iterator[int]:
     """What has to run first. The run that holds a schedule's turn may itself wait for a pool."""
-    for holder in ws.store.slots.holders(run.blocked) if run.blocked else ():
-        yield holder
-        if holder != run.id and (earlier := ws.store.runs.get(holder)):
-            yield from _ahead_of(ws, earlier)
+    task = open_task(ws, run)
+    for earlier in ws.store.runs.several(ahead_of(ws, task)) if task else ():
+        yield earlier.id
+        yield from _ahead_of(ws, earlier)
 
 
 def _drive(

@@ -8,11 +8,13 @@ from scheduler_tui.engine.peers import (
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.loops import running_loops
+from scheduler_tui.workspace.runs.queue import open_task, target_of
 from scheduler_tui.workspace.workspace import Workspace
 
 
 def has_a_loop(ws: Workspace, run: Run) -> bool:
-    return any(run.target in (None, each.name, *each.labels) for each in running_loops(ws))
+    target = target_of(ws, run)
+    return any(target in (None, each.name, *each.labels) for each in running_loops(ws))
 
 
 def needs_a_host(ws: Workspace, run: Run) -> bool:
@@ -39,12 +41,13 @@ def require_can_wait(ws: Workspace, host: str, run: Run) -> None:
 
 def where_it_starts(ws: Workspace, host: str, run: Run) -> str | None:
     """Words for a run on a shared store that is due, and that no loop is there to take."""
-    if not (run.due_at and is_shared(ws)) or has_a_loop(ws, run):
+    task = open_task(ws, run)
+    if not (task and task.due_at and is_shared(ws)) or has_a_loop(ws, run):
         return None
     lack = f"no loop is running that can take run {run.id}"
     if needs_a_host(ws, run):
         return f"{lack}; {run.environment} is protected, so it waits for a host."
     known = ws.store.hosts.named(host)
-    if run.target in (None, host, *(known.labels if known else ())):
+    if task.target in (None, host, *(known.labels if known else ())):
         return f"{lack}, so it runs here, on {host}."
     return None

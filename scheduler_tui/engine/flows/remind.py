@@ -1,18 +1,45 @@
-"""The `remind` step."""
+"""The `remind` step. It makes a schedule, so it has a transaction of its own, after the pass."""
 
+from functools import partial
+
+from scheduler_tui.engine.isolation import failure_of
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.placeholders import as_text, fill, fill_within
 from scheduler_tui.model.flows.reminder_data import reminder_fields, without_reserved
+from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.run import Run
+from scheduler_tui.model.task import Task
+from scheduler_tui.planner.steps import fail_step, flow_of_run, pass_step
+from scheduler_tui.planner.variables import visible_variables
 from scheduler_tui.timing.text.instants import format_instant, format_second
 from scheduler_tui.timing.text.typed_times import check_booking
-from scheduler_tui.workspace.flows.catalog import flow_of, version_for
+from scheduler_tui.workspace.flows.versions import version_for
+from scheduler_tui.workspace.planning import carry_out, planning
 from scheduler_tui.workspace.schedules.reminders import book_reminder, reminder_spec
 from scheduler_tui.workspace.workspace import Workspace
 
 
-def remind(
+def book(ws: Workspace, seen: Task) -> None:
+    """The reminder is stored together with the step's end, so a crash books no second one."""
+    with ws.transaction():
+        task, run = ws.store.tasks.get(seen.id), ws.store.runs.get(seen.run_id)
+        # A person or another host may have been first.
+        if task is None or run is None or task.finished_at:
+            return
+        error = failure_of(ws, partial(_pass, ws, run, task))
+        if error and failure_of(ws, partial(carry_out, ws, fail_step, run, error)):
+            ws.store.set_aside.runs.add(run.id)
+
+
+def _pass(ws: Workspace, run: Run, task: Task) -> None:
+    with planning(ws) as plan:
+        flow = flow_of_run(plan, run)
+        variables = visible_variables(plan, run, flow)
+        pass_step(plan, task, *_remind(ws, run, flow, flow.steps[task.step], variables))
+
+
+def _remind(
     ws: Workspace, run: Run, flow: Flow, step: Step, variables: Data
 ) -> tuple[Data, str, list[str]]:
     """Books the reminder, or in a test only tells of it. Gives its result, a note and warnings."""

@@ -53,8 +53,6 @@ class Rule:
     created_at: datetime
     # What made it and keeps it in step, as "apply:…" or "crontab:…".
     source: str | None = None
-    # With `after_failures`: the schedules whose present streak it has told of.
-    alerted: tuple[int, ...] = ()
 
     @property
     def shown_target(self) -> str:

@@ -1,7 +1,11 @@
 """People, and the environments that they work in."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
+
+from scheduler_tui.model.alerts.rule import Rule
+from scheduler_tui.model.schedule import Schedule
 
 Role = Literal["viewer", "member", "admin"]
 
@@ -30,3 +34,35 @@ class Person:
         ranks = get_args(Role)
         here = not self.environments or environment in self.environments
         return self.active and here and ranks.index(self.role) >= ranks.index(role)
+
+
+# People by name. With none the store is private, and its user may do anything.
+Team = Mapping[str, Person]
+
+
+def refusal(team: Team, name: str, role: Role, environment: str | None) -> str | None:
+    """Why this person may not act in that role there, if they may not."""
+    person = team.get(name)
+    if not team or (person and person.may(role, environment)):
+        return None
+    if person is None:
+        return f"{name} is not in this store's team"
+    if not person.active:
+        return f"{name} is disabled"
+    where = f"in {environment}" if environment else "in every environment"
+    return f"{name} is not {'an' if role == 'admin' else 'a'} {role} {where}"
+
+
+def environments_of(rule: Rule, schedule: Callable[[int], Schedule | None]) -> list[str | None]:
+    """Those that it hears of and acts in. None is all of them."""
+    schedules = [schedule(id) for id in (rule.schedule_id, rule.runs_id) if id]
+    named = [each.environment for each in schedules if each]
+    return [*named, *([rule.spec.env] if rule.spec else []), *([] if rule.schedule_id else [None])]
+
+
+def rule_refusal(team: Team, rule: Rule, schedule: Callable[[int], Schedule | None]) -> str | None:
+    """Why the rule is stopped: it works only while its owner could add it."""
+    for environment in environments_of(rule, schedule) if team else ():
+        if reason := refusal(team, rule.owner, "member", environment):
+            return f"its owner is not allowed: {reason}"
+    return None

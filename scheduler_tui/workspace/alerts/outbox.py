@@ -4,7 +4,6 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
-from scheduler_tui.model.data import Data
 from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -17,11 +16,6 @@ _PERSEVERANCE = timedelta(days=1)
 _LEAST_TRIES = 5
 # For a message that some of its URL's recipients have taken.
 _TRIES_FOR_THE_REST = 8
-
-
-def post(ws: Workspace, rule: Rule, event: Data) -> None:
-    now = ws.now()
-    ws.store.deliveries.add(Delivery(rule_id=rule.id, created_at=now, event=event, due_at=now))
 
 
 def take_next(ws: Workspace, but_rules: list[int]) -> tuple[Delivery, Rule] | None:

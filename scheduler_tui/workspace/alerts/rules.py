@@ -94,7 +94,8 @@ def _require_fit(ws: Workspace, spec: Spec) -> None:
 
 def _take_over(ws: Workspace, rule: Rule, draft: Rule) -> Rule:
     record_change(ws, "chown_rule", f"rule {rule.id}", {"owner": rule.owner}, {"owner": ws.actor})
-    return ws.store.rules.update(rule, owner=ws.actor, spec=draft.spec, alerted=())
+    ws.store.schedules.forget_alerts(rule.id)
+    return ws.store.rules.update(rule, owner=ws.actor, spec=draft.spec)
 
 
 def remove_rule(ws: Workspace, ref: Ref) -> Rule:

@@ -4,12 +4,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from scheduler_tui.errors import BadInput, NotFound
-from scheduler_tui.model.flows.flow import REMINDER_CHANNEL, Flow
-from scheduler_tui.model.flows.inputs import Input, MissingInputs, missing_inputs, typed_data
+from scheduler_tui.model.flows.compatibility import require_fit
+from scheduler_tui.model.flows.flow import Flow
+from scheduler_tui.model.flows.inputs import Input, MissingInputs, typed_data
+from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.workspace.access import find_environment
-from scheduler_tui.workspace.flows.catalog import flow_of, version_for
+from scheduler_tui.workspace.flows.versions import version_for
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -27,24 +29,18 @@ def check_fit(
     """An edit that leaves the flow and its data alone is allowed, even while they do not fit."""
     reminder = reminder or (replacing is not None and replacing.kind == "reminder")
     if replacing is None or _work(replacing.spec) != _work(spec):
-        require_fit(ws, flow_of(version_for(ws, spec)), spec, reminder=reminder)
+        _require_fit(ws, flow_of(version_for(ws, spec)), spec, reminder=reminder)
 
 
-def require_fit(ws: Workspace, flow: Flow, spec: Spec, *, reminder: bool = False) -> None:
-    """A reminder has only the data that it was booked with, so inputs are not asked of it."""
-    flow.first_step(spec.channel, spec.start_step)
-    if reminder or spec.channel == REMINDER_CHANNEL:
-        return
-    typed_data(flow.inputs, spec.data, spec.when.zone, ws.now())
-    if missing := missing_inputs(flow.inputs, spec.data, find_environment(ws, spec.env).variables):
-        raise MissingInputs(flow.name, missing)
+def _require_fit(ws: Workspace, flow: Flow, spec: Spec, *, reminder: bool = False) -> None:
+    require_fit(flow, spec, find_environment(ws, spec.env).variables, ws.now(), reminder=reminder)
 
 
 def misfit(ws: Workspace, spec: Spec) -> str | None:
     """Why the schedule is held. With no flow it is not: its runs fail, where they are noticed."""
     try:
         version = version_for(ws, spec)
-        require_fit(ws, flow_of(version), spec)
+        _require_fit(ws, flow_of(version), spec)
     except NotFound:
         return None
     except MissingInputs as error:

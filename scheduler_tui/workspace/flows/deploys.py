@@ -15,7 +15,7 @@ from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.timing.text.advice import advise
 from scheduler_tui.workspace.access import authorize_in, find_environment
-from scheduler_tui.workspace.flows.catalog import find_deployments, find_version, versions_of
+from scheduler_tui.workspace.flows.catalog import versions_of
 from scheduler_tui.workspace.flows.holds import holds_of, review_holds
 from scheduler_tui.workspace.flows.own_schedules import (
     Planned,
@@ -24,6 +24,7 @@ from scheduler_tui.workspace.flows.own_schedules import (
     source_of,
 )
 from scheduler_tui.workspace.flows.review import review_steps
+from scheduler_tui.workspace.flows.versions import find_deployments, find_version
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.schedules.enable import remove_schedule
 from scheduler_tui.workspace.workspace import Workspace

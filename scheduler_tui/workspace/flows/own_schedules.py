@@ -10,11 +10,12 @@ from scheduler_tui.model.fields.when_input import RULE_FIELDS, WHEN_FIELDS, is_b
 from scheduler_tui.model.flows.checks import place_of
 from scheduler_tui.model.flows.flow import Flow
 from scheduler_tui.model.flows.inputs import typed_data
+from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.flows.tables import Problems
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.text.typed_times import GRACE
-from scheduler_tui.workspace.flows.catalog import find_version, flow_of
+from scheduler_tui.workspace.flows.versions import find_version
 from scheduler_tui.workspace.runs.unfinished import notes_on_runs
 from scheduler_tui.workspace.schedules.edits import add_schedule, check_spec, save_spec
 from scheduler_tui.workspace.schedules.enable import remove_schedule

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flows.flow import Step
-from scheduler_tui.model.run import Attempt, Run
-from scheduler_tui.workspace.flows.catalog import flow_of
+from scheduler_tui.model.flows.stored import flow_of
+from scheduler_tui.model.run import Run
+from scheduler_tui.model.task import Attempt
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -30,13 +31,13 @@ def steps_of(ws: Workspace, run: Run) -> list[StepView]:
     steps = _steps(ws, run)
     if not steps:
         return []
-    records = {record.step: record for record in ws.store.steps.of_run(run.id)}
+    passed = {task.step: task for task in ws.store.tasks.of_run(run.id) if task.step < run.step}
     attempts = ws.store.attempts.of_run(run.id)
     views = []
     for step in steps:
         state, note, at = "not_reached" if run.ended else "pending", None, None
-        if record := records.get(step.index):
-            state, note, at = "skipped" if record.skipped else "succeeded", record.note, record.at
+        if task := passed.get(step.index):
+            state, note, at = task.state, task.note, task.finished_at
         elif step.index == run.step:
             state, note, at = run.state, run.error, run.finished_at
         elif step.index < run.step:
@@ -54,7 +55,7 @@ def current_step(ws: Workspace, run: Run) -> Step | None:
 
 
 def warnings_of(ws: Workspace, run: Run) -> list[str]:
-    return [warning for record in ws.store.steps.of_run(run.id) for warning in record.warnings]
+    return [warning for task in ws.store.tasks.of_run(run.id) for warning in task.warnings]
 
 
 def _steps(ws: Workspace, run: Run) -> tuple[Step, ...]:

@@ -10,11 +10,12 @@ from scheduler_tui.model.flows.dates import wait_end
 from scheduler_tui.model.flows.flow import BUILT_IN_NAMES, REMINDER_CHANNEL, Flow, Step
 from scheduler_tui.model.flows.placeholders import placeholders_in
 from scheduler_tui.model.flows.reminder_data import reminder_fields
+from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.flows.tables import Problems
 from scheduler_tui.timing.days import find_country, region_advice
 from scheduler_tui.timing.text.typed_times import check_booking
 from scheduler_tui.workspace.access import find_environment
-from scheduler_tui.workspace.flows.catalog import find_deployments, find_version, flow_of
+from scheduler_tui.workspace.flows.versions import find_deployments, find_version
 from scheduler_tui.workspace.schedules.advice import command_advice
 from scheduler_tui.workspace.workspace import Workspace
 

@@ -4,13 +4,13 @@ from datetime import datetime
 from typing import Literal
 
 from scheduler_tui.model.pause import FOREVER, Pause, pause_at, pauses_of
-from scheduler_tui.model.reasons import COULD_NOT_START, NO_LOOP, SKIPPED_BY
-from scheduler_tui.model.run import BY_PAUSE, Run
-from scheduler_tui.model.slot import pool_of
+from scheduler_tui.model.run import Run
+from scheduler_tui.model.task import BEGINNING
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.timing.text.words import moment_words
 from scheduler_tui.workspace.loops import running_loops, trouble_on
+from scheduler_tui.workspace.runs.queue import ahead_of, open_task
 from scheduler_tui.workspace.workspace import Workspace
 
 Cause = Literal[
@@ -58,14 +58,14 @@ def of_run(ws: Workspace, run: Run) -> Finding:
     if run.state == "missed":
         others = (run.missed_count or 1) - 1
         along = f", along with {counted(others, 'other')}" if others else ""
-        return "no_loop" if error.startswith(NO_LOOP) else "too_late", f"missed{along}: {error}"
+        return "no_loop" if run.reason == "no_loop" else "too_late", f"missed{along}: {error}"
     if run.state == "skipped":
-        if error.startswith(SKIPPED_BY):
+        if run.reason == "skipped_by":
             return "skipped", error
         return "overlap", f"skipped, because {error}"
     if run.state == "cancelled":
         return "cancelled", f"run {run.id} was cancelled: {error}"
-    if run.started_at is None or error.startswith(COULD_NOT_START) or _never_began(ws, run):
+    if run.started_at is None or _never_began(ws, run):
         return "could_not_start", f"run {run.id} failed: {error}"
     took = brief_duration((run.finished_at or ws.now()) - run.started_at)
     outcome = {
@@ -112,25 +112,27 @@ def of_waiting(ws: Workspace, target: str | None) -> Finding:
 
 
 def _never_began(ws: Workspace, run: Run) -> bool:
-    """For a flow that failed before any process began. Its error opens with the step's name."""
-    if not (run.spec.flow and run.state == "failed"):
+    """A flow has begun once a step has been carried out, or has had a process."""
+    if run.reason not in ("could_not_start", "step_error"):
         return False
+    if not run.spec.flow:
+        return True
     if attempts := ws.store.attempts.of_run(run.id):
-        return all(
-            each.state == "failed" and each.exit_code is each.signal is None for each in attempts
-        )
-    return all(each.skipped or each.step < 0 for each in ws.store.steps.of_run(run.id))
+        return all(each.exit_code is each.signal is None for each in attempts)
+    tasks = ws.store.tasks.of_run(run.id)
+    return all(task.state != "succeeded" or task.step == BEGINNING for task in tasks)
 
 
 def _of_queued(ws: Workspace, run: Run) -> Finding:
-    now = ws.now()
-    if run.blocked == BY_PAUSE:
+    now, task = ws.now(), open_task(ws, run)
+    if run.reason == "pause":
         pauses = pauses_of(ws.store.pauses.ending_after(now), run.schedule_id, run.environment)
         if pause := pause_at(pauses, now):
             return of_pause(ws, pause)
-    elif run.blocked:
-        holders = listed(f"run {id}" for id in ws.store.slots.holders(run.blocked)[:5])
-        if pool := pool_of(run.blocked):
-            return "pool", f"run {run.id} is waiting for pool {pool}, which is held by {holders}"
+    elif task and (ahead := ahead_of(ws, task)):
+        holders = listed(f"run {id}" for id in ahead[:5])
+        if run.reason == "pool":
+            words = f"run {run.id} is waiting for pool {task.pool}, which is held by {holders}"
+            return "pool", words
         return "overlap", f"run {run.id} is queued, because {holders} is still going"
-    return of_waiting(ws, run.target)
+    return of_waiting(ws, task.target if task else None)

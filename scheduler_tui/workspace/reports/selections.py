@@ -8,9 +8,11 @@ from typing import Generic, TypeVar
 from scheduler_tui.model.alerts.event import Event, EventFilter
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
-from scheduler_tui.model.run import Attempt, Run, RunFilter
+from scheduler_tui.model.plans.passes import Scope
+from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.store import ListedRows
+from scheduler_tui.model.task import Attempt
 from scheduler_tui.model.team.people import Environment
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -71,8 +73,7 @@ def attempts_of(ws: Workspace, run: Run) -> list[Attempt]:
 
 def next_work(ws: Workspace, host: str) -> datetime | None:
     """When a loop on this host would next have something to do."""
-    times = (ws.store.schedules.next_due(), ws.store.runs.next_due([host]))
-    return min(filter(None, times), default=None)
+    return ws.store.outlook(Scope(host=host, targets=(host,))).next_due(ws.now())
 
 
 def all_environments(ws: Workspace) -> list[Environment]:

@@ -4,21 +4,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
+from typing import Any
 
 from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model import limits
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.fields.spec_input import with_values
-from scheduler_tui.model.flow_records import StepRecord
-from scheduler_tui.model.run import FAILURES, Run
+from scheduler_tui.model.run import FAILURES, Cause, Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Overlap, Policy, Spec
+from scheduler_tui.planner.admission import admit, new_run
+from scheduler_tui.planner.ending import request_stop
+from scheduler_tui.planner.lineage import rules_behind
+from scheduler_tui.planner.waits import resume
 from scheduler_tui.timing.occurrences import count_between, last_between
 from scheduler_tui.workspace.access import authorize
-from scheduler_tui.workspace.admission import admit, draft_for, draft_run
-from scheduler_tui.workspace.alerts.lineage import calling_run, inherit_rules
-from scheduler_tui.workspace.ending import request_stop
-from scheduler_tui.workspace.lookup import Ref, find_run, find_schedule, schedule_of
+from scheduler_tui.workspace.lookup import Ref, calling_run, find_run, find_schedule, schedule_of
+from scheduler_tui.workspace.planning import carry_out, planning
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -31,7 +33,8 @@ def run_now(ws: Workspace, ref: Ref, values: object = None) -> Run:
         if values:
             spec = replace(spec, data=with_values(spec.data, values))
         spec = _fit_to_run(ws, spec, reminder=schedule.kind == "reminder")
-        return _asked_for(ws, "run", _admit(ws, draft_for(schedule, "manual", now, spec)))
+        (run,) = _admit(ws, spec, "manual", [now], **_of(schedule))
+        return _asked_for(ws, "run", run)
 
 
 def try_out(ws: Workspace, spec: Spec) -> Run:
@@ -40,7 +43,7 @@ def try_out(ws: Workspace, spec: Spec) -> Run:
         authorize(ws, spec)
         spec = _fit_to_run(ws, spec)
         spec = replace(spec, policy=Policy(timeout=spec.policy.timeout, pool=spec.policy.pool))
-        return _asked_for(ws, "try", _admit(ws, draft_run(spec, "test", now, ws.actor)))
+        return _asked_for(ws, "try", _admit(ws, spec, "test", [now])[0])
 
 
 def stop_run(ws: Workspace, ref: Ref) -> Run:
@@ -49,22 +52,17 @@ def stop_run(ws: Workspace, ref: Ref) -> Run:
         _authorize_run(ws, run, run.spec)
         if run.ended:
             raise Conflict(f"run {run.id} has already ended ({run.state})")
-        return _asked_for(ws, "stop", request_stop(ws, run, f"stopped by {ws.actor}"))
+        return _asked_for(ws, "stop", carry_out(ws, request_stop, run, f"stopped by {ws.actor}"))
 
 
 def resume_run(ws: Workspace, ref: Ref) -> Run:
     """Cuts a wait short, or the delay before another attempt."""
-    with starting_by_hand(ws) as now:
+    with starting_by_hand(ws):
         run = find_run(ws, ref)
         _authorize_run(ws, run, run.spec)
         if run.state not in ("waiting", "retrying"):
             raise Conflict(f"run {run.id} is not waiting ({run.state})")
-        if not run.blocked:
-            run = ws.store.runs.update(run, due_at=now, wake_at=now)
-            recorded = {each.step for each in ws.store.steps.of_run(run.id)}
-            if run.state == "waiting" and run.step not in recorded:
-                ws.store.steps.add(StepRecord(run_id=run.id, step=run.step, at=now, note="resumed"))
-        return _asked_for(ws, "resume", run)
+        return _asked_for(ws, "resume", carry_out(ws, resume, run))
 
 
 def retry_run(ws: Workspace, ref: Ref) -> Run:
@@ -88,11 +86,12 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
             spec = replace(current, data=spec.data, data_expires=expires, env=spec.env)
         _authorize_run(ws, old, spec)
         ws.store.runs.update(old, in_inbox=False)
-        draft = draft_run(
+        (run,) = _admit(
+            ws,
             spec,
             "retry",
-            old.planned_at,
-            ws.actor,
+            [old.planned_at],
+            "queue",
             due_at=now,
             schedule_id=old.schedule_id,
             parent_run=old.id,
@@ -101,7 +100,6 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
             variables=old.variables,
             **({"next_state": old.next_state, "counts": old.counts} if spec.flow else {}),
         )
-        run = _admit(ws, draft, "queue")
         if run.ended:
             raise Conflict(f"run {old.id} cannot be retried now: {run.error}")
         return _asked_for(ws, "retry", run)
@@ -127,10 +125,8 @@ def backfill(ws: Workspace, ref: Ref, start: datetime, end: datetime) -> list[Ru
                 " take a shorter time",
                 field="from",
             )
-        runs = [
-            _admit(ws, draft_for(schedule, "backfill", planned), "queue")
-            for planned in last_between(when, *span, count)
-        ]
+        times = last_between(when, *span, count)
+        runs = _admit(ws, schedule.spec, "backfill", times, "queue", **_of(schedule))
         _asked_for(ws, "backfill", runs[0])
         return runs
 
@@ -167,14 +163,28 @@ def _fit_to_run(ws: Workspace, spec: Spec, *, reminder: bool = False) -> Spec:
     return spec if reminder else with_typed_data(ws, spec)
 
 
-def _admit(ws: Workspace, draft: Run, overlap: Overlap | None = None) -> Run:
+def _admit(
+    ws: Workspace,
+    spec: Spec,
+    cause: Cause,
+    times: list[datetime],
+    overlap: Overlap | None = None,
+    due_at: datetime | None = None,
+    **facts: Any,
+) -> list[Run]:
     """A run is theirs who ask for it, whoever owns the schedule. A job passes its lineage on."""
-    caller = calling_run(ws)
-    parent = caller.id if caller and draft.cause != "retry" else draft.parent_run
-    run = admit(ws, replace(draft, owner=ws.actor, actor=ws.actor, parent_run=parent), overlap)
-    if caller:
-        inherit_rules(ws, run, caller)
-    return run
+    with planning(ws) as plan:
+        if caller := calling_run(ws):
+            # Kept with the run itself: a retry's parent is the run that it retries.
+            facts["lineage"] = tuple(sorted(rules_behind(plan, caller)))
+            facts |= {} if cause == "retry" else {"parent_run": caller.id}
+        plan.snapshot.ids.expect("runs", len(times))
+        runs = (new_run(plan, spec, cause, at, ws.actor, actor=ws.actor, **facts) for at in times)
+        return [admit(plan, run, overlap, due_at=due_at) for run in runs]
+
+
+def _of(schedule: Schedule) -> dict[str, Any]:
+    return {"schedule_id": schedule.id, "parent_run": schedule.booked_by}
 
 
 def _asked_for(ws: Workspace, action: str, run: Run) -> Run:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from scheduler_tui.keeper.output import Chunk, read_output, read_tail
 from scheduler_tui.model.limits import MIB
-from scheduler_tui.model.run import Attempt
+from scheduler_tui.model.task import Attempt
 from scheduler_tui.workspace.workspace import Workspace
 
 

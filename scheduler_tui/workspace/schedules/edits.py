@@ -19,12 +19,13 @@ from scheduler_tui.model.schedule import (
     timing_from_now,
 )
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.planner.firing import settle_before_change
 from scheduler_tui.timing.occurrences import check_when
 from scheduler_tui.timing.text.typed_times import check_booking
 from scheduler_tui.workspace.access import authorize, find_environment
-from scheduler_tui.workspace.alerts.lineage import calling_run
-from scheduler_tui.workspace.firing import settle_before_change
-from scheduler_tui.workspace.lookup import Ref, find_schedule
+from scheduler_tui.workspace.lookup import Ref, calling_run, find_schedule
+from scheduler_tui.workspace.loops import loop_is_running
+from scheduler_tui.workspace.planning import carry_out
 from scheduler_tui.workspace.records import record_schedule_change
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -137,8 +138,10 @@ def save_spec(
 def change_schedule(ws: Workspace, schedule: Schedule, action: str, **facts: Any) -> Schedule:
     """Writes a checked change and its history, and aims the schedule from now on."""
     now = ws.now()
-    if not schedule.spec.fault:
-        schedule = settle_before_change(ws, schedule, goes_on=replace(schedule, **facts).armed)
+    is_due = schedule.next_at is not None and schedule.next_at + schedule.delay <= now
+    if schedule.kind == "repeat" and is_due and not schedule.spec.fault:
+        run = replace(schedule, **facts).armed and loop_is_running(ws)
+        schedule = carry_out(ws, settle_before_change, schedule, ws.actor, run=run)
     changed = replace(schedule, **facts)
     facts |= timing_from_now(changed, now)
     if not (changed.deleted_at or facts.get("finished_at", changed.finished_at)):

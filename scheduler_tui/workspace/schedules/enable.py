@@ -8,12 +8,13 @@ from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.run import RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, timing_from_now
+from scheduler_tui.planner.ending import request_stop
 from scheduler_tui.timing.occurrences import next_occurrence, occurrences
 from scheduler_tui.timing.text.instants import format_instant, format_local
 from scheduler_tui.timing.text.typed_times import check_booking
 from scheduler_tui.workspace.access import authorize_in, is_destructive
-from scheduler_tui.workspace.ending import end_run
 from scheduler_tui.workspace.lookup import Ref, find_schedule
+from scheduler_tui.workspace.planning import planning
 from scheduler_tui.workspace.records import record_schedule_change
 from scheduler_tui.workspace.schedules.edits import (
     change_schedule,
@@ -126,9 +127,10 @@ def _cancel_queued(ws: Workspace, schedule: Schedule, reason: str) -> None:
     if schedule.kind != "repeat" and not schedule.deleted_at:
         return
     states: tuple[RunState, ...] = ("queued", "retrying") if schedule.deleted_at else ("queued",)
-    for run in ws.store.runs.find(RunFilter(schedule_id=schedule.id, states=states)):
-        if run.cause == "schedule" or schedule.deleted_at:
-            end_run(ws, run, "cancelled", reason)
+    with planning(ws) as plan:
+        for run in ws.store.runs.find(RunFilter(schedule_id=schedule.id, states=states)):
+            if run.cause == "schedule" or schedule.deleted_at:
+                request_stop(plan, run, reason)
 
 
 def _unmarked(ws: Workspace, schedule: Schedule, at: datetime | None) -> datetime:

@@ -96,7 +96,7 @@ def end_pause(ws: Workspace, pause: Pause) -> None:
         ws.store.pauses.update(pause, ends_at=now)
     # Whatever another pause still covers is put off again when the loop looks at it.
     ws.store.schedules.unpark(now)
-    ws.store.runs.unpark(now)
+    ws.store.tasks.unpark(now)
 
 
 def _add(

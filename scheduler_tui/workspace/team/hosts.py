@@ -7,10 +7,11 @@ from scheduler_tui.errors import NotFound
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.team.host import SILENT_AFTER, Host
+from scheduler_tui.planner.recovery import give_up
 from scheduler_tui.workspace.access import require_role
-from scheduler_tui.workspace.ending import end_run
 from scheduler_tui.workspace.loops import is_running, trouble_on
-from scheduler_tui.workspace.records import record_change, record_event
+from scheduler_tui.workspace.planning import planning
+from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.workspace import Workspace
 
 HostState = Literal["running", "silent", "stopped", "retired"]
@@ -54,14 +55,9 @@ def retire_host(ws: Workspace, name: str) -> list[Run]:
         if host.retired_at:
             return []
         reason = f"its host, {name}, was retired by {ws.actor}"
-        lost = []
-        for attempt in ws.store.attempts.open_on(name):
-            ws.store.attempts.update(attempt, state="lost", error=reason, finished_at=now)
-            run = ws.store.runs.get(attempt.run_id)
-            if run and run.executing == attempt.id:
-                message = f"run {run.id} of {run.name} is marked lost: {reason}"
-                record_event(ws, "recovered", message, run)
-                lost.append(end_run(ws, run, "lost", reason))
+        with planning(ws) as plan:
+            attempts = ws.store.attempts.open_on(name)
+            lost = [run for each in attempts if (run := give_up(plan, each, "lost", reason))]
         ws.store.hosts.update(host, retired_at=now, stopped_at=host.stopped_at or now)
         record_change(ws, "retire_host", name, None, {"lost_runs": [run.id for run in lost]})
         return lost

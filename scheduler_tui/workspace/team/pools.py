@@ -8,7 +8,7 @@ from scheduler_tui.model.slot import Pool, pool_key
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.workspace.access import authorize_in
 from scheduler_tui.workspace.records import record_change
-from scheduler_tui.workspace.slots import hand_over, size_of
+from scheduler_tui.workspace.runs.queue import served
 from scheduler_tui.workspace.workspace import Workspace
 
 _MOST_SLOTS = 10_000
@@ -47,7 +47,6 @@ def set_pool(ws: Workspace, name: object, slots: object) -> PoolUse:
         if pool is None or pool.slots != slots:
             before = {"slots": pool.slots} if pool else None
             record_change(ws, "resize", f"pool {name}", before, {"slots": slots})
-            hand_over(ws, pool_key(name))
         return _use(ws, name, environments)
 
 
@@ -61,5 +60,7 @@ def _users(ws: Workspace) -> dict[str, dict[str, int]]:
 
 def _use(ws: Workspace, name: str, users: dict[str, int]) -> PoolUse:
     key = pool_key(name)
-    in_use, waiting = len(ws.store.slots.holders(key)), ws.store.runs.count_blocked(key)
-    return PoolUse(name, size_of(ws, key), in_use, waiting, sum(users.values()))
+    # A slot that is kept for the next in line counts as theirs.
+    in_use = len(served(ws, key))
+    waiting = ws.store.tasks.count_in_line(key) + len(ws.store.slots.taken(key)) - in_use
+    return PoolUse(name, ws.store.pools.size_of(name), in_use, waiting, sum(users.values()))

@@ -13,8 +13,8 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.store import Aging
 from scheduler_tui.workspace.access import require_role
-from scheduler_tui.workspace.ending import forget_run
 from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.runs.removal import remove_runs
 from scheduler_tui.workspace.upkeep.keep_days import days_kept
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -68,9 +68,9 @@ class Sweep:
         ids, following = store.retention.expired(
             table, self._after_id, _BATCH, self._cutoff(), self._ws.now(), limits.LAST_RUNS_KEPT
         )
-        return [
-            id for id in ids if not any(map(store.runs.is_needed, self._runs(table, id)))
-        ], following
+        runs = {id: self._runs(table, id) for id in ids}
+        needed = store.runs.needed([run for own in runs.values() for run in own])
+        return [id for id in ids if needed.isdisjoint(runs[id])], following
 
     def _runs(self, table: Aging, id: int) -> list[int]:
         """Those that would go with a row."""
@@ -79,11 +79,9 @@ class Sweep:
         return [id] if table == "runs" else []
 
     def _remove(self, table: Aging, ids: list[int]) -> None:
-        store = self._ws.store
-        for run in store.runs.several([run for id in ids for run in self._runs(table, id)]):
-            forget_run(self._ws, run)
+        remove_runs(self._ws, [run for id in ids for run in self._runs(table, id)])
         if table != "runs":
-            store.retention.remove(table, ids)
+            self._ws.store.retention.remove(table, ids)
 
     def _remove_stray_output(self) -> bool:
         """Another host may have pruned the runs whose output is on this one."""

@@ -9,9 +9,12 @@ from scheduler_tui.model.alerts.rule import DeliveryFilter
 from scheduler_tui.model.backlog import backlog_of
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.planner.ending import request_stop
+from scheduler_tui.planner.firing import pass_over
+from scheduler_tui.planner.recovery import give_up
 from scheduler_tui.workspace.access import require_role
-from scheduler_tui.workspace.ending import end_run
-from scheduler_tui.workspace.firing import pass_over, pauses_over
+from scheduler_tui.workspace.lookup import pauses_over
+from scheduler_tui.workspace.planning import carry_out, planning
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -55,15 +58,15 @@ def review_store(ws: Workspace) -> Review:
 
 def unseal(ws: Workspace, *, skip_past: bool = False) -> Review:
     """Lets loops work on the store. With `skip_past`, nothing that is already due runs."""
-    with ws.transaction() as now:
+    with ws.transaction():
         require_role(ws, "admin")
         review = review_store(ws)
         if review.sealed is None:
             raise Conflict("it is not sealed, so there is nothing to decide", field="store")
-        for run in review.running:
-            if attempt := ws.store.attempts.get(run.executing or 0):
-                ws.store.attempts.update(attempt, state="lost", error=_WAS_RUNNING, finished_at=now)
-            end_run(ws, run, "lost", _WAS_RUNNING)
+        with planning(ws) as plan:
+            for run in review.running:
+                for attempt in ws.store.attempts.of_run(run.id):
+                    give_up(plan, attempt, "lost", _WAS_RUNNING, recovered=False)
         if skip_past:
             _skip_past(ws, review)
         # Put back in its original's place, it finds the output of runs that it never knew.
@@ -97,9 +100,9 @@ def _skip_past(ws: Workspace, review: Review) -> None:
     """Runs and messages come last, so that those that rules make of all this go too."""
     for owed in review.owed:
         if schedule := ws.store.schedules.get(owed.schedule.id):
-            pass_over(ws, schedule, _PASSED_OVER)
+            carry_out(ws, pass_over, schedule, _PASSED_OVER)
     for id in ws.store.runs.ids(RunFilter(unfinished=True)):
         if (run := ws.store.runs.get(id)) and not run.ended and _is_due(run, ws.now()):
-            end_run(ws, run, "cancelled", _PASSED_OVER)
+            carry_out(ws, request_stop, run, _PASSED_OVER)
     for delivery in ws.store.deliveries.each(DeliveryFilter(pending=True)):
         ws.store.deliveries.remove(delivery)

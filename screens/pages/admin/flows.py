@@ -12,7 +12,7 @@ from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.access import refusal
-from scheduler_tui.workspace.flows.catalog import find_version
+from scheduler_tui.workspace.flows.versions import find_version
 from scheduler_tui.workspace.reports.selections import select_schedules
 from scheduler_tui.workspace.team.environments import (
     ListedEnvironment,

@@ -7,7 +7,8 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from scheduler_tui.model.run import FAILURES, Attempt, Run
+from scheduler_tui.model.run import FAILURES, Run
+from scheduler_tui.model.task import Attempt
 from scheduler_tui.workspace.flows.progress import StepView, steps_of, warnings_of
 from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.reports.causes import of_run

@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from signal import Signals
 
 from scheduler_tui.model.fields.spec_fields import masked, to_fields
-from scheduler_tui.model.run import COUNT_NAMES, Attempt, Run
+from scheduler_tui.model.run import COUNT_NAMES, Run
+from scheduler_tui.model.task import Attempt
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.reports.timeline import lateness
 from screens.base.text import clock_words, dotted, full_time, near_time, relative, state_text
@@ -57,7 +58,7 @@ def run_facts(run: Run, now: datetime, zone: str) -> list[Fact]:
         return clock_words(at, zone, seconds=True) if same_day else full
 
     settings = masked(to_fields(run.spec))
-    due = run.wake_at if run.state == "waiting" else run.due_at if run.state == "retrying" else None
+    due = run.wake_at if run.state in ("waiting", "retrying") else None
     facts = {
         "command": settings.get("command"),
         "flow": run.spec.flow

@@ -4,7 +4,7 @@ import pytest
 
 from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.errors import Conflict, StoreUnavailable
-from scheduler_tui.workspace.ending import forget_run
+from scheduler_tui.workspace.runs.removal import remove_runs
 from tests.support.bench import GATED, Workbench
 from tests.support.cli import Cli
 from tests.support.flows import deploy
@@ -33,7 +33,7 @@ def test_a_store_moves_to_postgres_and_back_whole(cli, bench, postgres_url, home
         bench.settle(minutes=1)
     *kept, removed = bench.runs()
     with bench.ws.transaction():
-        forget_run(bench.ws, removed)
+        remove_runs(bench.ws, [removed.id])
     rows, history = contents(bench.ws.store.location, home), cli.json("history")
 
     back = str(tmp_path / "back.db")

@@ -52,7 +52,7 @@ def viewer(cli, as_person, member):
 @pytest.fixture
 def not_root(monkeypatch):
     """Root runs no loop on a team's store."""
-    monkeypatch.setattr("scheduler_tui.engine.loop.require_safe_for_root", lambda ws: None)
+    monkeypatch.setattr("scheduler_tui.engine.peers._refuse_root", lambda ws, how: None)
 
 
 def owner(cli, name="job"):

@@ -106,12 +106,12 @@ def test_nor_is_a_protected_job_started_to_clear_the_way(bench, cli, fleet):
     cli("env add prod --protected")
     cli("add first --every 1d --env prod --pool disk --change-ref 1 -- true")
     cli("add job --every 1d --pool disk -- true")
-    with bench.ws.transaction():
-        # As when a run has been handed the slot, and no loop has come for it.
-        assert bench.ws.store.slots.take("pool:disk", 1, ask_for(bench, "first"))
+    # As when a claim never started, and no loop has come for it again.
+    slot = "INSERT INTO slots (name, slot, run_id) VALUES ('pool:disk', 0, ?)"
+    bench.ws.store.database.query(slot, (ask_for(bench, "first"),))
     polls = iter(range(10))
     run = wait_for_run(bench.ws, "laptop", ask_for(bench, "job"), lambda _: next(polls) == 9)
-    assert (run.blocked, bench.states("first")) == ("pool:disk", ["queued"])
+    assert (run.reason, bench.states("first")) == ("pool", ["queued"])
 
 
 def ask_for(bench, name):

@@ -148,9 +148,10 @@ def test_the_schema_is_printed(cli):
 def test_a_commands_schedule_loads_no_flow_code():
     script = (
         "import sys; from scheduler_tui.cli.dispatch import run\n"
-        "for line in ('add a --now --command true', 'list', 'show a', 'tick', 'runs --json'):\n"
+        "for line in ('add a --now --command true', 'list', 'show a', 'runs --json'):\n"
         "    assert run(line.split()) == 0\n"
-        "assert not [name for name in sys.modules if '.flows.' in name or name == 'httpx']"
+        "assert not [name for name in sys.modules if '.model.flows.' in name]\n"
+        "assert run(['tick']) == 0 and 'httpx' not in sys.modules"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -81,7 +81,7 @@ def test_a_wait_holds_nothing_and_outlives_restarts_and_deploys(bench):
     run = run_steps(bench, mark("a"), 'wait_for = "1 year"', mark("b"), pool="p")
     assert (run.state, run.pid, run.wake_at) == ("waiting", None, START.replace(year=2028))
     assert current_step(bench.ws, run).label == "2 (wait_for)"
-    assert bench.ws.store.slots.holders("pool:p") == []
+    assert bench.ws.store.slots.taken("pool:p") == {}
     deploy(bench.ws, flow_of_steps(mark("new")))
     bench.restart_loop()
     bench.settle(days=365)

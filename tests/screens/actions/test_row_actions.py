@@ -161,7 +161,7 @@ async def test_a_wait_is_resumed_or_stopped_but_not_deleted(ws, clock):
         await user.press("4", "d")
         assert user.app.screen is user.app.home
         await user.press("r")
-        assert ws.store.runs.get(run.id).due_at == clock.now
+        assert [task.due_at for task in ws.store.tasks.open_of(run.id)] == [clock.now]
         await user.press("x", "y")
         assert ws.store.runs.get(run.id).state == "cancelled"
         assert "No run is waiting" in user.text

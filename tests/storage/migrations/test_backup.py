@@ -4,11 +4,11 @@ import shutil
 from contextlib import closing
 
 from scheduler_tui.cli.workspace import open_workspace
-from storage.migrations.upgrade import SCRIPTS, migrate
+from storage.migrations.upgrade import FORMATS, migrate
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 
-LATER = (*SCRIPTS, "ALTER TABLE pools ADD COLUMN note TEXT")
+LATER = (*FORMATS, lambda database: database.query("ALTER TABLE pools ADD COLUMN note TEXT"))
 
 
 def test_the_copy_fires_nothing_until_it_is_reviewed(bench, home, clock, tmp_path, request):

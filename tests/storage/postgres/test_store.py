@@ -12,7 +12,7 @@ from scheduler_tui.errors import StoreBusy, StoreTooNew, StoreUnavailable
 from scheduler_tui.model.alerts.event import EventFilter
 from scheduler_tui.model.slot import Pool
 from scheduler_tui.workspace.records import record_event
-from storage.migrations.upgrade import SCRIPTS, migrate
+from storage.migrations.upgrade import FORMATS, migrate
 from storage.postgres.url import read_url
 from tests.support.cli import Cli
 from tests.support.keeper import eventually
@@ -162,10 +162,13 @@ def test_a_server_that_does_not_answer_is_given_up_on(ws, monkeypatch):
 @on_postgres
 def test_a_store_is_backed_up_before_a_migration(ws, other, home):
     add_pool(ws, "kept")
-    migrate(ws.store.database, (*SCRIPTS, "ALTER TABLE pools ADD COLUMN note TEXT"))
+    migrate(
+        ws.store.database,
+        (*FORMATS, lambda database: database.query("ALTER TABLE pools ADD COLUMN note TEXT")),
+    )
     with pytest.raises(StoreTooNew):
         add_pool(other, "late")
-    (backup,) = (home / "postgres").glob("*.format-1.bak")
+    (backup,) = (home / "postgres").glob(f"*.format-{len(FORMATS)}.bak")
     with closing((restored := open_workspace(str(backup), home)).store):
         assert pools(restored) == ["kept"]
         assert "before a migration" in restored.store.info().sealed

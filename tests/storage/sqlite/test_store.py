@@ -10,11 +10,11 @@ from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.errors import StoreTooNew, StoreUnavailable
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.schedule import ScheduleFilter
-from storage.migrations.upgrade import SCRIPTS, migrate
+from storage.migrations.upgrade import FORMATS, migrate
 from storage.sqlite.connection import SqliteDatabase
 from storage.table import Table
 
-LATER = (*SCRIPTS, "ALTER TABLE pools ADD COLUMN note TEXT")
+LATER = (*FORMATS, lambda database: database.query("ALTER TABLE pools ADD COLUMN note TEXT"))
 
 WRITER = """
 import sys
@@ -80,7 +80,7 @@ def test_a_migration_leaves_a_sealed_copy_and_shuts_older_programs_out(bench, ho
         migrate(database, LATER)
         assert database.query("SELECT name FROM schedules") == [("job",)]
         assert database.query("SELECT sealed FROM scheduler_store") == [(None,)]
-    backup = home / f"scheduler.db.format-{len(SCRIPTS)}.bak"
+    backup = home / f"scheduler.db.format-{len(FORMATS)}.bak"
     with closing(open_workspace(str(backup)).store) as store:
         assert store.schedules.named("job") == bench.schedule()
         assert "before a migration" in store.info().sealed
@@ -91,8 +91,8 @@ def test_a_migration_leaves_a_sealed_copy_and_shuts_older_programs_out(bench, ho
 
 def test_a_migration_that_fails_changes_nothing(ws):
     with pytest.raises(StoreUnavailable):
-        migrate(ws.store.database, (*LATER, "NOT SQL"))
-    assert ws.store.info().version == len(SCRIPTS)
+        migrate(ws.store.database, (*LATER, lambda database: database.query("NOT SQL")))
+    assert ws.store.info().version == len(FORMATS)
     migrate(ws.store.database, LATER)
 
 
@@ -100,7 +100,9 @@ def test_each_table_has_a_column_for_each_field_and_no_other(ws):
     for table in vars(ws.store).values():
         if isinstance(table, Table):
             rows = ws.store.database.query(f"PRAGMA table_info({table.name})")
-            assert {row[1] for row in rows} == set(table.columns)
+            # A daemon of format 1 reads these before it learns that it must restart.
+            spare = {"due_at", "blocked", "target", "executing"} if table.name == "runs" else set()
+            assert {row[1] for row in rows} == set(table.columns) | spare
 
 
 def test_a_search_takes_wildcards_as_text(bench):

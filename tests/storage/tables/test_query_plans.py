@@ -39,9 +39,8 @@ def test_the_loop_reads_no_growing_table_through(bench, sent):
     for index in [
         "schedules_due",
         "schedules_overdue",
-        "runs_due",
-        "runs_blocked",
-        "runs_to_stop",
+        "tasks_due",
+        "tasks_waiting",
         "attempts_open",
     ]:
         assert plans.use(index), index

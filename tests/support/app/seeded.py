@@ -5,12 +5,15 @@ from pathlib import Path
 
 from scheduler_tui.keeper.capture import Capture
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
-from scheduler_tui.model.run import Attempt, RunFilter
+from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import timing_from_now
+from scheduler_tui.model.task import Attempt
 from scheduler_tui.model.team.host import Host
+from scheduler_tui.planner.admission import new_run_of
+from scheduler_tui.planner.ending import end_run
+from scheduler_tui.planner.tasks import add_task, move_task
 from scheduler_tui.timing.occurrences import last_between
-from scheduler_tui.workspace.admission import draft_for
-from scheduler_tui.workspace.ending import end_run
+from scheduler_tui.workspace.planning import planning
 from scheduler_tui.workspace.schedules.edits import add_schedule, edit_schedule
 from scheduler_tui.workspace.schedules.enable import delete_schedule, skip_occurrence, turn_off
 from scheduler_tui.workspace.schedules.pauses import pause_schedule
@@ -47,29 +50,38 @@ def add(ws, name, **typed):
 def add_run(ws, schedule, at, state="succeeded", seconds=1, output="", **facts):
     """The record of a run that began at `at`, with its attempt, output and events."""
     end = at + timedelta(seconds=seconds)
-    with ws.transaction():
-        run = ws.store.runs.add(draft_for(schedule, "schedule", at))
-        if state in ("skipped", "missed"):
-            return end_run(ws, run, state, "skipped by ops" if state == "skipped" else None, at=at)
+    with ws.transaction(), planning(ws) as plan:
+        run = new_run_of(plan, schedule, "schedule", at)
+        if state == "skipped":
+            return end_run(plan, run, state, "skipped_by", "skipped by ops", at=at)
+        if state == "missed":
+            return end_run(plan, run, state, "too_late", at=at)
+        task = add_task(plan, run, facts.pop("step", 0), at, None)
         code = {"succeeded": 0, "failed": 1}.get(state)
         process = {"host": HOST, "pid": 4000 + run.id, "started_at": at, "exit_code": code}
-        attempt = ws.store.attempts.add(
+        attempt = plan.add_attempt(
             Attempt(
-                run_id=run.id, step=0, number=1, retries_left=0, boot_id="boot", keeper="keeper",
-                claimed_at=at, state=state, finished_at=None if state == "running" else end,
+                id=plan.snapshot.ids.take("attempts"), task_id=task.id, run_id=run.id, step=0,
+                schedule_id=schedule.id,
+                number=1, retries_left=0, boot_id="boot", keeper="keeper", claimed_at=at,
+                state=state, finished_at=None if state == "running" else end,
                 output_bytes=len(output.encode()), **process,
             )
         )  # fmt: skip
+        plan.change_attempt(attempt)
         path = Path(ws.spool.output_path(attempt.id))
         path.parent.mkdir(parents=True, exist_ok=True)
         capture = Capture(str(path), 10 << 20)
         capture.write(output.encode())
         capture.close()
-        run = ws.store.runs.update(run, attempt=1, due_at=None, **process, **facts)
+        plan.change_run(run, **process, **facts)
+        if state == "waiting":
+            move_task(plan, task, state, "timer", attempt=1, due_at=facts.get("wake_at"))
+        else:
+            move_task(plan, task, "running", "started", attempt=1)
         if state in ("running", "waiting"):
-            executing = attempt.id if state == "running" else None
-            return ws.store.runs.update(run, state=state, executing=executing)
-        return end_run(ws, run, state, f"exit code {code}" if code else None, at=end)
+            return plan.run(run.id)
+        return end_run(plan, run, state, "exit", f"exit code {code}" if code else None, at=end)
 
 
 def seed(ws, clock):
@@ -125,8 +137,7 @@ def _add_single_runs(ws, now):
     follow_up = add(ws, "follow-up", at="now", command="send-survey")
     schedules.update(follow_up, finished_at=now, fired_through=now, next_at=None, due_at=None)
     wake_at = now + timedelta(hours=20)
-    run = add_run(
+    add_run(
         ws, follow_up, now - timedelta(hours=4), "waiting", step=2, wake_at=wake_at,
         variables={"appointmentId": "A-1042", "confirmed": True},
     )  # fmt: skip
-    ws.store.runs.update(run, due_at=wake_at)

@@ -3,11 +3,12 @@
 import re
 
 from storage.postgres.link import numbered
+from storage.sqlite.statements import spread
 
-GROWING = "schedules|runs|attempts|output|slots|pauses|changes|events|deliveries|steps"
+GROWING = "schedules|runs|attempts|output|slots|pauses|changes|events|deliveries|tasks"
 # These hold only the rows that are asked for, or only work that is under way.
 SMALL_INDEXES = (
-    "schedules_(at_boot|parked|deleted|pool)|runs_(inbox|unfinished|to_stop)|attempts_open"
+    "schedules_(at_boot|parked|deleted|pool)|runs_(inbox|unfinished)|attempts_(one_)?open"
     "|deliveries_pending|slots_"
 )
 # What sets the copies of a table's row apart. `n` counts them.
@@ -23,12 +24,20 @@ _COPIES = {
         "schedule_id": "1 + n / 10",
         "state": "CASE WHEN n % 1000 = 0 THEN 'failed' ELSE 'succeeded' END",
         "finished_at": "n",
-        "due_at": "NULL",
-        "blocked": "NULL",
-        "executing": "NULL",
+        "occurrence": "n::text",
         "in_inbox": "0",
     },
-    "attempts": {"run_id": "(SELECT MAX(id) FROM runs) - n + 1", "finished_at": "n"},
+    "tasks": {
+        "run_id": "(SELECT MAX(id) FROM runs) - n + 1",
+        "finished_at": "n",
+        "due_at": "NULL",
+        "waits_for": "NULL",
+    },
+    "attempts": {
+        "run_id": "(SELECT MAX(id) FROM runs) - n + 1",
+        "task_id": "(SELECT MAX(id) FROM tasks) - n + 1",
+        "finished_at": "n",
+    },
     "events": {"schedule_id": "1 + n / 10", "kind": "'succeeded'"},
     "changes": {"schedule_id": "1 + n / 10"},
 }
@@ -56,14 +65,34 @@ class Plans(dict):
 class Statements(dict):
     def __init__(self, database, monkeypatch):
         self._database = database
-        execute = type(database).query_keeping_memory
+        query, answer = type(database).query, type(database)._answer
 
-        def recorded(database, sql, parameters=()):
-            if re.match(rf"(SELECT|UPDATE|DELETE).* ({GROWING})\b", sql):
+        def record(sql, parameters):
+            if re.match(rf"(SELECT|UPDATE|DELETE).* ({GROWING})\b", sql, re.S):
                 self[sql] = parameters
-            return execute(database, sql, parameters)
 
-        monkeypatch.setattr(type(database), "query_keeping_memory", recorded)
+        def recorded_query(database, sql, parameters=()):
+            record(sql, parameters)
+            return query(database, sql, parameters)
+
+        def recorded_trip(database, trip):
+            for sql, parameters, for_each in trip.statements:
+                if database.is_server:
+                    record(sql.replace("IN (?)", "= ANY(?)"), parameters)
+                else:
+                    record(*spread(sql, parameters[0] if for_each else parameters))
+            return answer(database, trip)
+
+        def recorded_pass(database, first):
+            if database.is_server:
+                for sql, parameters, _ in first.statements:
+                    record(sql.replace("IN (?)", "= ANY(?)"), parameters)
+            return begin(database, first)
+
+        begin = type(database)._begin_shared
+        monkeypatch.setattr(type(database), "query", recorded_query)
+        monkeypatch.setattr(type(database), "_answer", recorded_trip)
+        monkeypatch.setattr(type(database), "_begin_shared", recorded_pass)
 
     def plans(self, rows=3000):
         sent, database = dict(self), self._database
@@ -82,7 +111,7 @@ def _is_as_short_as_can_be(sql, step):
     # From the newest change, it stops at the first from before the loop's last heartbeat.
     if sql == "SELECT id FROM changes WHERE at <= ? ORDER BY id DESC LIMIT 1":
         return True
-    if sql.endswith("due_at LIMIT 1"):
+    if re.search(r"due_at LIMIT 1($|\))", sql):
         return step.endswith("due")
     return bool(re.match(r"SELECT (flow, )?COUNT\(\*\) FROM schedules", sql)) and "INDEX" in step
 

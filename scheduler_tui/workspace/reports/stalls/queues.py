@@ -7,11 +7,11 @@ from scheduler_tui.model.alerts.stall import Queue, Stall
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import delay_of
 from scheduler_tui.model.slot import pool_of
+from scheduler_tui.model.task import ADMISSION
 from scheduler_tui.timing.text.phrases import counted
-from scheduler_tui.workspace.firing import pauses_over
-from scheduler_tui.workspace.lookup import schedule_of
+from scheduler_tui.workspace.lookup import pauses_over, schedule_of
 from scheduler_tui.workspace.reports.stalls.loops import Loops, unexplained
-from scheduler_tui.workspace.slots import size_of
+from scheduler_tui.workspace.runs.queue import open_task, served, size_of
 from scheduler_tui.workspace.workspace import Workspace
 
 # How many stalls of one sort are told, and how many runs at the head of a queue are read.
@@ -39,11 +39,16 @@ def stalls_of_runs(ws: Workspace, loops: Loops) -> Iterator[Stall]:
 def _behind_slot(ws: Workspace, loops: Loops, queue: Queue) -> Iterator[Stall]:
     key = queue.key or ""
     first = _longest_wait(ws, ws.store.waits.first_for_slot(ws.now(), key, MOST))
-    holders = ws.store.runs.several(sorted(ws.store.slots.holders(key)))
+    holders = ws.store.runs.several(served(ws, key))
+    task = open_task(ws, first[0]) if first else None
     # The queue may have moved on between two reads.
-    if first is None or first[0].blocked != key:
+    if first is None or task is None or task.waits_for != key:
         return
     run, since = first
+    if task.waits_for == ADMISSION or (pool_of(key) and run in holders):
+        # Its turn has come, and no loop has taken it up.
+        yield loops.explain(f"run {run.id} of {run.name} is due", since, task.target)
+        return
     runs, pool = counted(queue.size, "run"), pool_of(key)
     waiting = f"{runs} of {run.name}" if queue.schedules == 1 else runs
     waiting += " waits" if queue.size == 1 else " wait"
@@ -85,7 +90,7 @@ def _longest_wait(ws: Workspace, ids: Sequence[int]) -> tuple[Run, datetime] | N
 def _waiting_since(ws: Workspace, run: Run) -> datetime:
     """Its planned time is too early for a backfill, a later step, or one that was paused."""
     planned = run.planned_at + delay_of(run.spec) if run.cause == "schedule" else run.planned_at
-    times = [planned, run.due_at, run.wake_at]
+    times = [planned, run.wake_at, *(task.due_at for task in ws.store.tasks.open_of(run.id))]
     times += [attempt.finished_at for attempt in ws.store.attempts.of_run(run.id)]
     if run.cause in ("backfill", "retry") and run.schedule_id:
         # When it was asked for is not stored, so it counts from when its schedule last moved.

@@ -1,11 +1,14 @@
-"""Finds what a later version has put into a stored flow, which this one would pass over."""
+"""Reads a stored version of a flow, refusing what a later program has put into it."""
 
 import json
 from collections.abc import Iterator
 from functools import lru_cache
 
+from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
+from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.flows.checks import INPUT_READERS, flow_readers, reminder_readers
+from scheduler_tui.model.flows.flow import Flow, load_flow
 from scheduler_tui.model.flows.step_checks import (
     DATE_READERS,
     HTTP_READERS,
@@ -15,6 +18,15 @@ from scheduler_tui.model.flows.step_checks import (
 from scheduler_tui.model.flows.tables import Problems
 
 _ACTIONS = {"http": HTTP_READERS, "remind": REMIND_READERS, "date": DATE_READERS}
+
+
+def flow_of(version: FlowVersion) -> Flow:
+    if keys := unknown_keys(version.document):
+        raise BadInput(
+            f"flow {version.flow} has settings that this version lacks ({', '.join(keys)});"
+            " upgrade scheduler-tui"
+        )
+    return load_flow(version.document)
 
 
 @lru_cache(maxsize=32)

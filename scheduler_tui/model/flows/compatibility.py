@@ -1,0 +1,23 @@
+"""Whether settings give a flow what it needs."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from scheduler_tui.model.flows.flow import REMINDER_CHANNEL, Flow
+from scheduler_tui.model.flows.inputs import MissingInputs, missing_inputs, typed_data
+from scheduler_tui.model.spec import Spec
+
+
+def require_fit(
+    flow: Flow, spec: Spec, supplied: Mapping[str, str], now: datetime, *, reminder: bool = False
+) -> None:
+    """A reminder has only the data that it was booked with, so inputs are not asked of it.
+
+    `supplied` holds the environment's variables.
+    """
+    flow.first_step(spec.channel, spec.start_step)
+    if reminder or spec.channel == REMINDER_CHANNEL:
+        return
+    typed_data(flow.inputs, spec.data, spec.when.zone, now)
+    if missing := missing_inputs(flow.inputs, spec.data, supplied):
+        raise MissingInputs(flow.name, missing)

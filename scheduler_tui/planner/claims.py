@@ -1,0 +1,147 @@
+"""Claims tasks that are ready. A claim is committed before its process is started."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model.pause import pause_at
+from scheduler_tui.model.run import Run
+from scheduler_tui.model.schedule import Schedule, delay_of
+from scheduler_tui.model.task import PAUSE, Attempt, Task
+from scheduler_tui.model.team.people import refusal
+from scheduler_tui.planner.ending import end_run, fail_to_start
+from scheduler_tui.planner.plan import Plan
+from scheduler_tui.planner.rules import apply_rules
+from scheduler_tui.planner.slots import free_pool, take_slots
+from scheduler_tui.planner.steps import next_work
+from scheduler_tui.planner.tasks import move_task
+from scheduler_tui.planner.work import Work, command_work
+from scheduler_tui.timing.durations import brief_duration, format_duration
+from scheduler_tui.timing.text.instants import format_instant
+
+
+class Claimant(NamedTuple):
+    host: str
+    # Its name and labels.
+    targets: Collection[str]
+    boot_id: str
+    keeper: str
+    # If it is given, the ids of the only runs that may start.
+    only: Collection[int] | None = None
+
+
+class Claim(NamedTuple):
+    attempt: Attempt
+    run: Run
+    schedule: Schedule | None
+    work: Work
+
+
+def claim_ready(
+    plan: Plan, ready: Iterable[Task], claimant: Claimant, room: int, by: datetime
+) -> list[Claim]:
+    """Takes up `ready` and whatever the plan makes due, oldest first, until the room is used."""
+    claims: list[Claim] = []
+    queue: list[tuple[datetime, int, int]] = []
+    plan.newly_due += ready
+    while len(claims) < room:
+        while plan.newly_due:
+            task = plan.newly_due.pop()
+            heappush(queue, (task.due_at or task.planned_at, task.run_id, task.id))
+        if not queue:
+            break
+        _, run_id, task_id = heappop(queue)
+        current = plan.open_tasks(run_id).get(task_id)
+        if current and _is_ready(plan, current, claimant, by):
+            claims += filter(None, [_claim(plan, current, claimant)])
+            apply_rules(plan)
+    return claims
+
+
+def _is_ready(plan: Plan, task: Task, claimant: Claimant, by: datetime) -> bool:
+    is_ours = task.target is None or task.target in claimant.targets
+    is_chosen = claimant.only is None or task.run_id in claimant.only
+    is_due = task.due_at <= by if task.due_at else task.reason == "pool"
+    return is_ours and is_chosen and is_due and task not in plan.to_book
+
+
+def _claim(plan: Plan, task: Task, claimant: Claimant) -> Claim | None:
+    """None if the run needs no process just now: it has then ended, or waits for something."""
+    run = plan.run(task.run_id)
+    if _put_off(plan, run, task) or _ended_unstarted(plan, run):
+        return None
+    if not take_slots(plan, run, task):
+        return None
+    if run.spec.flow:
+        reached = next_work(plan, task, claimant.host)
+        return reached and _begin_attempt(plan, *reached, claimant)
+    try:
+        work = command_work(run, plan.schedule(run.schedule_id))
+    except BadInput as error:
+        fail_to_start(plan, run, error)
+        return None
+    return _begin_attempt(plan, task, work, claimant)
+
+
+def _put_off(plan: Plan, run: Run, task: Task) -> bool:
+    """A pause holds back neither a flow between two steps nor what a person just asked for."""
+    if run.state == "running" or (run.actor and run.state != "waiting"):
+        return False
+    if pause := pause_at(plan.pauses_of(run, plan.now), plan.now):
+        move_task(plan, task, task.state, "pause", waits_for=PAUSE, due_at=pause.ends_at)
+        # A claim that never started has left it a slot, which other schedules need meanwhile.
+        free_pool(plan, run, task.pool)
+    return pause is not None
+
+
+def _ended_unstarted(plan: Plan, run: Run) -> bool:
+    spec = run.spec
+    if spec.fault:
+        end_run(plan, run, "failed", "could_not_start", spec.fault)
+    elif run.started_at:
+        return False
+    elif why := _too_late(plan, run):
+        end_run(plan, run, "missed", "too_late", why, missed_count=1, missed_until=run.planned_at)
+    elif spec.data_expires and spec.data_expires <= plan.now:
+        why = f"its data expired at {format_instant(spec.data_expires)}"
+        end_run(plan, run, "failed", "too_late", why)
+    elif why := refusal(plan.snapshot.team(), run.owner, "member", run.environment):
+        end_run(plan, run, "failed", "could_not_start", f"its owner is not allowed: {why}")
+    else:
+        return False
+    return True
+
+
+def _too_late(plan: Plan, run: Run) -> str | None:
+    max_late = run.spec.policy.max_late
+    if max_late is None or run.cause != "schedule":
+        return None
+    late = plan.now - run.planned_at - delay_of(run.spec)
+    if late <= max_late:
+        return None
+    return f"it was {brief_duration(late)} late, past its max late of {format_duration(max_late)}"
+
+
+def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Claim:
+    number = task.attempt + 1
+    attempt = Attempt(
+        id=plan.snapshot.ids.take("attempts"),
+        task_id=task.id,
+        schedule_id=task.schedule_id,
+        run_id=task.run_id,
+        step=task.step,
+        number=number,
+        retries_left=max(0, work.retries + 1 - number),
+        timeout=work.timeout,
+        host=claimant.host,
+        boot_id=claimant.boot_id,
+        keeper=claimant.keeper,
+        claimed_at=plan.now,
+    )
+    move_task(plan, task, "running", "started", attempt=number)
+    run = plan.run(task.run_id)
+    started_at = run.started_at or plan.now
+    run = plan.change_run(run, started_at=started_at, wake_at=None, host=claimant.host, pid=None)
+    return Claim(plan.add_attempt(attempt), run, plan.schedule(run.schedule_id), work)

@@ -1,0 +1,122 @@
+"""The one way that a run ends, and all that follows from it."""
+
+from datetime import datetime
+from typing import Any
+
+from scheduler_tui.model import limits
+from scheduler_tui.model.alerts.event import EventKind
+from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.run import FAILURES, Reason, Run, RunState
+from scheduler_tui.model.schedule import Schedule, timing_from_now
+from scheduler_tui.planner.plan import Plan
+from scheduler_tui.planner.slots import free_slots
+from scheduler_tui.planner.tasks import move_task, task_of
+from scheduler_tui.timing.text.instants import format_instant
+from scheduler_tui.timing.text.phrases import counted
+
+_EVENTS: dict[RunState, EventKind] = {"failed": "failed", "timed_out": "timed_out", "lost": "lost"}
+
+
+def end_run(
+    plan: Plan,
+    run: Run,
+    state: RunState,
+    reason: Reason,
+    error: str | None = None,
+    *,
+    at: datetime | None = None,
+    **facts: Any,
+) -> Run:
+    """Its open task ends the same way. `facts` are other fields of the run to set."""
+    run, at = plan.run(run.id), at or plan.now
+    assert not run.ended, "the run has ended already"
+    if task := task_of(plan, run):
+        move_task(plan, task, state, reason, finished_at=at)
+    if state != "succeeded" and run.exit_code == 0:
+        # That was the code of a flow's earlier step.
+        facts.setdefault("exit_code", None)
+    run = plan.change_run(
+        run,
+        state=state,
+        reason=reason,
+        error=error and mask_credentials(error),
+        finished_at=at,
+        wake_at=None,
+        in_inbox=state in FAILURES and run.cause != "test",
+        **facts,
+    )
+    # The task knows its pool even if the run's settings are damaged.
+    free_slots(plan, run, task.pool if task else run.spec.policy.pool)
+    if run.cause == "test":
+        return run
+    if state == "succeeded":
+        _succeeded(plan, run, plan.schedule(run.schedule_id))
+    elif state in FAILURES:
+        _failed(plan, run, plan.schedule(run.schedule_id))
+    elif state == "cancelled":
+        plan.add_event("cancelled", f"{run.name} was cancelled: {run.error}", run)
+    elif state == "missed":
+        plan.add_event("missed", f"{run.name} missed {_missed_words(run)}: {error}", run)
+    return run
+
+
+def fail_to_start(plan: Plan, run: Run, cause: object) -> Run:
+    return end_run(plan, run, "failed", "could_not_start", f"could not start: {cause}")
+
+
+def request_stop(plan: Plan, run: Run, why: str) -> Run:
+    """A run with a process is stopped by its own host; any other ends here and now."""
+    run = plan.run(run.id)
+    if run.executing:
+        return plan.change_run(run, stop_reason=run.stop_reason or why)
+    return end_run(plan, run, "cancelled", "stopped", why)
+
+
+def _succeeded(plan: Plan, run: Run, schedule: Schedule | None) -> None:
+    plan.add_event("succeeded", f"{run.name} succeeded", run, keep=run.spec.policy.log)
+    if schedule is None:
+        return
+    facts: dict[str, Any] = {"failure_streak": 0, "start_failures": 0}
+    # A backfill of the past must not wind "changes since" jobs back.
+    if schedule.last_success_at is None or run.planned_at >= schedule.last_success_at:
+        # A time from before the clock was corrected would shut out every later success.
+        facts["last_success_at"] = min(run.planned_at, plan.now)
+        if run.next_state is not None:
+            facts["state"] = run.next_state
+    if schedule.armed and (expect := schedule.spec.policy.expect):
+        facts["overdue_at"] = plan.now + expect
+    if schedule.stopped:
+        # Only `on` or a deploy re-arms it.
+        del facts["start_failures"]
+    plan.change_schedule(schedule, **facts)
+    if streak := schedule.failure_streak:
+        message = f"{run.name} succeeded again after {counted(streak, 'failure')}"
+        plan.add_event("back_to_normal", message, run, streak)
+    if not schedule.spec.policy.log:
+        plan.unlogged[schedule.id] = run.id
+
+
+def _failed(plan: Plan, run: Run, schedule: Schedule | None) -> None:
+    streak = schedule.failure_streak + 1 if schedule else 1
+    verb = {"timed_out": "timed out", "lost": "was lost"}.get(run.state, "failed")
+    plan.add_event(_EVENTS[run.state], f"{run.name} {verb}: {run.error}", run, streak)
+    if schedule is None:
+        return
+    was_stopped = schedule.stopped
+    counts = was_stopped or run.reason == "could_not_start"
+    start_failures = schedule.start_failures + 1 if counts else 0
+    schedule = plan.change_schedule(schedule, failure_streak=streak, start_failures=start_failures)
+    if schedule.stopped and not was_stopped:
+        plan.change_schedule(schedule, **timing_from_now(schedule, plan.now))
+        message = (
+            f"{run.name} is stopped: {limits.START_FAILURES} runs in a row could not start"
+            f" ({run.error}); mend that, then turn it on"
+        )
+        plan.add_event("stopped", message, run, streak)
+
+
+def _missed_words(run: Run) -> str:
+    first = format_instant(run.planned_at)
+    if run.missed_until is None or run.missed_count == 1:
+        return f"its run of {first}"
+    return f"{run.missed_count:,} runs, from {first} to {format_instant(run.missed_until)}"

@@ -1,0 +1,167 @@
+"""What follows from the start and the end of an attempt, and from losing sight of one."""
+
+import signal
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model import limits
+from scheduler_tui.model.commands.report import Report, read_report
+from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.run import Reason, Run, RunState
+from scheduler_tui.model.task import Attempt, Task
+from scheduler_tui.planner.ending import end_run
+from scheduler_tui.planner.plan import Plan
+from scheduler_tui.planner.recovery import give_up, requeue, running_task
+from scheduler_tui.planner.slots import free_pool
+from scheduler_tui.planner.steps import after_success, at_step, step_of
+from scheduler_tui.planner.tasks import move_task
+from scheduler_tui.timing.durations import format_duration
+
+
+# In each result, the attempt carries what the keeper has said of its process.
+class Started(NamedTuple):
+    attempt: Attempt
+
+
+class Exited(NamedTuple):
+    attempt: Attempt
+    at: datetime
+    exit_code: int | None = None
+    signal: int | None = None
+    timed_out: bool = False
+    stopped: bool = False
+    start_error: str | None = None
+    # What it wrote to `SCHEDULER_OUTPUT`.
+    report: str | None = None
+    output_bytes: int = 0
+
+
+class NeverStarted(NamedTuple):
+    attempt: Attempt
+
+
+class Gone(NamedTuple):
+    """Its process has ended with no keeper to say how."""
+
+    attempt: Attempt
+    state: RunState
+    why: str
+
+
+Result = Started | Exited | NeverStarted | Gone
+
+
+def record(plan: Plan, result: Result) -> None:
+    task = running_task(plan, result.attempt)
+    if task is None:
+        return
+    match result:
+        case Started(attempt):
+            plan.change_attempt(attempt, **_process(attempt))
+            run = plan.run(task.run_id)
+            plan.change_run(run, **_run_start(run, attempt))
+        case Exited():
+            _record_exit(plan, task, result)
+        case NeverStarted(attempt):
+            requeue(plan, task, attempt)
+        case Gone(attempt, state, why):
+            give_up(plan, attempt, state, why)
+
+
+def timeout_words(attempt: Attempt) -> str:
+    limit = f" of {format_duration(attempt.timeout)}" if attempt.timeout else ""
+    return f"it ran past its timeout{limit}"
+
+
+def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
+    run, attempt = plan.run(task.run_id), exited.attempt
+    state, reason, error = _outcome(run, exited)
+    try:
+        report = read_report(exited.report)
+    except BadInput as unreadable:
+        # Its state would be lost, and the next run would redo or skip work without a word.
+        report = Report()
+        if state == "succeeded":
+            state, error = "failed", str(unreadable)
+    if run.spec.flow and error and state != "cancelled":
+        step = step_of(plan, run)
+        # An HTTP call gives its own account, in place of an exit code.
+        own = (report.reply or {}).get("error") if step.kind == "http" else None
+        error = at_step(step, own or error)
+    error = error and mask_credentials(error)
+    facts: dict[str, Any] = {"exit_code": exited.exit_code, "signal": exited.signal}
+    attempt = plan.change_attempt(
+        attempt,
+        state=state,
+        error=error,
+        finished_at=exited.at,
+        output_bytes=exited.output_bytes,
+        **facts,
+        **_process(attempt),
+    )
+    facts |= _run_start(run, attempt)
+    if report.counts:
+        facts["counts"] = (run.counts or {}) | report.counts
+    if report.state is not None and state == "succeeded":
+        facts["next_state"] = report.state
+
+    if state in ("failed", "timed_out") and attempt.retries_left and _is_wanted(plan, run):
+        _retry_later(plan, plan.change_run(run, error=error, **facts), task)
+    elif run.spec.flow and state == "succeeded":
+        plan.change_run(run, **facts)
+        after_success(plan, task, attempt, report)
+    else:
+        end_run(plan, run, state, reason, error, at=exited.at, **facts)
+
+
+def _outcome(run: Run, exited: Exited) -> tuple[RunState, Reason, str | None]:
+    if exited.start_error is not None:
+        return "failed", "could_not_start", f"could not start: {exited.start_error}"
+    if exited.stopped:
+        return "cancelled", "stopped", run.stop_reason
+    if exited.timed_out:
+        return "timed_out", "timeout", timeout_words(exited.attempt)
+    if exited.signal:
+        known = {each.value: each.name for each in signal.Signals}
+        return "failed", "exit", f"killed by {known.get(exited.signal, f'signal {exited.signal}')}"
+    if exited.exit_code == 127:
+        return "failed", "exit", "exit code 127, as when a program is not on the job's PATH"
+    if exited.exit_code:
+        return "failed", "exit", f"exit code {exited.exit_code}"
+    return "succeeded", "exit", None
+
+
+def _is_wanted(plan: Plan, run: Run) -> bool:
+    """Not once somebody has stopped it, or deleted its schedule."""
+    schedule = plan.schedule(run.schedule_id)
+    return not (run.stop_reason or (schedule and schedule.deleted_at))
+
+
+def _retry_later(plan: Plan, run: Run, task: Task) -> None:
+    """It keeps its turn, so that it never runs beside the next occurrence, but not its pool."""
+    due_at = plan.now + _retry_delay(run.spec.policy.retry_delay, task.attempt)
+    move_task(plan, task, "retrying", "timer", due_at=due_at)
+    free_pool(plan, plan.change_run(run, wake_at=due_at), task.pool)
+
+
+def _retry_delay(first: timedelta, attempts: int) -> timedelta:
+    """Doubles with each attempt, up to a day or the first delay if that is longer."""
+    longest = max(first, limits.LONGEST_RETRY_DELAY)
+    doubled = first.total_seconds() * 2 ** min(attempts - 1, 40)
+    return timedelta(seconds=min(doubled, longest.total_seconds()))
+
+
+def _process(attempt: Attempt) -> dict[str, Any]:
+    return {
+        "started_at": attempt.started_at,
+        "pid": attempt.pid,
+        "process_start": attempt.process_start,
+    }
+
+
+def _run_start(run: Run, attempt: Attempt) -> dict[str, Any]:
+    """Until the keeper says when the first process started, the claim's time stands in."""
+    if attempt.started_at and run.started_at == attempt.claimed_at:
+        return {"pid": attempt.pid, "started_at": attempt.started_at}
+    return {"pid": attempt.pid}

@@ -1,0 +1,107 @@
+"""The process that a command or a step needs, and what is saved of its end."""
+
+import json
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from scheduler_tui.errors import BadInput
+from scheduler_tui.model import limits
+from scheduler_tui.model.commands.report import Report
+from scheduler_tui.model.commands.script import interpreter_of, script_of
+from scheduler_tui.model.data import Data, data_variables
+from scheduler_tui.model.fields.values import read_text
+from scheduler_tui.model.flows.flow import Step
+from scheduler_tui.model.flows.placeholders import fill, placeholders_in, value_of
+from scheduler_tui.model.run import Run
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.task import Attempt
+from scheduler_tui.planner.plan import Plan
+from scheduler_tui.timing.text.instants import format_instant
+
+HTTP_TIMEOUT = timedelta(seconds=60)
+
+
+@dataclass(frozen=True)
+class Work:
+    """The process that a run needs next."""
+
+    # None for the program that makes a flow's HTTP call.
+    argv: list[str] | None
+    data: Data
+    data_variables: dict[str, str]
+    stdin: str | None
+    timeout: timedelta | None
+    retries: int
+    script: str | None = None
+
+
+def _started_as(command: str, shell: str) -> tuple[list[str], str | None]:
+    """The arguments that run a command, and the script if they are to be given one."""
+    if interpreter := interpreter_of(command, shell):
+        return interpreter, script_of(command)
+    return [shell, "-c", command], None
+
+
+def command_work(run: Run, schedule: Schedule | None) -> Work:
+    spec = run.spec
+    data = built_in_data(run, schedule) | spec.data
+    argv, script = _started_as(spec.command or "", spec.job.shell)
+    return Work(
+        argv,
+        data,
+        data_variables(data, spec.command or ""),
+        spec.job.stdin,
+        spec.policy.timeout,
+        spec.policy.retries,
+        script,
+    )
+
+
+def built_in_data(run: Run, schedule: Schedule | None) -> Data:
+    return {
+        "schedule": {
+            "name": run.name,
+            "kind": schedule.kind if schedule else "once",
+            "planned_at": format_instant(run.planned_at),
+            "owner": run.owner,
+            "channel": run.spec.channel or "scheduler",
+        },
+        "state": schedule.state if schedule else {},
+    }
+
+
+def step_work(run: Run, step: Step, variables: Data) -> Work:
+    """The schedule's timeout and retries hold for each step that sets none of its own."""
+    job, policy = run.spec.job, run.spec.policy
+    timeout = step.timeout or policy.timeout
+    retries = policy.retries if step.retries is None else step.retries
+    text = step.action if isinstance(step.action, str) else json.dumps(step.action)
+    exported = data_variables(variables, text)
+    if step.kind == "http":
+        # Only the caller fills the request, but no attempt is spent on one that it could not.
+        for placeholder in placeholders_in(step.action, "http"):
+            if placeholder.root != "env":
+                value_of(placeholder, variables, "http")
+        order = json.dumps({"request": step.action, "keep_body": step.save_as is not None})
+        return Work(None, variables, exported, order, timeout or HTTP_TIMEOUT, retries)
+    if isinstance(step.action, str):
+        argv, script = _started_as(step.action, job.shell)
+    else:
+        argv = [read_text(fill(word, variables, "run"), "run") for word in step.action]
+        script = None
+    return Work(argv, variables, exported, job.stdin, timeout, retries, script)
+
+
+def step_result(plan: Plan, step: Step, attempt: Attempt, report: Report) -> tuple[Any, str | None]:
+    """What `save_as` keeps, and a note for the run's page."""
+    if step.kind == "http":
+        if not report.reply:
+            raise BadInput("the call was made, but its reply was not kept; is the disk full?")
+        return report.reply, f"HTTP {report.reply.get('status')}"
+    if not step.save_as:
+        return None, None
+    if (attempt.output_bytes or 0) > limits.DATA_BYTES:
+        raise BadInput("the output is over 1 MiB; write it to a file instead", field="save_as")
+    output = plan.context.output(attempt, limits.DATA_BYTES) if attempt.output_bytes else ""
+    return {"exit_code": attempt.exit_code, "output": output.rstrip("\r\n")}, None

@@ -1,0 +1,161 @@
+"""Format 2: a run's steps and its place in the queue become tasks, and every state has a reason.
+
+`runs` keeps four columns that nothing fills any more: due_at, blocked, target and executing.
+A daemon of format 1 reads them before the write at which it learns that it must restart.
+"""
+
+import json
+from collections import defaultdict
+
+from storage.database import Database
+from storage.trip import Trip
+
+_TABLES = """
+CREATE TABLE tasks (
+    id {id},
+    run_id BIGINT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    step BIGINT NOT NULL,
+    item BIGINT NOT NULL DEFAULT 0,
+    schedule_id BIGINT,
+    planned_at BIGINT NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    due_at BIGINT,
+    waits_for TEXT,
+    target TEXT,
+    pool TEXT,
+    attempt BIGINT NOT NULL DEFAULT 0,
+    finished_at BIGINT,
+    note TEXT,
+    warnings TEXT NOT NULL DEFAULT '[]'
+);
+CREATE UNIQUE INDEX tasks_run ON tasks (run_id, step, item);
+CREATE INDEX tasks_due ON tasks (due_at, run_id) WHERE due_at IS NOT NULL;
+CREATE INDEX tasks_waiting ON tasks (waits_for, planned_at, run_id) WHERE waits_for IS NOT NULL;
+
+ALTER TABLE runs ADD COLUMN reason TEXT NOT NULL DEFAULT 'exit';
+ALTER TABLE runs ADD COLUMN occurrence TEXT;
+ALTER TABLE runs ADD COLUMN lineage TEXT NOT NULL DEFAULT '[]';
+CREATE UNIQUE INDEX runs_occurrence ON runs (schedule_id, occurrence) WHERE occurrence IS NOT NULL;
+DROP INDEX runs_due;
+DROP INDEX runs_blocked;
+DROP INDEX runs_to_stop;
+
+ALTER TABLE attempts ADD COLUMN task_id BIGINT REFERENCES tasks (id) ON DELETE CASCADE;
+ALTER TABLE attempts ADD COLUMN schedule_id BIGINT;
+ALTER TABLE schedules ADD COLUMN rewinds BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE schedules ADD COLUMN alerted TEXT NOT NULL DEFAULT '[]';
+"""
+
+# The only place where a reason is told from the words of an error.
+_REASONS = """
+UPDATE runs SET reason = CASE
+    WHEN finished_at IS NULL THEN CASE
+        WHEN executing IS NOT NULL THEN 'started'
+        WHEN blocked = 'pause' THEN 'pause'
+        WHEN blocked LIKE 'pool:%' THEN 'pool'
+        WHEN blocked IS NOT NULL THEN 'overlap'
+        WHEN state IN ('waiting', 'retrying') THEN 'timer'
+        ELSE 'due' END
+    WHEN state = 'missed' AND error LIKE 'no loop%' THEN 'no_loop'
+    WHEN state = 'missed' THEN 'too_late'
+    WHEN state = 'skipped' AND error LIKE 'skipped by%' THEN 'skipped_by'
+    WHEN state = 'skipped' AND error LIKE 'rule %' THEN 'not_allowed'
+    WHEN state = 'skipped' THEN 'overlap'
+    WHEN state = 'cancelled' THEN 'stopped'
+    WHEN state = 'timed_out' THEN 'timeout'
+    WHEN state = 'lost' THEN 'unknown_end'
+    WHEN error LIKE 'its data expired%' THEN 'too_late'
+    WHEN started_at IS NULL OR error LIKE 'could not start%' THEN 'could_not_start'
+    WHEN version IS NOT NULL AND error LIKE 'step %: could not start: %' THEN 'could_not_start'
+    WHEN version IS NOT NULL AND COALESCE((
+        SELECT state FROM attempts WHERE run_id = runs.id AND attempts.step = runs.step
+        ORDER BY id DESC LIMIT 1
+    ), '') <> 'failed' THEN 'step_error'
+    ELSE 'exit' END
+WHERE state <> 'succeeded';
+"""
+
+_ENDED_TASKS = """
+INSERT INTO tasks
+    (run_id, step, schedule_id, planned_at, state, reason, attempt, finished_at, note, warnings)
+SELECT run_id, steps.step, schedule_id, planned_at,
+    CASE WHEN skipped = 1 THEN 'skipped' ELSE 'succeeded' END,
+    CASE WHEN skipped = 1 THEN 'condition' ELSE 'done' END,
+    (SELECT COUNT(*) FROM attempts WHERE run_id = runs.id AND attempts.step = steps.step),
+    at, note, warnings
+FROM steps JOIN runs ON runs.id = run_id ORDER BY steps.id;
+UPDATE tasks SET reason = 'exit' WHERE attempt > 0 AND state = 'succeeded';
+
+INSERT INTO tasks (run_id, step, schedule_id, planned_at, state, reason, attempt, finished_at)
+SELECT id, step, schedule_id, planned_at, state, reason, attempt, finished_at FROM runs
+WHERE finished_at IS NOT NULL AND started_at IS NOT NULL
+    AND (version IS NULL OR state <> 'succeeded')
+ORDER BY id ON CONFLICT DO NOTHING;
+"""
+
+_UNFINISHED = """
+SELECT id, schedule_id, planned_at, reason, due_at, blocked, target, attempt,
+    state, step, version, executing, spec
+FROM runs WHERE finished_at IS NULL ORDER BY id
+"""
+_AS_THEY_ARE = (
+    *("run_id", "schedule_id", "planned_at", "reason"),
+    *("due_at", "waits_for", "target", "attempt"),
+)
+
+_ATTEMPTS = """
+UPDATE attempts SET (task_id, schedule_id) = (
+    SELECT id, schedule_id FROM tasks
+    WHERE tasks.run_id = attempts.run_id AND tasks.step = attempts.step
+);
+CREATE UNIQUE INDEX attempts_task ON attempts (task_id, number);
+CREATE UNIQUE INDEX attempts_one_open ON attempts (task_id) WHERE finished_at IS NULL;
+DROP TABLE steps;
+"""
+
+
+def migrate(database: Database) -> None:
+    """Every id stays, since journals and output files are named by them."""
+    database.run_script(_TABLES + _REASONS + _ENDED_TASKS)
+    _add_open_tasks(database)
+    database.run_script(_ATTEMPTS)
+    _move_alerts(database)
+
+
+def _add_open_tasks(database: Database) -> None:
+    """Each takes its run's place in the queue, so a sleeping flow wakes when it would have."""
+    tasks = []
+    for *same, state, step, version, executing, spec in database.query(_UNFINISHED):
+        flow, pool = _flow_and_pool(spec)
+        between_steps = state == "running" and executing is None
+        own = {
+            "state": "queued" if between_steps else state,
+            "step": -1 if flow and version is None else step,
+            "pool": pool,
+        }
+        tasks.append(dict(zip(_AS_THEY_ARE, same, strict=True)) | own)
+    trip = Trip()
+    for statement in database.inserts("tasks", tasks):
+        trip.write(statement)
+    database.send(trip)
+
+
+def _flow_and_pool(spec: str) -> tuple[str | None, str | None]:
+    try:
+        fields = json.loads(spec)
+        return fields.get("flow"), fields.get("pool")
+    except (ValueError, AttributeError):
+        # The loop will fail that run, and say why.
+        return None, None
+
+
+def _move_alerts(database: Database) -> None:
+    """From the rule to its schedules, whose lock a pass has."""
+    rules_of = defaultdict(list)
+    for rule_id, alerted in database.query("SELECT id, alerted FROM rules ORDER BY id"):
+        for schedule_id in json.loads(alerted):
+            rules_of[schedule_id].append(rule_id)
+    for id, rule_ids in rules_of.items():
+        database.query("UPDATE schedules SET alerted = ? WHERE id = ?", (json.dumps(rule_ids), id))
+    database.drop_column("rules", "alerted")

@@ -1,0 +1,1 @@
+"""Reads what the planner needs, and writes what it decides."""

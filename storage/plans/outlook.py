@@ -1,0 +1,103 @@
+"""What lies ahead for a loop: when it is next needed, and which of its jobs are to be stopped."""
+
+from collections.abc import Collection
+
+from scheduler_tui.model.plans.passes import Outlook, Scope
+from scheduler_tui.model.task import ADMISSION
+from storage.codecs import instant
+from storage.tables.catalog import Tables
+from storage.trip import Trip
+
+AIMED = "(target IS NULL OR target IN (?))"
+_STOPS = (
+    "SELECT attempts.id, (SELECT stop_reason FROM runs WHERE runs.id = attempts.run_id) AS why"
+    " FROM attempts WHERE host = ? AND finished_at IS NULL"
+)
+# Steps through the index from one pool's line to the next, so that a long line costs nothing.
+_FREE_SLOTS = """SELECT name,
+    COALESCE((SELECT slots FROM pools WHERE name = SUBSTR(line.name, 6)), 1)
+    - (SELECT COUNT(*) FROM slots WHERE name = line.name)
+FROM (
+    WITH RECURSIVE keys (name) AS (
+        SELECT MIN(waits_for) FROM tasks WHERE waits_for > 'pool:'
+        UNION ALL
+        SELECT (SELECT MIN(waits_for) FROM tasks WHERE waits_for > keys.name)
+        FROM keys WHERE name < 'pool;'
+    ) SELECT name FROM keys WHERE name < 'pool;'
+) AS line"""
+
+
+class LookAhead:
+    """Its questions go along with `trip`. Only pools that have a line cost a second one."""
+
+    def __init__(self, tables: Tables, trip: Trip, scope: Scope) -> None:
+        self._tables = tables
+        self._scope = scope
+        schedules = left_out("id", tables.set_aside.schedules)
+        tasks, parameters = own_tasks(tables, scope)
+        self._times = trip.ask(
+            tuple,
+            f"SELECT ({_earliest('schedules', 'due_at', schedules)}),"
+            f" ({_earliest('schedules', 'overdue_at', schedules)}),"
+            f" ({_earliest('tasks', 'due_at', tasks)}),"
+            f" (SELECT 1 FROM tasks WHERE waits_for = '{ADMISSION}'"
+            f" {left_out('run_id', tables.set_aside.runs)} LIMIT 1),"
+            " (SELECT retired_at FROM hosts WHERE name = ?)",
+            *parameters,
+            scope.host,
+        )
+        self._stops = trip.ask(
+            tuple, f"SELECT * FROM ({_STOPS}) AS asked WHERE why IS NOT NULL", scope.host
+        )
+        self._free_slots = trip.ask(tuple, _FREE_SLOTS)
+
+    def outlook(self) -> Outlook:
+        """Once the trip is made."""
+        ((due, overdue, task, admission, retired_at),) = self._times
+        firing = min((each for each in (due, overdue) if each is not None), default=None)
+        fires = self._scope.only is None
+        next_firing = instant(firing) if fires and firing is not None else None
+        if next_firing and next_firing > (self._scope.fire_through or next_firing):
+            next_firing = None
+        return Outlook(
+            next_firing=next_firing,
+            next_task=None if task is None else instant(task),
+            has_admissions=fires and admission is not None,
+            next_in_pools=self._next_in_pools(),
+            stops=dict(self._stops),
+            is_retired=retired_at is not None,
+        )
+
+    def _next_in_pools(self) -> tuple[int, ...]:
+        trip = Trip()
+        tasks, parameters = own_tasks(self._tables, self._scope)
+        sql = (
+            "SELECT id FROM (SELECT * FROM tasks WHERE waits_for = ?"
+            f" ORDER BY planned_at, run_id LIMIT ?) AS served WHERE id > 0 {tasks}"
+        )
+        lines = [
+            trip.ask(tuple, sql, key, free, *parameters)
+            for key, free in self._free_slots
+            if free > 0
+        ]
+        self._tables.database.send(trip)
+        return tuple(id for line in lines for (id,) in line)
+
+
+def own_tasks(tables: Tables, scope: Scope) -> tuple[str, list[object]]:
+    """More conditions on `tasks`, which leave those that the loop may start."""
+    sql = f"AND {AIMED} {left_out('run_id', tables.set_aside.runs)}"
+    if scope.only is None:
+        return sql, [list(scope.targets)]
+    return f"{sql} AND run_id IN (?)", [list(scope.targets), list(scope.only) or [0]]
+
+
+def left_out(column: str, ids: Collection[int]) -> str:
+    return f"AND {column} NOT IN ({', '.join(f'{id:d}' for id in ids)})" if ids else ""
+
+
+def _earliest(table: str, column: str, conditions: str) -> str:
+    return (
+        f"SELECT {column} FROM {table} WHERE {column} IS NOT NULL {conditions}"
+        f" ORDER BY {column} LIMIT 1"
+    )

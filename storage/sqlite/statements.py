@@ -1,0 +1,42 @@
+"""SQLite's way with many rows: one statement, run for each."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+from storage.trip import Statement
+from storage.where import marks, quoted
+
+
+def inserts(table: str, rows: Sequence[dict[str, Any]]) -> list[Statement]:
+    return [
+        Statement(_insert_sql(table, columns), [tuple(row.values()) for row in alike], True)
+        for columns, alike in groupby(rows, tuple)
+    ]
+
+
+def update(table: str, rows: Sequence[dict[str, Any]], guard: str, expected: object) -> Statement:
+    sql = _update_sql(table, tuple(rows[0])[:-1], guard)
+    return Statement(sql, [(*row.values(), expected) for row in rows], True)
+
+
+def spread(sql: str, parameters: Sequence[Any]) -> tuple[str, Sequence[Any]]:
+    """Gives each value of a list its own placeholder."""
+    first, *parts = sql.split("IN (?)")
+    if not parts:
+        return sql, parameters
+    lists = (each for each in parameters if type(each) is list)
+    sql = first + "".join(f"IN ({marks(next(lists))}){part}" for part in parts)
+    return sql, [value for each in parameters for value in (each if type(each) is list else [each])]
+
+
+@cache
+def _insert_sql(table: str, columns: tuple[str, ...]) -> str:
+    return f"INSERT INTO {table} ({quoted(columns)}) VALUES ({marks(columns)})"
+
+
+@cache
+def _update_sql(table: str, columns: tuple[str, ...], guard: str) -> str:
+    assignments = ", ".join(f'"{column}" = ?' for column in columns)
+    return f"UPDATE {table} SET {assignments} WHERE id = ? AND {guard} = ?"
