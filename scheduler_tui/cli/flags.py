@@ -1,11 +1,9 @@
 """Options that several commands share, as data."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(NamedTuple):
     """`name` is spelt with `_`. A switch has no `value`; a pair also has a `--no-` form."""
 
     name: str

@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, VARIABLE_FIELDS, differences
 
 _TIMES = INSTANT_FIELDS | {"skips", "paused_from", "paused_until"}
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(NamedTuple):
     # Is told whether to show seconds.
     time: Callable[[datetime, bool], str]
     nothing: str
