@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scheduler_tui.cli.catalog import SECTIONS
-from scheduler_tui.cli.command import Declared, build, declared_under
+from scheduler_tui.cli.command import Declared, declared_under
 from scheduler_tui.cli.flags import CHANGE, COMMON, CONFIRM, LISTING, STORE
-from scheduler_tui.cli.help import Rows, sections, usage
+from scheduler_tui.cli.parsing.builder import build
+from scheduler_tui.cli.parsing.help import Rows, sections, usage
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 
@@ -54,7 +55,7 @@ def _command(
     declared: Declared, shown_under: dict[tuple[tuple[str, str], ...], str]
 ) -> Iterator[str]:
     command = build(declared)
-    yield f"### {declared.path}\n\n`{usage(command)}`\n\n{declared.help}\n"
+    yield f"### {declared.path}\n\n`{usage(declared, command.params)}`\n\n{declared.help}\n"
     yield "```console\n" + "".join(f"{example}\n" for example in declared.examples) + "```\n"
     for title, rows in sections(command.params).items():
         earlier = shown_under.setdefault(tuple(rows), declared.path)

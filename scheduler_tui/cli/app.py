@@ -5,13 +5,14 @@ import sys
 from contextlib import closing
 
 from scheduler_tui.cli.output import text
+from scheduler_tui.cli.workspace import open_named
 from scheduler_tui.errors import BadInput
 from scheduler_tui.workspace.workspace import Clock
 
 
 def open_app(store: str | None, clock: Clock) -> int:
     require_terminal()
-    from scheduler_tui.cli.workspace import open_named
+    # Not at the top: commands do without Textual.
     from screens.app import run_app
 
     ws = open_named(store, clock, may_make=True)

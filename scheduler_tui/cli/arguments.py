@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from scheduler_tui.cli.workspace import open_named
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.fields.values import read_label
 from scheduler_tui.workspace.workspace import system_clock
@@ -12,8 +13,6 @@ from scheduler_tui.workspace.workspace import system_clock
 
 def schedule_names(ctx: typer.Context, incomplete: str) -> list[str]:
     """For the shell's Tab key, which must stay quiet whatever is wrong."""
-    from scheduler_tui.cli.workspace import open_named
-
     store = ctx.params.get("flag_store") or ctx.find_root().params.get("store")
     try:
         with closing(open_named(store, system_clock, may_make=False).store) as opened:

@@ -11,10 +11,13 @@ from typing import Any
 from scheduler_tui.cli.flags import Flag
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.tables import Column, Item, print_table
+from scheduler_tui.cli.workspace import open_named
 from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.formats.spreadsheet import write_csv
 from scheduler_tui.model.fields.values import read_number
 from scheduler_tui.model.store import Filter, ListedRows
 from scheduler_tui.timing.wall_clock import wall_time
+from scheduler_tui.workspace.loops import loop_is_running
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
 
 Record = Mapping[str, Any]
@@ -55,8 +58,6 @@ class Call:
     @cached_property
     def ws(self) -> Workspace:
         """Opened at first use. Its changes carry `--change-ref` and `--reason`."""
-        from scheduler_tui.cli.workspace import open_named
-
         ws = open_named(self.store, self.clock, may_make=self._may_make_store)
         self._moved = info.sealed if (info := ws.store.info()).moved else None
         # A write is refused in the same words, which need not be said twice.
@@ -147,8 +148,6 @@ class Call:
         self._moved = None
 
     def warn_if_no_loop(self) -> None:
-        from scheduler_tui.workspace.loops import loop_is_running
-
         if not loop_is_running(self.ws):
             text.warn("no loop is running; nothing starts until `scheduler daemon --detach`.")
 
@@ -167,8 +166,6 @@ def _print_json_list(records: Iterable[Record]) -> None:
 
 
 def _print_csv(records: Iterable[Record], header: Sequence[str]) -> None:
-    from scheduler_tui.formats.spreadsheet import write_csv
-
     if sys.stdout.isatty():
         records = (
             {name: text.safe(value) if isinstance(value, str) else value for name, value in pairs}

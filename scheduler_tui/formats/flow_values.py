@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from scheduler_tui.formats.records import Record, instant
+from scheduler_tui.formats.records import Record, instant, run_record
 from scheduler_tui.model.fields.spec_fields import masked
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.flows.stored import flow_of
@@ -67,9 +67,11 @@ def deploy_record(deploy: Deploy) -> Record:
     }
 
 
-def progress_record(ws: Workspace, run: Run) -> Record:
-    """What a flow's run has beside the fields of any run."""
-    return {
+def full_run_record(ws: Workspace, run: Run) -> Record:
+    """A flow's run also has its steps and variables."""
+    if not run.spec.flow:
+        return run_record(run)
+    return run_record(run) | {
         "steps": [step_record(view) for view in steps_of(ws, run)],
         "variables": masked({"data": run.variables})["data"],
         "warnings": warnings_of(ws, run),

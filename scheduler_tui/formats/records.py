@@ -18,7 +18,6 @@ from scheduler_tui.model.team.host import Host
 from scheduler_tui.timing.text.instants import format_instant, format_local
 from scheduler_tui.workspace.reports.forecast import Coming
 from scheduler_tui.workspace.reports.listings import Listed
-from scheduler_tui.workspace.workspace import Workspace
 
 Record = dict[str, Any]
 
@@ -141,15 +140,6 @@ def run_record(run: Run) -> Record:
         "flow": run.spec.flow,
         "version": run.version,
     }
-
-
-def full_run_record(ws: Workspace, run: Run) -> Record:
-    """A flow's run also has its steps and variables."""
-    if not run.spec.flow:
-        return run_record(run)
-    from scheduler_tui.formats.flow_values import progress_record
-
-    return run_record(run) | progress_record(ws, run)
 
 
 def occurrence_record(coming: Coming, zone: str) -> Record:

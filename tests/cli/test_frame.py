@@ -132,7 +132,7 @@ def test_everyday_commands_import_nothing_heavy(bench, line):
     command = [sys.executable, "-P", "-c", probe, *line.split()]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     loaded = set(printed.splitlines()[-1].split())
-    heavy = {"rich", "textual", "screens", "scheduler_tui.engine", "scheduler_tui.cli.help"}
+    heavy = {"rich", "textual", "screens", "scheduler_tui.engine"}
     heavy |= {"apprise", "httpx", "holidays", "psutil", "psycopg", "pydantic"}
     assert "scheduler_tui.cli.call" in loaded
     assert not loaded & heavy

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from scheduler_tui.cli.catalog import CATALOG
-from scheduler_tui.cli.command import build, declared_under
+from scheduler_tui.cli.command import declared_under
+from scheduler_tui.cli.parsing.builder import build
 from scheduler_tui.formats import records
 from scheduler_tui.workspace.settings import Settings
 from scripts.write_command_reference import PAGE, reference

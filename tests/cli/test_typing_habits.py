@@ -4,9 +4,9 @@ import shlex
 
 import pytest
 
-from scheduler_tui.cli import hints
 from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import declared_under
+from scheduler_tui.cli.parsing import hints
 
 pytestmark = pytest.mark.databases("sqlite")
 

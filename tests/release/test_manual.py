@@ -9,7 +9,7 @@ import tomllib
 
 import pytest
 
-from scheduler_tui.cli.root import build_root
+from scheduler_tui.cli.parsing.root import build_root
 from tests.support.cli import PROGRAM
 from tests.support.release.interface import commands, flags_of
 from tests.support.release.manual import PAGES, blocks_of, calls_in, mentions_in

@@ -31,6 +31,7 @@ from scheduler_tui.workspace.alerts.rules import (
     remove_rule,
     rule_advice,
 )
+from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
 _TARGET = "Where it goes (give one)"
@@ -166,7 +167,6 @@ def _named(ws: Workspace, refs: list[str]) -> list[Rule]:
 
 def _tried(ws: Workspace, rule: Rule) -> dict[str, Any]:
     from scheduler_tui.engine.daemon.wait import require_can_wait
-    from scheduler_tui.workspace.spool import host_name
 
     # A message is sent outside any transaction, which would hold others up.
     with nullcontext() if rule.via in MESSAGE_WAYS else ws.transaction():

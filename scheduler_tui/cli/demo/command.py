@@ -7,8 +7,11 @@ from tempfile import TemporaryDirectory
 from scheduler_tui.cli.app import require_terminal
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
+from scheduler_tui.cli.demo.seed import seed
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.workspace import open_workspace
+from scheduler_tui.engine.children import eventually
+from scheduler_tui.keeper.journal import Journal, journal_names
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -24,7 +27,7 @@ def demo(call: Call) -> int:
     touched. When you quit, its jobs are stopped and all of it is removed.
     """
     require_terminal()
-    from scheduler_tui.cli.demo.seed import seed
+    # Not at the top: `demo --help` does without Textual.
     from screens.app import run_app
 
     with TemporaryDirectory(prefix="scheduler-demo-") as folder:
@@ -43,9 +46,6 @@ def demo(call: Call) -> int:
 
 def _end_jobs(ws: Workspace) -> None:
     """They would outlive the app, as real ones are meant to."""
-    from scheduler_tui.engine.children import eventually
-    from scheduler_tui.keeper.journal import Journal, journal_names
-
     folder = ws.spool.host(host_name()).keepers
     journals = {name: Journal(folder, name) for name in journal_names(folder)}
     for attempt in ws.store.attempts.open_on(host_name()):

@@ -123,6 +123,12 @@ def note(text: str, style: str | None = None) -> None:
     _write(text, style, sys.stderr)
 
 
+def fail(message: str, hint: str | None = None) -> None:
+    note(f"Error: {message}", "red")
+    if hint:
+        note(hint)
+
+
 def warn(text: str) -> None:
     note(f"Warning: {text}", "yellow")
 

@@ -9,10 +9,16 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE
 from scheduler_tui.cli.output import text
+from scheduler_tui.cli.schedules.import_crontab import wait_for_cron
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.export import export_file
+from scheduler_tui.formats.records import schedule_record
+from scheduler_tui.importers.crontab.export import export_crontab
+from scheduler_tui.importers.crontab.handover import hand_back
+from scheduler_tui.importers.crontab.places import place_of
 from scheduler_tui.model.fields.values import read_choice
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.reports.listings import Lister
 
 _FORMATS = ("toml", "json", "crontab")
 
@@ -63,8 +69,6 @@ def export(
     if call.json and chosen not in (None, "json"):
         raise BadInput("cannot go with --json; give only one of them", field="format")
     if chosen == "crontab":
-        from scheduler_tui.importers.crontab.export import export_crontab
-
         exported = export_crontab(call.ws, dialect)
     else:
         exported = export_file(call.ws, as_json=call.json or chosen == "json")
@@ -79,12 +83,6 @@ def export(
 
 
 def _hand_back(call: Call, system: str | None) -> None:
-    from scheduler_tui.cli.schedules.import_crontab import wait_for_cron
-    from scheduler_tui.formats.records import schedule_record
-    from scheduler_tui.importers.crontab.handover import hand_back
-    from scheduler_tui.importers.crontab.places import place_of
-    from scheduler_tui.workspace.reports.listings import Lister
-
     place = place_of(system, system=system is not None)
     if not place.cron_reads_it:
         raise BadInput("name the file that was taken over", field="system")

@@ -2,6 +2,7 @@
 
 import re
 from posixpath import basename, dirname, join
+from unicodedata import category
 
 from scheduler_tui.importers.crontab.lines import JobLine
 from scheduler_tui.importers.crontab.shell import commands_in
@@ -36,8 +37,6 @@ def _from_comment(line: str) -> str:
 
 
 def _slug(text: str) -> str:
-    from unicodedata import category
-
     # Marks are kept, since many scripts write their vowels with them.
     kept = (c if category(c)[0] in "LMN" or c == "_" else " " for c in text.replace("'", ""))
     words = "".join(kept).lower().split()

@@ -1,7 +1,8 @@
 """The product's names as they are today, in the shapes that tests/release/promised/ lists them."""
 
 from scheduler_tui.cli.catalog import CATALOG
-from scheduler_tui.cli.command import build, declared_under
+from scheduler_tui.cli.command import declared_under
+from scheduler_tui.cli.parsing.builder import build
 
 
 def commands():

@@ -6,6 +6,7 @@ These are hints and not aliases, since every spelling that works has to go on wo
 from collections.abc import Collection, Iterable, Sequence
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.fields.values import suggestion
 
 _HABITS = {
@@ -55,8 +56,6 @@ def unknown_command(path: Sequence[str], known: Collection[str]) -> BadInput:
     meant = _meant(family, [word])
     listing = " ".join(["scheduler", *family, "--help"])
     hint = f"; try `scheduler {meant}`" if meant else suggestion(word, known)
-    from scheduler_tui.model.fields.spec_fields import mask_credentials
-
     typed = mask_credentials(" ".join(path))[:60]
     return BadInput(f"there is no command {typed!r}{hint or f'; `{listing}` lists them'}")
 

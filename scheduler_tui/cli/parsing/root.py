@@ -6,11 +6,22 @@ import typer
 from typer.core import TyperGroup
 
 from scheduler_tui import __version__
+from scheduler_tui.cli.app import open_app
 from scheduler_tui.cli.catalog import CATALOG
-from scheduler_tui.cli.command import Declared, build, declared_under, taking_text_as_typed
+from scheduler_tui.cli.command import Declared, declared_under
 from scheduler_tui.cli.flags import STORE
-from scheduler_tui.cli.hints import unknown_command
-from scheduler_tui.cli.repeated_flags import warn_of_repeats
+from scheduler_tui.cli.output import text
+from scheduler_tui.cli.parsing.builder import build
+from scheduler_tui.cli.parsing.help import write_family_help, write_root_help
+from scheduler_tui.cli.parsing.hints import unknown_command, usage_hint
+from scheduler_tui.cli.parsing.repeated_flags import warn_of_repeats
+from scheduler_tui.cli.parsing.typer_private import (
+    CompletionItem,
+    answer_completion,
+    taking_text_as_typed,
+)
+from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.workspace.workspace import Clock
 
 _HELP = ["--help", "-h"]
 
@@ -37,8 +48,6 @@ class Family(_Group):
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        from scheduler_tui.cli.help import write_family_help
-
         write_family_help(self.name or "", self._members, formatter)
 
 
@@ -65,17 +74,31 @@ class Root(_Group):
 
     def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
         """From the catalog, since importing every command would make Tab slow."""
-        from typer._click.shell_completion import CompletionItem
-
         if incomplete.startswith("-"):
             return super().shell_complete(ctx, incomplete)
         entries = [entry for entry in CATALOG.values() if entry.name.startswith(incomplete)]
         return [CompletionItem(entry.name, help=entry.summary) for entry in entries]
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        from scheduler_tui.cli.help import write_root_help
-
         write_root_help(self.params, formatter)
+
+
+def parse_and_run(arguments: list[str], clock: Clock) -> int:
+    root = build_root()
+    answer_completion(root)
+    try:
+        with root.make_context("scheduler", list(arguments), obj=clock) as context:
+            return int(root.invoke(context) or 0)
+    except typer.Exit as exit:
+        return exit.exit_code
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        # It repeats what was typed, which may be a misplaced URL.
+        message = mask_credentials(error.format_message())
+        text.fail(message, usage_hint(getattr(context, "command_path", "scheduler"), arguments))
+        return error.exit_code
+    except typer.Abort:
+        raise KeyboardInterrupt from None
 
 
 def build_root() -> Any:
@@ -98,6 +121,4 @@ def _scheduler(
         print(f"scheduler {__version__}")
         raise typer.Exit
     if ctx.invoked_subcommand is None:
-        from scheduler_tui.cli.app import open_app
-
         raise typer.Exit(open_app(store, ctx.obj))

@@ -1,12 +1,12 @@
 """What `--help` prints. The command reference is made from the same pieces."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from typer.core import TyperArgument
 
 from scheduler_tui.cli.catalog import CATALOG, SECTIONS
-from scheduler_tui.cli.command import Command, Declared
+from scheduler_tui.cli.command import Declared
 from scheduler_tui.cli.flags import COMMON
 
 Rows = list[tuple[str, str]]
@@ -19,16 +19,16 @@ FIRST_STEPS = (
 )
 
 
-def usage(command: Command) -> str:
+def usage(declared: Declared, parameters: Sequence[Any]) -> str:
     names = [
         _name(each) if each.required else f"[{_name(each)}]"
-        for each in command.params
+        for each in parameters
         if isinstance(each, TyperArgument)
     ]
     # What follows `--` has to come last.
     last = [name for name in names if name.startswith("[-- ")]
     first = [name for name in names if name not in last]
-    return " ".join(["scheduler", command.declared.path, *first, "[OPTIONS]", *last])
+    return " ".join(["scheduler", declared.path, *first, "[OPTIONS]", *last])
 
 
 def sections(parameters: Iterable[Any]) -> dict[str, Rows]:
@@ -41,10 +41,10 @@ def sections(parameters: Iterable[Any]) -> dict[str, Rows]:
     return {title: rows for title, rows in found.items() if rows}
 
 
-def write_command_help(command: Command, formatter: Any) -> None:
-    _write_top(usage(command), command.declared.help, formatter)
-    _write_examples(command.declared.examples, formatter)
-    _write_sections(sections(command.params), formatter)
+def write_command_help(declared: Declared, parameters: Sequence[Any], formatter: Any) -> None:
+    _write_top(usage(declared, parameters), declared.help, formatter)
+    _write_examples(declared.examples, formatter)
+    _write_sections(sections(parameters), formatter)
 
 
 def write_family_help(name: str, members: list[Declared], formatter: Any) -> None:

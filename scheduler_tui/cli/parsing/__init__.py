@@ -1,0 +1,1 @@
+"""Reads a command line with Typer, and writes `--help`."""
