@@ -32,9 +32,18 @@ class SqlStore(Tables):
     def transaction(self) -> Iterator[None]:
         outermost = not self.database.in_transaction
         with self.database.transaction():
-            if outermost and (info := self.info()).moved:
-                raise Conflict(info.sealed or "has moved", field="store")
+            if outermost:
+                _refuse_if_moved(self.info())
             yield
+
+    @contextmanager
+    def beside_passes(self, name: str) -> Iterator[StoreInfo]:
+        trip = Trip()
+        info = trip.ask(lambda row: read_info(self.database, row), INFO)
+        self.database.lock_names(trip, [name])
+        with self.database.shared_transaction(trip):
+            _refuse_if_moved(info[0])
+            yield info[0]
 
     def snapshot(self) -> Snapshot:
         return Reader(self).snapshot()
@@ -87,3 +96,8 @@ class SqlStore(Tables):
 
     def close(self) -> None:
         self.database.close()
+
+
+def _refuse_if_moved(info: StoreInfo) -> None:
+    if info.moved:
+        raise Conflict(info.sealed or "has moved", field="store")

@@ -29,17 +29,14 @@ _BEGINNINGS = ("anchor", "start", "at")
 _Saved = tuple[int | None, str, str]
 
 
-def correct_if_set_back(ws: Workspace, hosts: list[Host]) -> bool:
+def set_back_by(ws: Workspace, hosts: list[Host]) -> timedelta | None:
     """The wrong time shows in a heartbeat or, if no loop ran then, in a person's change."""
     last_seen = max((host.seen_at for host in hosts), default=None)
     latest = max(filter(None, (last_seen, ws.store.changes.latest_after(last_seen))), default=None)
-    if latest is None or latest - ws.now() <= limits.CLOCK_CORRECTION:
-        return False
-    _correct(ws, hosts, latest - ws.now())
-    return True
+    return latest - ws.now() if latest and latest - ws.now() > limits.CLOCK_CORRECTION else None
 
 
-def _correct(ws: Workspace, hosts: list[Host], back: timedelta) -> None:
+def correct_clock(ws: Workspace, hosts: list[Host], back: timedelta) -> None:
     """A time that was booked ahead is kept, because it may be meant as it stands."""
     store, now = ws.store, ws.now()
     changes = store.changes.dated_after(now)

@@ -4,9 +4,14 @@ import os
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from scheduler_tui.engine.clock_correction import correct_if_set_back
+from scheduler_tui.engine.clock_correction import correct_clock, set_back_by
 from scheduler_tui.engine.isolation import each_schedule
-from scheduler_tui.engine.peers import former_selves, report_silent, require_own_name
+from scheduler_tui.engine.peers import (
+    former_selves,
+    has_fallen_silent,
+    report_silent,
+    require_own_name,
+)
 from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.keeper.processes import boot_id, boot_time
 from scheduler_tui.model import limits
@@ -113,12 +118,27 @@ class Heartbeat:
         """The store failed this loop, so it may have failed the other hosts too."""
         self._cut_off_at = self._ws.now()
 
+    def beat(self) -> bool:
+        """Signs without holding up other hosts. False if there is more to do, which `sign` does."""
+        ws = self._ws
+        if not (ws.store.is_server and self._seen_at):
+            return False
+        with ws.within(ws.store.beside_passes(f"host {self.name}")) as info:
+            hosts, now = ws.store.hosts.all(), ws.now()
+            own = next((host for host in hosts if host.name == self.name), None)
+            if own is None or info.sealed or not self.is_in_place(hosts, signs=True):
+                return False
+            is_behind = own.silent or own.stopped_at or now - own.seen_at > limits.MISSED_AFTER
+            silence = any(has_fallen_silent(host, now) for host in hosts)
+            if is_behind or silence or set_back_by(ws, hosts):
+                return False
+            ws.store.hosts.update(own, seen_at=max(now, own.seen_at))
+        self.signed(now)
+        return True
+
     def sign(self) -> None:
         """Inside a transaction, before anything fires; call `signed` once that has committed."""
         ws, now = self._ws, self._ws.now()
-        # Whatever made the store refuse them may have been mended.
-        ws.store.set_aside.schedules.clear()
-        ws.store.set_aside.runs.clear()
         if not ws.store.is_server:
             self._succeed_former_selves()
         hosts = ws.store.hosts.all()
@@ -127,7 +147,8 @@ class Heartbeat:
             self.why_late = f"no loop ran before {format_second(now)}"
         elif now - last_seen > limits.MISSED_AFTER:
             self.why_late = f"no loop ran from {format_second(last_seen)} to {format_second(now)}"
-        if correct_if_set_back(ws, hosts):
+        if back := set_back_by(ws, hosts):
+            correct_clock(ws, hosts, back)
             hosts = ws.store.hosts.all()
         own = next((host for host in hosts if host.name == self.name), None)
         if own and self._seen_at:
@@ -142,6 +163,9 @@ class Heartbeat:
 
     def signed(self, now: datetime) -> None:
         self._seen_at = now
+        # Whatever made the store refuse them may have been mended.
+        self._ws.store.set_aside.schedules.clear()
+        self._ws.store.set_aside.runs.clear()
 
     def leave(self) -> None:
         ws = self._ws

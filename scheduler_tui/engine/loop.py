@@ -44,8 +44,6 @@ class Loop:
         self.keeper: Keeper | None = None
         # When something is next due, as of the last step.
         self.next_due: datetime | None = None
-        # Counts up whenever the store may have changed.
-        self.looks = 0
         self._monitor: Monitor | None = None
         self._orphans = Orphans()
         self._stand_in = StandIn(self.ws, host, self.heartbeat.boot_id)
@@ -57,6 +55,11 @@ class Loop:
     def running(self) -> Collection[int]:
         """The ids of this host's open attempts."""
         return self._monitor.open.keys() if self._monitor else ()
+
+    @property
+    def message_due(self) -> datetime | None:
+        """When the outbox next has something to send, as of the last step."""
+        return self._outlook.next_message
 
     @property
     def room(self) -> int:
@@ -116,6 +119,7 @@ class Loop:
     def forget(self) -> None:
         """The next step reads everything afresh, as after another loop has had the lock."""
         self._monitor = self._generation = None
+        self._passes.versions.clear()
 
     def close(self) -> None:
         """Running jobs go on, and the next loop records them."""
@@ -141,7 +145,7 @@ class Loop:
         results = monitor.look(self._outlook.stops)
         # Started ahead of need, so that the first job is not late; a tick has no time to gain.
         self._tend_keeper(monitor, is_needed=heartbeat.mode != "tick")
-        if must_sign:
+        if must_sign and (is_first or not heartbeat.beat()):
             self._sign(monitor, signs, recovers=is_first)
         scope = Scope(
             host=heartbeat.name, targets=heartbeat.targets, fire_through=fire_through, only=only
@@ -175,7 +179,6 @@ class Loop:
                 recover_all_stranded(ws, heartbeat.name)
         if is_signing:
             heartbeat.signed(now)
-        self._passes.versions.clear()
 
     def _tend_keeper(self, monitor: Monitor, *, is_needed: bool) -> None:
         if self.keeper and not monitor.is_usable(self.keeper.name, _JOURNAL_BYTES):
@@ -209,7 +212,6 @@ class Loop:
             self.next_due = max(self.next_due, self.ws.now() + _LOCKED_REST)
 
     def _look_ahead(self, monitor: Monitor, outlook: Outlook) -> None:
-        self.looks += 1
         self._outlook = outlook
         self.next_due = outlook.next_due(self.ws.now(), has_room=self.room > 0)
         for attempt_id in outlook.stops:

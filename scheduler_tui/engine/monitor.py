@@ -1,5 +1,6 @@
 """Follows this host's open attempts through their keepers' journals, whoever claimed them."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,6 +14,9 @@ from scheduler_tui.model.task import Attempt
 from scheduler_tui.planner import outcomes
 from scheduler_tui.planner.outcomes import Result
 from scheduler_tui.workspace.workspace import Workspace
+
+# Seconds. A job that ends within them has its start recorded with its end, in one write.
+_SHORT_JOB = 0.05
 
 
 @dataclass
@@ -138,7 +142,9 @@ class Monitor:
             # A power cut may have taken the journal's last lines, so their absence proves nothing.
             return outcomes.Gone(attempt, "lost", "the machine restarted before its end was known")
         if started and started.pid and attempt.pid is None:
-            return outcomes.Started(_with_process(attempt, started))
+            is_new = 0 <= time.time() + self._ws.skew() - started.at < _SHORT_JOB
+            if not (is_new and followed and followed.alive):
+                return outcomes.Started(_with_process(attempt, started))
         if followed and started is None and (followed.journal.closed or not followed.alive):
             return outcomes.NeverStarted(attempt)
         if followed and followed.alive:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from datetime import datetime
 
 from scheduler_tui.errors import Conflict, NotAllowed
 from scheduler_tui.model.plans.passes import StoreInfo
@@ -69,11 +70,15 @@ def former_selves(ws: Workspace, others: Sequence[Host]) -> list[Host]:
     return [host for host, naming in namings if naming == MACHINE] + (unnoted if is_only else [])
 
 
+def has_fallen_silent(host: Host, now: datetime) -> bool:
+    return not (host.stopped_at or host.silent or host.is_heard(now))
+
+
 def report_silent(ws: Workspace, others: Sequence[Host]) -> None:
     """Once for each silence, by whichever loop sees it first."""
     now = ws.now()
     for host in others:
-        if not (host.stopped_at or host.silent or host.is_heard(now)):
+        if has_fallen_silent(host, now):
             ws.store.hosts.update(host, silent=True)
             running = len(ws.store.attempts.open_on(host.name))
             message = (

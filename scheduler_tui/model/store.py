@@ -301,6 +301,9 @@ class Store(Protocol):
     def transaction(self) -> AbstractContextManager[None]:
         """An inner one that fails undoes only its own work."""
 
+    def beside_passes(self, name: str) -> AbstractContextManager[StoreInfo]:
+        """A transaction for rows that no pass changes. It keeps out people, and its namesakes."""
+
     def snapshot(self) -> Snapshot:
         """Inside a transaction."""
 

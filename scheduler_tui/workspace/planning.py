@@ -20,6 +20,7 @@ Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
 # By the flow's name and the version's number.
 Versions = dict[tuple[str, int], FlowVersion]
+_MOST_KEPT = 256
 
 
 @contextmanager
@@ -62,7 +63,7 @@ def new_plan(ws: Workspace, snapshot: Snapshot, versions: Versions) -> Plan:
         return version_for(ws, spec)
 
     # A tested file's number is used again once it is pruned.
-    for key in [key for key in versions if key[1] < 0]:
+    for key in [key for key in versions if key[1] < 0 or len(versions) > _MOST_KEPT]:
         del versions[key]
     context = Context(
         host=host_name(),

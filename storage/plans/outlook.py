@@ -40,6 +40,7 @@ class LookAhead:
             f"SELECT ({_earliest('schedules', 'due_at', schedules)}),"
             f" ({_earliest('schedules', 'overdue_at', schedules)}),"
             f" ({_earliest('tasks', 'due_at', tasks)}),"
+            f" ({_earliest('deliveries', 'due_at', '')}),"
             f" (SELECT 1 FROM tasks WHERE waits_for = '{ADMISSION}'"
             f" {left_out('run_id', tables.set_aside.runs)} LIMIT 1),"
             " (SELECT retired_at FROM hosts WHERE name = ?)",
@@ -53,7 +54,7 @@ class LookAhead:
 
     def outlook(self) -> Outlook:
         """Once the trip is made."""
-        ((due, overdue, task, admission, retired_at),) = self._times
+        ((due, overdue, task, message, admission, retired_at),) = self._times
         firing = min((each for each in (due, overdue) if each is not None), default=None)
         fires = self._scope.only is None
         next_firing = instant(firing) if fires and firing is not None else None
@@ -62,6 +63,7 @@ class LookAhead:
         return Outlook(
             next_firing=next_firing,
             next_task=None if task is None else instant(task),
+            next_message=None if message is None else instant(message),
             has_admissions=fires and admission is not None,
             next_in_pools=self._next_in_pools(),
             stops=dict(self._stops),

@@ -26,9 +26,15 @@ def spread(sql: str, parameters: Sequence[Any]) -> tuple[str, Sequence[Any]]:
     first, *parts = sql.split("IN (?)")
     if not parts:
         return sql, parameters
-    lists = (each for each in parameters if type(each) is list)
+    padded = [_padded(each) if type(each) is list else each for each in parameters]
+    lists = (each for each in padded if type(each) is list)
     sql = first + "".join(f"IN ({marks(next(lists))}){part}" for part in parts)
-    return sql, [value for each in parameters for value in (each if type(each) is list else [each])]
+    return sql, [value for each in padded for value in (each if type(each) is list else [each])]
+
+
+def _padded(values: list[Any]) -> list[Any]:
+    """To one of a few lengths, since SQLite compiles the statement anew for each."""
+    return values + values[-1:] * (-len(values) % 16 if len(values) > 1 else 0)
 
 
 @cache

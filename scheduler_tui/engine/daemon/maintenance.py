@@ -34,8 +34,6 @@ class Maintenance:
         self._pruner = Pruner(loop.ws, loop.folder)
         self._pinger: subprocess.Popen[bytes] | None = None
         self._sender: subprocess.Popen[bytes] | None = None
-        self._message_due: datetime | None = None
-        self._looks = -1
         self._ping_from = self._send_from = self._resting_until = 0.0
         self._pruned = time.monotonic()
 
@@ -53,12 +51,12 @@ class Maintenance:
 
     def next_due(self, now: datetime) -> datetime | None:
         """Pruning that comes due later can wait for the loop's next heartbeat."""
-        if self._sender or self._pinger or self._looks != self._loop.looks:
+        if self._sender or self._pinger:
             return now
         if self._pruner.is_due(now):
             return now
         ping_due = self.ping_url and now + timedelta(seconds=self._ping_from - time.monotonic())
-        return min(filter(None, (self._message_due, ping_due or None)), default=None)
+        return min(filter(None, (self._loop.message_due, ping_due or None)), default=None)
 
     def _tend(self, now: datetime, steady: float) -> None:
         loop = self._loop
@@ -96,13 +94,10 @@ class Maintenance:
                 return
             if self._sender.returncode:
                 self._send_from = steady + _AFTER_A_FAILURE
-            self._sender, self._looks = None, -1
-        # The outbox can only have changed if the loop had cause to look at the store.
-        if self._looks != self._loop.looks:
-            self._looks = self._loop.looks
-            self._message_due = self._loop.ws.store.deliveries.next_due()
-        if self._message_due and self._message_due <= now and steady >= self._send_from:
-            self._sender, self._looks = start_sender(self._loop.ws, self.log), -1
+            self._sender = None
+        due = self._loop.message_due
+        if due and due <= now and steady >= self._send_from:
+            self._sender = start_sender(self._loop.ws, self.log)
 
     def _ping(self, steady: float) -> None:
         if self._pinger and self._pinger.poll() is not None:

@@ -78,6 +78,7 @@ class Outlook:
 
     next_firing: datetime | None = None
     next_task: datetime | None = None
+    next_message: datetime | None = None
     has_admissions: bool = False
     # The tasks whose turn it is for a pool's free slots, if this host may run them.
     next_in_pools: tuple[int, ...] = ()

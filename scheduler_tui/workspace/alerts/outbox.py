@@ -1,7 +1,8 @@
 """Messages on their way out. They are stored first, so a crash can repeat one but not lose it."""
 
-from collections.abc import Collection
-from datetime import timedelta
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 
 from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.workspace.access import rule_refusal
@@ -18,13 +19,20 @@ _LEAST_TRIES = 5
 _TRIES_FOR_THE_REST = 8
 
 
+@contextmanager
+def outbox_transaction(ws: Workspace) -> Iterator[datetime]:
+    """Senders take turns, but hold up no loop: a pass only adds messages."""
+    with ws.within(ws.store.beside_passes("the outbox")):
+        yield ws.now()
+
+
 def take_next(ws: Workspace, but_rules: list[int]) -> tuple[Delivery, Rule] | None:
     """Leases the message that has waited longest, so that no other sender takes it."""
     deliveries = ws.store.deliveries
-    # Looked at first without the write lock, which the loop needs.
+    # Looked at first without a lock, which on SQLite the loop needs too.
     if deliveries.first_due(ws.now(), but_rules) is None:
         return None
-    with ws.transaction() as now:
+    with outbox_transaction(ws) as now:
         while delivery := deliveries.first_due(now, but_rules):
             rule = ws.store.rules.get(delivery.rule_id)
             if rule is None or ws.store.info().sealed:
@@ -42,7 +50,7 @@ def record_try(
 ) -> None:
     """`reached` marks the recipients that have the message, although the try failed."""
     deliveries = ws.store.deliveries
-    with ws.transaction() as now:
+    with outbox_transaction(ws) as now:
         stored = deliveries.get(delivery.id)
         if stored is None or stored.event != delivery.event:
             # Meanwhile it went into a summary, or became one.

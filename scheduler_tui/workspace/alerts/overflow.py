@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from scheduler_tui.model import limits
 from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.data import Data
+from scheduler_tui.workspace.alerts.outbox import outbox_transaction
 from scheduler_tui.workspace.workspace import Workspace
 
 DROPPED_DAYS = 7
@@ -23,7 +24,7 @@ def sum_up_excess(ws: Workspace) -> None:
         pending = DeliveryFilter(rule_id=rule.id, pending=True)
         # One more is let be: the summary itself.
         while deliveries.count(pending) > limits.PENDING_MESSAGES + 1:
-            with ws.transaction() as now:
+            with outbox_transaction(ws) as now:
                 excess = deliveries.count(pending) - limits.PENDING_MESSAGES
                 offset = limits.PENDING_MESSAGES + max(0, excess - _BATCH)
                 if oldest := deliveries.find(pending, offset=offset)[::-1]:
