@@ -127,10 +127,17 @@ class Database(ABC):
     def run_script(self, script: str) -> None:
         for statement in self.spelled(script).split(";"):
             if statement.strip():
-                self.query(statement)
+                self.change_schema(statement)
+
+    def change_schema(self, statement: str) -> None:
+        self.query(statement)
 
     def drop_column(self, table: str, column: str) -> None:
-        self.query(f"ALTER TABLE {table} DROP COLUMN {column}")
+        self.change_schema(f"ALTER TABLE {table} DROP COLUMN {column}")
+
+    def migration(self) -> AbstractContextManager[None]:
+        """The transaction in which the schema changes."""
+        return self.transaction()
 
     def damage(self) -> list[str]:
         """A server checks its own pages as it reads them."""

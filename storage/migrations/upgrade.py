@@ -13,7 +13,7 @@ FORMATS: tuple[Migration, ...] = (format_1.migrate, format_2.migrate)
 def migrate(database: Database, formats: Sequence[Migration] = FORMATS) -> None:
     if _version(database) == len(formats):
         return
-    with database.transaction():
+    with database.migration():
         # Read again under the lock: another process may have been first.
         version = _version(database)
         check_version(database, version, len(formats))

@@ -1,6 +1,8 @@
-"""The SQLite connection: one private file, in WAL mode, synced at each commit."""
+"""The SQLite connection: one private file, in WAL mode, synced at each commit.
 
-import os
+sqlite-utils opens it, and reads and changes its schema. Rows are read and written in plain SQL.
+"""
+
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -13,7 +15,8 @@ from storage.database import Database
 from storage.migrations.upgrade import migrate
 from storage.sqlite import statements
 from storage.sqlite.file_access import account_of, other_writer, require_writable, shut_out
-from storage.sqlite.files import FileMonitor, require_own_side_files
+from storage.sqlite.files import FileMonitor, create_private, require_own_side_files
+from storage.sqlite.library import open_file
 from storage.trip import Answer, Row, Statement, Trip
 
 # As RHEL 9 and Debian 11 have it. `make test-old-sqlite` runs the tests on this version.
@@ -65,28 +68,38 @@ class SqliteDatabase(Database):
         return statements.update(table, rows, guard, expected)
 
     def tables(self) -> list[str]:
-        rows = self.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
-        return [name for (name,) in rows if not name.startswith("sqlite_")]
+        with self._explained():
+            return [name for name in self._file.table_names() if not name.startswith("sqlite_")]
 
     def columns(self, table: str) -> list[str]:
-        # Not at the top: the import takes longer than all else that most commands do.
-        import sqlite_utils
+        with self._explained():
+            return [column.name for column in self._file.table(table).columns]
 
-        database = sqlite_utils.Database(
-            self._connection, execute_plugins=False, recursive_triggers=False
-        )
+    def change_schema(self, statement: str) -> None:
+        with self._explained():
+            self._file.execute(statement)
+
+    def drop_column(self, table: str, column: str) -> None:
+        """Rebuilds the table, with its ids, keys and indexes: SQLite 3.34 has no DROP COLUMN."""
+        with self._explained():
+            self._file.table(table).transform(drop={column})
+
+    @contextmanager
+    def migration(self) -> Iterator[None]:
+        # Otherwise rebuilding a table would delete the rows that refer to it. The setting
+        # cannot change inside a transaction.
+        self.query("PRAGMA foreign_keys = OFF")
         try:
-            return [column.name for column in database[table].columns]
-        except sqlite3.Error as error:
-            raise self._unavailable(error) from error
+            with self.transaction():
+                yield
+        finally:
+            self.query("PRAGMA foreign_keys = ON")
 
     def batches(self, sql: str, size: int) -> Iterator[list[Row]]:
-        try:
+        with self._explained():
             cursor = self._connection.execute(sql)
             while rows := cursor.fetchmany(size):
                 yield rows
-        except sqlite3.Error as error:
-            raise self._unavailable(error) from error
 
     def last_id(self, table: str) -> int:
         rows = self.query("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,))
@@ -128,9 +141,9 @@ class SqliteDatabase(Database):
 
     def copy_to(self, target: Path) -> None:
         try:
-            _create_private(target)
-            with closing(sqlite3.connect(target)) as copy:
-                self._connection.backup(copy)
+            create_private(target)
+            with open_file(target, self._patience) as copy:
+                self._connection.backup(copy.conn)
         except (OSError, sqlite3.Error) as error:
             raise StoreUnavailable(
                 f"cannot be copied to {target}: {error}", field="store"
@@ -169,9 +182,10 @@ class SqliteDatabase(Database):
             if not (may_make or path.exists()):
                 raise self._failure("was moved or deleted; put it back, or restore a backup")
             require_own_side_files(path)
-            _create_private(path)
+            create_private(path)
             require_writable(path)
-            self._connection = sqlite3.connect(path, timeout=self._patience, isolation_level=None)
+            self._file = open_file(path, self._patience)
+            self._connection: sqlite3.Connection = self._file.conn
             try:
                 self._configure()
                 self._files = FileMonitor(path)
@@ -218,7 +232,7 @@ class SqliteDatabase(Database):
         deadline = time.monotonic() + self._patience
         while True:
             try:
-                self._connection.execute("PRAGMA journal_mode = WAL")
+                self._file.enable_wal()
                 # The first read makes the -wal and the -shm.
                 self._connection.execute("PRAGMA schema_version").fetchall()
                 return
@@ -255,6 +269,13 @@ class SqliteDatabase(Database):
             for statement in statements:
                 self.query(statement)
 
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise self._unavailable(error) from error
+
     def _failure(self, words: str) -> StoreUnavailable:
         return StoreUnavailable(f"{self.path} {words}", field="store")
 
@@ -273,10 +294,3 @@ class SqliteDatabase(Database):
 def _code(error: sqlite3.Error) -> str:
     """The primary result code, without the extended part."""
     return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-
-
-def _create_private(path: Path) -> None:
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # Never open an existing file here: closing it would drop this process's SQLite locks.
-    with suppress(FileExistsError):
-        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))

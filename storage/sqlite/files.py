@@ -165,3 +165,10 @@ def _stat(path: str) -> os.stat_result | None:
 
 def _inode(path: str) -> int | None:
     return status.st_ino if (status := _stat(path)) else None
+
+
+def create_private(path: Path) -> None:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Never open an existing file here: closing it would drop this process's SQLite locks.
+    with suppress(FileExistsError):
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
