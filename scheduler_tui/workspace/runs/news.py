@@ -5,11 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from scheduler_tui.model.alerts.event import EventFilter, EventKind
+from scheduler_tui.model.alerts.event import Event, EventFilter, EventKind
 from scheduler_tui.model.run import FAILURES, RunFilter
 from scheduler_tui.workspace.workspace import Workspace
 
 _MOST_READ = 500
+# Hosts commit side by side, so an event can appear after others that have higher ids. It is
+# looked for this many ids back, which is several passes' worth.
+_OUT_OF_ORDER = 2000
 _WORDS: dict[EventKind, str] = {
     "failed": "failed",
     "timed_out": "timed out",
@@ -31,8 +34,9 @@ class News:
 
 
 def read_news(ws: Workspace) -> News | None:
-    where = EventFilter(kinds=tuple(_WORDS), after_id=_last_seen(ws))
-    events = ws.store.events.find(where, _MOST_READ)
+    seen_through, *also_seen = _seen(ws)
+    found = _trouble_after(ws, seen_through, _MOST_READ + len(also_seen))
+    events = [event for event in found if event.id not in also_seen][:_MOST_READ]
     if not events:
         return None
     more = "+" if len(events) == _MOST_READ else ""
@@ -49,16 +53,23 @@ def read_news(ws: Workspace) -> News | None:
 def note_looked(ws: Workspace) -> None:
     """Kept with the person's settings: a viewer cannot write to the store."""
     latest, path = ws.store.events.find(EventFilter(), 1), _mark(ws)
+    seen_through = max(0, latest[0].id - _OUT_OF_ORDER) if latest else 0
+    ids = [seen_through, *(each.id for each in _trouble_after(ws, seen_through, _OUT_OF_ORDER))]
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.write_text(str(latest[0].id if latest else 0), encoding="ascii")
+        path.write_text(" ".join(map(str, ids)), encoding="ascii")
 
 
-def _last_seen(ws: Workspace) -> int:
+def _trouble_after(ws: Workspace, after_id: int, most: int) -> list[Event]:
+    return ws.store.events.find(EventFilter(kinds=tuple(_WORDS), after_id=after_id), most)
+
+
+def _seen(ws: Workspace) -> list[int]:
+    """The id up to which all events were seen, and then the ids of later ones that were."""
     try:
-        return int(_mark(ws).read_text(encoding="ascii")[:18])
+        return [int(id[:18]) for id in _mark(ws).read_text(encoding="ascii").split()] or [0]
     except (OSError, ValueError):
-        return 0
+        return [0]
 
 
 def _mark(ws: Workspace) -> Path:
