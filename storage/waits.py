@@ -83,7 +83,10 @@ class WaitQueries:
         rows = self._query(
             "SELECT id, (SELECT later.id FROM runs later WHERE later.schedule_id = runs.schedule_id"
             " AND later.id > runs.id AND later.state = 'skipped'"
-            " AND later.error = 'run ' || runs.id || ' was still going' ORDER BY later.id LIMIT 1)"
+            " AND later.reason = 'overlap' AND later.finished_at >= runs.started_at"
+            # A flow was in nobody's way until its last wait ended.
+            " AND NOT EXISTS (SELECT 1 FROM tasks WHERE run_id = runs.id AND tasks.reason = 'timer'"
+            " AND tasks.finished_at > later.finished_at) ORDER BY later.id LIMIT 1)"
             " FROM runs WHERE finished_at IS NULL AND state IN ('running', 'retrying')"
         )
         return sorted((holder, skipped) for holder, skipped in rows if skipped)[:most]

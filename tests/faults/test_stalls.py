@@ -165,12 +165,20 @@ def a_hung_run_that_has_the_next_ones_skipped(scene):
     scene.work(seconds=100)
 
 
-@case("pool", "waits for pool one, which is full", "scheduler pool set one", "warning")
+@case("pool", "waits for pool one, which is full", "scheduler pool set one", "warning", False)
 def a_full_pool(scene):
     scene.begin("first", pool="one")
     scene.bench.add(now=True, pool="one")
     scene.work()
     scene.work(seconds=100)
+
+
+@case("pool", "12 runs of job wait for pool one", "scheduler pool set one")
+def a_pool_that_does_not_keep_up(scene):
+    scene.begin("first", pool="one")
+    scene.bench.add(every="10s", pool="one", overlap="allow")
+    for _ in range(4):
+        scene.work(seconds=30)
 
 
 @case("no_room", "max_running allows only 1", "config set max_running", "warning")
@@ -281,6 +289,42 @@ async def test_all_four_give_the_cause_and_the_remedy(scene, name):
     async with using(scene.ws, LARGE) as user:
         await user.until(lambda: wanted.says in user.text.partition("\n")[2][:120])
         assert wanted.remedy in user.text.splitlines()[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("no_loop", "no_loop"),
+        ("a_rare_tick", "no_loop"),
+        ("a_sealed_store", "no_loop"),
+        ("a_loop_in_trouble", "loop_trouble"),
+        ("a_frozen_loop", "loop_trouble"),
+        ("no_such_host", "host"),
+        ("max_running", "no_room"),
+        ("a_loop_that_signs_but_fires_nothing", "due"),
+    ],
+)
+def test_why_gives_the_same_remedy(scene, name, cause):
+    CASES[name].arrange(scene)
+    assert scene.cli.json("why job")["cause"] == cause
+    assert scene.cli.json("status", code=None)["stalls"][0]["remedy"] in scene.cli("why job").out
+
+
+def test_a_skip_behind_an_earlier_run_is_not_blamed_on_a_flow_that_was_waiting(scene):
+    steps = f"[[steps]]\nwait_for = '1h'\n[[steps]]\nrun = '''{GATED}'''\n"
+    deploy(scene.ws, f'name = "slow"\n{steps}')
+    scene.bench.add(every="1d", flow="slow")
+    scene.cli("run job")
+    scene.work()
+    # The first of these two has the turn until the loop takes it to its wait.
+    scene.clock.advance(minutes=30)
+    scene.cli("run job")
+    scene.cli("run job", code=None)
+    scene.work()
+    scene.work(minutes=31)
+    scene.bench.step_until(lambda: scene.bench.runs()[0].pid)
+    assert scene.bench.states() == ["running", "waiting", "skipped"]
+    assert_content(scene)
 
 
 def assert_content(scene):

@@ -3,13 +3,17 @@
 from datetime import datetime
 from typing import Literal
 
+from scheduler_tui.model.alerts.stall import StallCause
 from scheduler_tui.model.pause import FOREVER, Pause, pause_at, pauses_of
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.task import BEGINNING
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.timing.text.words import moment_words
-from scheduler_tui.workspace.loops import running_loops, trouble_on
+from scheduler_tui.workspace.loops import loop_is_running
+from scheduler_tui.workspace.reports.stalls.loops import Loops
+from scheduler_tui.workspace.reports.stalls.queues import waiting_since
+from scheduler_tui.workspace.reports.stalls.search import PATIENCE
 from scheduler_tui.workspace.runs.queue import ahead_of, open_task
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -45,6 +49,17 @@ Cause = Literal[
 
 # A cause, and the same in words.
 Finding = tuple[Cause, str]
+
+_OF_STALLS: dict[StallCause, Cause] = {
+    "sealed": "no_loop",
+    "no_loop": "no_loop",
+    "tick": "no_loop",
+    "host": "host",
+    "loop_trouble": "loop_trouble",
+    "loop_frozen": "loop_trouble",
+    "no_room": "no_room",
+    "unknown": "due",
+}
 
 
 def shown(ws: Workspace, instant: datetime) -> str:
@@ -91,24 +106,13 @@ def of_pause(ws: Workspace, pause: Pause) -> Finding:
     return "window", f"{scope} was paused {by}, {span}"
 
 
-def of_waiting(ws: Workspace, target: str | None) -> Finding:
+def of_waiting(ws: Workspace, since: datetime, target: str | None = None) -> Finding:
     """For what is due and that only a loop's turn keeps back."""
-    loops = running_loops(ws)
-    if not loops:
-        return (
-            "no_loop",
-            "it is due, but no loop is running; `scheduler daemon --detach` starts one",
-        )
-    able = [host for host in loops if target in (None, host.name, *host.labels)]
-    if not able:
-        return "host", f"waiting for a host named or labelled {target}; no such loop is running"
-    troubles = [trouble_on(ws, host) for host in able]
-    if all(troubles):
-        return "loop_trouble", f"it is due, but the loop on {able[0].name} is stuck: {troubles[0]}"
-    most = ws.settings.max_running
-    if all(len(ws.store.attempts.open_on(host.name)) >= most for host in able):
-        return "no_room", f"waiting for a free place; the max_running setting allows {most} at once"
-    return "due", "it is due, and about to start"
+    stall = Loops(ws).explain("it is due", since, target)
+    if stall.cause == "unknown" and ws.now() - since < PATIENCE:
+        return "due", "it is due, and about to start"
+    cause = _OF_STALLS[stall.cause] if loop_is_running(ws) else "no_loop"
+    return cause, f"{stall.message}; {stall.remedy}"
 
 
 def _never_began(ws: Workspace, run: Run) -> bool:
@@ -135,4 +139,4 @@ def _of_queued(ws: Workspace, run: Run) -> Finding:
             words = f"run {run.id} is waiting for pool {task.pool}, which is held by {holders}"
             return "pool", words
         return "overlap", f"run {run.id} is queued, because {holders} is still going"
-    return of_waiting(ws, task.target if task else None)
+    return of_waiting(ws, waiting_since(ws, run), task.target if task else None)

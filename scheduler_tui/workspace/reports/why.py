@@ -188,7 +188,7 @@ def _without_run(ws: Workspace, past: _Past, planned: datetime) -> Finding:
     if pause := pause or (pause_at(pauses, ws.now()) if pending else None):
         return of_pause(ws, pause)
     if pending:
-        return of_waiting(ws, None)
+        return of_waiting(ws, schedule.due_at or due)
     if due < ws.now() - timedelta(days=(days := days_kept(ws))):
         return "pruned", f"its record is gone, as runs are kept for {days} days"
     if not spec.policy.log:

@@ -60,7 +60,8 @@ def _behind_slot(ws: Workspace, loops: Loops, queue: Queue) -> Iterator[Stall]:
     if pool:
         message = f"{waiting} for pool {pool}, which is full"
         remedy = f"run `scheduler pool set {pool} N`, or `scheduler stop {holder.id}`"
-        yield Stall("pool", message, remedy, since, needs_action=is_pile)
+        # A pool is there to make runs wait, so an alert on lag must not hear of every wait.
+        yield Stall("pool", message, remedy, since, needs_action=is_pile, lags=is_pile)
     else:
         message = f"{waiting} behind run {holder.id}, which is still {holder.state}"
         yield Stall("overlap", message, _overlap_remedy(holder), since, needs_action=is_pile)
@@ -83,11 +84,11 @@ def _overlap_remedy(holder: Run) -> str:
 
 
 def _longest_wait(ws: Workspace, ids: Sequence[int]) -> tuple[Run, datetime] | None:
-    waits = [(run, _waiting_since(ws, run)) for run in ws.store.runs.several(ids)]
+    waits = [(run, waiting_since(ws, run)) for run in ws.store.runs.several(ids)]
     return min(waits, key=lambda wait: wait[1], default=None)
 
 
-def _waiting_since(ws: Workspace, run: Run) -> datetime:
+def waiting_since(ws: Workspace, run: Run) -> datetime:
     """Its planned time is too early for a backfill, a later step, or one that was paused."""
     planned = run.planned_at + delay_of(run.spec) if run.cause == "schedule" else run.planned_at
     times = [planned, run.wake_at, *(task.due_at for task in ws.store.tasks.open_of(run.id))]
