@@ -1,4 +1,4 @@
-"""What messages, pings and `http` steps share: proxies, certificates and redirects."""
+"""What messages, pings and `http` steps share: proxies and certificates."""
 
 import os
 
@@ -6,8 +6,6 @@ from scheduler_tui.errors import SchedulerError
 
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
-# Clients follow these with an empty GET. A 303 asks for that, once it has taken the request.
-LOSSY_REDIRECTS = (301, 302)
 
 
 def network_variables() -> dict[str, str]:

@@ -98,10 +98,12 @@ def _redirected(request: httpx.Request, response: httpx.Response) -> httpx.Reque
     if following.method == request.method or status == 303:
         return following
     if status == 302:
-        raise BadInput(
-            f"HTTP 302 does not say whether the {request.method} was taken or has to be sent"
-            " again; call the address that it leads to directly"
+        # Forms and many services answer so after taking a call, which must not be made twice.
+        _say(
+            f"Warning: HTTP 302 is followed by a GET, without the {request.method}'s body."
+            " If the server has moved, it never got that; call the new address directly."
         )
+        return following
     # A 301: httpx would go on with an empty GET, as browsers do.
     return httpx.Request(
         request.method, following.url, headers=request.headers, content=request.content

@@ -6,7 +6,6 @@ from typing import Any
 
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.alerts.rule import FAILURE_KINDS
-from scheduler_tui.workspace.network import LOSSY_REDIRECTS
 
 
 def service_for(url: str) -> Any:
@@ -52,7 +51,8 @@ def _refuse_lossy_redirects() -> None:
     usual = Session.get_redirect_target
 
     def target(session: Session, reply: Response) -> str | None:
-        lossy = reply.status_code in LOSSY_REDIRECTS and reply.request.method != "GET"
+        # An empty GET would follow. A 302 or 303 asks for that once it has taken the message.
+        lossy = reply.status_code == 301 and reply.request.method != "GET"
         return None if lossy else usual(session, reply)
 
     Session.get_redirect_target = target  # type: ignore[method-assign, assignment]

@@ -121,13 +121,20 @@ def test_a_denied_topic_costs_the_other_no_copy_and_no_delay(ws, cli, clock, web
 
 
 @on_sqlite
-@pytest.mark.parametrize("scheme", ["http", "json"])
-@pytest.mark.parametrize("status", [301, 302])
+@pytest.mark.parametrize(("scheme", "status"), [("http", 301), ("http", 302), ("json", 301)])
 def test_a_redirect_that_would_drop_the_message_is_a_failure(cli, web, scheme, status):
     web.replies["/old"] = (status, b"", {"location": "/new"})
     cli("notify add --on overdue --url", apprise_url(web, scheme, "/old"))
     assert str(status) in cli("notify test", code=1).out
     assert [each.path for each in web.seen] == ["/old"]
+
+
+@on_sqlite
+def test_a_service_that_answers_302_has_taken_the_message(cli, web):
+    web.replies["/old"] = (302, b"", {"location": "/new"})
+    cli("notify add --on overdue --url", apprise_url(web, "json", "/old"))
+    cli("notify test")
+    assert [each.method for each in web.seen] == ["POST", "GET"]
 
 
 @on_sqlite

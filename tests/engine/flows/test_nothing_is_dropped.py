@@ -25,18 +25,17 @@ def test_a_body_follows_a_redirect(bench, web, method, status):
     assert seen.headers["content-type"] == "application/json"
 
 
-@pytest.mark.parametrize(
-    ("method", "status", "headers"),
-    [("POST", 302, {"location": "/new"}), ("PUT", 302, {"location": "/new"}), ("POST", 301, {})],
-)
-def test_a_redirect_that_leaves_its_fate_open_fails_the_step(bench, web, method, status, headers):
-    run = redirected(bench, web, method, status, **headers)
+def test_a_redirect_to_nowhere_fails_the_step(bench, web):
+    run = redirected(bench, web, "POST", 301)
     assert (run.state, len(web.seen)) == ("failed", 1)
-    assert f"HTTP {status}" in run.error
+    assert "HTTP 301" in run.error
 
 
-def test_after_a_303_the_result_is_fetched_and_nothing_is_sent_twice(bench, web):
-    assert redirected(bench, web, "POST", 303, location="/new").state == "succeeded"
+@pytest.mark.parametrize("status", [302, 303])
+def test_once_a_call_is_taken_its_result_is_fetched_and_nothing_sent_twice(cli, bench, web, status):
+    run = redirected(bench, web, "POST", status, location="/new")
+    assert run.state == "succeeded"
+    assert ("without the POST's body" in cli(f"logs {run.id}").out) == (status == 302)
     assert [(each.method, bool(each.body)) for each in web.seen] == [("POST", True), ("GET", False)]
 
 
