@@ -103,6 +103,9 @@ def _next_at(schedule: Schedule, now: datetime) -> datetime | None:
         return same
     since = now - schedule.delay
     coming = next_occurrence(when, max(since, fired or since))
+    if same == old and coming and old - coming > max(_SHIFTS):
+        # No change of rules does that. A clock that was ahead does, and has its own correction.
+        return old
     return min(filter(None, (same, coming)), default=None)
 
 

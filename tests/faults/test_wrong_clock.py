@@ -53,7 +53,8 @@ def test_repeats_go_on_from_the_true_time_and_are_corrected_once(cli, clock, wro
     clock.advance(hours=1)
     cli("tick")
     assert [run["state"] for run in cli.json("runs job0")] == ["succeeded"]
-    assert cli("events --kind clock_changed").out.count("was set back") == 1
+    told = cli("events --kind clock_changed").out
+    assert (told.count("was set back"), told.count("zone data")) == (1, 0)
     assert cli.json("history job0")[0]["action"] == "correct_clock"
 
 
