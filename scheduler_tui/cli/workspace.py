@@ -92,7 +92,16 @@ def absent_file(store: str | None) -> Path | None:
 def open_named(store: str | None, clock: Clock, *, may_make: bool) -> Workspace:
     """As a person named it, perhaps with a slip. Only the usual store is made without a word."""
     absent = absent_file(store)
-    if absent is None or absent == _store_file(None, _places(_named_home())[1]):
+    if absent is None:
+        return open_workspace(store, clock=clock)
+    if Spool(_beside(absent)).working_hosts():
+        # The loop would take up an empty store, and all would look well.
+        if not may_make:
+            remedy = "put it back, restore a backup, or run `scheduler daemon --stop`"
+            raise StoreUnavailable(
+                f"{absent} was moved or deleted under a running loop; {remedy}", field="store"
+            )
+    elif absent == _store_file(None, _places(_named_home())[1]):
         return open_workspace(store, clock=clock)
     if not may_make:
         raise StoreUnavailable(

@@ -149,6 +149,13 @@ class Spool:
         names = (host_name(), *sorted(each.name for each in former))
         return next((name for name in names if self.host(name).daemon_lock.is_held()), names[0])
 
+    def working_hosts(self) -> list[HostFolder]:
+        """Those whose loop is running on this machine."""
+        with suppress(OSError):
+            folders = map(HostFolder, sorted(self._hosts.iterdir()))
+            return [each for each in folders if each.loop_lock.is_held()]
+        return []
+
     def prepare(self, name: str) -> HostFolder:
         folder = self.host(name)
         try:

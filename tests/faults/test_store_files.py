@@ -146,3 +146,10 @@ def test_an_old_sqlite_is_refused_before_anything_is_made(cli, store, monkeypatc
     monkeypatch.setattr(sqlite3, "sqlite_version", "3.33.0")
     assert "SQLite 3.33.0, and 3.34 or later is needed" in cli("list", code=5).err
     assert not store.exists()
+
+
+def test_a_look_at_the_usual_store_does_not_give_a_daemon_an_empty_one(cli, daemon, store):
+    store.rename(store.with_name("moved.db"))
+    assert "moved or deleted" in cli("status", code=5).err
+    assert "moved or deleted" in cli("doctor", code=1).out
+    assert not store.exists()
