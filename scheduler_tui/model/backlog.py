@@ -47,7 +47,9 @@ def backlog_of(
 
     on_time_from = horizon - limits.MISSED_AFTER
     late = first < on_time_from and bool(_stretches(when, spans, on_time_from - INSTANT))
-    to_run = _newest(when, spans, 1 if late and policy.missed != "all" else limits.CATCH_UP_RUNS)
+    # Of several that are due together, overlap `skip` would let the oldest run and drop the rest.
+    only_newest = policy.missed != "all" and (late or policy.overlap == "skip")
+    to_run = _newest(when, spans, 1 if only_newest else limits.CATCH_UP_RUNS)
     if policy.missed == "skip":
         to_run = [planned for planned in to_run if planned >= on_time_from]
     if policy.max_late:

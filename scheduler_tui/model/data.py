@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from scheduler_tui.errors import BadInput
@@ -27,6 +29,18 @@ def parse_data(text: str, field: str = "data") -> Data:
             f'is not JSON ({error}); write an object, such as {{"region": "eu"}}', field=field
         ) from None
     return check_data(value, field)
+
+
+def repeated_keys(text: str) -> list[str]:
+    """Those that one object of this JSON has twice. `parse_data` tells of any other mistake."""
+    repeated: list[str] = []
+
+    def note(pairs: list[tuple[str, Any]]) -> None:
+        repeated.extend(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
+
+    with suppress(ValueError, RecursionError):
+        json.loads(text.removeprefix("\ufeff"), object_pairs_hook=note)
+    return list(dict.fromkeys(repeated))
 
 
 def check_data(value: object, field: str = "data") -> Data:

@@ -10,6 +10,7 @@ from typing import Any
 from typer.core import TyperOption
 
 from scheduler_tui.cli.output import text
+from scheduler_tui.model.data import repeated_keys
 
 
 def warn_of_repeats(command: Any, ctx: Any, args: list[str]) -> None:
@@ -29,6 +30,8 @@ def _overridden(
         name = "/".join([option.opts[0], *option.secondary_opts])
         if name == "--store" and before_command.get("store") is not None:
             times += 1
+        if option.metavar == "JSON":
+            yield from (f"{name}'s key {key[:60]}" for key in repeated_keys(values[option.name]))
         if option.metavar == "KEY=VALUE":
             keys = Counter(pair.partition("=")[0] for pair in values[option.name] if "=" in pair)
             yield from (f"{name} {key[:60]}" for key, count in keys.items() if count > 1)

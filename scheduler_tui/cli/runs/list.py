@@ -13,26 +13,25 @@ from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.columns import run_columns
 from scheduler_tui.formats.flow_values import full_run_record
 from scheduler_tui.formats.records import RUN_FIELDS, run_record
-from scheduler_tui.model.fields.values import read_choice, read_label, read_text
+from scheduler_tui.model.fields.values import read_label, read_outcomes, read_text
 from scheduler_tui.model.run import RunFilter, RunState
 from scheduler_tui.timing.text.typed_times import parse_time
 from scheduler_tui.workspace.access import find_environment
 from scheduler_tui.workspace.lookup import find_schedule
 
 _STATES = get_args(RunState)
+_STATE_HELP = f"Only these, with commas: {', '.join(_STATES)}. failures is failed,timed_out,lost."
 
 
 @command(
     "runs",
     LISTING,
-    examples=["scheduler runs backup", "scheduler runs --state failed,timed_out --since yesterday"],
+    examples=["scheduler runs backup", "scheduler runs --state failures --since yesterday"],
 )
 def runs(
     call: Call,
     ref: OptionalRef = None,
-    state: Annotated[
-        list[str] | None, typer.Option(help=f"Only these, with commas: {', '.join(_STATES)}.")
-    ] = None,
+    state: Annotated[list[str] | None, typer.Option(help=_STATE_HELP)] = None,
     since: Annotated[
         str | None,
         typer.Option(metavar="TIME", help="Only those planned since: 12h, monday, 09:00."),
@@ -50,7 +49,7 @@ def runs(
         text.warn(f"--since is read as {call.time(start)} {call.zone}, which is still to come.")
     where = RunFilter(
         schedule_id=None if ref is None else find_schedule(ws, ref).id,
-        states=tuple(read_choice(word, "state", _STATES) for word in states),
+        states=read_outcomes(states, "state", _STATES),
         planned_from=start,
         search=search and read_text(search, "search"),
         environment=find_environment(ws, read_label(env, "env")).name if env else None,

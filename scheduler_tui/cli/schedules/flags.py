@@ -11,6 +11,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.flags import Flag
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import BadInput
+from scheduler_tui.model.commands.lookalikes import lookalike_advice
 from scheduler_tui.model.fields import table
 from scheduler_tui.model.fields.field import Field
 
@@ -48,6 +49,9 @@ def typed_fields(call: Call, flags: Iterable[Flag], program: list[str] | None) -
     if not program:
         return typed
     if len(program) > len(call.after_dashes):
+        # Curly quotes hold no value together.
+        for advice in lookalike_advice(" ".join([str(typed.get("command", "")), *program])):
+            text.warn(advice)
         raise BadInput(
             f"{program[0][:60]!r} belongs to no option. Put a value that has spaces in quotes,"
             " and what is to run in --command or, last, after `--`."

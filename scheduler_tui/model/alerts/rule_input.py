@@ -10,18 +10,19 @@ from scheduler_tui.model.alerts.event import EventKind
 from scheduler_tui.model.alerts.rule import FAILURE_KINDS, LOOP_KINDS, RESULT_KINDS, Rule, Via
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.fields.values import (
-    read_choice,
+    ALL_FAILURES,
     read_list,
     read_number,
+    read_outcomes,
     read_switch,
     read_text,
+    read_words,
     suggestion,
 )
 from scheduler_tui.model.fields.when_input import is_blank
 from scheduler_tui.model.spec import Spec
 
 RULE_FIELDS = ("on", "schedule", "after_failures", "if_output", *get_args(Via), "env")
-ALL_FAILURES = "failures"
 EVENT_WORDS: tuple[str, ...] = (ALL_FAILURES, *get_args(EventKind))
 # No leading dash, slash or bar: sendmail would take those for an option, a file or a program.
 _ADDRESS = re.compile(r"\w[\w.+=%'-]*(@\w[\w.-]*)?", re.ASCII)
@@ -66,13 +67,7 @@ def read_rule(
 
 
 def read_kinds(value: object, field: str) -> tuple[EventKind, ...]:
-    """A list, or text with commas."""
-    words = [word for item in read_list(value) for word in read_text(item, field).split(",")]
-    kinds: list[Any] = []
-    for word in filter(str.strip, words):
-        chosen = read_choice(word, field, EVENT_WORDS)
-        kinds += FAILURE_KINDS if chosen == ALL_FAILURES else [chosen]
-    return tuple(dict.fromkeys(kinds))
+    return read_outcomes(read_words(value, field), field, get_args(EventKind))
 
 
 def _read_target(via: Via, value: object) -> str:

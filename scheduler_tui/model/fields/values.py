@@ -7,8 +7,10 @@ from typing import Any, TypeVar
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
+from scheduler_tui.model.run import FAILURES
 
 Choice = TypeVar("Choice", bound=str)
+ALL_FAILURES = "failures"
 
 
 def read_text(value: object, field: str, most_bytes: int = limits.TEXT_BYTES) -> str:
@@ -90,9 +92,23 @@ def read_choice(value: object, field: str, choices: Sequence[Choice]) -> Choice:
 
 
 def read_choices(value: object, field: str, choices: Sequence[Choice]) -> tuple[Choice, ...]:
+    words = read_words(value, field)
+    return tuple(dict.fromkeys(read_choice(word, field, choices) for word in words))
+
+
+def read_outcomes(
+    words: Iterable[str], field: str, choices: Sequence[Choice]
+) -> tuple[Choice, ...]:
+    """Runs' states or events' kinds, where one word stands for every sort of failure."""
+    chosen = (read_choice(word, field, (ALL_FAILURES, *choices)) for word in words)
+    named = (each for word in chosen for each in (FAILURES if word == ALL_FAILURES else [word]))
+    return tuple(choices[choices.index(each)] for each in dict.fromkeys(named))
+
+
+def read_words(value: object, field: str) -> list[str]:
     """A list, or text with commas."""
     words = [word for item in read_list(value) for word in read_text(item, field).split(",")]
-    return tuple(dict.fromkeys(read_choice(word, field, choices) for word in words if word.strip()))
+    return list(filter(str.strip, words))
 
 
 def read_list(value: object) -> list[Any]:

@@ -7,10 +7,10 @@ from typing import Any
 from scheduler_tui.errors import BadInput, NotFound
 from scheduler_tui.model import limits
 from scheduler_tui.model.alerts.rule import FAILURE_KINDS, RUN_KINDS, DeliveryFilter, Rule
-from scheduler_tui.model.alerts.rule_input import ALL_FAILURES, read_rule
+from scheduler_tui.model.alerts.rule_input import read_rule
 from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.fields.spec_input import Origin
-from scheduler_tui.model.fields.values import read_number
+from scheduler_tui.model.fields.values import ALL_FAILURES, read_number
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.text.phrases import counted, listed

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from scheduler_tui.errors import Conflict, SchedulerError, StoreUnavailable
-from scheduler_tui.model.fields.values import read_choices
+from scheduler_tui.model.fields.values import read_outcomes, read_words
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.workspace.access import authorize_in, find_environment
 from scheduler_tui.workspace.lookup import Ref, find_run, find_schedule
@@ -47,7 +47,7 @@ def inbox_filter(
     newer_than: timedelta | None = None,
 ) -> RunFilter:
     """For `ws.store.runs.find`, `count` or `ids`. A run's age counts from its end."""
-    states: tuple[RunState, ...] = read_choices(state, "state", FAILURES)
+    states: tuple[RunState, ...] = read_outcomes(read_words(state, "state"), "state", FAILURES)
     return RunFilter(
         in_inbox=True,
         schedule_ids=tuple(find_schedule(ws, ref).id for ref in schedule),
