@@ -50,13 +50,18 @@ def claim_ready(
         while plan.newly_due:
             task = plan.newly_due.pop()
             heappush(queue, (task.due_at or task.planned_at, task.run_id, task.id))
+        # Rules hear of many events at once, so that their runs get ids in one round trip. But
+        # a run that a rule may replace is not started first.
+        if plan.unheard and (not queue or plan.run(queue[0][1]).spec.policy.overlap == "replace"):
+            apply_rules(plan)
+            continue
         if not queue:
             break
         _, run_id, task_id = heappop(queue)
         current = plan.open_tasks(run_id).get(task_id)
         if current and _is_ready(plan, current, claimant, by):
             claims += filter(None, [_claim(plan, current, claimant)])
-            apply_rules(plan)
+    apply_rules(plan)
     return claims
 
 

@@ -48,9 +48,7 @@ def _take_from_pool(plan: Plan, pool: str, task: Task) -> bool:
     if not plan.may_take_from(pool):
         # It stays due, and the next pass locks its pool.
         return False
-    free = max(0, plan.snapshot.pool_sizes[pool] - len(holders))
-    served = [place.task_id for place in plan.line(key)[:free]]
-    if task.id in served or len(served) < free:
+    if _is_served(plan, pool, task):
         _take(plan, key, task.run_id)
         if task.waits_for == key:
             make_due(plan, task)
@@ -58,6 +56,17 @@ def _take_from_pool(plan: Plan, pool: str, task: Task) -> bool:
     if task.waits_for != key:
         move_task(plan, task, task.state, "pool", waits_for=key)
     return False
+
+
+def _is_served(plan: Plan, pool: str, task: Task) -> bool:
+    """Whether a slot is free that is not kept for somebody else in the line."""
+    key, size = pool_key(pool), plan.snapshot.pool_sizes[pool]
+    free, read = max(0, size - len(plan.holders(key))), plan.snapshot.lines[key]
+    front = plan.line(key)[:free]
+    if len(read) > size:
+        # The line may go on beyond what was read, and those tasks come first.
+        return any(place.task_id == task.id and place <= read[-1] for place in front)
+    return len(front) < free or any(place.task_id == task.id for place in front)
 
 
 def _take(plan: Plan, key: str, run_id: int) -> None:

@@ -180,13 +180,17 @@ class Pass:
         self, trip: Trip, where: str, parameters: Sequence[object], order: str, limit: int
     ) -> list[Task]:
         """It is a task's schedule that is locked or, if it has none, its run."""
+        in_order = f"WHERE {where} ORDER BY {order}, run_id"
+        clauses = f"{in_order} LIMIT ?"
         if lock := self._tables.database.free_row_lock:
-            where += (
-                f" AND COALESCE((SELECT id FROM schedules WHERE id = tasks.schedule_id {lock}),"
-                " (SELECT id FROM runs WHERE id = tasks.run_id AND tasks.schedule_id IS NULL"
-                f" {lock})) IS NOT NULL"
+            # OFFSET has the server sort before it locks, or it might lock for every due task.
+            clauses = (
+                "WHERE id = ANY(ARRAY(SELECT id FROM"
+                f" (SELECT id, schedule_id, run_id FROM tasks {in_order} OFFSET 0) AS task"
+                f" WHERE COALESCE((SELECT id FROM schedules WHERE id = task.schedule_id {lock}),"
+                " (SELECT id FROM runs WHERE id = task.run_id AND task.schedule_id IS NULL"
+                f" {lock})) IS NOT NULL LIMIT ?)) ORDER BY {order}, run_id"
             )
-        clauses = f"WHERE {where} ORDER BY {order}, run_id LIMIT ?"
         return self._tables.tasks.ask(trip, clauses, *parameters, limit)
 
     def _count_due(self, trip: Trip, most: int) -> list[int]:
