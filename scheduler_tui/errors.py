@@ -36,6 +36,14 @@ class StoreTooNew(StoreUnavailable):
     """A later version of the program has migrated the store."""
 
 
+class StoreTooOld(StoreUnavailable):
+    """The store needs a migration, which somebody else has to make."""
+
+
+class ProgramReplaced(SchedulerError):
+    """Another version has been installed over the one that is running."""
+
+
 class StoreBusy(StoreUnavailable):
     """Another process holds the write lock."""
 

@@ -103,7 +103,8 @@ class Server:
         pending = self._request_bytes
         pending += received
         while len(pending) >= (end := 4 + int.from_bytes(pending[:4])):
-            job = SimpleNamespace(**marshal.loads(pending[4:end]))
+            # A loop of version 0.1, running since before an upgrade, sends no `script`.
+            job = SimpleNamespace(**{"script": None} | marshal.loads(pending[4:end]))
             del pending[:end]
             # It has a Job's fields; importing that class would bring in `typing`.
             self._queue.append(Run(job, self._folder))  # type: ignore[arg-type]

@@ -1,12 +1,15 @@
 """Format 2: a run's steps and its place in the queue become tasks, and every state has a reason.
 
-`runs` keeps four columns that nothing fills any more: due_at, blocked, target and executing.
+`runs` keeps four columns that this format does not use: due_at, blocked, target and executing.
 A daemon of format 1 reads them before the write at which it learns that it must restart.
 """
 
 import json
 from collections import defaultdict
+from contextlib import suppress
+from datetime import UTC, datetime
 
+from storage.codecs import microseconds
 from storage.database import Database
 from storage.trip import Trip
 
@@ -37,7 +40,6 @@ ALTER TABLE runs ADD COLUMN reason TEXT NOT NULL DEFAULT 'exit';
 ALTER TABLE runs ADD COLUMN occurrence TEXT;
 ALTER TABLE runs ADD COLUMN lineage TEXT NOT NULL DEFAULT '[]';
 CREATE UNIQUE INDEX runs_occurrence ON runs (schedule_id, occurrence) WHERE occurrence IS NOT NULL;
-DROP INDEX runs_due;
 DROP INDEX runs_blocked;
 DROP INDEX runs_to_stop;
 
@@ -121,6 +123,7 @@ def migrate(database: Database) -> None:
     _add_open_tasks(database)
     database.run_script(_ATTEMPTS)
     _move_alerts(database)
+    _wake_old_loops(database)
 
 
 def _add_open_tasks(database: Database) -> None:
@@ -154,8 +157,23 @@ def _move_alerts(database: Database) -> None:
     """From the rule to its schedules, whose lock a pass has."""
     rules_of = defaultdict(list)
     for rule_id, alerted in database.query("SELECT id, alerted FROM rules ORDER BY id"):
-        for schedule_id in json.loads(alerted):
-            rules_of[schedule_id].append(rule_id)
+        # A damaged list costs one repeated alert at most.
+        with suppress(ValueError, TypeError):
+            for schedule_id in json.loads(alerted):
+                rules_of[int(schedule_id)].append(rule_id)
     for id, rule_ids in rules_of.items():
         database.query("UPDATE schedules SET alerted = ? WHERE id = ?", (json.dumps(rule_ids), id))
     database.drop_column("rules", "alerted")
+
+
+def _wake_old_loops(database: Database) -> None:
+    """One run seems due to a daemon of format 1, which so comes to write at once.
+
+    No other does: a `tick` of that format waits for all that was due when it began.
+    """
+    database.query("UPDATE runs SET due_at = NULL WHERE due_at IS NOT NULL")
+    database.change_schema("DROP INDEX runs_due")
+    database.query(
+        "UPDATE runs SET due_at = ?, target = NULL WHERE id = (SELECT MAX(id) FROM runs)",
+        (microseconds(datetime.now(UTC)),),
+    )

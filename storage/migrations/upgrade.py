@@ -11,8 +11,9 @@ FORMATS: tuple[Migration, ...] = (format_1.migrate, format_2.migrate)
 
 
 def migrate(database: Database, formats: Sequence[Migration] = FORMATS) -> None:
-    if _version(database) == len(formats):
+    if (version := _version(database)) == len(formats):
         return
+    check_version(database, version, len(formats))
     with database.migration():
         # Read again under the lock: another process may have been first.
         version = _version(database)

@@ -23,6 +23,7 @@ from storage.database import Database
 from storage.postgres import grants, statements
 from storage.postgres.link import Link, failure, incoming, numbered, outgoing, with_arrays
 from storage.postgres.login import from_environment, keep_password
+from storage.postgres.ownership import require_owner
 from storage.postgres.session import open_session, settings
 from storage.postgres.url import PostgresUrl
 from storage.trip import Answer, Row, Statement, Trip
@@ -38,6 +39,7 @@ _QUIET_COMMIT = "SET LOCAL synchronous_commit = off; COMMIT"
 _READS = ("SELECT", "SAVEPOINT", "RELEASE")
 _TYPES = {"TEXT": 'TEXT COLLATE "C"', "BLOB": "BYTEA", "REAL": "DOUBLE PRECISION"}
 _CLOCK_TRUSTED_FOR = 60.0
+_LONGEST_STATEMENT = 3600.0
 
 Value = TypeVar("Value")
 
@@ -135,6 +137,20 @@ class PostgresDatabase(Database):
         finally:
             self._depth -= 1
             self._undo("ROLLBACK")
+
+    @contextmanager
+    def migration(self) -> Iterator[None]:
+        owner = require_owner(self)
+        with self.transaction(), self._linked() as link:
+            if owner:
+                self._run(f"SET LOCAL ROLE {owner}")
+            # On a large store, the backup's writes and each statement take long.
+            self._run("SET LOCAL idle_in_transaction_session_timeout = 0")
+            usual, link.answer_within = link.answer_within, _LONGEST_STATEMENT
+            try:
+                yield
+            finally:
+                link.answer_within = usual
 
     def back_up_before_migration(self, version: int) -> None:
         from storage.backup import draft_before_migration

@@ -1,6 +1,7 @@
 """`daemon`."""
 
 import os
+import time
 from contextlib import closing
 from typing import Annotated
 
@@ -15,8 +16,9 @@ from scheduler_tui.cli.workspace import find_spool
 from scheduler_tui.engine.children import SCHEDULER
 from scheduler_tui.engine.daemon.process import run_daemon, start_detached, stop_daemon_in
 from scheduler_tui.engine.ping import PING_VARIABLE, read_ping
-from scheduler_tui.errors import BadInput, StoreTooNew
+from scheduler_tui.errors import BadInput, ProgramReplaced, StoreBusy, StoreTooNew, StoreTooOld
 from scheduler_tui.workspace.spool import HostFolder, host_name
+from scheduler_tui.workspace.workspace import Workspace
 
 
 @command(
@@ -68,14 +70,26 @@ def daemon(
         words = f"The daemon is running on {name}, as process {pid}.\nIts log is {log}"
         call.report({"host": name, "pid": pid, "log": str(log)}, words)
     else:
-        with closing((ws := call.ws.open_another()).store):
+        with closing((ws := _once_migrated(call).open_another()).store):
             call.close()
             if not host and (former := ws.spool.machine_daemon()) != name:
                 text.warn(f"a daemon already runs here, under the machine's former name {former}.")
             try:
                 run_daemon(ws, name, labels, ping)
-            except StoreTooNew:
+            except (ProgramReplaced, StoreTooNew):
                 _restart(["--host", name, *arguments], ws.reach | {PING_VARIABLE: ping or ""})
+
+
+def _once_migrated(call: Call) -> Workspace:
+    """A daemon that an upgrade has restarted must outlast somebody else's migration."""
+    said = None
+    while True:
+        try:
+            return call.ws
+        except (StoreTooOld, StoreBusy) as error:
+            if said != (said := error.message):
+                text.warn(f"waiting for the store to be migrated: {said}")
+            time.sleep(1)
 
 
 def _point_to_other_daemons(folder: HostFolder) -> None:

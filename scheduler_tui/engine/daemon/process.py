@@ -8,10 +8,18 @@ from contextlib import ExitStack, closing
 
 from scheduler_tui.engine.children import SCHEDULER, eventually, start_apart
 from scheduler_tui.engine.daemon.log import Log
+from scheduler_tui.engine.daemon.program import ProgramMonitor
 from scheduler_tui.engine.daemon.runner import Runner
 from scheduler_tui.engine.peers import require_may_serve
 from scheduler_tui.engine.ping import PING_VARIABLE
-from scheduler_tui.errors import Conflict, SchedulerError, StoreBusy, StoreTooNew, StoreUnavailable
+from scheduler_tui.errors import (
+    Conflict,
+    ProgramReplaced,
+    SchedulerError,
+    StoreBusy,
+    StoreTooNew,
+    StoreUnavailable,
+)
 from scheduler_tui.workspace.loops import is_running, running_loops
 from scheduler_tui.workspace.spool import STOP_DAEMON, HostFolder, host_name
 from scheduler_tui.workspace.workspace import Workspace
@@ -22,7 +30,7 @@ _PATIENCE = 60.0
 def run_daemon(
     ws: Workspace, host: str, labels: tuple[str, ...] = (), ping: str | None = None
 ) -> None:
-    """Until it is stopped. Raises `StoreTooNew` if a later program migrates the store."""
+    """Until it is stopped. After an upgrade it raises `ProgramReplaced` or `StoreTooNew`."""
 
     def tell_of(trouble: str | None) -> None:
         # A loop that is leaving also ends its trouble, but not by working.
@@ -38,6 +46,11 @@ def run_daemon(
             raise StoreUnavailable(f"the daemon cannot start: {runner.trouble}")
         say(f"the daemon is running on {host}, as process {os.getpid()}, for {ws.store.location}")
 
+    def check_program() -> None:
+        if program.is_replaced():
+            say(words := "the program has changed; restarting into the installed one")
+            raise ProgramReplaced(words)
+
     folder = prepare_host(ws, host)
     # A probe of the lock can hold it for a moment.
     if not eventually(folder.daemon_lock.acquire, 0.5):
@@ -49,6 +62,8 @@ def run_daemon(
         log = stack.enter_context(closing(Log(stream.fileno(), ws.clock, folder.dropped)))
         say = log.say
         runner = Runner(ws, host, "daemon", labels, tell_of)
+        program = ProgramMonitor(say, runner.is_stopping)
+        runner.before_step = check_program
         runner.maintenance.log = log.inlet
         runner.maintenance.ping_url, runner.maintenance.on_failure = ping, say
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

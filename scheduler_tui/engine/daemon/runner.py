@@ -47,6 +47,8 @@ class Runner:
         self._zones = ZoneUpdates(self.loop.ws, self.loop.folder)
         self.trouble: Exception | None = None
         self.is_leading = False
+        # What it raises ends `serve`.
+        self.before_step: Callable[[], None] = lambda: None
         self._mode = mode
         self._on_trouble = on_trouble
         self._stopping = False
@@ -54,6 +56,9 @@ class Runner:
         self._clocks = (ws.now(), time.monotonic())
         # Its own, because the host's wakeup could wake another process's loop instead.
         self._woken, self._waker = os.pipe()
+
+    def is_stopping(self) -> bool:
+        return self._stopping
 
     def stop(self) -> None:
         """Safe from a signal handler or another thread."""
@@ -95,6 +100,7 @@ class Runner:
         on_ready()
         while not self._stopping and not self._gives_way():
             self._rest(wakeup)
+            self.before_step()
             if not self._stopping:
                 self._step()
 

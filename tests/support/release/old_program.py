@@ -1,0 +1,58 @@
+"""Version 0.1, taken from the history, and an install of this version over it."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[3]
+PACKAGES = ("scheduler_tui", "screens", "storage")
+_RELEASE = "b4dd753"
+
+
+def unpack_old(folder):
+    """With its own tests' support. Skips the test where there is no history, as in an sdist."""
+    archive = ["git", "-C", ROOT, "archive", _RELEASE, *PACKAGES, "tests/support"]
+    done = subprocess.run(archive, capture_output=True) if shutil.which("git") else None
+    if done is None or done.returncode:
+        pytest.skip("needs the git history")
+    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as files:
+        files.extractall(folder, **{"filter": "data"} if hasattr(tarfile, "data_filter") else {})
+    return folder
+
+
+def install_new(folder, packages=PACKAGES):
+    for name in packages:
+        shutil.copytree(ROOT / name, folder / f"{name}.new")
+    for name in packages:
+        if (folder / name).exists():
+            (folder / name).rename(folder / f"{name}.old")
+        (folder / f"{name}.new").rename(folder / name)
+    for name in packages:
+        shutil.rmtree(folder / f"{name}.old", ignore_errors=True)
+
+
+def using(folder, store):
+    """The environment of a process that runs the program in `folder`."""
+    return os.environ | {"PYTHONPATH": str(folder), "SCHEDULER_STORE": store}
+
+
+def run_script(folder, store, script, *arguments):
+    command = [sys.executable, "-P", "-c", script, *map(str, arguments)]
+    done = subprocess.run(command, env=using(folder, store), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def run_commands(folder, store, *lines):
+    """All in one process, since starting one takes longer than a command."""
+    script = (
+        "import shlex, sys; from scheduler_tui.cli.dispatch import run\n"
+        "for line in sys.argv[1:]: assert run(shlex.split(line)) == 0, line"
+    )
+    return run_script(folder, store, script, *lines)
