@@ -131,9 +131,10 @@ def test_the_team_waits_for_the_owner_and_keeps_its_rights(
     (cli if migrator == "owner" else by_root)("list")
     owners = "SELECT DISTINCT tableowner FROM pg_tables WHERE schemaname = 'public'"
     assert len(postgres.sql(owners, url=store_location)) == 1
-    member("add more --now -- true")
-    member("tick")
-    assert member.json("runs more")[0]["state"] == "succeeded"
+    member("add more --every 1d -- true")
+    member("run more")
+    member("stop job")
+    assert member.json("runs job")[0]["state"] == "cancelled"
     assert len(viewer.json("runs")) == 2
     rights = "SELECT has_table_privilege('tasks', 'SELECT'), has_table_privilege('tasks', %s)"
     assert postgres.sql(rights, "INSERT, UPDATE, DELETE", url=urls["a-viewer"]) == [(True, False)]

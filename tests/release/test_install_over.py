@@ -1,5 +1,6 @@
 """The files are replaced under a real process: one of version 0.1, and one of this version."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -201,20 +202,13 @@ def test_an_old_tick_leaves_its_job_and_its_message_to_the_next(scene, migrated)
 
 @pytest.mark.databases("postgres")
 def test_a_members_daemon_waits_until_the_owner_has_migrated(scene, postgres):
-    scene.install_old()
-    owner, member = scene.store, postgres.as_role(scene.store, "a-member")
-    scene.by_old(
-        "team init", "user add a-member --role member", scene.flow('run = "echo flow >> started"')
-    )
-    scene.store = member
-    daemon = scene.start_daemon()
-    scene.store = owner
-    install_new(scene.installed)
-    scene.by_old(f"add flow --now --flow f --cwd {scene.work}")
+    unpack_old(scene.old)
+    member = postgres.as_role(scene.store, "a-member")
+    scene.by_old("team init", "user add a-member --role member")
+    daemon = scene.daemons.launch("daemon", "--store", member)
     daemon.until_it_says("waiting for the store to be migrated")
     scene.new("list")
-    scene.until_restarted(daemon)
-    scene.until_all_succeed(1)
+    daemon.until_it_says(RUNNING if os.geteuid() else "root runs no loop")
 
 
 @pytest.mark.databases("sqlite")

@@ -37,7 +37,9 @@ bench.add("flaky", every="1d", command=MENDED)
 cli("notify add --on failed,back_to_normal --after-failures 1 --schedule flaky --command true")
 cli("run flaky")
 bench.add("again", now=True, command=MENDED, retries="1", retry_delay="1h")
-bench.add("paused", now=True, command=MENDED, retries="1", retry_delay="1m")
+bench.add(
+    "paused", every="1d", start=clock.now.isoformat(), command=MENDED, retries="1", retry_delay="1m"
+)
 bench.add("nowhere", now=True, shell="/no/such/shell")
 bench.add("missed", every="2m", missed="skip")
 bench.add("skipped", every="4m", missed="all")
@@ -73,7 +75,9 @@ cli("stop stopping")
 runs = bench.runs(None)
 lines = ["runs", "list", "inbox", "notify list"]
 lines += [f"flow steps {run.id}" for run in runs if run.spec.flow]
-whys = [f"why {run.name} {run.planned_at.isoformat()}" for run in runs if run.cause == "schedule"]
+whys = [
+    f"why {run.name} --at {run.planned_at.isoformat()}" for run in runs if run.cause == "schedule"
+]
 print(
     json.dumps(
         {
