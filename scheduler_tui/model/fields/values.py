@@ -100,7 +100,8 @@ def read_outcomes(
     words: Iterable[str], field: str, choices: Sequence[Choice]
 ) -> tuple[Choice, ...]:
     """Runs' states or events' kinds, where one word stands for every sort of failure."""
-    chosen = (read_choice(word, field, (ALL_FAILURES, *choices)) for word in words)
+    known: list[str] = [ALL_FAILURES, *choices]
+    chosen = (read_choice(word, field, known) for word in words)
     named = (each for word in chosen for each in (FAILURES if word == ALL_FAILURES else [word]))
     return tuple(choices[choices.index(each)] for each in dict.fromkeys(named))
 
