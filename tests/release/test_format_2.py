@@ -40,7 +40,8 @@ def fields_of(old, new):
         return {name: fields_of(value, new[name]) for name, value in old.items()}
     if isinstance(old, list):
         return [fields_of(*pair) for pair in zip(old, new, strict=True)]
-    return new
+    # Version 0.1 had one word for both kinds of step that has not run.
+    return old if (old, new) == ("pending", "not_reached") else new
 
 
 def test_all_that_was_under_way_goes_on(old, store_location, home, clock, cli, tmp_path, request):

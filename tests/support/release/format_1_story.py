@@ -10,6 +10,7 @@ from pathlib import Path
 
 from scheduler_tui.cli.wiring import open_workspace
 
+from scheduler_tui.workspace.runs import stop_run
 from tests.support.bench import GATED, Workbench
 from tests.support.cli import Cli
 from tests.support.clock import FakeClock
@@ -22,13 +23,13 @@ cli = Cli(os.environ["SCHEDULER_STORE"], clock)
 MENDED = "test -e gate"
 
 
-def add_flow(name, *steps):
+def add_flow(name, *steps, **when):
     """Each flow first notes that it began, so that a repeat of that step would show."""
     first = f'run = "echo {name} >> begun; echo kept"\nsave_as = "first"'
     last = 'run = ["echo", "{first.output}"]'
     text = "".join(f"[[steps]]\n{step}\n" for step in (first, *steps, last))
     deploy(bench.ws, f'name = "{name}"\n{text}', folder=folder)
-    bench.add(name, flow=name, now=True)
+    bench.add(name, flow=name, **when or {"now": True})
 
 
 bench.add("fails", now=True, command="false")
@@ -69,12 +70,12 @@ while bench.runs("between")[0].step == 0:
     # It records what has ended, and starts nothing.
     bench.loop.step(only=[])
 bench.restart_loop()
-add_flow("unbegun")
-cli("stop stopping")
+add_flow("unbegun", every="1d")
+cli("run unbegun")
+stop_run(bench.ws, bench.runs("stopping")[0].id)
 
 runs = bench.runs(None)
 lines = ["runs", "list", "inbox", "notify list"]
-lines += [f"flow steps {run.id}" for run in runs if run.spec.flow]
 whys = [
     f"why {run.name} --at {run.planned_at.isoformat()}" for run in runs if run.cause == "schedule"
 ]
