@@ -23,6 +23,8 @@ from scheduler_tui.workspace.records import record_event
 from scheduler_tui.workspace.spool import MACHINE, host_name
 from scheduler_tui.workspace.workspace import Workspace
 
+_NOT_IN_TIME = "no loop reached it in time"
+
 
 class Heartbeat:
     def __init__(self, ws: Workspace, name: str, labels: tuple[str, ...], mode: LoopMode) -> None:
@@ -41,7 +43,7 @@ class Heartbeat:
         self._seen_at: datetime | None = None
         self._cut_off_at: datetime | None = None
         # The reason that goes on the record of whatever was missed.
-        self.why_late = "no loop reached it in time"
+        self.why_late = _NOT_IN_TIME
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -117,6 +119,7 @@ class Heartbeat:
     def cut_off(self) -> None:
         """The store failed this loop, so it may have failed the other hosts too."""
         self._cut_off_at = self._ws.now()
+        self.why_late = _NOT_IN_TIME
 
     def beat(self) -> bool:
         """Signs without holding up other hosts. False if there is more to do, which `sign` does."""
@@ -162,6 +165,9 @@ class Heartbeat:
             report_silent(ws, [host for host in hosts if host is not own])
 
     def signed(self, now: datetime) -> None:
+        if self._seen_at and now - self._seen_at <= limits.MISSED_AFTER:
+            # An earlier outage does not explain what is missed from now on.
+            self.why_late = _NOT_IN_TIME
         self._seen_at = now
         # Whatever made the store refuse them may have been mended.
         self._ws.store.set_aside.schedules.clear()

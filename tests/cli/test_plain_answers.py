@@ -40,3 +40,12 @@ def test_after_a_short_outage_the_newest_occurrence_runs(cli, bench, clock, flag
     done = [(run.planned_at - start).seconds for run in runs if run.state == "succeeded"]
     assert sorted(done, reverse=True) == ran
     assert sum(run.missed_count or 0 for run in runs) == 4 - len(ran)
+
+
+def test_a_short_outage_is_not_put_down_to_an_earlier_one(cli, bench):
+    cli("add job --every 5s -- true")
+    bench.settle(minutes=10)
+    bench.settle(seconds=45)
+    first, second = (run.error for run in bench.runs() if run.state == "missed")
+    assert first.startswith("no loop ran")
+    assert second == "no loop reached it in time"
