@@ -48,7 +48,7 @@ _LONGEST_TOAST = 400
 
 def run_app(ws: Workspace, *, is_demo: bool = False) -> int:
     """Returns the exit code."""
-    # Its own connection gives up on a locked store in seconds, where a command's waits long.
+    # A connection of its own, which gives up on a locked store sooner than a command's does.
     own = ws.open_another()
     with closing(own):
         app = SchedulerApp(own, is_demo=is_demo)
@@ -221,7 +221,7 @@ class SchedulerApp(BaseApp):
                 self.route("import_offer")(self)
 
     def _read(self, *steps: Callable[[], None]) -> None:
-        """A server that does not answer would hold up the keys for seconds at each try."""
+        """Skips the steps while the store is away: each would block the keys for seconds."""
         for step in steps:
             if not self.store_is_away:
                 with self.reading():

@@ -33,7 +33,7 @@ class KeyQueue:
 
     def add(self, event: Event) -> None:
         if isinstance(event, Key) and event.key == "ctrl+c" and self._is_saving_form():
-            # Or they would answer the question that it brings up.
+            # Drops the waiting keys, which would otherwise answer the question about quitting.
             while not self.waiting.empty():
                 self.waiting.get_nowait()
                 self.waiting.task_done()

@@ -7,6 +7,7 @@ from contextlib import closing
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.workspace import open_named
 from scheduler_tui.errors import BadInput
+from scheduler_tui.workspace.reports.selections import store_info
 from scheduler_tui.workspace.workspace import Clock
 
 
@@ -16,8 +17,8 @@ def open_app(store: str | None, clock: Clock) -> int:
     from screens.app import run_app
 
     ws = open_named(store, clock, may_make=True)
-    with closing(ws.store):
-        if (info := ws.store.info()).moved:
+    with closing(ws):
+        if (info := store_info(ws)).moved:
             text.warn(str(info.sealed))
         return run_app(ws)
 

@@ -8,6 +8,7 @@ import typer
 from scheduler_tui.cli.workspace import open_named
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.fields.values import read_label
+from scheduler_tui.workspace.reports.selections import names_starting
 from scheduler_tui.workspace.workspace import system_clock
 
 
@@ -15,8 +16,8 @@ def schedule_names(ctx: typer.Context, incomplete: str) -> list[str]:
     """For the shell's Tab key, which must stay quiet whatever is wrong."""
     store = ctx.params.get("flag_store") or ctx.find_root().params.get("store")
     try:
-        with closing(open_named(store, system_clock, may_make=False).store) as opened:
-            return [name for name in opened.schedules.names(incomplete) if name.isprintable()]
+        with closing(open_named(store, system_clock, may_make=False)) as ws:
+            return [name for name in names_starting(ws, incomplete) if name.isprintable()]
     except (SchedulerError, OSError, ValueError):
         return []
 

@@ -15,9 +15,9 @@ from scheduler_tui.cli.workspace import open_named
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.formats.spreadsheet import write_csv
 from scheduler_tui.model.fields.values import read_number
-from scheduler_tui.model.store import Filter, ListedRows
 from scheduler_tui.timing.wall_clock import wall_time
 from scheduler_tui.workspace.loops import loop_is_running
+from scheduler_tui.workspace.reports.selections import Selection, store_info
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
 
 Record = Mapping[str, Any]
@@ -59,8 +59,8 @@ class Call:
     def ws(self) -> Workspace:
         """Opened at first use. Its changes carry `--change-ref` and `--reason`."""
         ws = open_named(self.store, self.clock, may_make=self._may_make_store)
-        self._moved = info.sealed if (info := ws.store.info()).moved else None
-        # A write is refused in the same words, which need not be said twice.
+        self._moved = info.sealed if (info := store_info(ws)).moved else None
+        # A command that writes is refused with the same message, so it needs no warning.
         if not self._may_write:
             self.warn_if_moved()
         return ws.noting(self._values.get("change_ref"), self._values.get("reason"))
@@ -71,7 +71,7 @@ class Call:
 
     def close(self) -> None:
         if ws := vars(self).pop("ws", None):
-            ws.store.close()
+            ws.close()
 
     def given(self, flags: Iterable[Flag]) -> dict[str, Any]:
         return {flag.name: self._values[flag.name] for flag in flags if flag.name in self._values}
@@ -82,10 +82,10 @@ class Call:
             return read_number(self._values["limit"], "limit") or None
         return default or (PAGE if self.for_people else None)
 
-    def rows(self, table: ListedRows[Item, Filter], where: Filter) -> Iterable[Item]:
+    def rows(self, selection: Selection[Item]) -> Iterable[Item]:
         """For `listing`: one more than it shows, so that it can say that there are more."""
         limit = self.limit()
-        return table.find(where, limit + 1) if limit and limit <= AT_ONCE else table.each(where)
+        return selection.first(limit + 1) if limit and limit <= AT_ONCE else selection.each()
 
     def time(self, instant: datetime | None, *, seconds: bool = False) -> str:
         """In the display zone, as `2027-03-05 14:00`, which every TIME option reads back."""

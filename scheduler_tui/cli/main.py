@@ -7,8 +7,8 @@ import sys
 
 
 def main() -> int:
-    # Imports make many objects and no garbage; searching them for some costs a tenth of a short
-    # command's time. `wiring.open_workspace` turns the collector on again.
+    # Imports make many objects and no garbage. Collecting during them makes `show` a third slower,
+    # which misses its target in docs/figures.md. `open_workspace` turns the collector on again.
     gc.disable()
     from scheduler_tui.cli.dispatch import run
 
@@ -21,6 +21,6 @@ def main() -> int:
     except OSError:
         # Already reported; Python would try the same write again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    # Python would search them once more as it exits.
+    # Python would otherwise run the collector over every object once more as it exits.
     gc.freeze()
     return code

@@ -75,6 +75,12 @@ def open_workspace(
     )
 
 
+def sql_store(ws: Workspace) -> SqlStore:
+    """The store as it was opened here, for copying the database as a whole."""
+    assert isinstance(ws.store, SqlStore)
+    return ws.store
+
+
 def absent_file(store: str | None) -> Path | None:
     """The file that opening this store would make."""
     store = store or os.environ.get("SCHEDULER_STORE")

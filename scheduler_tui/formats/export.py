@@ -7,11 +7,11 @@ from datetime import datetime
 from scheduler_tui.model import limits
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.fields.spec_fields import Fields, masked, to_fields
-from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
-from scheduler_tui.timing.occurrences import next_occurrence
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter, why_over
+from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.alerts.rules import rule_fields
+from scheduler_tui.workspace.reports.selections import all_rules, select_schedules
 from scheduler_tui.workspace.workspace import Workspace
 
 _FIRST_KEYS = ("name", "description", "command", "flow")
@@ -27,13 +27,13 @@ class Exported:
 def export_file(ws: Workspace, as_json: bool) -> Exported:
     now, notes = ws.now(), list[str]()
     schedules = {}
-    for schedule in ws.store.schedules.each(ScheduleFilter(finished=False)):
+    for schedule in select_schedules(ws, ScheduleFilter(finished=False)).each():
         if cause := _why_left_out(schedule, now):
             notes.append(f"{schedule.name} is left out: {cause}.")
         else:
             schedules[schedule.id] = schedule
     rules = []
-    for rule in ws.store.rules.all():
+    for rule in all_rules(ws):
         if all(id is None or id in schedules for id in (rule.schedule_id, rule.runs_id)):
             rules.append(rule)
         else:
@@ -71,15 +71,6 @@ def _why_left_out(schedule: Schedule, now: datetime) -> str | None:
     if schedule.kind == "reminder":
         return "it is a reminder, which belongs to a run"
     return why_over(spec, now)
-
-
-def why_over(spec: Spec, now: datetime) -> str | None:
-    if spec.data_expires and spec.data_expires <= now:
-        return "its data has expired"
-    awaits_boot = spec.when.at_boot and not (spec.when.until and spec.when.until <= now)
-    if not (awaits_boot or next_occurrence(spec.when, now)):
-        return "it has no time left to run at"
-    return None
 
 
 def _entry(schedule: Schedule, as_json: bool) -> Fields:

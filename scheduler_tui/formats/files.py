@@ -3,13 +3,14 @@
 import json
 import re
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from scheduler_tui.errors import BadInput, NotFound, SchedulerError
+from scheduler_tui.errors import BadInput, NotFound
 from scheduler_tui.model import limits
+from scheduler_tui.model.fields.locations import located
 from scheduler_tui.timing.text.phrases import quoted
 
 STANDARD_INPUT = "-"
@@ -118,22 +119,6 @@ def read_tables(value: object, key: str) -> list[Any]:
     if isinstance(value, dict):
         return [value]
     raise BadInput(f"{key} must be a list of tables, each begun by [[{key}]]")
-
-
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    """Says where in a file an error arose."""
-    try:
-        yield
-    except SchedulerError as error:
-        raise at_place(place, error) from None
-
-
-def at_place(place: str, error: SchedulerError) -> SchedulerError:
-    """The same kind of error, whose field now reads as a key of the file and not as a flag."""
-    kind = next(each for each in type(error).__mro__ if each.__module__ == BadInput.__module__)
-    placed: SchedulerError = kind(f"{place}: {error}")
-    return placed
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

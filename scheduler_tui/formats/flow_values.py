@@ -69,9 +69,12 @@ def deploy_record(deploy: Deploy) -> Record:
 
 def full_run_record(ws: Workspace, run: Run) -> Record:
     """A flow's run also has its steps and variables."""
-    if not run.spec.flow:
-        return run_record(run)
-    return run_record(run) | {
+    return run_record(run) | (progress_record(ws, run) if run.spec.flow else {})
+
+
+def progress_record(ws: Workspace, run: Run) -> Record:
+    """What a flow's run has beside the fields of any run."""
+    return {
         "steps": [step_record(view) for view in steps_of(ws, run)],
         "variables": masked({"data": run.variables})["data"],
         "warnings": warnings_of(ws, run),

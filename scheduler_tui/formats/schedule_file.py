@@ -3,21 +3,20 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.formats.files import (
     STANDARD_INPUT,
-    at_place,
     file_label,
-    located,
     plain_keys,
     read_table,
     read_tables,
 )
+from scheduler_tui.model.fields.file_entries import Entry, ScheduleFile, entry_place
 from scheduler_tui.model.fields.kinds import read_name
+from scheduler_tui.model.fields.locations import at_place, located
 from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.fields.spec_input import TYPED_FIELDS
 from scheduler_tui.model.fields.values import read_label, read_switch, suggestion
@@ -28,29 +27,6 @@ SCHEDULE_KEYS = (*(name for name in TYPED_FIELDS if name != "unset_var"), "off",
 _KNOWN = frozenset(SCHEDULE_KEYS)
 # An export is as long as the store is large, so what begins as one is read on.
 _HAS_SCHEDULES = re.compile(rb'(?i)\[\[schedules\]\]|schedules"?\s{0,9}[:=]')
-
-
-@dataclass(frozen=True)
-class Entry:
-    number: int
-    name: str
-    typed: Fields
-    off: bool
-
-    @property
-    def place(self) -> str:
-        return _place(self.number, self.name)
-
-
-@dataclass(frozen=True)
-class ScheduleFile:
-    label: str
-    # Standard input has none, unless it names one.
-    source: str | None
-    # Relative paths start here. Standard input has none.
-    folder: str | None
-    entries: list[Entry]
-    rules: list[Fields]
 
 
 def read_schedule_file(path: str) -> ScheduleFile:
@@ -90,7 +66,7 @@ def _entries(tables: list[Any]) -> list[Entry]:
                 raise BadInput(f"is that of schedule {entries[name].number} too", field="name")
             entries[name] = _entry(number, name, typed)
         except SchedulerError as error:
-            raise at_place(_place(number, name), error) from None
+            raise at_place(entry_place(number, name), error) from None
     return list(entries.values())
 
 
@@ -119,7 +95,3 @@ def _refuse_unknown(typed: Mapping[str, Any]) -> None:
     for key in typed:
         if key not in _KNOWN:
             raise BadInput(f"{quoted(key)} is not a setting{suggestion(key, SCHEDULE_KEYS)}")
-
-
-def _place(number: int, name: str) -> str:
-    return f"schedule {number} ({name})" if name else f"schedule {number}"

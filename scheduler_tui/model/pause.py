@@ -1,4 +1,4 @@
-"""A stretch of time in which nothing fires: for one schedule, one environment or everything."""
+"""A period in which nothing fires: for one schedule, one environment or everything."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

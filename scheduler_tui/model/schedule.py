@@ -18,7 +18,7 @@ class Schedule:
     uuid: str
     kind: ScheduleKind
     spec: Spec
-    # Copies of parts of the spec that the store sorts and searches by: see `listed_as`.
+    # Copied from the spec by `listed_as`, so that the store can sort and search by them.
     name: str
     environment: str
     flow: str
@@ -28,34 +28,40 @@ class Schedule:
 
     owner: str
     created_at: datetime
-    # Counts people's changes, so that a save over one that was not seen can be refused.
+    # Rises with each change by a person. A save that started from an older one is refused.
     revision: int = 1
-    # What made it and keeps it in step, as "apply:…", "flow:…" or "crontab:…".
+    # The file, flow or crontab line that declares it, as "apply:…", "flow:…" or "crontab:…".
     source: str | None = None
+    # For a reminder: the id of the run that booked it.
     booked_by: int | None = None
 
     off: bool = False
+    # Why it cannot run until somebody mends it.
     held: str | None = None
     finished_at: datetime | None = None
     deleted_at: datetime | None = None
     # Who skipped each coming occurrence, by its planned time.
     skips: dict[str, str] = field(default_factory=dict)
 
-    # The first occurrence not yet accounted for, and when the loop should next look at it.
+    # The planned time of the next occurrence.
     next_at: datetime | None = None
+    # When a loop should act on it: `next_at` plus the jitter, or the end of a pause.
     due_at: datetime | None = None
-    # `due_at` was put off to the end of a pause.
+    # Whether `due_at` is the end of a pause.
     parked: bool = False
-    # The last occurrence accounted for. It outlives pruned runs and a clock set back.
+    # The latest occurrence that has fired, or been skipped or missed. Nothing up to it fires
+    # again, even after its run is pruned or the clock is set back.
     fired_through: datetime | None = None
-    # How often a corrected clock has cleared that, so that the same times may come again.
+    # How often correcting a wrong clock has cleared `fired_through`. It is part of an
+    # occurrence's key, since the same planned times can then come again.
     rewinds: int = 0
+    # With `expect`: when the lack of a success becomes an event.
     overdue_at: datetime | None = None
 
     executed: int = 0
     failure_streak: int = 0
     start_failures: int = 0
-    # The rules with `after_failures` that have told of the present streak.
+    # The rules with `after_failures` that have already alerted about this streak of failures.
     alerted: tuple[int, ...] = ()
     last_success_at: datetime | None = None
     state: Data = field(default_factory=dict)
@@ -89,7 +95,7 @@ class ScheduleFilter:
     source: str | None = None
     owner: str | None = None
     booked_by: int | None = None
-    # None takes both.
+    # None selects both those that are and those that are not.
     deleted: bool | None = False
     finished: bool | None = None
     newest_first: bool = False
@@ -97,16 +103,16 @@ class ScheduleFilter:
 
 
 class Vitals(NamedTuple):
-    """What can be told of a schedule without reading its settings. Times are in seconds."""
+    """A schedule's facts for metrics, read without its settings. Times are in seconds."""
 
     id: int
     kind: ScheduleKind
     name: str
     environment: str
-    # Equal where all that bears on a status is.
+    # Schedules with the same key have the same status, so only one of them need be read.
     status_key: str
     failure_streak: int
-    # Whether a skip or a pause stands between `due` and its next run.
+    # Whether a skip or a pause makes its next run later than `due`.
     diverted: bool
     due: float | None
     last_success: float | None
@@ -114,8 +120,17 @@ class Vitals(NamedTuple):
 
 
 def delay_of(spec: Spec) -> timedelta:
-    """Seeded by the name, so that a preview shows the true times before the first save."""
+    """Its jitter. The name is the seed, so a preview shows the true times before saving."""
     return jitter_delay(spec.when, spec.name)
+
+
+def why_over(spec: Spec, now: datetime) -> str | None:
+    if spec.data_expires and spec.data_expires <= now:
+        return "its data has expired"
+    awaits_boot = spec.when.at_boot and not (spec.when.until and spec.when.until <= now)
+    if not (awaits_boot or next_occurrence(spec.when, now)):
+        return "it has no time left to run at"
+    return None
 
 
 def listed_as(spec: Spec) -> dict[str, Any]:
@@ -133,7 +148,7 @@ def listed_as(spec: Spec) -> dict[str, Any]:
 
 
 def timing_after(schedule: Schedule, after: datetime, now: datetime) -> dict[str, Any]:
-    """The fields that aim a schedule at its first occurrence after `after`, or finish it."""
+    """The field values for its first occurrence after `after`. With none left, it finishes."""
     when = schedule.spec.when
     unarmed: dict[str, Any] = {"next_at": None, "due_at": None, "parked": False}
     if not schedule.armed:
@@ -151,7 +166,7 @@ def timing_after(schedule: Schedule, after: datetime, now: datetime) -> dict[str
 
 
 def timing_from_now(schedule: Schedule, now: datetime) -> dict[str, Any]:
-    """As after a person's change: nothing from before it is made up."""
+    """As `timing_after`, for a person's change: occurrences before `now` never run."""
     expect = schedule.spec.policy.expect
     overdue_at = now + expect if expect and schedule.armed else None
     return timing_after(schedule, now - schedule.delay, now) | {"overdue_at": overdue_at}

@@ -78,7 +78,7 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
         """In the order of listings. Commands count under the empty name."""
 
     def status_keys(self, where: ScheduleFilter) -> list[tuple[int, str]]:
-        """Each id, in order, with a text that is equal where all that bears on a status is."""
+        """Each id, in order, with a key that is shared only by schedules of the same status."""
 
     def vitals(self) -> list[Vitals]:
         """Of those that are neither finished nor deleted, in the order of listings."""
@@ -302,7 +302,7 @@ class Store(Protocol):
         """An inner one that fails undoes only its own work."""
 
     def beside_passes(self, name: str) -> AbstractContextManager[StoreInfo]:
-        """A transaction for rows that no pass changes. It keeps out people, and its namesakes."""
+        """A transaction for rows that no pass changes. It excludes people and others like it."""
 
     def snapshot(self) -> Snapshot:
         """Inside a transaction."""

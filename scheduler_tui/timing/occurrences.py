@@ -22,7 +22,7 @@ def occurrences(when: When, after: datetime) -> Iterator[datetime]:
             yield from_ticks(base + offset)
 
 
-# Saving a schedule asks twice: to check it, and to aim it.
+# Saving a schedule asks twice: to check it, and to set its next run.
 @zone_cache(8)
 def next_occurrence(when: When, after: datetime) -> datetime | None:
     for base, offsets in stretches(when, to_ticks(after)):

@@ -1,4 +1,4 @@
-"""A repeat's occurrences as sorted stretches of numbers, so that they can be counted unwalked.
+"""A repeat's occurrences as sorted runs of numbers, which can be counted without listing them.
 
 Instants here are ticks: whole microseconds since 1970.
 """

@@ -1,4 +1,4 @@
-"""Takes back changes to other things than schedules, from what making them gave."""
+"""Undoes changes to rules, windows and flows, given the value that the change returned."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,6 +8,8 @@ from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.workspace.access import authorize_in
 from scheduler_tui.workspace.alerts.rules import add_rule, remove_rule
+from scheduler_tui.workspace.flows.deploys import roll_back
+from scheduler_tui.workspace.flows.versions import find_deployments
 from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.schedules.pauses import close_window, open_window, windows
@@ -58,9 +60,6 @@ def withdraw_window(ws: Workspace, opened: Pause) -> None:
 
 def return_to_version(ws: Workspace, flow: str, environment: str, live: int, earlier: int) -> None:
     """Takes back a rollback to `live`, unless another version has been deployed since."""
-    from scheduler_tui.workspace.flows.deploys import roll_back
-    from scheduler_tui.workspace.flows.versions import find_deployments
-
     with ws.transaction():
         if (present := find_deployments(ws, flow, environment)[0].version) != live:
             raise Conflict(f"v{present} of {flow} has been deployed in {environment} since")

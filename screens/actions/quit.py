@@ -22,7 +22,7 @@ from screens.runtime.base_app import BaseApp
 
 
 def leave(app: BaseApp) -> None:
-    """Asked for again while one of its questions stands, it quits."""
+    """Quits, after any warning. Asking again while a warning shows quits at once."""
     if isinstance(app.screen, _LoseWork | NothingWillFire):
         app.exit()
     elif app.writer.busy:

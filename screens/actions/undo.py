@@ -64,7 +64,7 @@ def _start(
             app.actions_taken.append(action)
 
     def done(note: object) -> str:
-        # Or the next `u` would undo the undoing.
+        # Undoing is an action too, which the next `u` must pass over.
         app.actions_taken[-1].state = "undone"
         mark("undone")
         return f"Undid {words}." + (f" {note}" if isinstance(note, str) else "")

@@ -15,9 +15,11 @@ from screens.base.live import Live
 
 
 class Drawn(Live):
-    """For each change on the screen, Textual asks every widget for all its lines and works out
-    their styles anew. That would be most of what a key costs. So its drawing is kept here, and
-    a line that has changed is set into that.
+    """Keeps its drawn lines, and redraws only those that change.
+
+    At each change on the screen, Textual has every widget draw and style all its lines again.
+    Without this cache, a key that changes the form's preview costs about a quarter more, and
+    misses its target in docs/figures.md.
     """
 
     # As it was last painted, without border and padding. `size` is looked up at each use.

@@ -78,7 +78,7 @@ class KeyBar(Lines):
         self.show_fitted(lambda width: [_fitting(hints, kept, width)])
 
 
-# Other actions count as 0. Those above it stay when there is no room for all.
+# The order of the keys; others count as 0. Those above 0 stay when not all fit.
 _PLACES = {"new": -2, "booking_run": -1, "filter": 1, "back": 2, "help": 3}
 
 

@@ -21,7 +21,7 @@ class Lines(Drawn):
 
     def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
-        # With its style, which comparing two texts leaves out.
+        # Each with its style, because comparing two texts ignores that.
         self._lines: list[tuple[Text, object]] = []
         self._draw: Callable[[int], Iterable[Text]] = lambda width: ()
 

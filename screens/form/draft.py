@@ -1,4 +1,4 @@
-"""What is in the form, and the typed fields that it comes to.
+"""The form's values, and the typed fields that are made from them.
 
 Only what the person changed is sent to the core, on top of the settings that the form opened
 with. So whatever a row cannot show exactly is saved exactly as it was.
@@ -44,7 +44,7 @@ from screens.form.values import (
 
 Mode = Literal["new", "edit", "duplicate"]
 OTHER_TIME = "Other"
-# What goes with the saving, and is no setting.
+# Rows that are recorded with the change, and are not settings of the schedule.
 NOTES = ("change_ref", "reason")
 _FIRST_RULE = preset_crons(Preset("daily"))
 _WORK = {False: ("command",), True: ("flow", "pin", "start_step")}
@@ -171,7 +171,7 @@ class Draft:
         return [lambda: single, *(part for name, part in parts.items() if name in changed)]
 
     def _resumed(self, key: str, before: str, chosen: str) -> str:
-        """A field's builder that comes back to a way finds what it held there."""
+        """Restores the text that a cron field had when this choice was last selected."""
         old, new = text_choice(before), text_choice(chosen)
         self._set_aside[self.built, key, old.way] = before
         if new.way == old.way or new.text:
@@ -179,7 +179,7 @@ class Draft:
         return self._set_aside.get((self.built, key, new.way), chosen)
 
     def _choose_time(self, preset: str) -> None:
-        """A time that was typed comes back with Other."""
+        """Choosing Other restores the time that was typed there."""
         times = self.once_times()
         if self["at"] not in times.values():
             self._set_aside["at",] = self["at"]
@@ -280,7 +280,7 @@ def _typed_work(work: Values) -> dict[str, Any]:
 
 
 def _groups(values: Values) -> dict[str, Values]:
-    """The rows that count, by the field that they come to."""
+    """The rows in use, grouped by the field that they make."""
     work = _WORK[values["work"] == FLOW]
     return {
         **{name: {name: values[name]} for name in _SINGLE},

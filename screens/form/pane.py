@@ -17,7 +17,7 @@ from screens.form.validation import Reading
 WIDE = 112
 # Under the rows it grows with what it has to say, within these heights.
 _LEAST, _MOST = 5, 9
-# Seconds of work that cost less than a second drawing would.
+# A preview that takes fewer seconds than this is worked out before the key is drawn.
 _QUICK = 0.008
 
 
@@ -37,7 +37,7 @@ class PreviewPane(LineView):
         self._took = 0.0
 
     def forget(self) -> None:
-        """The store or the time has moved on."""
+        """Drops what was worked out, because the store or the time has changed."""
         self._worked_out = self._advised_on = None
 
     def is_stale(self, now: datetime) -> bool:

@@ -53,7 +53,7 @@ class ScheduleForm(Page[Schedule]):
     CSS_PATH = "form.tcss"
     EVERYDAY_KEYS = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
-    # None has priority, which would let it overtake the text typed just before it.
+    # No key has priority, as that would let it overtake the text typed just before it.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "save"),
         Binding("ctrl+t", "try", "try it now"),

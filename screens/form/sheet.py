@@ -27,7 +27,7 @@ Keys = tuple[tuple[str, str], ...]
 class Sheet(LineView, can_focus=True):
     """It holds no values: it reports each change, and is then given the rows anew."""
 
-    # For the help. `take_key` gets there first.
+    # Only listed in the help: `take_key` handles these keys.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(keys, f"press('{keys.split(',')[0]}')", words, show=False)
         for keys, words in (

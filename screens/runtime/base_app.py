@@ -13,7 +13,7 @@ from textual.screen import Screen
 from scheduler_tui.errors import SchedulerError, StoreUnavailable
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.access import may_change
-from scheduler_tui.workspace.reports.selections import require_store
+from scheduler_tui.workspace.reports.selections import store_info
 from scheduler_tui.workspace.workspace import Workspace
 from screens.runtime.actions_taken import Action, Scope
 from screens.runtime.deferred_calls import DeferredCalls
@@ -140,5 +140,5 @@ class BaseApp(PatchedApp):
             self.store_is_away = False
             self.reload()
 
-        probe = partial(self.in_background, require_store, is_back, self._await_store)
+        probe = partial(self.in_background, store_info, is_back, self._await_store)
         self.call_later(self.set_timer, _TRY_AGAIN, probe)

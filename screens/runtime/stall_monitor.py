@@ -9,8 +9,9 @@ from scheduler_tui.model.alerts.stall import Stall
 from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.workspace import Workspace, system_clock
 
-# Seconds between looks: at the most, and at the least as a multiple of the time that one takes.
+# Seconds between looks while nothing changes.
 _EVERY = 10.0
+# After a look it rests this many times as long as the look took.
 _REST = 20
 
 

@@ -77,13 +77,13 @@ class Writer:
         failed: Callable[[SchedulerError], object],
     ) -> None:
         """`work` is tried again while the store is locked. The others run on the app's thread."""
-        # What follows from a key goes before the keys that came after it.
+        # A follow-up to the change being answered goes ahead of changes asked for later.
         place = 1 if self._is_answering else len(self._requests)
         self._requests.insert(place, _Request(work, done, failed, self._app.page))
         self._asked.set()
 
     def afterwards(self, call: Callable[[], object]) -> None:
-        """For what hangs on the changes that have been asked for so far."""
+        """Makes the call once all changes asked for so far have been answered."""
         self.submit(None, lambda _: call(), self._app.complain)
 
     async def serve(self) -> None:

@@ -10,7 +10,7 @@ from screens.base import text
 from screens.base.theme import BAD, QUIET
 from screens.tabs.schedules import SchedulesTab
 from screens.widgets.groups import Group, Row
-from screens.widgets.row_list import Cell
+from screens.widgets.row_line import Cell
 from screens.widgets.rows import Column
 from screens.widgets.schedule_text import data_entries, name_cell, next_cell, status_cell
 

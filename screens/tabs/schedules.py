@@ -14,7 +14,8 @@ from screens.tabs.status_filter import StatusFilter, filter_by_status
 from screens.tabs.tab import Tab
 from screens.widgets.groups import Group, Row, grouped_rows
 from screens.widgets.query import HINT, Query
-from screens.widgets.row_list import Cell, RowList
+from screens.widgets.row_line import Cell
+from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column
 from screens.widgets.schedule_text import schedule_detail
 
@@ -39,7 +40,7 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
         self._group = group
         self._empty = empty
         self._groups: list[Group] = []
-        # What the groups were made from, if they are too dear to make each time.
+        # What the groups were made from, if they are too slow to make each time.
         self._grouped_at: object = None
         self._status_filter = StatusFilter(self, self._take_filtered)
 

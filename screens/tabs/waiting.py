@@ -15,7 +15,8 @@ from screens.base.theme import QUIET
 from screens.tabs.tab import Tab
 from screens.widgets.detail import Detail, last_words
 from screens.widgets.query import Query
-from screens.widgets.row_list import Cell, RowList
+from screens.widgets.row_line import Cell
+from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column
 from screens.widgets.schedule_text import data_entries, work_words
 

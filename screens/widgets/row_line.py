@@ -26,6 +26,18 @@ def width_of(cell: Cell) -> int:
     return cell_len(one_line(cell)) if isinstance(cell, str) else cell.cell_len
 
 
+def notice_lines(widget: Drawn, words: Cell) -> list[Line]:
+    """What stands in place of the rows of an empty list."""
+    width = max(1, widget.size.width - 2 * GUTTER)
+    lines = Text.assemble("\n", words).wrap(widget.app.console, width)
+    return [("  ", False, Heading(each), "") for each in lines]
+
+
+def marks_heading(count: int, keys: str) -> Heading:
+    words = f"{count:,} marked for {keys}; other keys use the cursor's row. Esc unmarks."
+    return Heading(Text(words, KEY))
+
+
 def draw_line(widget: Drawn, line: Line, columns: Sequence[Column], widths: list[int]) -> Strip:
     gutter, is_cursor, cells, bar = line
     width, base = widget.painted_size.width, widget.base_style

@@ -14,10 +14,18 @@ from textual.strip import Strip
 
 from screens.base.drawn import Drawn
 from screens.base.text import one_line
-from screens.base.theme import KEY, QUIET
+from screens.base.theme import QUIET
 from screens.widgets.filter_box import FilterBox
 from screens.widgets.row_keys import MOVES, ROW_KEYS
-from screens.widgets.row_line import GUTTER, Cell, Line, draw_line, width_of
+from screens.widgets.row_line import (
+    GUTTER,
+    Cell,
+    Line,
+    draw_line,
+    marks_heading,
+    notice_lines,
+    width_of,
+)
 from screens.widgets.rows import (
     Column,
     Heading,
@@ -28,11 +36,8 @@ from screens.widgets.rows import (
     find_row,
 )
 
-__all__ = ["Cell", "RowList"]
-
-# A row that a second has not changed is not counting seconds, and is left for this long.
+# A row that did not change at the last tick is redrawn only this often.
 _REST = timedelta(seconds=5)
-_OTHER_KEYS = "other keys use the cursor's row. Esc unmarks."
 
 
 class RowList(Drawn, Generic[Item], can_focus=True):
@@ -145,7 +150,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
     def set_filter(self, text: str) -> None:
         if text != self.filter:
             self.filter, self.current, self.index, self._top = text, None, 0, 0
-            # Or an action would reach rows that are out of sight.
+            # Otherwise an action would reach marked rows that the filter hides.
             self.marks.clear()
             self.no_match, self._needed = None, [0] * len(self.columns)
             self.app.reload()
@@ -273,11 +278,8 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         return cells
 
     def _empty_lines(self) -> list[Line]:
-        no_match = one_line(self.no_match or "Nothing matches.")
-        words = f"{no_match} Esc clears the filter." if self.filter else self.empty
-        text = Text.assemble("\n", words)
-        lines = text.wrap(self.app.console, max(1, self.size.width - 2 * GUTTER))
-        return [("  ", False, Heading(each), "") for each in lines]
+        no_match = f"{one_line(self.no_match or 'Nothing matches.')} Esc clears the filter."
+        return notice_lines(self, no_match if self.filter else self.empty)
 
     def _visible_lines(self) -> list[Line]:
         count, height = len(self.rows), self._height
@@ -287,8 +289,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         thumb = round((height - 1) * self.index / (count - 1)) if count > height else -1
         titles: Sequence[Cell] | Heading = [Text(column.title, QUIET) for column in self.columns]
         if self.marks:
-            words = f"{len(self.marks):,} marked for {self._marks_for}; {_OTHER_KEYS}"
-            titles = Heading(Text(words, KEY))
+            titles = marks_heading(len(self.marks), self._marks_for)
         lines: list[Line] = []
         if self._titled:
             lines.append(("  ", False, titles, ""))

@@ -27,7 +27,7 @@ class Column:
     # Its share of the room left over, until it is `most` wide.
     grow: int = 0
     most: int = 1000
-    # When not all fit, the highest goes first. One with 0 always stays.
+    # When not all columns fit, the one with the highest is dropped first. 0 is never dropped.
     drop: int = 0
     right: bool = False
     # Whether room that its cells do not use may go to a growing column whose cells are cut.

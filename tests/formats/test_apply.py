@@ -12,7 +12,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from scheduler_tui.cli.workspace import open_workspace
-from scheduler_tui.formats.apply import apply_file
 from scheduler_tui.formats.export import export_file
 from scheduler_tui.formats.schedule_file import (
     FILE_KEYS,
@@ -26,6 +25,7 @@ from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.spec import Missed, Overlap
+from scheduler_tui.workspace.schedules.apply import apply_file
 from scheduler_tui.workspace.schedules.edits import add_schedule
 
 SCHEMA = schedules_schema()

@@ -7,7 +7,6 @@ import random
 import pytest
 
 from scheduler_tui.errors import SchedulerError
-from scheduler_tui.formats.apply import apply_file
 from scheduler_tui.formats.export import export_file
 from scheduler_tui.formats.schedule_file import SCHEDULE_KEYS, read_schedule_file
 from scheduler_tui.importers.crontab.export import export_crontab
@@ -15,6 +14,7 @@ from scheduler_tui.importers.crontab.lines import join_input, parse_crontab, spl
 from scheduler_tui.importers.crontab.places import CrontabFile
 from scheduler_tui.importers.crontab.review import import_jobs, review_crontab
 from scheduler_tui.model.alerts.rule_input import RULE_FIELDS
+from scheduler_tui.workspace.schedules.apply import apply_file
 
 pytestmark = pytest.mark.databases("sqlite")
 

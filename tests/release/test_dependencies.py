@@ -49,7 +49,7 @@ def test_the_constraints_pin_every_dependency_within_its_bounds():
 
 
 def test_typers_private_parts_are_where_the_command_line_expects_them():
-    """If one moves, look at cli/command.py, cli/parsing/root.py and cli/dispatch.py."""
+    """If one moves, look at cli/parsing/typer_private.py."""
     from typer._click.shell_completion import CompletionItem
     from typer._coercion import PassThroughRuntimeParam
 

@@ -1,12 +1,9 @@
 """Changes are made off the drawing thread. The pilot checks that in every test of the app."""
 
-import ast
 from contextlib import closing, contextmanager
-from pathlib import Path
 
 import pytest
 
-import screens
 from scheduler_tui.cli import workspace
 from scheduler_tui.model.change import ChangeFilter
 from screens.runtime import writer
@@ -86,15 +83,3 @@ async def test_quitting_asks_while_a_change_waits(ws, keys):
         await user.settle()
         assert user.app.return_code is None
     assert len(history(ws)) == 2
-
-
-def test_screens_reach_the_store_only_through_the_workspace():
-    files = list(Path(screens.__file__).parent.rglob("*.py"))
-    found = [
-        f"{path.name}:{node.lineno}"
-        for path in files
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(node, ast.Attribute) and node.attr == "store"
-    ]
-    assert files
-    assert not found

@@ -12,6 +12,7 @@ from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.cli.workspace import absent_file, settings_file
 from scheduler_tui.errors import BadInput, NotAllowed, StoreUnavailable
+from scheduler_tui.workspace.reports.selections import store_location
 from scheduler_tui.workspace.settings import Settings, load_settings, save_setting, setting_name
 from scheduler_tui.workspace.upkeep.keep_days import days_kept, set_days_kept, store_decides
 
@@ -69,7 +70,7 @@ def unset_setting(call: Call, name: Name) -> None:
 
 def _save(call: Call, name: str, value: str | None) -> None:
     if setting_name(name) == _SHARED and _saved_in_store(call, value):
-        settings, where = _in_force(call)[0], f", for everybody who uses {call.ws.store.location}"
+        settings, where = _in_force(call)[0], f", for everybody who uses {store_location(call.ws)}"
     else:
         settings, where = save_setting(settings_file(), name, value), ""
     record = _record(settings, name)
@@ -88,7 +89,7 @@ def _saved_in_store(call: Call, value: str | None) -> bool:
 
 
 def _in_force(call: Call) -> tuple[Settings, bool]:
-    """With whether the store had a say. Settings can be read while the store cannot."""
+    """The settings, and whether one came from the store. Works while the store is away."""
     settings = load_settings(settings_file())
     try:
         if _is_the_store_s(call):

@@ -31,6 +31,7 @@ from scheduler_tui.workspace.alerts.rules import (
     remove_rule,
     rule_advice,
 )
+from scheduler_tui.workspace.reports.selections import all_rules
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -139,7 +140,7 @@ def try_out(call: Call, rules: Annotated[list[str] | None, _RULES] = None) -> in
     it sends the message, as it does real ones.
     """
     ws = call.ws
-    messaging = [rule for rule in ws.store.rules.all() if rule.via in MESSAGE_WAYS]
+    messaging = [rule for rule in all_rules(ws) if rule.via in MESSAGE_WAYS]
     chosen = _named(ws, rules) if rules else messaging
     if not chosen:
         raise BadInput("no rule goes to a URL or to mail; give the id of the one to try")

@@ -15,6 +15,12 @@ from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.loops import running_loops, trouble_on
 from scheduler_tui.workspace.reports.forecast import soonest
+from scheduler_tui.workspace.reports.selections import (
+    select_runs,
+    select_schedules,
+    store_info,
+    store_location,
+)
 from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.schedules.pauses import windows
 
@@ -28,12 +34,12 @@ def status(call: Call) -> int:
     Whatever has been due for 90 seconds without starting is listed, with its cause and remedy.
     It exits with 1 if no loop is running; `doctor` also fails for a stall that needs action.
     """
-    ws, store = call.ws, call.ws.store
+    ws = call.ws
     loops = [(host, trouble_on(ws, host)) for host in running_loops(ws)]
-    runs = {state: store.runs.count(RunFilter(states=(state,))) for state in UNFINISHED}
-    inbox = store.runs.count(RunFilter(in_inbox=True))
-    schedules = store.schedules.count(ScheduleFilter(finished=False))
-    pauses, sealed = windows(ws), store.info().sealed
+    runs = {state: select_runs(ws, RunFilter(states=(state,))).count() for state in UNFINISHED}
+    inbox = select_runs(ws, RunFilter(in_inbox=True)).count()
+    schedules = select_schedules(ws, ScheduleFilter(finished=False)).count()
+    pauses, sealed = windows(ws), store_info(ws).sealed
     stalls = find_stalls(ws)
     coming = None if sealed else soonest(ws)
 
@@ -55,7 +61,7 @@ def status(call: Call) -> int:
         for window in pauses:
             span = f"{call.time(window.starts_at)} to {call.time(window.ends_at)}"
             yield "Maintenance", f"window {window.id}: {window.environment or 'everything'}, {span}"
-        yield "Store", store.location
+        yield "Store", store_location(ws)
 
     record = {
         "running": bool(loops),
@@ -66,7 +72,7 @@ def status(call: Call) -> int:
         "runs": runs,
         "inbox": inbox,
         "windows": [window_record(window) for window in pauses],
-        "store": store.location,
+        "store": store_location(ws),
         "sealed": sealed,
         "lag_seconds": stalls.lag.total_seconds(),
         "stalls": [_stall_record(stall) for stall in stalls.found],

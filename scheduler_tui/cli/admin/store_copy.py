@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import closing
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
@@ -10,11 +10,11 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM
 from scheduler_tui.cli.output import text
-from scheduler_tui.cli.workspace import open_workspace
+from scheduler_tui.cli.workspace import open_workspace, sql_store
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.reports.selections import store_location
 from scheduler_tui.workspace.upkeep.store_copy import move_store, require_movable
-from storage.store import SqlStore
 
 
 @command(
@@ -38,7 +38,7 @@ def copy(
         raise BadInput("name a new file, or the URL of an empty database", field="target")
     ws = call.ws
     require_movable(ws)
-    call.confirm(f"Move {ws.store.location}? It will fire nothing from then on.")
+    call.confirm(f"Move {store_location(ws)}? It will fire nothing from then on.")
     rows: Counter[str] = Counter()
     try:
         new = open_workspace(target, clock=call.clock)
@@ -46,14 +46,14 @@ def copy(
         if error.field == "store":
             error.field = "target"
         raise
-    with closing(new.store):
-        source, filled = cast(SqlStore, ws.store), cast(SqlStore, new.store)
+    with closing(new):
+        source, filled = sql_store(ws), sql_store(new)
         warnings = move_store(ws, new, lambda: rows.update(filled.fill_from(source)))
     counts = {table: rows[table] for table in ("schedules", "runs", "changes", "events")}
     call.report(
-        {"source": ws.store.location, "target": new.store.location, **counts},
+        {"source": store_location(ws), "target": store_location(new), **counts},
         f"Copied {counted(rows['schedules'], 'schedule')}, {counted(rows['runs'], 'run')} and"
-        f" {counted(rows['changes'], 'change')} to {new.store.location}\n"
+        f" {counted(rows['changes'], 'change')} to {store_location(new)}\n"
         "The old store fires nothing now. Set SCHEDULER_STORE to the new one, and start"
         " the daemon or install the service there.",
     )

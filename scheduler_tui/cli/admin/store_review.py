@@ -15,6 +15,7 @@ from scheduler_tui.errors import Conflict
 from scheduler_tui.formats.records import instant, run_record
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.reports.selections import store_info
 from scheduler_tui.workspace.upkeep.sealed_stores import Owed, Review, review_store, unseal
 
 
@@ -39,7 +40,7 @@ def review(
     if found.sealed is None:
         call.report(_record(found, False), "This store is not sealed; there is nothing to review.")
         return
-    if call.ws.store.info().moved:
+    if store_info(call.ws).moved:
         raise Conflict(found.sealed, field="store")
     if call.for_people:
         _show(call, found)

@@ -18,6 +18,12 @@ from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.team.people import Person
 from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.reports.listings import Lister
+from scheduler_tui.workspace.reports.selections import (
+    all_people,
+    is_server_store,
+    select_schedules,
+    store_location,
+)
 from scheduler_tui.workspace.team import people
 from scheduler_tui.workspace.team.people import PersonChange, Stopping
 from storage.sqlite import file_access
@@ -42,18 +48,13 @@ def init(
     Whoever can write to a store can run anything as the user of its loop.
     """
     ws = call.ws
-    if group and ws.store.is_server:
+    if group and is_server_store(ws):
         raise BadInput("is for SQLite; on PostgreSQL, people are database roles", field="group")
-    path = Path(ws.store.location)
-    group_id = None if ws.store.is_server else file_access.group_for(path, group)
+    path = Path(store_location(ws))
+    group_id = None if is_server_store(ws) else file_access.group_for(path, group)
     warnings = []
     with ws.transaction():
-        if group and ws.store.people.all():
-            # A team that began private, or that was copied here, is only opened to the group.
-            require_role(ws, "admin")
-            founder = people.find_person(ws, ws.actor)
-        else:
-            founder = people.found_team(ws)
+        founder = people.open_team_to_group(ws) if group else people.found_team(ws)
         if group_id is not None:
             warnings = file_access.share(path, group_id)
     call.report(
@@ -61,7 +62,7 @@ def init(
         f"This is a team's store now, and {founder.name} is an admin."
         " Add people with `scheduler user add`.",
     )
-    if group_id is None and not ws.store.is_server:
+    if group_id is None and not is_server_store(ws):
         warnings = ["its files are still private; `scheduler team init --group NAME` opens them"]
     for warning in warnings:
         text.warn(warning)
@@ -79,7 +80,7 @@ def list_command(call: Call) -> None:
         Column("Schedules", lambda person: str(_owned(call, person))),
     ]
     call.listing(
-        call.ws.store.people.all(),
+        all_people(call.ws),
         lambda person: _record(call, person),
         columns,
         empty="This store has no team; `scheduler team init` makes one.",
@@ -198,4 +199,4 @@ def _fields(person: Person, owned: int) -> dict[str, Any]:
 
 
 def _owned(call: Call, person: Person) -> int:
-    return call.ws.store.schedules.count(ScheduleFilter(owner=person.name, finished=False))
+    return select_schedules(call.ws, ScheduleFilter(owner=person.name, finished=False)).count()

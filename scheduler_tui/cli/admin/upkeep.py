@@ -8,13 +8,13 @@ import typer
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, REPORT
+from scheduler_tui.cli.workspace import sql_store
 from scheduler_tui.errors import BadInput
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.settings import read_setting
 from scheduler_tui.workspace.upkeep.keep_days import days_kept
 from scheduler_tui.workspace.upkeep.retention import prune
 from storage.backup import back_up
-from storage.store import SqlStore
 
 _NOUNS = {
     "runs": "run",
@@ -69,8 +69,7 @@ def backup(
     """
     if file.strip() in ("", "-"):
         raise BadInput("give a file's name", field="file")
-    store, path = call.ws.store, Path(file).expanduser().absolute()
-    assert isinstance(store, SqlStore)
-    back_up(store.database, path, call.ws.now(), replace=force)
+    path = Path(file).expanduser().absolute()
+    back_up(sql_store(call.ws).database, path, call.ws.now(), replace=force)
     size = path.stat().st_size
     call.report({"path": str(path), "bytes": size}, f"Wrote {path} ({size // 1024:,} KiB).")

@@ -12,6 +12,7 @@ from scheduler_tui.cli.output import text
 from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.engine.children import eventually
 from scheduler_tui.keeper.journal import Journal, journal_names
+from scheduler_tui.workspace.reports.selections import open_attempts
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -32,7 +33,7 @@ def demo(call: Call) -> int:
 
     with TemporaryDirectory(prefix="scheduler-demo-") as folder:
         ws = open_workspace(home=Path(folder))
-        with closing(ws.store):
+        with closing(ws):
             try:
                 seed(ws, folder)
                 code = run_app(ws, is_demo=True)
@@ -48,7 +49,7 @@ def _end_jobs(ws: Workspace) -> None:
     """They would outlive the app, as real ones are meant to."""
     folder = ws.spool.host(host_name()).keepers
     journals = {name: Journal(folder, name) for name in journal_names(folder)}
-    for attempt in ws.store.attempts.open_on(host_name()):
+    for attempt in open_attempts(ws, host_name()):
         if journal := journals.get(attempt.keeper):
             journal.request_stop(attempt.id)
     eventually(lambda: not any(each.keeper_alive() for each in journals.values()), _PATIENCE)

@@ -13,6 +13,7 @@ from scheduler_tui.formats.records import event_record
 from scheduler_tui.model.alerts.event import Event, EventFilter
 from scheduler_tui.model.alerts.rule_input import read_kinds
 from scheduler_tui.workspace.lookup import find_schedule
+from scheduler_tui.workspace.reports.selections import select_events
 
 
 @command(
@@ -40,6 +41,6 @@ def list_events(
         Column("Run", lambda event: event.run_id),
         Column("Message", lambda event: event.message, least=20),
     ]
-    events = call.rows(call.ws.store.events, where)
+    events = call.rows(select_events(call.ws, where))
     header = ("id", "kind", "at", "schedule", "run", "message")
     call.listing(events, event_record, columns, empty="There are no such events.", header=header)

@@ -20,6 +20,7 @@ from scheduler_tui.model.fields.when_input import read_duration
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.lookup import find_run
+from scheduler_tui.workspace.reports.selections import select_runs
 from scheduler_tui.workspace.runs.inbox import Tally, dismiss, inbox_filter, resubmit
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -44,7 +45,7 @@ Runs = Annotated[list[str] | None, typer.Argument(metavar="RUN", help="Runs' ids
 )
 def list_inbox(call: Call, runs: Runs = None) -> None:
     """List the runs that failed, timed out or were lost."""
-    found = call.ws.store.runs.each(_filter(call))
+    found = select_runs(call.ws, _filter(call)).each()
     if runs:
         named = {find_run(call.ws, ref).id for ref in runs}
         found = (run for run in found if run.id in named)
@@ -109,7 +110,7 @@ def _act(
     if any(not ref.strip().removeprefix("#").isdigit() for ref in runs or ()):
         raise BadInput("give runs by their numbers, or a schedule's with --schedule", field="run")
     chosen = runs or _filter(call)
-    if isinstance(chosen, RunFilter) and (matching := call.ws.store.runs.count(chosen)):
+    if isinstance(chosen, RunFilter) and (matching := select_runs(call.ws, chosen).count()):
         call.confirm(f"{verb} {counted(matching, 'run')}?")
     tally = action(call.ws, chosen)
     for id, error in tally.errors.items():

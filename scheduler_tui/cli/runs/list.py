@@ -18,6 +18,7 @@ from scheduler_tui.model.run import RunFilter, RunState
 from scheduler_tui.timing.text.typed_times import parse_time
 from scheduler_tui.workspace.access import find_environment
 from scheduler_tui.workspace.lookup import find_schedule
+from scheduler_tui.workspace.reports.selections import select_runs
 
 _STATES = get_args(RunState)
 _STATE_HELP = f"Only these, with commas: {', '.join(_STATES)}. failures is failed,timed_out,lost."
@@ -57,4 +58,4 @@ def runs(
     columns = run_columns(call, named=ref is None)
     empty = "There are no runs to show."
     record = partial(full_run_record, ws) if call.json else run_record
-    call.listing(call.rows(ws.store.runs, where), record, columns, empty=empty, header=RUN_FIELDS)
+    call.listing(call.rows(select_runs(ws, where)), record, columns, empty=empty, header=RUN_FIELDS)

@@ -1,6 +1,5 @@
 """`apply` and `schema`: schedules that are kept in a file."""
 
-import gc
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
@@ -14,15 +13,15 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, REPORT
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.progress import with_progress
-from scheduler_tui.formats.apply import Applied, apply_file
 from scheduler_tui.formats.schedule_file import read_schedule_file
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.text.words import describe
 from scheduler_tui.workspace.schedules.advice import advice_for, command_advice
+from scheduler_tui.workspace.schedules.apply import Applied, apply_file
 from scheduler_tui.workspace.workspace import Workspace
 
-# Of each kind of line, for people. `--json` has them all.
+# The most lines of each kind that are printed. `--json` has them all.
 _SHOWN = 200
 
 
@@ -51,9 +50,6 @@ def apply(
     """
     ws = call.ws
     with ExitStack() as stack:
-        # Nearly all that is made here is kept to the end, so looking for cycles is lost time.
-        gc.disable()
-        stack.callback(gc.enable)
         wanted = read_schedule_file(file)
         entries = stack.enter_context(closing(with_progress(wanted.entries, "Applying")))
         with ws.dry_run() if dry_run else ws.transaction():
@@ -76,7 +72,7 @@ def schema(call: Call) -> None:
 
 
 def _advice(ws: Workspace, applied: Applied) -> Iterator[str]:
-    """Of a long file, only the commands' text is looked at to the end."""
+    """Past the first schedules of a long file, only the commands' text is checked."""
     for number, spec in enumerate([*applied.changed_to, *applied.created]):
         if number < _SHOWN:
             advice = advice_for(ws, spec)

@@ -25,6 +25,8 @@ from scheduler_tui.errors import BadInput
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.workspace.lookup import find_run, find_schedule
 from scheduler_tui.workspace.schedules.edits import add_schedule, duplicate_schedule, edit_schedule
+from scheduler_tui.workspace.schedules.enable import turn_off
+from scheduler_tui.workspace.schedules.reminders import book_reminder
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The new schedule's name.")]
 
@@ -86,8 +88,6 @@ def edit(call: Call, ref: Ref, program: Program = None) -> None:
         before = find_schedule(ws, ref)
         schedule = edit_schedule(ws, before.id, typed, Origin.here()) if typed else before
         if call.given(OFF):
-            from scheduler_tui.workspace.schedules.enable import turn_off
-
             schedule = turn_off(ws, before.id)
     report_saved(call, "Changed", schedule, before)
 
@@ -121,8 +121,6 @@ def remind(call: Call, program: Program = None) -> None:
 
     It is linked to the run that booked it, and takes that run's owner, folder and variables.
     """
-    from scheduler_tui.workspace.schedules.reminders import book_reminder
-
     run_id = os.environ.get("SCHEDULER_RUN_ID")
     if not run_id:
         raise BadInput("`remind` works only inside a job; here, use `scheduler add NAME --in 1h`")

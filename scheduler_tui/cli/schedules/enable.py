@@ -18,6 +18,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.lookup import find_schedules
 from scheduler_tui.workspace.reports.listings import Listed, Lister
+from scheduler_tui.workspace.reports.selections import select_runs
 from scheduler_tui.workspace.schedules.enable import delete_schedule, turn_off, turn_on
 from scheduler_tui.workspace.schedules.pauses import close_open_windows
 from scheduler_tui.workspace.workspace import Workspace
@@ -88,7 +89,6 @@ def _end_open_windows(call: Call) -> None:
 
 def _mention_unfinished(call: Call, changed: list[Listed]) -> None:
     for each in changed:
-        for run in call.ws.store.runs.find(
-            RunFilter(schedule_id=each.schedule.id, unfinished=True), 3
-        ):
+        unfinished = RunFilter(schedule_id=each.schedule.id, unfinished=True)
+        for run in select_runs(call.ws, unfinished).first(3):
             text.note(f"Run {run.id} is still {run.state}; `scheduler stop {run.id}` ends it.")

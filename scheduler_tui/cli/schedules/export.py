@@ -1,4 +1,4 @@
-"""`export`: the way out."""
+"""`export`: writes schedules as a file or a crontab."""
 
 import sys
 from typing import Annotated

@@ -28,6 +28,7 @@ from scheduler_tui.workspace.flows import catalog, deploys
 from scheduler_tui.workspace.flows.trial import try_file
 from scheduler_tui.workspace.flows.versions import find_deployments, find_version
 from scheduler_tui.workspace.lookup import find_run, run_or_latest
+from scheduler_tui.workspace.reports.selections import live_deployments
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A flow's name.")]
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="A flow's TOML file.")]
@@ -128,7 +129,7 @@ def show(
         catalog.versions_of(ws, name)
         number = read_version(version, "version")
     found = find_version(ws, name, number)
-    listed = catalog.ListedFlow(name, found, ws.store.deployments.live(name))
+    listed = catalog.ListedFlow(name, found, live_deployments(ws, name))
     if source:
         record = values.full_flow_record(listed) | {"source": found.source}
         call.report(record, lambda: text.print_file(found.source))
@@ -141,7 +142,7 @@ def versions(call: Call, name: Name, env: OnlyEnv = None) -> None:
     """List a flow's versions, newest first."""
     name = read_label(name, "flow")
     found = catalog.versions_of(call.ws, name, _environment(call, env))
-    live = call.ws.store.deployments.live(name)
+    live = live_deployments(call.ws, name)
     columns: list[Column[FlowVersion]] = [
         Column("Version", lambda each: each.number),
         Column(

@@ -16,6 +16,7 @@ from scheduler_tui.formats.records import CHANGE_FIELDS, change_record
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.fields.values import read_label, read_text
 from scheduler_tui.workspace.lookup import change_or_deletion, find_change, find_schedule
+from scheduler_tui.workspace.reports.selections import kept_schedule, select_changes
 from scheduler_tui.workspace.schedules import history as past
 
 # Every new schedule has these, and nobody chose them.
@@ -39,7 +40,7 @@ def history(
         search=search and read_text(search, "search"),
     )
     call.listing(
-        call.rows(call.ws.store.changes, where),
+        call.rows(select_changes(call.ws, where)),
         change_record,
         lambda change: _print_change(call, change),
         empty="There are no changes to show.",
@@ -72,7 +73,7 @@ def restore(
         report_saved(call, "Added", past.restore_as(ws, found.id, name))
         return
     with ws.transaction():
-        before = ws.store.schedules.get(found.schedule_id or 0)
+        before = kept_schedule(ws, found.schedule_id)
         schedule = past.restore(ws, found.id)
     report_saved(call, "Restored", schedule, before)
 
@@ -92,7 +93,7 @@ def undo(
     ws = call.ws
     with ws.transaction():
         undone = past.last_own_change(ws) if change is None else find_change(ws, change)
-        before = ws.store.schedules.get(undone.schedule_id or 0)
+        before = kept_schedule(ws, undone.schedule_id)
         passed_over = past.other_change_since(ws, undone) if change is None else None
         schedule = past.undo(ws, undone)
     report_saved(call, f"Undid change {undone.id} ({undone.action}) of", schedule, before)

@@ -1,4 +1,4 @@
-"""`import crontab`: the way in."""
+"""`import crontab`: turns a crontab's jobs into schedules."""
 
 import time
 from contextlib import closing

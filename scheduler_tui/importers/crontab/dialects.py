@@ -20,7 +20,7 @@ class Dialect:
     name: str
     label: str
     path: str
-    # What a backslash is taken off, in a command. With none, `%` is plain and there is no input.
+    # The characters that a backslash escapes in a command. If empty, `%` has no special meaning.
     escaped: str
     # Descends from Vixie's cron: runs overlap, output is mailed, and /etc holds system crontabs.
     vixie: bool

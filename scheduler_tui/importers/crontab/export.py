@@ -26,6 +26,7 @@ from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.text.phrases import listed
 from scheduler_tui.timing.zones import system_zone
 from scheduler_tui.workspace.reports.listings import Lister
+from scheduler_tui.workspace.reports.selections import all_rules, select_schedules
 from scheduler_tui.workspace.workspace import Workspace
 
 _BINDING = tuple(name for name, field in FIELDS.items() if field.binding)
@@ -60,9 +61,9 @@ _LONGEST_COMMAND = 998
 
 def export_crontab(ws: Workspace, dialect_name: str | None = None) -> Exported:
     now, zone, lister, dialect = ws.now(), system_zone(), Lister(ws), find_dialect(dialect_name)
-    schedules = ws.store.schedules.find(ScheduleFilter(finished=False))
+    schedules = list(select_schedules(ws, ScheduleFilter(finished=False)).each())
     mail, notes = defaultdict[int, list[Rule]](list), list[str]()
-    for rule in ws.store.rules.all():
+    for rule in all_rules(ws):
         if rule.schedule_id and _is_mailto(rule, dialect, mail[rule.schedule_id]):
             mail[rule.schedule_id].append(rule)
         else:

@@ -31,6 +31,7 @@ from scheduler_tui.importers.crontab.review import (
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.loops import running_loops
+from scheduler_tui.workspace.reports.selections import select_changes
 from scheduler_tui.workspace.schedules.edits import change_schedule
 from scheduler_tui.workspace.schedules.enable import changeable
 from scheduler_tui.workspace.schedules.unfinished_handovers import (
@@ -117,7 +118,7 @@ def take_over(
 
 
 def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBack:
-    """Gives cron its lines again, and turns their schedules off. What did not run stays so."""
+    """Gives cron its lines again, and turns their schedules off. Missed runs stay missed."""
     before = place.read()
     lines, notes = lines_of(before), []
     earlier = unfinished_at(ws, place.key)
@@ -169,7 +170,7 @@ def _is_on(schedule: Schedule) -> bool:
 
 def _lost_in_handing_back(ws: Workspace, schedule: Schedule) -> list[str]:
     notes = []
-    changes = ws.store.changes.each(ChangeFilter(schedule_id=schedule.id))
+    changes = select_changes(ws, ChangeFilter(schedule_id=schedule.id)).each()
     if any(change.action in ("edit", "restore") for change in changes):
         notes.append(f"{schedule.name} was edited here; cron gets the line as it was before.")
     if schedule.delay and schedule.next_at and schedule.next_at <= ws.now():

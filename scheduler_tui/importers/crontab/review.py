@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.formats.files import located
 from scheduler_tui.importers.crontab.dialects import DEBIAN, Dialect, find_dialect
 from scheduler_tui.importers.crontab.lines import BadLine, JobLine, cause_of, parse_crontab
 from scheduler_tui.importers.crontab.meaning import meaning_of
 from scheduler_tui.importers.crontab.places import Place
+from scheduler_tui.model.fields.locations import located
 from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
@@ -21,6 +21,7 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.zones import find_zone, system_zone
 from scheduler_tui.workspace.access import authorize_in, is_team
 from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule
+from scheduler_tui.workspace.reports.selections import all_hosts, name_holder, select_schedules
 from scheduler_tui.workspace.schedules.edits import add_schedule, change_schedule
 from scheduler_tui.workspace.schedules.enable import changeable
 from scheduler_tui.workspace.schedules.unfinished_handovers import unfinished_at
@@ -32,7 +33,7 @@ _BAD_LINES_SHOWN = 20
 @dataclass(frozen=True)
 class Candidate:
     line: int
-    # Follows from what the line does, so it finds the schedule whatever becomes of that.
+    # Derived from the line's content, so it finds the schedule even after a rename.
     source: str
     spec: Spec
     mail: Fields | None
@@ -148,7 +149,7 @@ def import_jobs(
 
 def imported_as(ws: Workspace, source: str, *, deleted: bool | None = False) -> Schedule | None:
     where = ScheduleFilter(source=source, deleted=deleted, newest_first=True)
-    return next(iter(ws.store.schedules.find(where, limit=1)), None)
+    return next(iter(select_schedules(ws, where).first(1)), None)
 
 
 def _was_misread(job: JobLine, stored: Spec, dialect: Dialect) -> bool:
@@ -170,15 +171,11 @@ class _Names:
     def free(self, spec: Spec) -> str:
         at_boot = spec.when.at_boot and "boot" not in spec.name
         name = stem = f"{spec.name}-at-boot" if at_boot else spec.name
-        while name in self._given or self._is_stored(name):
+        while name in self._given or name_holder(self._ws, name):
             self._tried[stem] += 1
             name = f"{stem}-{self._tried[stem] + 1}"
         self._given.add(name)
         return name
-
-    def _is_stored(self, name: str) -> bool:
-        holder = self._ws.store.schedules.named(name)
-        return holder is not None and not holder.deleted_at
 
 
 def _source(job: JobLine, user: str, seen: Counter[str]) -> str:
@@ -205,7 +202,7 @@ def _shared_differences(ws: Workspace, review: Review, jobs: list[JobLine]) -> l
         )
     if any(job.user for job in jobs):
         found.append("Only a loop run by root can start a job as another user.")
-    if len(ws.store.hosts.all()) > 1:
+    if len(all_hosts(ws)) > 1:
         found.append("Any of this store's hosts may run them; `scheduler edit --host` names one.")
     return found
 

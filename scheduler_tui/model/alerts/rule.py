@@ -14,7 +14,7 @@ Via = Literal["url", "mail", "command", "flow", "run"]
 
 MESSAGE_WAYS: tuple[Via, ...] = ("url", "mail")
 FAILURE_KINDS: tuple[EventKind, ...] = ("failed", "timed_out", "lost")
-# What a run that ended with a process behind it can give.
+# The events that can follow when a run's process ends.
 RESULT_KINDS: tuple[EventKind, ...] = ("succeeded", *FAILURE_KINDS)
 RUN_KINDS: tuple[EventKind, ...] = (
     *RESULT_KINDS,
@@ -51,7 +51,7 @@ class Rule:
 
     owner: str
     created_at: datetime
-    # What made it and keeps it in step, as "apply:…" or "crontab:…".
+    # The file or crontab line that declares it, as "apply:…" or "crontab:…".
     source: str | None = None
 
     @property

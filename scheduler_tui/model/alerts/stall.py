@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-# One that can bring about another comes before it.
+# In order: a cause stands before those that it can lead to.
 StallCause = Literal[
     "sealed",
     "no_loop",

@@ -77,7 +77,7 @@ def build_spec(
 
 
 def as_whole(typed: Mapping[str, Any]) -> Fields:
-    """The fields as a whole schedule: used on a base, what they leave out is cleared."""
+    """Adds a blank for each field that is left out, so that none is kept from a base spec."""
     return dict.fromkeys(FIELD_NAMES) | dict(typed)
 
 

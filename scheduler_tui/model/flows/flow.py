@@ -98,7 +98,7 @@ def load_flow(document: str) -> Flow:
 
 
 def flow_from(document: Data) -> Flow:
-    """Checks nothing: the document comes from `checking.clean_document`."""
+    """Checks nothing: the document comes from `checks.clean_document`."""
     shape = document.get("reminder")
     return Flow(
         name=document["name"],

@@ -24,7 +24,7 @@ class Host:
     started_at: datetime
     seen_at: datetime
     stopped_at: datetime | None = None
-    # Tells apart two machines that use one name: the mark of the folder that holds its journals.
+    # The random id of its journals' folder, which tells apart two machines with one name.
     spool: str | None = None
     # Whether its silence has been reported.
     silent: bool = False

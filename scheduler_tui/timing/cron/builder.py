@@ -32,7 +32,7 @@ _PLACES = {word: place for place, word in POSITIONS.items()} | {ordinal(n): n fo
 
 @dataclass(frozen=True)
 class FieldChoice:
-    """`text` is what goes with the way: the N, the values, the range, or `first mon`."""
+    """`text` is the choice's argument: the N, the values, the range, or `first mon`."""
 
     way: Way
     text: str = ""

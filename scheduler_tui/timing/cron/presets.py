@@ -1,4 +1,4 @@
-"""Presets: ways to write common cron expressions, and to know them again."""
+"""Presets: ways to write common cron expressions, and to recognise them."""
 
 import re
 from dataclasses import dataclass

@@ -68,7 +68,7 @@ def record_try(
             delivery = deliveries.update(delivery, event=event)
             _try_later(ws, delivery, error, give_up=delivery.tries >= _TRIES_FOR_THE_REST)
         else:
-            # The others would meet the same, but they go first next time: this one may be at fault.
+            # The rule's other messages wait too, but go first next time: this one may be at fault.
             hold_up = min(_delay(_failures_in_a_row(ws, delivery)) / 2, _LONGEST_HOLD_UP)
             deliveries.put_off(delivery.rule_id, now, now + hold_up)
             is_old = now - delivery.created_at > _PERSEVERANCE

@@ -22,7 +22,7 @@ def sum_up_excess(ws: Workspace) -> None:
         return
     for rule in ws.store.rules.all():
         pending = DeliveryFilter(rule_id=rule.id, pending=True)
-        # One more is let be: the summary itself.
+        # The summary itself does not count towards the limit.
         while deliveries.count(pending) > limits.PENDING_MESSAGES + 1:
             with outbox_transaction(ws) as now:
                 excess = deliveries.count(pending) - limits.PENDING_MESSAGES

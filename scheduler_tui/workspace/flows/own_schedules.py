@@ -114,7 +114,7 @@ def _planned(ws: Workspace, spec: Spec, namesakes: list[Schedule], released: boo
             return Planned(spec.name, "passed")
     if existing and existing.spec == spec and not existing.deleted_at:
         return Planned(spec.name, "unchanged", existing)
-    # The flow is not deployed yet, and a namesake of the other kind is about to make way.
+    # The flow is not deployed yet, and an old schedule with this name may be replaced.
     in_the_way = existing is None and any(not each.deleted_at for each in namesakes)
     check_spec(ws, replace(spec, flow=None, name="" if in_the_way else spec.name), existing)
     outcome: Outcome = "changed" if existing and not existing.deleted_at else "created"

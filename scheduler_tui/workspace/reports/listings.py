@@ -57,7 +57,7 @@ class Lister:
 
     @property
     def singled_out(self) -> set[int]:
-        """Those whose status hangs on a pause or a run of their own."""
+        """The schedules whose status depends on a pause or a run of their own."""
         return {pause.schedule_id for pause in self._pauses if pause.schedule_id} | self._retrying
 
     def status(self, schedule: Schedule) -> tuple[Status, str | None]:
@@ -121,7 +121,7 @@ def ids_in_condition(
 ) -> list[int]:
     """Of those in any of the conditions. Of schedules that are alike, only one is read.
 
-    So one whose settings are damaged passes for its like, until a loop has held it.
+    So one whose settings are damaged is taken for a sound one, until a loop has held it.
     """
     lister, table = Lister(ws), ws.store.schedules
     running, unlike = _running(ws, wanted), lister.singled_out

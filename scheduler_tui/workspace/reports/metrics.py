@@ -104,7 +104,7 @@ def _of_schedules(ws: Workspace) -> Iterator[Sample]:
 
 
 def _standings(ws: Workspace) -> Iterator[tuple[Vitals, Status, float | None]]:
-    """With each one's next run. Of those that are alike and run when due, only one is read."""
+    """With each one's next run. Of those that share a status key, only one is read."""
     lister, table, now = Lister(ws), ws.store.schedules, ws.now()
     unlike = lister.singled_out
     windows = [pause for pause in ws.store.pauses.ending_after(now) if not pause.schedule_id]

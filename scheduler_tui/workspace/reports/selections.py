@@ -1,4 +1,4 @@
-"""Plain reads for lists and pages, which get values from here and never the store itself."""
+"""Plain reads for commands, pages and file formats, none of which touches the store itself."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
@@ -6,14 +6,17 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from scheduler_tui.model.alerts.event import Event, EventFilter
+from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.flow_records import Deployment
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
-from scheduler_tui.model.plans.passes import Scope
+from scheduler_tui.model.plans.passes import Scope, StoreInfo
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.store import ListedRows
 from scheduler_tui.model.task import Attempt
-from scheduler_tui.model.team.people import Environment
+from scheduler_tui.model.team.host import Host
+from scheduler_tui.model.team.people import Environment, Person
 from scheduler_tui.workspace.workspace import Workspace
 
 Value = TypeVar("Value")
@@ -54,6 +57,21 @@ def schedules_by_id(ws: Workspace, ids: Sequence[int]) -> list[Schedule]:
     return ws.store.schedules.several(ids)
 
 
+def kept_schedule(ws: Workspace, id: int | None) -> Schedule | None:
+    """Also a deleted one. None once it has been pruned."""
+    return ws.store.schedules.get(id) if id else None
+
+
+def name_holder(ws: Workspace, name: str) -> Schedule | None:
+    """The schedule that has this name and is not deleted."""
+    found = ws.store.schedules.named(name)
+    return None if found is None or found.deleted_at else found
+
+
+def names_starting(ws: Workspace, start: str) -> list[str]:
+    return ws.store.schedules.names(start)
+
+
 def schedules_due(ws: Workspace, by: datetime, limit: int) -> list[Schedule]:
     return ws.store.schedules.due(by, limit)
 
@@ -71,6 +89,10 @@ def attempts_of(ws: Workspace, run: Run) -> list[Attempt]:
     return ws.store.attempts.of_run(run.id)
 
 
+def open_attempts(ws: Workspace, host: str) -> list[Attempt]:
+    return ws.store.attempts.open_on(host)
+
+
 def next_work(ws: Workspace, host: str) -> datetime | None:
     """When a loop on this host would next have something to do."""
     return ws.store.outlook(Scope(host=host, targets=(host,))).next_due(ws.now())
@@ -80,9 +102,25 @@ def all_environments(ws: Workspace) -> list[Environment]:
     return ws.store.environments.all()
 
 
+def all_rules(ws: Workspace) -> list[Rule]:
+    return ws.store.rules.all()
+
+
+def all_people(ws: Workspace) -> list[Person]:
+    return ws.store.people.all()
+
+
+def all_hosts(ws: Workspace) -> list[Host]:
+    return ws.store.hosts.all()
+
+
+def live_deployments(ws: Workspace, flow: str) -> list[Deployment]:
+    return ws.store.deployments.live(flow)
+
+
 def live_versions(ws: Workspace, flow: str) -> dict[str, int]:
     """By environment."""
-    return {each.environment: each.version for each in ws.store.deployments.live(flow)}
+    return {each.environment: each.version for each in live_deployments(ws, flow)}
 
 
 def pauses_after(ws: Workspace, instant: datetime) -> list[Pause]:
@@ -113,6 +151,10 @@ def store_location(ws: Workspace) -> str:
     return ws.store.location
 
 
-def require_store(ws: Workspace) -> None:
+def is_server_store(ws: Workspace) -> bool:
+    return ws.store.is_server
+
+
+def store_info(ws: Workspace) -> StoreInfo:
     """Fails while the store cannot be read."""
-    ws.store.info()
+    return ws.store.info()

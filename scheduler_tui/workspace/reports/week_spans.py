@@ -34,7 +34,7 @@ class Pattern:
 
 
 class Span(NamedTuple):
-    """Starts, with their jitter, that lie in one day and share one fate."""
+    """Starts, with their jitter, that lie in one day and all run, or all do not."""
 
     base: int
     offsets: Sequence[int]

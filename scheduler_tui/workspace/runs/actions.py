@@ -172,7 +172,7 @@ def _admit(
     due_at: datetime | None = None,
     **facts: Any,
 ) -> list[Run]:
-    """A run is theirs who ask for it, whoever owns the schedule. A job passes its lineage on."""
+    """The run belongs to whoever asked for it. One that a job asks for inherits its lineage."""
     with planning(ws) as plan:
         if caller := calling_run(ws):
             # Kept with the run itself: a retry's parent is the run that it retries.

@@ -46,7 +46,7 @@ def inbox_filter(
     older_than: timedelta | None = None,
     newer_than: timedelta | None = None,
 ) -> RunFilter:
-    """For `ws.store.runs.find`, `count` or `ids`. A run's age counts from its end."""
+    """Selects runs in the inbox. A run's age counts from its end."""
     states: tuple[RunState, ...] = read_outcomes(read_words(state, "state"), "state", FAILURES)
     return RunFilter(
         in_inbox=True,

@@ -19,14 +19,14 @@ Declared = Schedule | Rule
 
 
 class Declarations:
-    """Those of one file, inside the transaction that applies it."""
+    """What one file declares. Used inside the transaction that applies it."""
 
     def __init__(self, ws: Workspace, source: str) -> None:
         self._ws = ws
         self._source = source
 
     def declare(self, item: Declared) -> str | None:
-        """Takes it from the file that owns it, and returns that. No file takes a person's work."""
+        """Makes this file its owner, and returns the former one. What a person made is left."""
         owner = item.source or ""
         if owner == self._source or not owner.startswith(FILE_SOURCE) or not self._may_own(item):
             return None

@@ -136,7 +136,7 @@ def save_spec(
 
 
 def change_schedule(ws: Workspace, schedule: Schedule, action: str, **facts: Any) -> Schedule:
-    """Writes a checked change and its history, and aims the schedule from now on."""
+    """Writes a checked change and its history, and works out its next run from now."""
     now = ws.now()
     is_due = schedule.next_at is not None and schedule.next_at + schedule.delay <= now
     if schedule.kind == "repeat" and is_due and not schedule.spec.fault:

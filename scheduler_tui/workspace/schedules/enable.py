@@ -96,7 +96,7 @@ def changeable(ws: Workspace, ref: Ref) -> Schedule:
 
 
 def require_time_ahead(ws: Workspace, schedule: Schedule) -> None:
-    """A one-time schedule whose time passed while it was off or deleted is not made up."""
+    """A one-time schedule whose time passed while it was off or deleted does not run late."""
     at = schedule.spec.when.at
     if at and at < ws.now() and not schedule.fired_through:
         try:

@@ -116,7 +116,7 @@ def _gone_back(schedule: Schedule, settings: Fields) -> tuple[Spec, bool]:
     require_own_settings(schedule)
     spec = from_fields(settings)
     if schedule.fired_through and spec.when.at:
-        # Consumed for good: only its other settings can come back.
+        # Its one run has happened, so only its other settings can be restored.
         spec = replace(spec, when=schedule.spec.when)
     return spec, bool(settings.get("off"))
 

@@ -1,4 +1,4 @@
-"""A reminder is a one-time schedule that a run books, and that takes after that run."""
+"""A reminder is a one-time schedule that a run books, and that inherits that run's settings."""
 
 from collections.abc import Mapping
 from dataclasses import replace

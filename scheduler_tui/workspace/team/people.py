@@ -62,6 +62,14 @@ def found_team(ws: Workspace) -> Person:
         return founder
 
 
+def open_team_to_group(ws: Workspace) -> Person:
+    """The check before a store's files are shared. It founds the team if there is none yet."""
+    if not is_team(ws):
+        return found_team(ws)
+    require_role(ws, "admin")
+    return find_person(ws, ws.actor)
+
+
 def make_admin(ws: Workspace, action: str) -> Person:
     """Unchecked, inside a transaction: for whoever has just made the team or the store."""
     before = ws.store.people.named(ws.actor)

@@ -1,4 +1,4 @@
-"""A sealed copy is behind the times: its original may have done all that it thinks is due."""
+"""Reviews and unseals a copy of a store, whose original may have run what it holds as due."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

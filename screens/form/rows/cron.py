@@ -21,7 +21,7 @@ def text_choice(value: str) -> FieldChoice:
 
 @dataclass(frozen=True)
 class CronFieldRow(Row):
-    """Left and right choose the way; typing gives its values."""
+    """Left and right choose the kind of term, such as a range; typing gives its values."""
 
     kind: FieldKind = MINUTE
 

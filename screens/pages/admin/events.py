@@ -17,7 +17,8 @@ from screens.pages.admin.rules import RulesPage
 from screens.pages.frames import FactSheet, ListPage
 from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import folded, label_of, ruled
-from screens.widgets.row_list import Cell, RowList
+from screens.widgets.row_line import Cell
+from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column, stored_rows
 
 _COLUMNS = (

@@ -16,7 +16,8 @@ from screens.base.theme import BAD, GOOD, QUIET, WARNING
 from screens.pages.frames import ListPage
 from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import Fact, fact_lines, folded, ruled
-from screens.widgets.row_list import Cell, RowList
+from screens.widgets.row_line import Cell
+from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column
 
 _COLUMNS = (

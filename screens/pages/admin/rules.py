@@ -18,7 +18,8 @@ from screens.pages.admin.rule_form import RuleForm
 from screens.pages.frames import FactSheet, ListPage
 from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import Fact, at_most, fact_lines, field_facts, label_of, ruled
-from screens.widgets.row_list import Cell, RowList
+from screens.widgets.row_line import Cell
+from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column
 
 _COLUMNS = (

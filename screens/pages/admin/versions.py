@@ -23,7 +23,8 @@ from screens.pages.flow_lines import version_facts
 from screens.pages.frames import FactSheet, ListPage
 from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import at_most, fact_lines, ruled
-from screens.widgets.row_list import Cell, RowList
+from screens.widgets.row_line import Cell
+from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column
 
 _COLUMNS = (

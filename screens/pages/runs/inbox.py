@@ -25,7 +25,8 @@ from screens.pages.frames import ListPage
 from screens.runtime.actions_taken import Scope
 from screens.widgets.detail import Detail, last_words
 from screens.widgets.query import Query
-from screens.widgets.row_list import Cell, RowList
+from screens.widgets.row_line import Cell
+from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column, stored_rows
 
 Deed = Callable[[Workspace, RunFilter | Sequence[int]], Tally]

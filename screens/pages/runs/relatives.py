@@ -9,7 +9,8 @@ from screens.base.page import Dialog
 from screens.base.text import near_time, state_text
 from screens.pages.frames import STYLES
 from screens.runtime.base_app import BaseApp
-from screens.widgets.row_list import Cell, RowList
+from screens.widgets.row_line import Cell
+from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column
 
 _COLUMNS = (Column("CHILD", 15), Column("NAME", 20, grow=1), Column("AT", 12), Column("STATE", 11))

@@ -25,7 +25,8 @@ from screens.pages.schedules.change_lines import (
 from screens.pages.schedules.restore import offer_restore
 from screens.runtime.actions_taken import SCHEDULES, Scope
 from screens.widgets.facts import at_most, fact_lines, ruled
-from screens.widgets.row_list import Cell, RowList
+from screens.widgets.row_line import Cell
+from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column, stored_rows
 
 _COLUMNS = (

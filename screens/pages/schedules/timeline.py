@@ -13,7 +13,7 @@ from screens.base.theme import ACCENT, QUIET
 from screens.pages.admin.events import kind_text
 from screens.pages.runs.run_facts import counts_words, late_words, missed_words
 from screens.pages.schedules.change_lines import action_text, gist
-from screens.widgets.row_list import Cell
+from screens.widgets.row_line import Cell
 from screens.widgets.rows import Column
 
 COLUMNS = (Column("", 12), Column("", 16), Column("", 7, right=True), Column("", 20, grow=1))

@@ -45,7 +45,7 @@ class Survey:
         self._steps: Iterator[None] | None = self._count()
         self._spent = 0.0
         self._rested_from = monotonic()
-        # Whether all of it is worth trying for before the first drawing.
+        # A small store's week is read whole before the first drawing.
         self.is_small = not select_schedules(ws, self._where).page(1, _SCREENFUL)
         self.failed = False
         self.week: Week | None = None

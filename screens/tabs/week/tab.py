@@ -184,7 +184,7 @@ class WeekTab(Live):
         week = survey.week or survey.glimpse()
         if survey.load or (self._load and not self._load.fits(week)):
             self._load = survey.load
-        # What a glimpse lacked may come before its first row.
+        # The full week may have rows before the first one that was shown early.
         stays_on_top = not self._counted and self.rows.index <= 1
         self._counted = survey.week is not None
         self._show(week)

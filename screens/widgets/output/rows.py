@@ -1,4 +1,4 @@
-"""Turns a job's bytes into rows on the screen: wrapped, in colour, and with nothing else obeyed."""
+"""Turns a job's bytes into rows on the screen: wrapped, in colour, with no other control codes."""
 
 import re
 from collections.abc import Iterator

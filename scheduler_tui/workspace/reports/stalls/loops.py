@@ -67,7 +67,7 @@ class Loops:
             # One that was stopped may leave its jobs running, and `run --wait` has no heartbeat.
             is_missed = name in self._behind or not host.stopped_at
             if name in self._alive and status.state != "running":
-                # With no run there, nothing is late because of it alone.
+                # A silent host that holds no run delays nothing, so it adds no lag.
                 yield self._of_stuck("", host.seen_at, status, lags=bool(status.running))
             elif status.running and is_missed and self._is_away(name):
                 yield self._of_away(status)

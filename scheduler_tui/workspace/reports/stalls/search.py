@@ -23,7 +23,7 @@ _OF_LOOPS = ("sealed", "no_loop", "loop_frozen", "tick")
 
 @dataclass(frozen=True)
 class Stalls:
-    # The most telling first.
+    # Root causes first.
     found: list[Stall]
     # The longest wait, even if it is too short to be a stall.
     lag: timedelta

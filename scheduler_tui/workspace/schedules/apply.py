@@ -1,6 +1,7 @@
 """Makes the store agree with a file of schedules, in one transaction."""
 
 import os
+import pwd
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -8,17 +9,16 @@ from functools import cached_property
 from typing import Any
 
 from scheduler_tui.errors import BadInput, SchedulerError
-from scheduler_tui.formats.export import why_over
-from scheduler_tui.formats.files import at_place, located
-from scheduler_tui.formats.schedule_file import Entry, ScheduleFile
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.change import Change, ChangeFilter, snapshot
+from scheduler_tui.model.fields.file_entries import Entry, ScheduleFile
 from scheduler_tui.model.fields.kinds import FILE, FOLDER, PROGRAM
+from scheduler_tui.model.fields.locations import at_place, located
 from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, Fields, differences, to_fields
 from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
 from scheduler_tui.model.fields.table import names_of
 from scheduler_tui.model.fields.when_input import build_when, is_blank
-from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.schedule import Schedule, why_over
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.zones import system_zone
 from scheduler_tui.workspace.access import rule_refusal
@@ -117,7 +117,7 @@ class _Application:
             self._applied.created.append(spec)
 
     def _match(self, entry: Entry, schedule: Schedule) -> bool:
-        """Brings the schedule in line with its entry, unless the entry is a new one's."""
+        """Updates the schedule from its entry. False if the entry needs a new schedule."""
         require_own_settings(schedule)
         applied = self._applied
         spec = self._spec_in_place_of(entry, schedule)
@@ -191,7 +191,7 @@ class _Application:
                 typed[key] = _home(typed.get("user")) + path[1:]
         spec = build_spec(typed, now, self._origin)
         if base and spec.when.anchor and is_blank(typed.get("anchor")):
-            # Only the grid is kept from the stored schedule, and only while its step is.
+            # An interval keeps counting from its stored anchor, unless the interval changed.
             spec = replace(spec, when=build_when(as_whole(typed), now, base.when))
         if is_blank(typed.get("cwd", self._file.folder)):
             spec = replace(spec, job=replace(spec.job, cwd=None))
@@ -284,8 +284,6 @@ class _Application:
 
 def _home(user: object) -> str:
     """From the system's accounts, where `expanduser` would ask the caller's HOME."""
-    import pwd
-
     try:
         return (pwd.getpwnam(str(user)) if user else pwd.getpwuid(os.geteuid())).pw_dir
     except (KeyError, ValueError):
