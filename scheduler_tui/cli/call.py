@@ -45,7 +45,7 @@ class Call:
         self._values = values
         self.clock = clock
         self.after_dashes = after_dashes
-        self.store: str | None = values.get("store")
+        self.store_name: str | None = values.get("store")
         self.json = bool(values.get("json"))
         self.csv = bool(values.get("csv"))
         if self.json and self.csv:
@@ -58,7 +58,7 @@ class Call:
     @cached_property
     def ws(self) -> Workspace:
         """Opened at first use. Its changes carry `--change-ref` and `--reason`."""
-        ws = open_named(self.store, self.clock, may_make=self._may_make_store)
+        ws = open_named(self.store_name, self.clock, may_make=self._may_make_store)
         self._moved = info.sealed if (info := store_info(ws)).moved else None
         # A command that writes is refused with the same message, so it needs no warning.
         if not self._may_write:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from scheduler_tui.formats.records import Record, instant, run_record
+from scheduler_tui.formats.records import Record, instant
 from scheduler_tui.model.fields.spec_fields import masked
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.flows.stored import flow_of
@@ -65,11 +65,6 @@ def deploy_record(deploy: Deploy) -> Record:
         "held": [{"name": each.name, "reason": each.held} for each in deploy.held],
         "warnings": deploy.warnings,
     }
-
-
-def full_run_record(ws: Workspace, run: Run) -> Record:
-    """A flow's run also has its steps and variables."""
-    return run_record(run) | (progress_record(ws, run) if run.spec.flow else {})
 
 
 def progress_record(ws: Workspace, run: Run) -> Record:

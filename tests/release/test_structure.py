@@ -46,13 +46,9 @@ def test_only_the_core_and_what_opens_a_store_touch_it():
     found = {
         path
         for path, node in nodes_in(*outer)
-        if isinstance(node, ast.Attribute)
-        and node.attr == "store"
-        # These hold the text of --store.
-        and (path, ast.unparse(node)) != ("scheduler_tui/cli/call.py", "self.store")
-        and ast.unparse(node) != "call.store"
+        if isinstance(node, ast.Attribute) and node.attr == "store"
     }
-    assert found == {"scheduler_tui/cli/workspace.py", "scheduler_tui/cli/admin/daemon.py"}
+    assert found == {"scheduler_tui/cli/workspace.py"}
 
 
 def test_every_route_leads_somewhere():

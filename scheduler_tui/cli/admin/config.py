@@ -100,7 +100,7 @@ def _in_force(call: Call) -> tuple[Settings, bool]:
 
 
 def _is_the_store_s(call: Call) -> bool:
-    return absent_file(call.store) is None and store_decides(call.ws)
+    return absent_file(call.store_name) is None and store_decides(call.ws)
 
 
 def _record(settings: Settings, name: str) -> dict[str, Any]:

@@ -56,7 +56,7 @@ def daemon(
     # What another `scheduler daemon` needs to take this one's place.
     arguments = [f"--label={each}" for each in labels]
     if stop:
-        spool = find_spool(call.store)
+        spool = find_spool(call.store_name)
         name = host or spool.machine_daemon()
         folder = spool.host(name)
         stopped = stop_daemon_in(folder)
@@ -93,7 +93,7 @@ def _once_migrated(call: Call) -> Workspace:
 
 
 def _point_to_other_daemons(folder: HostFolder) -> None:
-    """Whoever forgot the --host that they started one with would take it to be down."""
+    """Names daemons that run under another --host, which would otherwise seem to be down."""
     for path in sorted(folder.path.parent.glob("*")):
         if HostFolder(path).daemon_lock.is_held():
             stop = f"scheduler daemon --stop --host {path.name}"

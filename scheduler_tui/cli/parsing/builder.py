@@ -69,7 +69,7 @@ def build(declared: Declared) -> Command:
                 error.message = re.sub(r"(?<=one of ).*", _as_flags, error.message)
             if error.field == "at" and "in" in given:
                 error.field = "in"
-            if error.field == "store" and not call.store and os.environ.get("SCHEDULER_STORE"):
+            if error.field == "store" and not call.store_name and os.environ.get("SCHEDULER_STORE"):
                 error.field = "SCHEDULER_STORE"
             else:
                 error.field = error.field and _as_typed(error.field, built)

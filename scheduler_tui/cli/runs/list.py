@@ -11,8 +11,8 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.columns import run_columns
-from scheduler_tui.formats.flow_values import full_run_record
 from scheduler_tui.formats.records import RUN_FIELDS, run_record
+from scheduler_tui.formats.run_details import full_run_record
 from scheduler_tui.model.fields.values import read_label, read_outcomes, read_text
 from scheduler_tui.model.run import RunFilter, RunState
 from scheduler_tui.timing.text.typed_times import parse_time

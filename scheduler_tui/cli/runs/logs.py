@@ -13,7 +13,7 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.live_output import Watcher, run_words
-from scheduler_tui.formats.flow_values import full_run_record
+from scheduler_tui.formats.run_details import full_run_record
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.access import may_change
 from scheduler_tui.workspace.lookup import find_run, run_or_latest

@@ -14,8 +14,8 @@ from scheduler_tui.cli.flags import CHANGE, CONFIRM
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.live_output import Watcher, run_words
 from scheduler_tui.errors import Conflict, NotAllowed, SchedulerError
-from scheduler_tui.formats.flow_values import full_run_record
 from scheduler_tui.formats.records import run_record
+from scheduler_tui.formats.run_details import full_run_record
 from scheduler_tui.model.fields.spec_input import with_values
 from scheduler_tui.model.run import UNFINISHED, Run
 from scheduler_tui.timing.text.phrases import counted

@@ -1,0 +1,15 @@
+"""What `--json` prints of a run in full."""
+
+from scheduler_tui.formats.records import Record, run_record
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.workspace import Workspace
+
+
+def full_run_record(ws: Workspace, run: Run) -> Record:
+    """A flow's run also has its steps and variables."""
+    if not run.spec.flow:
+        return run_record(run)
+    # Not at the top: listing commands' runs does not load the code for flows.
+    from scheduler_tui.formats.flow_values import progress_record
+
+    return run_record(run) | progress_record(ws, run)
