@@ -70,7 +70,7 @@ def daemon(
         words = f"The daemon is running on {name}, as process {pid}.\nIts log is {log}"
         call.report({"host": name, "pid": pid, "log": str(log)}, words)
     else:
-        with closing((ws := _once_migrated(call).open_another()).store):
+        with closing(_once_migrated(call).open_another()) as ws:
             call.close()
             if not host and (former := ws.spool.machine_daemon()) != name:
                 text.warn(f"a daemon already runs here, under the machine's former name {former}.")
