@@ -21,7 +21,7 @@ import psycopg
 from scheduler_tui.errors import SchedulerError, StoreUnavailable
 from storage.database import Database
 from storage.postgres import grants, statements
-from storage.postgres.link import Link, failure, incoming, numbered, outgoing, with_arrays
+from storage.postgres.link import Link, failure, incoming, numbered, one_message, outgoing
 from storage.postgres.login import from_environment, keep_password
 from storage.postgres.ownership import require_owner
 from storage.postgres.session import open_session, settings
@@ -284,14 +284,10 @@ class PostgresDatabase(Database):
                 pass
             return _answer_of(cursor).rows
 
-    def _pipe(self, statements: Sequence[Statement]) -> list[Answer]:
+    def _run_together(self, statements: Sequence[Statement]) -> list[Answer]:
         with self._linked() as link:
-            with link.pipeline():
-                cursors = [
-                    link.execute(with_arrays(sql), outgoing(parameters))
-                    for sql, parameters, _ in statements
-                ]
-            return list(map(_answer_of, cursors))
+            cursor = link.execute(one_message(link, statements), prepare=False)
+            return list(map(_answer_of, cursor.results()))
 
     @contextmanager
     def _linked(self) -> Iterator[Link]:
@@ -323,12 +319,12 @@ class PostgresDatabase(Database):
     def _answer(self, trip: Trip) -> list[Answer]:
         if self.in_transaction:
             self._wrote |= trip.writes
-            return self._pipe(trip.statements)
+            return self._run_together(trip.statements)
         if not trip.writes:
-            return self._afresh(lambda: self._pipe(trip.statements))
+            return self._afresh(lambda: self._run_together(trip.statements))
         ending = map(Statement, ("COMMIT", *_ANNOUNCE))
         try:
-            _, *answers = self._pipe([Statement("BEGIN"), *trip.statements, *ending])
+            _, *answers = self._run_together([Statement("BEGIN"), *trip.statements, *ending])
         except BaseException:
             self._undo("ROLLBACK")
             raise
@@ -341,7 +337,9 @@ class PostgresDatabase(Database):
             local = settings(self._patience, "LOCAL").split(";")[:-1] if is_pooled else []
             lock = "LOCK scheduler_store IN SHARE MODE"
             opening = list(map(Statement, ("BEGIN ISOLATION LEVEL READ COMMITTED", *local, lock)))
-            *answers, clock = self._pipe([*opening, *first.statements, Statement(f"SELECT {_NOW}")])
+            *answers, clock = self._run_together(
+                [*opening, *first.statements, Statement(f"SELECT {_NOW}")]
+            )
             self._set_clock(clock.rows)
             return answers[len(opening) :]
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import psycopg
-from psycopg.adapt import Buffer, Loader
+from psycopg.adapt import Buffer, Loader, Transformer
 from psycopg.conninfo import conninfo_to_dict
 
 from scheduler_tui.errors import (
@@ -17,7 +18,7 @@ from scheduler_tui.errors import (
     WriteRefused,
 )
 from storage.postgres.url import PostgresUrl, malformed
-from storage.trip import Row
+from storage.trip import Row, Statement
 
 # A URL may override these. They make a dead network an error within about half a minute.
 _DEFAULTS = {
@@ -87,9 +88,24 @@ def numbered(sql: str) -> str:
     return re.sub(r"'[^']*'|\?", lambda at: f"${next(numbers)}" if at[0] == "?" else at[0], sql)
 
 
-def with_arrays(sql: str) -> str:
-    """A list goes as one value, so that its length makes no new statement."""
-    return numbered(sql.replace("IN (?)", "= ANY(?)"))
+def one_message(link: Link, statements: Sequence[Statement]) -> bytes:
+    """With the values quoted in, so that the server starts only once it has all of them.
+
+    In a pipeline it would wait for the rest with its locks held and no time limit, so a loop that
+    froze or was cut off half way would stop every other.
+    """
+    quote, texts = Transformer(link).as_literal, []
+    for sql, parameters, _ in statements:
+        first, *rest = _between_marks(sql)
+        filled = zip(map(quote, outgoing(parameters)), rest, strict=True)
+        texts.append(first + b"".join(chain.from_iterable(filled)))
+    return b";\n".join(texts)
+
+
+@lru_cache(maxsize=512)
+def _between_marks(sql: str) -> list[bytes]:
+    marked = numbered(sql.replace("IN (?)", "= ANY(?)"))
+    return re.split(rb"\$\d+", marked.encode())
 
 
 def outgoing(parameters: Sequence[Any]) -> list[Any]:
