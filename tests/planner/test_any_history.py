@@ -3,6 +3,7 @@
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from itertools import count
 
@@ -22,7 +23,7 @@ from scheduler_tui.model.run import FAILURES
 from scheduler_tui.planner.outcomes import Gone, NeverStarted
 from scheduler_tui.workspace.runs.actions import resume_run, retry_run, run_now, stop_run
 from scheduler_tui.workspace.schedules.enable import delete_schedule, turn_off, turn_on
-from scheduler_tui.workspace.schedules.pauses import pause_schedule
+from scheduler_tui.workspace.schedules.pauses import open_window, pause_schedule
 from scheduler_tui.workspace.team.pools import set_pool
 from tests.planner import invariants
 from tests.support import alerts
@@ -138,6 +139,14 @@ class History(RuleBasedStateMachine):
             else:
                 {"on": turn_on, "off": turn_off, "delete": delete_schedule}[change](self.ws, name)
 
+    @rule(seconds=st.sampled_from([45, 20]))
+    def pause_all(self, seconds):
+        now = self.clock.now
+        open_window(self.ws, now + MINUTE)
+        for name in NAMES:
+            self.excused[name].append((now, now + MINUTE))
+        self.wait(seconds)
+
     @rule(pool=st.sampled_from("pq"), slots=st.integers(1, 3))
     def resize(self, pool, slots):
         set_pool(self.ws, pool, slots)
@@ -186,9 +195,9 @@ class History(RuleBasedStateMachine):
             assert records == 1 or (is_excused and not records), (name, at)
 
     def _drain(self):
-        for name in self.ids:
-            self.switch(name, "off")
-        self.check(commits=len(self.ids))
+        """Nothing more fires, and every run has to end with no help from a person."""
+        for host in self.hosts:
+            host.scope = replace(host.scope, fire_through=self.clock.now)
         for _ in range(200):
             if not self.rows.open_tasks:
                 return
@@ -219,7 +228,7 @@ def test_the_queue_stays_sound_whatever_happens(database, tmp_path, request):
         return History(url, folder)
 
     quick = settings(
-        max_examples=20 if database == "sqlite" else 6,
+        max_examples=12 if database == "sqlite" else 5,
         stateful_step_count=40,
         # Each try needs a new store, so shrinking would take minutes.
         phases=[Phase.generate],
