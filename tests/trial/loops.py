@@ -16,7 +16,6 @@ PRELOADED = [
     "scheduler_tui.cli.admin.daemon",
     "scheduler_tui.cli.workspace",
     "scheduler_tui.engine.daemon.process",
-    "scheduler_tui.engine.flows.stepping",
     "storage.postgres.connection",
 ]
 _FORKS = multiprocessing.get_context("forkserver")
