@@ -99,6 +99,7 @@ def open_named(store: str | None, clock: Clock, *, may_make: bool) -> Workspace:
     """As a person named it, perhaps with a slip. Only the usual store is made without a word."""
     absent = absent_file(store)
     if absent is None:
+        _refuse_if_emptied(store or os.environ.get("SCHEDULER_STORE"))
         return open_workspace(store, clock=clock)
     if Spool(_beside(absent)).working_hosts():
         # The loop would take up an empty store, and all would look well.
@@ -117,6 +118,20 @@ def open_named(store: str | None, clock: Clock, *, may_make: bool) -> Workspace:
     ws = open_workspace(store, clock=clock)
     text.note(f"Made a new store at {absent}")
     return ws
+
+
+def _refuse_if_emptied(store: str | None) -> None:
+    """SQLite would take it for a new store, wait for the loop's lock, and blame that."""
+    if store and is_address(store):
+        return
+    path = _store_file(store, _places(_named_home())[1])
+    with suppress(OSError):
+        if not path.stat().st_size and Spool(_beside(path)).working_hosts():
+            raise StoreUnavailable(
+                f"{path} was emptied under a running loop; run `scheduler daemon --stop`, close the"
+                " app, move it away with its -wal and -shm, and restore a backup",
+                field="store",
+            )
 
 
 def find_spool(store: str | None = None) -> Spool:

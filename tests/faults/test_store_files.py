@@ -153,3 +153,8 @@ def test_a_look_at_the_usual_store_does_not_give_a_daemon_an_empty_one(cli, daem
     assert "moved or deleted" in cli("status", code=5).err
     assert "moved or deleted" in cli("doctor", code=1).out
     assert not store.exists()
+
+
+def test_a_store_that_was_emptied_is_not_said_to_be_locked(cli, daemon, store):
+    os.truncate(store, 0)
+    assert "restore a backup" in cli("status", code=5).err
