@@ -29,7 +29,7 @@ _SOON_WANTED = (
     "tabs.week.tab",
     "form.draft",
     "form.layout",
-    "form.pane",
+    "form.preview_pane",
     "form.screen",
 )
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from scheduler_tui.cli.catalog import SECTIONS
 from scheduler_tui.cli.command import Declared, declared_under
+from scheduler_tui.cli.command_list import SECTIONS
 from scheduler_tui.cli.flags import CHANGE, COMMON, CONFIRM, LISTING, STORE
-from scheduler_tui.cli.parsing.builder import build
 from scheduler_tui.cli.parsing.help import Rows, sections, usage
+from scheduler_tui.cli.parsing.typer_commands import build
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 

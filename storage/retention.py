@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from scheduler_tui.model.store import Aging
+from scheduler_tui.model.store_tables import Aging
 from storage.codecs import microseconds
 from storage.database import Database
 from storage.waits import DISARMED

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TypeVar
 
-from scheduler_tui.cli.catalog import CATALOG
+from scheduler_tui.cli.command_list import CATALOG
 from scheduler_tui.cli.flags import STORE, Flag
 
 Function = TypeVar("Function", bound=Callable[..., int | None])

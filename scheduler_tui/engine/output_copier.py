@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from scheduler_tui.keeper.output import read_output, remove_output
 from scheduler_tui.model.limits import MIB
-from scheduler_tui.model.store import Piece
+from scheduler_tui.model.store_tables import Piece
 from scheduler_tui.workspace.workspace import Workspace
 
 _EVERY = 0.5

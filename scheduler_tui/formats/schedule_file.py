@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from scheduler_tui.errors import BadInput, SchedulerError
-from scheduler_tui.formats.files import (
+from scheduler_tui.formats.input_files import (
     STANDARD_INPUT,
     file_label,
     plain_keys,

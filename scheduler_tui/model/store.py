@@ -4,251 +4,36 @@ A `transaction` excludes every other writer, so what it reads stays true until i
 passes lock only what they work on. A store belongs to the thread that opened it.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Protocol
 
 from scheduler_tui.model.alerts.event import Event, EventFilter
-from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
-from scheduler_tui.model.alerts.stall import Queue
-from scheduler_tui.model.change import Change, ChangeFilter
-from scheduler_tui.model.flow_records import Deployment, FlowVersion
-from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.plans.passes import Order, Outlook, Pass, Scope, SetAside, StoreInfo
 from scheduler_tui.model.plans.snapshot import Snapshot
 from scheduler_tui.model.plans.writes import Writes
-from scheduler_tui.model.run import Run, RunFilter
-from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
-from scheduler_tui.model.slot import Pool
-from scheduler_tui.model.task import Attempt, Task
+from scheduler_tui.model.store_tables import (
+    Attempts,
+    Changes,
+    Deliveries,
+    Deployments,
+    ListedRows,
+    NamedRows,
+    Output,
+    Pauses,
+    People,
+    Pools,
+    Retention,
+    Rules,
+    Runs,
+    Schedules,
+    Slots,
+    Tasks,
+    Versions,
+    Waits,
+)
 from scheduler_tui.model.team.host import Host
-from scheduler_tui.model.team.people import Environment, Person, Team
-
-Value = TypeVar("Value")
-Filter = TypeVar("Filter", contravariant=True)
-# The tables whose rows are kept for a time only.
-Aging = Literal["runs", "events", "deliveries", "pauses", "flow_versions", "schedules"]
-# Bytes that a job printed, after the offset at which they start.
-Piece = tuple[int, bytes]
-
-
-class Rows(Protocol[Value]):
-    def add(self, value: Value) -> Value:
-        """Returns the value with its id, which is never reused."""
-
-    def get(self, id: int) -> Value | None: ...
-    def update(self, value: Value, /, **changes: Any) -> Value: ...
-    def remove(self, value: Value) -> None: ...
-
-
-class NamedRows(Rows[Value], Protocol[Value]):
-    def named(self, name: str) -> Value | None: ...
-    def all(self) -> list[Value]: ...
-
-
-class ListedRows(Rows[Value], Protocol[Value, Filter]):
-    def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Value]: ...
-    def each(self, where: Filter) -> Iterator[Value]:
-        """As `find`, holding only a few values at a time."""
-
-    def several(self, ids: Sequence[int]) -> list[Value]:
-        """Those that exist, in this order."""
-
-    def ids(self, where: Filter) -> list[int]: ...
-    def count(self, where: Filter) -> int: ...
-
-
-class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
-    def named(self, name: str) -> Schedule | None:
-        """The one that is neither finished nor deleted, else the newest with that name."""
-
-    def holder_of(self, name: str) -> int | None:
-        """The id of the one with that name that is neither finished nor deleted."""
-
-    def undeleted_named(self, names: Collection[str]) -> dict[str, Schedule]:
-        """As `named`, for many names at once, passing over deleted schedules."""
-
-    def names_from(self, source: str) -> dict[int, str]:
-        """The ids and names of what a source made, but for the deleted."""
-
-    def with_uuid(self, uuid: str) -> Schedule | None: ...
-    def names(self, prefix: str = "", limit: int = 1000) -> list[str]: ...
-    def count_by_flow(self, where: ScheduleFilter) -> dict[str, int]:
-        """In the order of listings. Commands count under the empty name."""
-
-    def status_keys(self, where: ScheduleFilter) -> list[tuple[int, str]]:
-        """Each id, in order, with a key that is shared only by schedules of the same status."""
-
-    def vitals(self) -> list[Vitals]:
-        """Of those that are neither finished nor deleted, in the order of listings."""
-
-    def count_by_pool(self) -> list[tuple[str, str, int]]:
-        """Each pool and environment, with how many there are neither finished nor deleted."""
-
-    def due(self, now: datetime, limit: int) -> list[Schedule]: ...
-    def forget_alerts(self, rule_id: int) -> None: ...
-    def at_boot(self) -> list[Schedule]: ...
-    def next_due(self) -> datetime | None:
-        """When a schedule next fires, or is overdue for a success."""
-
-    def unpark(self, now: datetime) -> None: ...
-
-
-class Runs(ListedRows[Run, RunFilter], Protocol):
-    def stranded(self, host: str) -> list[Run]:
-        """Running on this host or on none, with nothing that would move them on."""
-
-    def retrying_schedules(self) -> set[int]: ...
-    def needed(self, run_ids: Sequence[int]) -> set[int]:
-        """Those that a pending reminder or an unfinished run refers to."""
-
-    def latest_successes(self, schedule_ids: Collection[int], each: int) -> list[Run]: ...
-    def latest_id(self) -> int:
-        """Inside a transaction, every run that is made later has a higher one."""
-
-
-class Tasks(Rows[Task], Protocol):
-    def of_run(self, run_id: int) -> list[Task]:
-        """In the order of their steps."""
-
-    def open_of(self, run_id: int) -> list[Task]: ...
-    def ready(self, now: datetime, targets: Collection[str]) -> list[Task]: ...
-    def in_line(self, key: str, limit: int) -> list[Task]:
-        """The first that wait for the key's slots."""
-
-    def count_in_line(self, key: str) -> int: ...
-    def unpark(self, now: datetime) -> None:
-        """Has the loops look again at all that a pause holds back."""
-
-
-class Attempts(Rows[Attempt], Protocol):
-    def of_run(self, run_id: int) -> list[Attempt]:
-        """Oldest first."""
-
-    def ids_of(self, run_ids: Sequence[int]) -> list[int]: ...
-    def go_on_after(self, id: int) -> None:
-        """Keeps the ids up to this one from being given out."""
-
-    def open_on(self, host: str) -> list[Attempt]: ...
-    def open_runs(self) -> list[int]:
-        """The ids of the runs that are executing, on any host."""
-
-
-class Changes(ListedRows[Change, ChangeFilter], Protocol):
-    def latest_after(self, since: datetime | None) -> datetime | None:
-        """The latest time among those written after the last one that is dated up to `since`."""
-
-    def dated_after(self, at: datetime) -> list[Change]: ...
-
-
-class Output(Protocol):
-    """Jobs' output, where it has to be readable away from the host that holds the files."""
-
-    def append(self, attempt_id: int, start: int, data: bytes) -> None: ...
-    def keep(self, pieces: Mapping[int, Sequence[Piece]], limit: int) -> None:
-        """By the attempt's id, in one round trip and with no lock. Keeps `limit` bytes of each."""
-
-    def end(self, attempt_id: int) -> int: ...
-    def read(self, attempt_id: int, offset: int, limit: int) -> Piece:
-        """About `limit` of the next kept bytes from `offset` on, with no gap in them."""
-
-
-class People(NamedRows[Person], Protocol):
-    def team_for(self, name: str) -> Team:
-        """Enough of the team to tell what this person may do. One query."""
-
-    def can_log_in(self, name: str) -> bool:
-        """Whether it names a Unix user or a database role, whichever this store goes by."""
-
-    def admit(self) -> list[str]:
-        """Grants what the roles say, where the database can. Returns warnings."""
-
-    def other_writer(self) -> str | None:
-        """Says how somebody other than this user can write to the store, if anybody can."""
-
-
-class Slots(Protocol):
-    def taken(self, key: str) -> dict[int, int]:
-        """The run in each of the key's slots that is taken."""
-
-
-class Pools(NamedRows[Pool], Protocol):
-    def size_of(self, name: str) -> int: ...
-
-
-class Pauses(Rows[Pause], Protocol):
-    def ending_after(self, instant: datetime) -> list[Pause]: ...
-
-
-class Rules(Rows[Rule], Protocol):
-    def all(self) -> list[Rule]: ...
-    def hearing(self, schedule_id: int | None) -> list[Rule]:
-        """Those of this schedule, and those of all."""
-
-
-class Deliveries(ListedRows[Delivery, DeliveryFilter], Protocol):
-    def next_due(self) -> datetime | None: ...
-    def first_due(self, now: datetime, but_rules: list[int]) -> Delivery | None: ...
-    def put_off(self, rule_id: int, now: datetime, until: datetime) -> None:
-        """Moves all of the rule's that are due."""
-
-    def latest_tried(self, rule_id: int) -> Delivery | None: ...
-
-
-class Retention(Protocol):
-    def expired(
-        self, table: Aging, after_id: int, size: int, cutoff: datetime, now: datetime, last: int
-    ) -> tuple[list[int], int | None]:
-        """Looks at `size` rows. Gives those that may go, and the id to go on after, if any.
-
-        Runs in the inbox stay, and so do each schedule's `last` ones.
-        """
-
-    def remove(self, table: Aging, ids: list[int]) -> None: ...
-    def days(self) -> int | None:
-        """How long the store keeps things, if it has a setting of its own."""
-
-    def set_days(self, days: int) -> None: ...
-
-
-class Waits(Protocol):
-    """What is due and has not started, less what a pause holds back."""
-
-    def unfired(self, now: datetime) -> tuple[int, int | None]:
-        """How many schedules are due, and the id of the one that has been so for longest."""
-
-    def for_loops(self, now: datetime, most: int) -> list[Queue]:
-        """The runs that are ready, by target; the oldest queues first."""
-
-    def for_slots(self, now: datetime, most: int) -> list[Queue]:
-        """The blocked runs, by key: the `most` oldest queues, and as many of the longest."""
-
-    def first_for_loop(self, now: datetime, target: str | None, most: int) -> list[int]: ...
-    def first_for_slot(self, now: datetime, key: str, most: int) -> list[int]: ...
-    def for_nothing(self) -> list[int]:
-        """The unfinished runs that have no process, no due time and no queue."""
-
-    def unstarted(self) -> list[tuple[str, int, datetime]]:
-        """Each host, how many of its claims have no process, and the time of the oldest."""
-
-    def skipped_behind(self, most: int) -> list[tuple[int, int]]:
-        """Runs that are still going, each with the first run that was skipped for it."""
-
-    def disarmed(self) -> dict[int, datetime]:
-        """Since when each schedule that is on has been held or stopped, oldest first."""
-
-
-class Versions(Rows[FlowVersion], Protocol):
-    def numbered(self, flow: str, number: int) -> FlowVersion | None: ...
-    def of_flow(self, flow: str) -> list[FlowVersion]:
-        """The highest number first."""
-
-
-class Deployments(Rows[Deployment], Protocol):
-    def live(self, flow: str | None = None, environment: str | None = None) -> list[Deployment]: ...
-    def history(self, flow: str, environment: str) -> list[Deployment]:
-        """Newest first."""
+from scheduler_tui.model.team.people import Environment
 
 
 class Store(Protocol):

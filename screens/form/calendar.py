@@ -16,8 +16,8 @@ from scheduler_tui.timing.text.typed_times import parse_time
 from scheduler_tui.timing.wall_clock import MORNING, wall_time
 from screens.base.lines import Lines
 from screens.base.page import Dialog
-from screens.form.lines import Line, Look, Span, as_text
 from screens.form.rows.kinds import Caret, Row, TextRow
+from screens.form.spans import Line, Look, Span, as_text
 from screens.form.values import DAY_NAMES
 
 

@@ -6,7 +6,7 @@ from rich.segment import Segment
 from textual.strip import Strip
 
 from screens.base.drawn import Drawn, layered
-from screens.form.lines import STYLES, Line, filling
+from screens.form.spans import STYLES, Line, filling
 
 
 class LineView(Drawn):

@@ -24,7 +24,7 @@ from scheduler_tui.workspace.schedules.impact import Impact, impact_of, revived
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.lines import Lines
 from screens.base.text import relative
-from screens.form.lines import Line, Look, as_text, width_of, wrapped
+from screens.form.spans import Line, Look, as_text, width_of, wrapped
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ from screens.form.draft import NOTES, Draft, Mode
 from screens.form.flow_facts import FlowFacts
 from screens.form.layout import folded_rows, sections_of
 from screens.form.notices import Copied, Notice, RefusedSave
-from screens.form.pane import WIDE, PreviewPane
+from screens.form.preview_pane import WIDE, PreviewPane
 from screens.form.rows.kinds import Row, TextRow
 from screens.form.sheet import Sheet, key_line
 from screens.form.terminal import copy_text, edit_in_editor

@@ -13,8 +13,8 @@ from textual.binding import Binding, BindingType
 from screens.base.text import key_hint
 from screens.form.layout import Section
 from screens.form.line_view import LineView
-from screens.form.lines import Line, clipped, filling, width_of, wrapped
 from screens.form.rows.kinds import Caret, FoldRow, LeadInRow, Row
+from screens.form.spans import Line, clipped, filling, width_of, wrapped
 
 _TITLE, _LABEL = 6, 14
 _MARGIN = _TITLE + _LABEL + 1

@@ -1,6 +1,6 @@
 from collections.abc import Mapping, Sequence
 
-from scheduler_tui.model.store import Piece
+from scheduler_tui.model.store_tables import Piece
 from storage.database import Database
 from storage.trip import Statement, Trip
 

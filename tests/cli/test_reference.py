@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import declared_under
-from scheduler_tui.cli.parsing.builder import build
+from scheduler_tui.cli.command_list import CATALOG
+from scheduler_tui.cli.parsing.typer_commands import build
 from scheduler_tui.formats import records
 from scheduler_tui.workspace.settings import Settings
 from scripts.write_command_reference import PAGE, reference

@@ -2,8 +2,8 @@
 
 import pytest
 
-from scheduler_tui.cli.catalog import FOUNDING
 from scheduler_tui.cli.command import declared_under
+from scheduler_tui.cli.command_list import FOUNDING
 from tests.support.cli import Cli
 
 pytestmark = pytest.mark.databases("sqlite")

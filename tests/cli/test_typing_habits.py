@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
-from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import declared_under
+from scheduler_tui.cli.command_list import CATALOG
 from scheduler_tui.cli.parsing import hints
 
 pytestmark = pytest.mark.databases("sqlite")

@@ -166,7 +166,7 @@ def test_json_is_read_as_json(apply):
 
 
 def test_long_work_shows_a_bar_only_on_a_terminal(cli, monkeypatch):
-    monkeypatch.setattr("scheduler_tui.cli.output.progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr("scheduler_tui.cli.output.progress_bar.QUIET_SECONDS", 0)
     assert "0 of 1" in cli("apply -", stdin=entry(), terminal=True).err
     assert "0 of 1" not in cli("apply -", stdin=entry()).err
 

@@ -14,8 +14,8 @@ from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.formats.flow_file import parse_flow, read_flow_file
 from scheduler_tui.formats.schemas import flow_schema
 from scheduler_tui.model.flows import checks, step_checks
+from scheduler_tui.model.flows.document_reader import BadFlow, Problems
 from scheduler_tui.model.flows.placeholders import fill
-from scheduler_tui.model.flows.tables import BadFlow, Problems
 from scheduler_tui.workspace.flows.deploys import check_flow
 from tests.support.flows import flow_of_steps
 

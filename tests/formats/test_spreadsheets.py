@@ -1,7 +1,7 @@
 import pytest
 
-from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import declared_under
+from scheduler_tui.cli.command_list import CATALOG
 
 FORMULAS = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=1", ' =A1,"x"\n=B1']
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from typer.core import TyperArgument
 
-from scheduler_tui.cli.catalog import CATALOG, SECTIONS
 from scheduler_tui.cli.command import Declared
+from scheduler_tui.cli.command_list import CATALOG, SECTIONS
 from scheduler_tui.cli.flags import COMMON
 
 Rows = list[tuple[str, str]]

@@ -7,14 +7,14 @@ from typer.core import TyperGroup
 
 from scheduler_tui import __version__
 from scheduler_tui.cli.app import open_app
-from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import Declared, declared_under
+from scheduler_tui.cli.command_list import CATALOG
 from scheduler_tui.cli.flags import STORE
 from scheduler_tui.cli.output import text
-from scheduler_tui.cli.parsing.builder import build
 from scheduler_tui.cli.parsing.help import write_family_help, write_root_help
 from scheduler_tui.cli.parsing.hints import unknown_command, usage_hint
 from scheduler_tui.cli.parsing.repeated_flags import warn_of_repeats
+from scheduler_tui.cli.parsing.typer_commands import build
 from scheduler_tui.cli.parsing.typer_private import (
     CompletionItem,
     answer_completion,

@@ -12,7 +12,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, REPORT
 from scheduler_tui.cli.output import text
-from scheduler_tui.cli.output.progress import with_progress
+from scheduler_tui.cli.output.progress_bar import with_progress
 from scheduler_tui.formats.schedule_file import read_schedule_file
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.timing.text.phrases import counted

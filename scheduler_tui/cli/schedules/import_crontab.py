@@ -12,7 +12,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE
 from scheduler_tui.cli.output import text
-from scheduler_tui.cli.output.progress import with_progress
+from scheduler_tui.cli.output.progress_bar import with_progress
 from scheduler_tui.cli.output.tables import print_details
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.records import instant, schedule_record

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.files import replacing
-from scheduler_tui.formats.files import STANDARD_INPUT, file_label, read_bytes
+from scheduler_tui.formats.input_files import STANDARD_INPUT, file_label, read_bytes
 from scheduler_tui.importers.crontab.dialects import CRONIE, Dialect, crontab_program
 
 # A hand-over counts on a write being over within this many seconds.

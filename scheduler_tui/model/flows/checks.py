@@ -16,11 +16,7 @@ from scheduler_tui.model.fields.values import (
     read_text,
     suggestion,
 )
-from scheduler_tui.model.flows.flow import BUILT_IN_NAMES, flow_from
-from scheduler_tui.model.flows.inputs import Input, InputType
-from scheduler_tui.model.flows.reminder_data import RESERVED_FIELDS
-from scheduler_tui.model.flows.step_checks import SOME_MOMENT, clean_step
-from scheduler_tui.model.flows.tables import (
+from scheduler_tui.model.flows.document_reader import (
     Problems,
     Reader,
     key_of,
@@ -29,6 +25,10 @@ from scheduler_tui.model.flows.tables import (
     read_tables,
     read_variable_name,
 )
+from scheduler_tui.model.flows.flow import BUILT_IN_NAMES, flow_from
+from scheduler_tui.model.flows.inputs import Input, InputType
+from scheduler_tui.model.flows.reminder_data import RESERVED_FIELDS
+from scheduler_tui.model.flows.step_checks import SOME_MOMENT, clean_step
 
 MOST_STEPS = 1000
 MOST_SCHEDULES = 1000

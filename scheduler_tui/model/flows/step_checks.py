@@ -20,15 +20,15 @@ from scheduler_tui.model.fields.values import (
 )
 from scheduler_tui.model.fields.when_input import read_duration, read_time, reminder_rule
 from scheduler_tui.model.flows.dates import moved, wait_end
-from scheduler_tui.model.flows.flow import STEP_KINDS
-from scheduler_tui.model.flows.placeholders import PATH, Placeholder, placeholders_in, split
-from scheduler_tui.model.flows.tables import (
+from scheduler_tui.model.flows.document_reader import (
     Problems,
     Reader,
     read_plain,
     read_table,
     read_variable_name,
 )
+from scheduler_tui.model.flows.flow import STEP_KINDS
+from scheduler_tui.model.flows.placeholders import PATH, Placeholder, placeholders_in, split
 from scheduler_tui.timing.days import find_country
 from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.timing.text.phrases import quoted

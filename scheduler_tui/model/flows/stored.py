@@ -8,6 +8,7 @@ from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.flows.checks import INPUT_READERS, flow_readers, reminder_readers
+from scheduler_tui.model.flows.document_reader import Problems
 from scheduler_tui.model.flows.flow import Flow, load_flow
 from scheduler_tui.model.flows.step_checks import (
     DATE_READERS,
@@ -15,7 +16,6 @@ from scheduler_tui.model.flows.step_checks import (
     REMIND_READERS,
     step_readers,
 )
-from scheduler_tui.model.flows.tables import Problems
 
 _ACTIONS = {"http": HTTP_READERS, "remind": REMIND_READERS, "date": DATE_READERS}
 

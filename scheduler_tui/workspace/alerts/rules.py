@@ -16,8 +16,10 @@ from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.access import authorize, authorize_in, require_role, rule_refusal
 from scheduler_tui.workspace.alerts.overflow import DROPPED_DAYS, dropped_lately
+from scheduler_tui.workspace.alerts.senders import check_url, find_sendmail
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.schedules.advice import work_advice
 from scheduler_tui.workspace.schedules.edits import require_not_deleted
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -62,8 +64,6 @@ def add_rule(ws: Workspace, draft: Rule) -> Rule:
     One that has stopped with its owner is taken over.
     """
     if draft.via == "url":
-        from scheduler_tui.workspace.alerts.senders import check_url
-
         check_url(draft.target)
     with ws.transaction():
         authorize_rule(ws, draft)
@@ -79,6 +79,7 @@ def add_rule(ws: Workspace, draft: Rule) -> Rule:
 
 
 def _require_fit(ws: Workspace, spec: Spec) -> None:
+    # Not at the top: only a rule that runs a flow loads the code for flows.
     from scheduler_tui.model.flows.inputs import MissingInputs
     from scheduler_tui.workspace.flows.compatibility import check_fit
 
@@ -164,9 +165,6 @@ def unheard_failures(ws: Workspace, rule: Rule) -> list[str]:
 
 def _obstacles(ws: Workspace, rule: Rule) -> list[str]:
     """What would keep the rule from having its effect."""
-    from scheduler_tui.workspace.alerts.senders import find_sendmail
-    from scheduler_tui.workspace.schedules.advice import work_advice
-
     if rule.via == "mail" and find_sendmail() is None:
         return ["there is no sendmail program here; install one, or use a mailto:// URL."]
     started = _schedule(ws, rule.runs_id)

@@ -9,8 +9,8 @@ from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.values import read_text
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
+from scheduler_tui.model.flows.document_reader import Problems
 from scheduler_tui.model.flows.flow import Flow, flow_from
-from scheduler_tui.model.flows.tables import Problems
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.timing.text.advice import advise

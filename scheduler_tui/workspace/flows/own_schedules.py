@@ -8,10 +8,10 @@ from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
 from scheduler_tui.model.fields.when_input import RULE_FIELDS, WHEN_FIELDS, is_blank
 from scheduler_tui.model.flows.checks import place_of
+from scheduler_tui.model.flows.document_reader import Problems
 from scheduler_tui.model.flows.flow import Flow
 from scheduler_tui.model.flows.inputs import typed_data
 from scheduler_tui.model.flows.stored import flow_of
-from scheduler_tui.model.flows.tables import Problems
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.text.typed_times import GRACE

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator, Mapping
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.flows.checks import place_of
 from scheduler_tui.model.flows.dates import wait_end
+from scheduler_tui.model.flows.document_reader import Problems
 from scheduler_tui.model.flows.flow import BUILT_IN_NAMES, REMINDER_CHANNEL, Flow, Step
 from scheduler_tui.model.flows.placeholders import placeholders_in
 from scheduler_tui.model.flows.reminder_data import reminder_fields
 from scheduler_tui.model.flows.stored import flow_of
-from scheduler_tui.model.flows.tables import Problems
 from scheduler_tui.timing.days import find_country, region_advice
 from scheduler_tui.timing.text.typed_times import check_booking
 from scheduler_tui.workspace.access import find_environment

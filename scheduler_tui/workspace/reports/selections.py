@@ -13,7 +13,7 @@ from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.plans.passes import Scope, StoreInfo
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.model.store import ListedRows
+from scheduler_tui.model.store_tables import ListedRows
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.model.team.people import Environment, Person

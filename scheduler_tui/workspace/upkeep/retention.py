@@ -11,7 +11,7 @@ from typing import get_args
 from scheduler_tui.keeper.output import remove_output
 from scheduler_tui.model import limits
 from scheduler_tui.model.run import RunFilter
-from scheduler_tui.model.store import Aging
+from scheduler_tui.model.store_tables import Aging
 from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.runs.removal import remove_runs

@@ -5,9 +5,9 @@ from typing import cast
 
 from scheduler_tui.timing.cron.builder import FieldChoice, Way, example_of, ways_of
 from scheduler_tui.timing.cron.fields import MINUTE, FieldKind
-from screens.form.lines import Line, clipped, width_of
 from screens.form.rows.kinds import Caret, Row, field_spans, option_spans, stepped
 from screens.form.rows.line_editor import edit_line
+from screens.form.spans import Line, clipped, width_of
 
 
 def choice_text(choice: FieldChoice) -> str:

@@ -10,8 +10,8 @@ from typing import Literal
 
 from rich.cells import cell_len
 
-from screens.form.lines import PER_CELL, Line, Look, Span, clipped, visible, width_of
 from screens.form.rows.line_editor import edit_line
+from screens.form.spans import PER_CELL, Line, Look, Span, clipped, visible, width_of
 
 
 @dataclass

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from rich.cells import cell_len
 
-from screens.form.lines import Line, clipped
 from screens.form.rows.kinds import Caret, Row, field_spans, with_hint
 from screens.form.rows.line_editor import edit_line
+from screens.form.spans import Line, clipped
 from screens.widgets.options import Option
 
 _SHOWN = 5

@@ -25,7 +25,7 @@ from screens.base.dialogs import Confirm
 from screens.base.page import Page
 from screens.base.text import block, full_time, line, one_line
 from screens.base.theme import BAD, QUIET, WARNING
-from screens.form.lines import as_text, wrapped
+from screens.form.spans import as_text, wrapped
 from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column
 

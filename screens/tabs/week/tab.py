@@ -20,7 +20,7 @@ from screens.base.live import Live
 from screens.base.navigation import open_run, open_schedule, open_why
 from screens.base.text import near_time
 from screens.tabs.week.agenda import Agenda, AgendaRow, Fold
-from screens.tabs.week.lines import COLUMNS, day_heading, entry_cells, entry_summary, load_lines
+from screens.tabs.week.cells import COLUMNS, day_heading, entry_cells, entry_summary, load_lines
 from screens.tabs.week.survey import Survey
 from screens.widgets.query import HINT
 from screens.widgets.row_list import RowList

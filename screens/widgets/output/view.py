@@ -12,8 +12,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from scheduler_tui.workspace.runs.output import OutputReader
-from screens.widgets.output.rows import OutputRows, Place
 from screens.widgets.output.scrollback import Scrollback
+from screens.widgets.output.wrapped_rows import OutputRows, Place
 
 # The most that is read at one go, so that a job that floods leaves time for keys.
 _MOUTHFUL = 12 << 20

@@ -1,7 +1,7 @@
 import pytest
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.flows.tables import BadFlow
+from scheduler_tui.model.flows.document_reader import BadFlow
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.flows.progress import warnings_of
 from scheduler_tui.workspace.team.environments import add_environment

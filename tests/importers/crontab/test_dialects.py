@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from scheduler_tui.importers.crontab.review import unix_user
-from tests.support.crontab import StandInCrontab, as_daemon
+from tests.support.crontab import StandInCrontab
 
 pytestmark = pytest.mark.databases("sqlite")
 
@@ -22,14 +22,6 @@ def imported(cli):
         return cli.json(line, stdin=table + "\n")
 
     return run
-
-
-@pytest.fixture
-def daemon(bench, clock):
-    """In the middle of a minute, so that a take-over does not wait."""
-    clock.advance(seconds=20)
-    with as_daemon(bench):
-        yield bench
 
 
 def statuses(cli):

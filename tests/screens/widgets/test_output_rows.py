@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from screens.widgets.output.rows import OutputRows, Place
 from screens.widgets.output.scrollback import PIECE, Scrollback
+from screens.widgets.output.wrapped_rows import OutputRows, Place
 
 
 def filled(*chunks, **options):

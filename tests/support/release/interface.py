@@ -1,8 +1,8 @@
 """The product's names as they are today, in the shapes that tests/release/promised/ lists them."""
 
-from scheduler_tui.cli.catalog import CATALOG
 from scheduler_tui.cli.command import declared_under
-from scheduler_tui.cli.parsing.builder import build
+from scheduler_tui.cli.command_list import CATALOG
+from scheduler_tui.cli.parsing.typer_commands import build
 
 
 def commands():

@@ -2,8 +2,8 @@ import pytest
 
 from scheduler_tui.errors import BadInput, Conflict, NotFound
 from scheduler_tui.model.change import ChangeFilter
+from scheduler_tui.model.flows.document_reader import BadFlow
 from scheduler_tui.model.flows.inputs import MissingInputs
-from scheduler_tui.model.flows.tables import BadFlow
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.flows.catalog import versions_of
 from scheduler_tui.workspace.flows.deploys import remove_flow, roll_back

@@ -10,8 +10,8 @@ from scheduler_tui.model.spec import Spec
 from scheduler_tui.workspace.schedules.advice import work_advice
 from screens.form.draft import Draft
 from screens.form.line_view import LineView
-from screens.form.lines import Line, as_text, wrapped
 from screens.form.preview import Outlook, outlook_of, preview_lines
+from screens.form.spans import Line, as_text, wrapped
 from screens.form.validation import Reading
 
 WIDE = 112

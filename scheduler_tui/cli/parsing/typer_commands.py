@@ -10,8 +10,8 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from scheduler_tui.cli.call import Call
-from scheduler_tui.cli.catalog import FOUNDING
 from scheduler_tui.cli.command import Declared
+from scheduler_tui.cli.command_list import FOUNDING
 from scheduler_tui.cli.flags import CHANGE, Flag
 from scheduler_tui.cli.parsing.help import write_command_help
 from scheduler_tui.cli.parsing.hints import require_values
