@@ -146,11 +146,11 @@ class PostgresDatabase(Database):
                 self._run(f"SET LOCAL ROLE {owner}")
             # On a large store, the backup's writes and each statement take long.
             self._run("SET LOCAL idle_in_transaction_session_timeout = 0")
-            usual, link.answer_within = link.answer_within, _LONGEST_STATEMENT
+            link.answer_within = _LONGEST_STATEMENT
             try:
                 yield
             finally:
-                link.answer_within = usual
+                del link.answer_within
 
     def back_up_before_migration(self, version: int) -> None:
         from storage.backup import draft_before_migration

@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tarfile
@@ -17,6 +18,8 @@ _RELEASE = "b4dd753"
 
 def unpack_old(folder):
     """With its own tests' support. Skips the test where there is no history, as in an sdist."""
+    if sqlite3.sqlite_version_info < (3, 35):
+        pytest.skip("version 0.1 needs SQLite 3.35")
     archive = ["git", "-C", ROOT, "archive", _RELEASE, *PACKAGES, "tests/support"]
     done = subprocess.run(archive, capture_output=True) if shutil.which("git") else None
     if done is None or done.returncode:
