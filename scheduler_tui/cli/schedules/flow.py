@@ -167,7 +167,7 @@ def steps(call: Call, run_id: RunId) -> None:
     run = run_or_latest(call.ws, run_id)
     if not run.spec.flow:
         raise BadInput(f"run {run.id} is of a command, and has no steps", field="run")
-    call.report(values.full_run_record(call.ws, run), lambda: print_steps(call, run))
+    call.report(values.progress_record(call.ws, run), lambda: print_steps(call, run))
 
 
 @command("flow rollback", CHANGE, examples=["scheduler flow rollback booking --env staging"])
