@@ -23,7 +23,7 @@ from scheduler_tui.model.fields.values import read_label, read_switch, suggestio
 from scheduler_tui.timing.text.phrases import quoted
 
 FILE_KEYS = ("$schema", "source", "schedules", "rules")
-SCHEDULE_KEYS = (*(name for name in TYPED_FIELDS if name != "unset_var"), "off", "no_log")
+SCHEDULE_KEYS = (*TYPED_FIELDS, "off", "no_log")
 _KNOWN = frozenset(SCHEDULE_KEYS)
 # An export is as long as the store is large, so what begins as one is read on.
 _HAS_SCHEDULES = re.compile(rb'(?i)\[\[schedules\]\]|schedules"?\s{0,9}[:=]')

@@ -55,6 +55,8 @@ class Spec:
     data_expires: datetime | None = None
     channel: str | None = None
     destructive: bool = False
+    # In lower case, and sorted.
+    tags: tuple[str, ...] = ()
     policy: Policy = Policy()
     job: JobSettings = field(default_factory=JobSettings)
     # Stored fields that this version lacks, as they were stored.

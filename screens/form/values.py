@@ -93,6 +93,8 @@ def written_value(value: Any) -> str:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 

@@ -9,6 +9,7 @@ SAMPLES = [
     (kinds.DURATION, "7m"),
     (kinds.DATA, {"key": "value"}),
     (kinds.VARIABLES, {"KEY": "value"}),
+    (kinds.TAGS, ["db"]),
     (kinds.FOLDER, "/srv"),
     (kinds.FILE, "/srv/file"),
     (kinds.PROGRAM, "/bin/bash"),

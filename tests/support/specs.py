@@ -47,6 +47,7 @@ _OTHERS = st.fixed_dictionaries(
         "var": st.dictionaries(_SOME(["A", "PATH"]), _TEXT),
         "data_expires": _INSTANTS,
         "stdin": _WORDS,
+        "tags": _SOME(["db", "Web, team:ops"]),
         **dict.fromkeys(("channel", "pool", "host"), _SOME(["web", "db_1"])),
         **dict.fromkeys(("max_late", "timeout", "retry_delay", "expect"), _SOME(["90s", "2d"])),
         **dict.fromkeys(("cwd", "env_file", "shell", "path"), _SOME(["/srv/a b", "/bin/bash"])),

@@ -31,7 +31,7 @@ OPTIONS = (
     *_section("Policies", *table.POLICIES),
     *JOB,
 )
-UNSET = _section(JOB[0].section, table.UNSET_VAR)
+UNSET = (*_section(OPTIONS[0].section, table.UNTAG), *_section(JOB[0].section, table.UNSET_VAR))
 OFF = (Flag("off", None, "Save it turned off.", section="Policies"),)
 REMINDER_WHEN = (
     *(flag for flag in WHEN if flag.name in ("at", "in", "zone")),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import partial
@@ -61,6 +62,20 @@ def read_variables(value: object, field: str = "var") -> dict[str, str]:
     return variables
 
 
+def read_tags(value: object, field: str = "tag") -> list[str]:
+    """A list, or text with commas or spaces. Letter case and order mean nothing."""
+    tags = {tag for word in values.read_words(value, field) for tag in word.lower().split()}
+    for tag in tags:
+        if tag == "none" or not re.fullmatch(r"\w[\w.:/=-]{0,63}", tag):
+            raise BadInput(
+                f"{tag[:60]!r} cannot be a tag; use a word of up to 64 letters, digits and ._-:/=",
+                field=field,
+            )
+    if len(tags) > limits.TAGS:
+        raise BadInput(f"a schedule takes up to {limits.TAGS} tags", field=field)
+    return sorted(tags)
+
+
 def _read_path(value: object, field: str, context: Context) -> str:
     return os.path.normpath(os.path.join(context.cwd, os.path.expanduser(read_text(value, field))))
 
@@ -89,6 +104,7 @@ def choice(*choices: str) -> Kind:
 TEXT = Kind(_plain(read_text))
 TEXTS = Kind(TEXT.read, {"anyOf": [_STRING, _STRINGS]}, lambda texts, _: tuple(texts), "many")
 DAYS = TEXTS._replace(schema={"anyOf": [_WORD, {"type": "array", "items": _WORD}]})
+TAGS = TEXTS._replace(read=_plain(read_tags), cleared_by_none=True)
 LONG_TEXT = Kind(_plain(partial(read_text, most_bytes=limits.DATA_BYTES)))
 SCRIPT = Kind(lambda value, field, _: read_text(value, field).replace("\r\n", "\n"))
 NAME = Kind(_plain(read_name), {**_STRING, "minLength": 1, "maxLength": limits.NAME_LENGTH})

@@ -8,15 +8,17 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data, check_data
-from scheduler_tui.model.fields.kinds import VARIABLES, Context
+from scheduler_tui.model.fields.kinds import VARIABLES, Context, read_tags
 from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, Fields, from_fields, to_fields
-from scheduler_tui.model.fields.table import FIELDS
+from scheduler_tui.model.fields.table import EDIT_ONLY, FIELDS
 from scheduler_tui.model.fields.values import read_list, read_pairs, suggestion
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS, build_when, is_blank, is_none
 from scheduler_tui.model.spec import Spec
 
-TYPED_FIELDS = tuple(dict.fromkeys((*FIELD_NAMES, *FIELDS)))
-_READ_APART = frozenset((*WHEN_FIELDS, "set", "unset_var"))
+TYPED_FIELDS = tuple(
+    name for name in dict.fromkeys((*FIELD_NAMES, *FIELDS)) if FIELDS[name] not in EDIT_ONLY
+)
+_READ_APART = frozenset((*WHEN_FIELDS, "set", "unset_var", "tag", "untag"))
 _FLOW_ONLY = ("pin", "start_step")
 
 
@@ -42,8 +44,9 @@ def build_spec(
 ) -> Spec:
     """`base` with the typed fields applied; a blank one goes back to its default.
 
-    `set` adds to the data. `var` adds to the variables as `KEY=VALUE` texts, and replaces them
-    as a table. What depends on the store or on the time of saving is checked by the workspace.
+    `set` adds to the data, and `tag` to the tags. `var` adds to the variables as `KEY=VALUE`
+    texts, and replaces them as a table. What depends on the store or on the time of saving is
+    checked by the workspace.
     """
     for name in typed:
         if name not in FIELDS:
@@ -72,6 +75,9 @@ def build_spec(
     if not is_blank(typed.get("unset_var")):
         unwanted = read_list(typed["unset_var"])
         fields["var"] = {k: v for k, v in fields.get("var", {}).items() if k not in unwanted}
+    if "tag" in typed or "untag" in typed:
+        added, dropped = (read_tags(typed.get(name) or (), name) for name in ("tag", "untag"))
+        fields["tags"] = read_tags([*{*fields.get("tags", ()), *added}.difference(dropped)])
     _check_work(fields)
     return from_fields(fields, when)
 

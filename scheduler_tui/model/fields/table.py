@@ -83,6 +83,15 @@ WHEN = (
 )
 ABOUT = (
     Field("description", TEXT, "TEXT", "What it is for.", used_by_run=False),
+    Field("tag", kinds.TAGS, "TAG", "Add a tag, to find it by. Repeatable."),
+    Field(
+        "tags",
+        kinds.TAGS,
+        "TAGS",
+        "All of its tags: db,nightly.",
+        FormRow("policies", 5, "words to find it by: db, nightly"),
+        used_by_run=False,
+    ),
     Field("env", LABEL, "NAME", "The environment that it belongs to."),
     Field("data", kinds.DATA, "JSON", "An object that each run gets."),
     Field("set", kinds.PAIRS, "KEY=VALUE", "Add text to the data. Repeatable."),
@@ -243,8 +252,11 @@ JOB = (
     ),
 )
 UNSET_VAR = Field("unset_var", TEXTS, "KEY", "Drop a variable. Repeatable.")
+UNTAG = Field("untag", kinds.TAGS, "TAG", "Drop a tag. Repeatable.")
+# These take something away, so no file has them.
+EDIT_ONLY = (UNSET_VAR, UNTAG)
 
-FIELDS = {each.name: each for each in (NAME, *WHAT, *WHEN, *ABOUT, *POLICIES, *JOB, UNSET_VAR)}
+FIELDS = {each.name: each for each in (NAME, *WHAT, *WHEN, *ABOUT, *POLICIES, *JOB, *EDIT_ONLY)}
 
 
 def names_of(*wanted: Kind) -> tuple[str, ...]:

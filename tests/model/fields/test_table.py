@@ -20,6 +20,7 @@ from tests.support.field_samples import sample
 
 # These need a flow, an environment or a kind of times that the schedule here does not have.
 APART = ("name", "flow", "pin", "start_step", "env", "zone", "at", "cron", "every", "anchor")
+EDIT_ONLY = {"unset_var", "untag"}
 
 
 def as_flag(name, value):
@@ -28,30 +29,32 @@ def as_flag(name, value):
         return f"--{flag}" if value else f"--no-{flag}"
     if FIELDS[name].kind is kinds.VARIABLES:
         value = "=".join(*value.items())
+    if isinstance(value, list):
+        value = ",".join(value)
     return f"--{flag}={shlex.quote(json.dumps(value) if isinstance(value, dict) else str(value))}"
 
 
 def test_the_table_has_no_field_that_nothing_stores_or_reads():
     assert {each.name for each in table.WHEN} == set(WHEN_FIELDS)
-    assert set(FIELDS) == {*FIELD_NAMES, *WHEN_FIELDS, "set", "unset_var"}
+    assert set(FIELDS) == {*FIELD_NAMES, *WHEN_FIELDS, "set", "tag", *EDIT_ONLY}
 
 
 @pytest.mark.parametrize(
     ("command", "without"),
-    [("add", {"name", "unset_var"}), ("edit", set()), ("duplicate", {"name"})],
+    [("add", {"name", *EDIT_ONLY}), ("edit", set()), ("duplicate", {"name"})],
 )
 def test_each_field_is_in_the_help(cli, command, without):
     words = cli(f"{command} --help").out.replace("/", " ").replace(",", " ").split()
     listed = {name for name in FIELDS if f"--{name.replace('_', '-')}" in words}
     assert listed >= FIELDS.keys() - without
-    assert {flag.name for flag in (*WHAT, *WHEN, *OPTIONS)} == FIELDS.keys() - {"name", "unset_var"}
+    assert {flag.name for flag in (*WHAT, *WHEN, *OPTIONS)} == FIELDS.keys() - {"name", *EDIT_ONLY}
 
 
 def test_each_field_is_in_both_schemas(cli):
     in_files = cli("schema").json["$defs"]["schedule"]["properties"]
     in_flows = cli("flow schema").json["definitions"]["schedule"]["properties"]
-    assert FIELDS.keys() - in_files.keys() == {"unset_var"}
-    assert FIELDS.keys() - in_flows.keys() == {"unset_var", "command", "flow", "env", "pin"}
+    assert FIELDS.keys() - in_files.keys() == EDIT_ONLY
+    assert FIELDS.keys() - in_flows.keys() == {*EDIT_ONLY, "command", "flow", "env", "pin"}
     assert in_flows.keys() - FIELDS.keys() == {"off"}
     assert all(each["description"] for each in (*in_files.values(), *in_flows.values()))
 
