@@ -14,7 +14,7 @@ _BATCH = 100
 _ORDER = (
     *("scheduler_store", "people", "environments", "hosts", "pools", "flow_versions"),
     *("deployments", "schedules", "pauses", "changes", "events", "rules", "deliveries"),
-    *("runs", "steps", "tasks", "attempts", "output", "slots"),
+    *("runs", "steps", "tasks", "attempts", "output", "slots", "mutes"),
 )
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, VARIABLE_FIELDS, differences
 
-_TIMES = INSTANT_FIELDS | {"skips", "paused_from", "paused_until"}
+_TIMES = INSTANT_FIELDS | {"skips", "paused_from", "paused_until", "muted_until"}
 
 
 class Wording(NamedTuple):

@@ -18,6 +18,7 @@ from scheduler_tui.model.store_tables import (
     Deliveries,
     Deployments,
     ListedRows,
+    Mutes,
     NamedRows,
     Output,
     Pauses,
@@ -59,6 +60,8 @@ class Store(Protocol):
     def rules(self) -> Rules: ...
     @property
     def deliveries(self) -> Deliveries: ...
+    @property
+    def mutes(self) -> Mutes: ...
     @property
     def retention(self) -> Retention: ...
     @property

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, Protocol, TypeVar
 
+from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.change import Change, ChangeFilter
@@ -177,11 +178,19 @@ class Rules(Rows[Rule], Protocol):
         """Those of this schedule, and those of all."""
 
 
+class Mutes(Rows[Mute], Protocol):
+    def ending_after(self, instant: datetime) -> list[Mute]: ...
+    def remove_ended(self, now: datetime) -> None: ...
+
+
 class Deliveries(ListedRows[Delivery, DeliveryFilter], Protocol):
     def next_due(self) -> datetime | None: ...
     def first_due(self, now: datetime, but_rules: list[int]) -> Delivery | None: ...
     def put_off(self, rule_id: int, now: datetime, until: datetime) -> None:
         """Moves all of the rule's that are due."""
+
+    def told_between(self, rule_id: int, start: datetime, end: datetime) -> list[Delivery]:
+        """Oldest first."""
 
     def latest_tried(self, rule_id: int) -> Delivery | None: ...
 

@@ -69,6 +69,11 @@ def authorize_in(ws: Workspace, environment: str, *, destructive: bool = False) 
         )
 
 
+def authorize_everywhere(ws: Workspace) -> None:
+    for environment in ws.store.environments.all():
+        authorize_in(ws, environment.name)
+
+
 def authorize(ws: Workspace, spec: Spec) -> None:
     authorize_in(ws, spec.env, destructive=is_destructive(ws, spec))
 

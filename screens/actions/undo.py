@@ -23,6 +23,8 @@ _NOUNS = {
     "on": "turning on",
     "off": "turning off",
     "pause": "pausing",
+    "mute": "muting",
+    "unmute": "unmuting",
     "skip": "skipping a run of",
     "unskip": "taking back a skip of",
 }

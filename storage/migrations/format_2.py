@@ -47,6 +47,20 @@ ALTER TABLE attempts ADD COLUMN task_id BIGINT REFERENCES tasks (id) ON DELETE C
 ALTER TABLE attempts ADD COLUMN schedule_id BIGINT;
 ALTER TABLE schedules ADD COLUMN rewinds BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE schedules ADD COLUMN alerted TEXT NOT NULL DEFAULT '[]';
+
+CREATE TABLE mutes (
+    id {id},
+    schedule_id BIGINT UNIQUE REFERENCES schedules (id) ON DELETE CASCADE,
+    ends_at BIGINT NOT NULL,
+    actor TEXT NOT NULL,
+    reason TEXT
+);
+CREATE INDEX mutes_end ON mutes (ends_at);
+ALTER TABLE rules ADD COLUMN environment TEXT;
+ALTER TABLE rules ADD COLUMN tags TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE rules ADD COLUMN one_by_one SMALLINT NOT NULL DEFAULT 0;
+ALTER TABLE deliveries ADD COLUMN told_at BIGINT;
+CREATE INDEX deliveries_told ON deliveries (rule_id, told_at) WHERE told_at IS NOT NULL;
 """
 
 # The only place where a reason is told from the words of an error.

@@ -1,6 +1,7 @@
 """Every table, over one connection."""
 
 from scheduler_tui.model.alerts.event import Event
+from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.alerts.rule import Delivery, Rule
 from scheduler_tui.model.change import Change
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
@@ -22,7 +23,7 @@ from storage.tables.flows import DeploymentTable, VersionTable
 from storage.tables.output import OutputTable
 from storage.tables.pauses import PauseTable
 from storage.tables.people import PeopleTable
-from storage.tables.rules import DeliveryTable, RuleTable
+from storage.tables.rules import DeliveryTable, MuteTable, RuleTable
 from storage.tables.runs import RunTable
 from storage.tables.schedules import ScheduleTable
 from storage.tables.slots import PoolTable, SlotTable
@@ -44,6 +45,7 @@ class Tables:
         self.events = EventTable(database, "events", Event)
         self.rules = RuleTable(database, "rules", Rule)
         self.deliveries = DeliveryTable(database, "deliveries", Delivery)
+        self.mutes = MuteTable(database, "mutes", Mute)
         self.retention = RetentionQueries(database)
         self.waits = WaitQueries(database)
         self.hosts = NamedTable(database, "hosts", Host)

@@ -1,5 +1,6 @@
 from datetime import datetime
 
+from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from storage.codecs import microseconds
 from storage.table import ListedTable, Table
@@ -20,6 +21,14 @@ class RuleTable(Table[Rule]):
         return sorted(rules, key=lambda rule: rule.id)
 
 
+class MuteTable(Table[Mute]):
+    def ending_after(self, instant: datetime) -> list[Mute]:
+        return self.select("WHERE ends_at > ? ORDER BY ends_at, id", microseconds(instant))
+
+    def remove_ended(self, now: datetime) -> None:
+        self.database.query("DELETE FROM mutes WHERE ends_at <= ?", (microseconds(now),))
+
+
 class DeliveryTable(ListedTable[Delivery, DeliveryFilter]):
     def next_due(self) -> datetime | None:
         return self.earliest("due_at")
@@ -34,6 +43,12 @@ class DeliveryTable(ListedTable[Delivery, DeliveryFilter]):
         self.database.query(
             "UPDATE deliveries SET due_at = ? WHERE rule_id = ? AND due_at <= ?",
             (microseconds(until), rule_id, microseconds(now)),
+        )
+
+    def told_between(self, rule_id: int, start: datetime, end: datetime) -> list[Delivery]:
+        return self.select(
+            "WHERE rule_id = ? AND told_at > ? AND told_at <= ? ORDER BY told_at, id",
+            *(rule_id, microseconds(start), microseconds(end)),
         )
 
     def latest_tried(self, rule_id: int) -> Delivery | None:

@@ -76,6 +76,8 @@ class Delivery:
     # When a sender may next take it. None once it is sent or given up.
     due_at: datetime | None
     tries: int = 0
+    # When it was first tried, if it is one of those that can make a storm.
+    told_at: datetime | None = None
     sent_at: datetime | None = None
     error: str | None = None
 

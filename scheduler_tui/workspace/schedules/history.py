@@ -9,6 +9,7 @@ from scheduler_tui.model.fields.kinds import read_name
 from scheduler_tui.model.fields.spec_fields import Fields, from_fields
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.workspace.alerts.mutes import put_mute_back
 from scheduler_tui.workspace.lookup import Ref, find_change, find_schedule
 from scheduler_tui.workspace.schedules.edits import (
     add_schedule,
@@ -99,6 +100,9 @@ def undo(ws: Workspace, change: Change) -> Schedule:
                 marks = change.before.get("skips", [])
                 skips = {at: schedule.skips.get(at, ws.actor) for at in marks}
                 return set_skips(ws, changeable(ws, schedule.id), skips)
+            case "mute" | "unmute":
+                put_mute_back(ws, change)
+                return schedule
             case "create" | "edit" | "restore" | "delete":
                 return _go_back(ws, schedule, change.before)
             case _:

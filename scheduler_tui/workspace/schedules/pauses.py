@@ -9,7 +9,7 @@ from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.pause import FOREVER, Pause
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.instants import format_instant
-from scheduler_tui.workspace.access import authorize, authorize_in
+from scheduler_tui.workspace.access import authorize, authorize_everywhere, authorize_in
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.schedules.edits import require_not_deleted
@@ -118,10 +118,10 @@ def _add(
 
 
 def _authorize_window(ws: Workspace, environment: str | None) -> None:
-    for name in (
-        [environment] if environment else [each.name for each in ws.store.environments.all()]
-    ):
-        authorize_in(ws, name)
+    if environment:
+        authorize_in(ws, environment)
+    else:
+        authorize_everywhere(ws)
 
 
 def _subject(pause: Pause) -> str:
