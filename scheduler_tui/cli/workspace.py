@@ -202,7 +202,8 @@ def _open_server(address: str, folder: Path, patience: float) -> _Opened:
     spool = folder / store.info().uuid
     _point(_signpost(url, folder), spool)
     name = partial(database.url_for_children, spool)
-    return _Opened(store, Spool(spool), database.role, name, database.now, database.skew)
+    clock = database.clock
+    return _Opened(store, Spool(spool), database.role, name, clock.now, clock.skew)
 
 
 def _signpost(url: PostgresUrl, folder: Path) -> Path:

@@ -6,42 +6,29 @@ lock that table in a mode that keeps such changes out, but lets other passes in.
 
 import os
 import re
-import select
-import time
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
-from datetime import UTC, datetime
-from functools import cache
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from zlib import crc32
 
-import psycopg
-
-from scheduler_tui.errors import SchedulerError, StoreUnavailable
+from scheduler_tui.errors import SchedulerError
 from storage.database import Database
-from storage.postgres import grants, statements
-from storage.postgres.link import Link, failure, incoming, numbered, one_message, outgoing
-from storage.postgres.login import from_environment, keep_password
-from storage.postgres.ownership import require_owner
-from storage.postgres.session import open_session, settings
+from storage.postgres import grants, schema, statements
+from storage.postgres.channel import Channel
+from storage.postgres.clock import NOW
+from storage.postgres.commits import ANNOUNCE, CommitListener
+from storage.postgres.login import keep_password
 from storage.postgres.url import PostgresUrl
 from storage.trip import Answer, Row, Statement, Trip
 
-_NOW = "EXTRACT(EPOCH FROM clock_timestamp())::float8"
-_LOCK = f"UPDATE scheduler_store SET generation = generation + 1 RETURNING {_NOW}"
+_LOCK = f"UPDATE scheduler_store SET generation = generation + 1 RETURNING {NOW}"
 # Guards the making of the tables, before there is a row to lock.
 _FOUNDING_LOCK = 0x5C4ED01E
-# After the commit, because notifying inside a transaction has all commits take turns. The count
-# is for those who reach the server through a pooler, which passes no notifications on.
-_ANNOUNCE = ("NOTIFY scheduler", "SELECT nextval('scheduler_commits')")
 _QUIET_COMMIT = "SET LOCAL synchronous_commit = off; COMMIT"
 _READS = ("SELECT", "SAVEPOINT", "RELEASE")
 _TYPES = {"TEXT": 'TEXT COLLATE "C"', "BLOB": "BYTEA", "REAL": "DOUBLE PRECISION"}
-_CLOCK_TRUSTED_FOR = 60.0
 _LONGEST_STATEMENT = 3600.0
-
-Value = TypeVar("Value")
 
 
 class PostgresDatabase(Database):
@@ -55,29 +42,28 @@ class PostgresDatabase(Database):
         """`patience` is how many seconds to wait for another process's write lock."""
         super().__init__()
         self.location = url.public
-        self.role = ""
-        self._address: dict[str, str] = {}
         self._url = url
-        self._patience = patience
         self._backups = backups
-        self._link: Link | None = None
-        self._founded = self._listening = self._wrote = False
-        self._heard = self._told = 0
-        # The count of commits, as last read.
-        self._commits = 0
-        self._server_time = self._steady_time = self._wall_time = 0.0
+        self._channel = Channel(url, patience, lambda: self.in_transaction)
+        self._commits = CommitListener(self._channel)
+        self.clock = self._channel.clock
+        self._wrote = False
         try:
-            self._check_contents()
+            self._founded = schema.holds_a_store(self)
         except SchedulerError:
             self.close()
             raise
+
+    @property
+    def role(self) -> str:
+        return self._channel.role
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         if not sql.startswith(_READS):
             self._wrote = True
         elif not self.in_transaction:
-            return self._run_afresh(sql, parameters)
-        return self._run(sql, parameters)
+            return self._channel.run_afresh(sql, parameters)
+        return self._channel.run(sql, parameters)
 
     def insert(self, sql: str, parameters: Sequence[Any]) -> int:
         return int(self.query(sql + " RETURNING id", parameters)[0][0])
@@ -99,25 +85,16 @@ class PostgresDatabase(Database):
         return re.sub(r"\b(TEXT|BLOB|REAL)\b", lambda at: _TYPES[at[0]], super().spelled(statement))
 
     def tables(self) -> list[str]:
-        rows = self.query(
-            "SELECT relname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace"
-            " WHERE relkind = 'r' AND nspname = current_schema() ORDER BY pg_class.oid"
-        )
-        return [name for (name,) in rows]
+        return schema.tables(self)
 
     def columns(self, table: str) -> list[str]:
-        rows = self.query(
-            "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(?)"
-            " AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
-            (table,),
-        )
-        return [name for (name,) in rows]
+        return schema.columns(self, table)
 
     def batches(self, sql: str, size: int) -> Iterator[list[Row]]:
-        self._run(f"DECLARE batches CURSOR FOR {sql}")
-        while rows := self._run(f"FETCH {size:d} FROM batches", prepare=False):
+        self._channel.run(f"DECLARE batches CURSOR FOR {sql}")
+        while rows := self._channel.run(f"FETCH {size:d} FROM batches", prepare=False):
             yield rows
-        self._run("CLOSE batches")
+        self._channel.run("CLOSE batches")
 
     def last_id(self, table: str) -> int:
         sql = "SELECT pg_sequence_last_value(pg_get_serial_sequence(?, 'id')::regclass)"
@@ -132,7 +109,7 @@ class PostgresDatabase(Database):
         self._depth += 1
         try:
             # It holds no lock, so it may wait on a slow disk.
-            self._run("SET LOCAL idle_in_transaction_session_timeout = 0")
+            self._channel.run("SET LOCAL idle_in_transaction_session_timeout = 0")
             yield
         finally:
             self._depth -= 1
@@ -140,12 +117,12 @@ class PostgresDatabase(Database):
 
     @contextmanager
     def migration(self) -> Iterator[None]:
-        owner = require_owner(self)
-        with self.transaction(), self._linked() as link:
+        owner = schema.require_owner(self)
+        with self.transaction(), self._channel.linked() as link:
             if owner:
-                self._run(f"SET LOCAL ROLE {owner}")
+                self._channel.run(f"SET LOCAL ROLE {owner}")
             # On a large store, the backup's writes and each statement take long.
-            self._run("SET LOCAL idle_in_transaction_session_timeout = 0")
+            self._channel.run("SET LOCAL idle_in_transaction_session_timeout = 0")
             link.answer_within = _LONGEST_STATEMENT
             try:
                 yield
@@ -153,25 +130,13 @@ class PostgresDatabase(Database):
                 del link.answer_within
 
     def back_up_before_migration(self, version: int) -> None:
-        from storage.backup import draft_before_migration
-        from storage.migrations.upgrade import FORMATS, migrate
-        from storage.sqlite.connection import SqliteDatabase
-        from storage.store_copy import copy_tables
+        from storage.backup import copy_before_migration
 
         ((uuid,),) = self.query("SELECT uuid FROM scheduler_store")
-        path = self._backups / f"{uuid}.format-{version}.bak"
-        with (
-            draft_before_migration(path) as draft,
-            closing(SqliteDatabase(draft, self._patience)) as copy,
-        ):
-            migrate(copy, FORMATS[:version])
-            with copy.transaction():
-                copy_tables(self, copy)
+        copy_before_migration(self, version, self._backups / f"{uuid}.format-{version}.bak")
 
     def after_migration(self) -> None:
-        self.query("CREATE SEQUENCE IF NOT EXISTS scheduler_commits")
-        self.query("GRANT USAGE, SELECT ON SEQUENCE scheduler_commits TO PUBLIC")
-        grants.install(self)
+        schema.complete(self)
 
     def admit_people(self) -> list[str]:
         return grants.apply(self)
@@ -185,193 +150,73 @@ class PostgresDatabase(Database):
     def url_for_children(self, folder: Path) -> str:
         """Works from a bare environment. A password goes into a private file in `folder`."""
         passfile = keep_password(self._url, self.role, folder)
-        return self._url.with_parameters(**self._address | passfile)
-
-    def now(self) -> datetime:
-        """The server's time, counted on from its last answer, so it is never ahead."""
-        elapsed = time.monotonic() - self._steady_time
-        return datetime.fromtimestamp(self._server_time + elapsed, UTC)
-
-    def skew(self) -> float:
-        """Seconds to add to this machine's clock to get the server's."""
-        return self.now().timestamp() - time.time()
+        return self._url.with_parameters(**self._channel.address | passfile)
 
     def generation(self) -> int:
         if not self.in_transaction:
-            self._hear()
-        self._told = self._heard
-        return self._heard
+            if self.clock.is_stale:
+                self.clock.set(self._channel.run_afresh(f"SELECT {NOW}"))
+            self._commits.hear()
+        return self._commits.generation()
 
     def wake_fileno(self) -> int | None:
-        if self._link is None or not self._listening:
-            return None
-        # A notification that came in with a query's answer has left the socket already.
-        return self._link.fileno() if self._heard == self._told else _always_readable()
+        return self._commits.fileno()
 
     def close(self) -> None:
-        if self._link:
-            self._link.close()
-        self._link, self._listening = None, False
-
-    def _hear(self) -> None:
-        elapsed = time.monotonic() - self._steady_time
-        slept = abs(time.time() - self._wall_time - elapsed) > 1
-        if slept or elapsed > _CLOCK_TRUSTED_FOR:
-            self._set_clock(self._run_afresh(f"SELECT {_NOW}"))
-        if self._link and self._listening:
-            connection = self._link.pgconn
-            try:
-                while select.select([connection.socket], [], [], 0)[0]:
-                    connection.consume_input()
-                while notification := connection.notifies():
-                    self._note(notification.be_pid)
-            except psycopg.Error:
-                self.close()
-        if (self._link or self._connect()).is_pooled:
-            self._note_commits(self._run_afresh("SELECT last_value FROM scheduler_commits")[0][0])
-        elif not self._listening:
-            self._run_afresh("LISTEN scheduler")
-            # Anything may have happened while nobody listened.
-            self._listening, self._heard = True, self._heard + 1
-
-    def _note(self, sender: int) -> None:
-        if self._link and sender != self._link.pgconn.backend_pid:
-            self._heard += 1
-
-    def _note_commits(self, count: int) -> None:
-        if self._link and self._link.is_pooled and count != self._commits:
-            self._commits, self._heard = count, self._heard + 1
-
-    def _set_clock(self, answer: list[Row]) -> None:
-        self._server_time = answer[0][0]
-        self._steady_time, self._wall_time = time.monotonic(), time.time()
-
-    def _connect(self) -> Link:
-        link = self._link = open_session(self._url)
-        link.add_notify_handler(lambda notification: self._note(notification.pid))
-        self.role, self._address = link.info.user, from_environment(link, self._url)
-        session = "" if link.is_pooled else settings(self._patience, "SESSION")
-        self._set_clock(self._run(f"{session}SELECT {_NOW}"))
-        return link
-
-    def _check_contents(self) -> None:
-        tables = self.tables()
-        ((encoding, schema),) = self.query(
-            "SELECT current_setting('server_encoding'), current_schema()"
-        )
-        if schema is None:
-            advice = (
-                f"has no schema that {self.role} may use; check its search_path, or ask an admin"
-            )
-        elif tables and "scheduler_store" not in tables:
-            advice = "holds tables that are not a scheduler store's; use an empty database"
-        elif encoding not in ("UTF8", "SQL_ASCII"):
-            advice = f"is encoded in {encoding}; use a database made with `createdb -E UTF8`"
-        else:
-            self._founded = bool(tables)
-            return
-        raise StoreUnavailable(f"{self.location} {advice}", field="store")
-
-    def _run(
-        self, sql: str, parameters: Sequence[Any] = (), prepare: bool | None = None
-    ) -> list[Row]:
-        with self._linked() as link:
-            if parameters:
-                cursor = link.execute(numbered(sql), outgoing(parameters), prepare=prepare)
-            else:
-                cursor = link.execute(sql, prepare=prepare)
-            while cursor.nextset():
-                pass
-            return _answer_of(cursor).rows
-
-    def _run_together(self, statements: Sequence[Statement]) -> list[Answer]:
-        with self._linked() as link:
-            cursor = link.execute(one_message(link, statements), prepare=False)
-            return list(map(_answer_of, cursor.results()))
-
-    @contextmanager
-    def _linked(self) -> Iterator[Link]:
-        if self._link is None and self.in_transaction:
-            raise StoreUnavailable(f"the connection to {self.location} was lost", field="store")
-        link = self._link or self._connect()
-        try:
-            yield link
-        except psycopg.Error as error:
-            lost = link.closed
-            # The next connection looks for the server that takes writes.
-            if lost or isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
-                self.close()
-            raise failure(self._url, self.role, error, lost) from None
-
-    def _afresh(self, send: Callable[[], Value]) -> Value:
-        """For what is safe to send twice: an idle connection may have died unnoticed."""
-        if self._link:
-            try:
-                return send()
-            except StoreUnavailable:
-                if self._link:
-                    raise
-        return send()
-
-    def _run_afresh(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
-        return self._afresh(lambda: self._run(sql, parameters))
+        self._channel.close()
 
     def _answer(self, trip: Trip) -> list[Answer]:
         if self.in_transaction:
             self._wrote |= trip.writes
-            return self._run_together(trip.statements)
+            return self._channel.run_together(trip.statements)
         if not trip.writes:
-            return self._afresh(lambda: self._run_together(trip.statements))
-        ending = map(Statement, ("COMMIT", *_ANNOUNCE))
+            return self._channel.afresh(lambda: self._channel.run_together(trip.statements))
+        ending = map(Statement, ("COMMIT", *ANNOUNCE))
         try:
-            _, *answers = self._run_together([Statement("BEGIN"), *trip.statements, *ending])
+            _, *answers = self._channel.run_together(
+                [Statement("BEGIN"), *trip.statements, *ending]
+            )
         except BaseException:
             self._undo("ROLLBACK")
             raise
-        self._note_own_commit(answers[-1].rows)
+        self._commits.note_own(answers[-1].rows)
         return answers[: len(trip.statements)]
 
     def _begin_shared(self, first: Trip) -> None:
         def begin() -> list[Answer]:
-            is_pooled = (self._link or self._connect()).is_pooled
-            local = settings(self._patience, "LOCAL").split(";")[:-1] if is_pooled else []
+            local = self._channel.local_settings().split(";")[:-1]
             lock = "LOCK scheduler_store IN SHARE MODE"
             opening = list(map(Statement, ("BEGIN ISOLATION LEVEL READ COMMITTED", *local, lock)))
-            *answers, clock = self._run_together(
-                [*opening, *first.statements, Statement(f"SELECT {_NOW}")]
+            *answers, clock = self._channel.run_together(
+                [*opening, *first.statements, Statement(f"SELECT {NOW}")]
             )
-            self._set_clock(clock.rows)
+            self.clock.set(clock.rows)
             return answers[len(opening) :]
 
         self._wrote = False
         try:
-            first.hand_out(self._afresh(begin))
+            first.hand_out(self._channel.afresh(begin))
         except BaseException:
             self._undo("ROLLBACK")
             raise
 
     def _start(self, level: str, first: str = "") -> list[Row]:
         """Begins a transaction and runs its first statement, in one round trip."""
-        is_pooled = (self._link or self._connect()).is_pooled
-        local = settings(self._patience, "LOCAL") if is_pooled else ""
-        return self._run_afresh(f"BEGIN ISOLATION LEVEL {level}; {local}{first}")
-
-    def _note_own_commit(self, answer: list[Row]) -> None:
-        self._note_commits(answer[0][0] - 1)
-        self._commits = answer[0][0]
+        local = self._channel.local_settings()
+        return self._channel.run_afresh(f"BEGIN ISOLATION LEVEL {level}; {local}{first}")
 
     def _begin(self) -> None:
         self._wrote = False
         try:
             if self._founded:
-                self._set_clock(self._start("READ COMMITTED", _LOCK))
+                self.clock.set(self._start("READ COMMITTED", _LOCK))
                 return
             self._start("READ COMMITTED", f"SELECT pg_advisory_xact_lock({_FOUNDING_LOCK})")
             self._depth += 1
             try:
                 self._founded = self.has_table("scheduler_store")
                 if self._founded:
-                    self._set_clock(self._run(_LOCK))
+                    self.clock.set(self._channel.run(_LOCK))
             finally:
                 self._depth -= 1
         except BaseException:
@@ -380,25 +225,15 @@ class PostgresDatabase(Database):
 
     def _commit(self) -> None:
         if self._wrote:
-            self._note_own_commit(self._run("; ".join(("COMMIT", *_ANNOUNCE))))
+            self._commits.note_own(self._channel.run("; ".join(("COMMIT", *ANNOUNCE))))
         else:
             # A transaction that changed nothing wakes nobody, and need not wait for the disk.
-            self._run(_QUIET_COMMIT)
+            self._channel.run(_QUIET_COMMIT)
 
     def _undo(self, *statements: str) -> None:
         for statement in statements:
-            if self._link:
+            if self._channel.link:
                 try:
-                    self._run(statement)
+                    self._channel.run(statement)
                 except SchedulerError:
                     self.close()
-
-
-def _answer_of(cursor: psycopg.Cursor[Row]) -> Answer:
-    rows = incoming(cursor.fetchall()) if cursor.rownumber is not None else []
-    return Answer(rows, cursor.rowcount)
-
-
-@cache
-def _always_readable() -> int:
-    return os.open(os.devnull, os.O_RDONLY)

@@ -7,6 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -129,15 +130,15 @@ class SqliteDatabase(Database):
         return list(filter(None, [other_writer(self.path)]))
 
     def back_up_before_migration(self, version: int) -> None:
-        from storage.backup import draft_before_migration
+        from storage.sqlite.drafts import draft_before_migration, seal
 
-        # The caller holds the write lock, and a connection cannot copy itself while it does.
         target = self.path.with_name(f"{self.path.name}.format-{version}.bak")
-        with (
-            draft_before_migration(target) as draft,
-            closing(SqliteDatabase(self.path, self._patience)) as reader,
-        ):
-            reader.copy_to(draft)
+        with draft_before_migration(target) as draft:
+            # The caller holds the write lock, and a connection cannot copy itself while it does.
+            with closing(SqliteDatabase(self.path, self._patience)) as reader:
+                reader.copy_to(draft)
+            with closing(SqliteDatabase(draft, self._patience)) as copy:
+                seal(copy, datetime.now(UTC), before_migration=True)
 
     def copy_to(self, target: Path) -> None:
         try:

@@ -35,8 +35,6 @@ def is_private(name):
 def test_no_modules_import_each_other_in_a_circle():
     """Imports inside functions, and those for type checking, count too."""
     graph = grimp.build_graph(*PACKAGES, cache_dir=None)
-    # The one known circle: a store that is about to be migrated backs itself up.
-    graph.remove_import(importer="storage.sqlite.connection", imported="storage.backup")
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert "screens.app" in list(TopologicalSorter(imports).static_order())
 

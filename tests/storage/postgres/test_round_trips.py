@@ -68,7 +68,7 @@ def test_round_trips_do_not_grow_with_the_work(bench, store_location, tmp_path, 
     typed, on_success, most = CASES[case]
     add_schedules(bench, count, typed, on_success)
     host, trips = DryHost(store_location, tmp_path, clock, "here", most_running=128), []
-    database = host.ws.store.database
+    channel = host.ws.store.database._channel
     with closing(host.ws):
         for seconds in (60, 60, 10, 10, 10, 10, 10):
             clock.advance(seconds=seconds)
@@ -78,7 +78,7 @@ def test_round_trips_do_not_grow_with_the_work(bench, store_location, tmp_path, 
                 # As in the middle of a burst.
                 host.passes._batch = 64
                 # A relay would count a long pipeline twice if an answer overtook its end.
-                with patch.object(database, "_linked", wraps=database._linked) as exchanges:
+                with patch.object(channel, "linked", wraps=channel.linked) as exchanges:
                     host.make_pass()
                 trips.append(exchanges.call_count)
     assert "succeeded" in bench.states("job0") or typed.get("overlap") == "replace"

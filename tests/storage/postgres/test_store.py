@@ -241,7 +241,8 @@ def test_each_failure_to_connect_names_its_cause_and_no_password(postgres, postg
 
 def test_a_missing_extra_is_named(clock, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    monkeypatch.delitem(sys.modules, "storage.postgres.connection", raising=False)
+    for name in ("connection", "channel"):
+        monkeypatch.delitem(sys.modules, f"storage.postgres.{name}", raising=False)
     result = Cli(f"postgresql://u:s3cret@/d?host={tmp_path}", clock)("list", code=5)
     assert "scheduler-tui[postgres]" in result.err
 
