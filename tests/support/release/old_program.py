@@ -13,17 +13,17 @@ import pytest
 
 ROOT = Path(__file__).parents[3]
 PACKAGES = ("scheduler_tui", "screens", "storage")
-_RELEASE = "b4dd753"
+_RELEASE = "b4dd753bf6f79710ccb7181c0d71539e5a4fc6c1"
 
 
 def unpack_old(folder):
-    """With its own tests' support. Skips the test where there is no history, as in an sdist."""
+    """With its own tests' support. Outside CI, skips where there is no history, as in an sdist."""
     if sqlite3.sqlite_version_info < (3, 35):
         pytest.skip("version 0.1 needs SQLite 3.35")
     archive = ["git", "-C", ROOT, "archive", _RELEASE, *PACKAGES, "tests/support"]
     done = subprocess.run(archive, capture_output=True) if shutil.which("git") else None
     if done is None or done.returncode:
-        pytest.skip("needs the git history")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the whole git history")
     with tarfile.open(fileobj=io.BytesIO(done.stdout)) as files:
         files.extractall(folder, **{"filter": "data"} if hasattr(tarfile, "data_filter") else {})
     return folder
