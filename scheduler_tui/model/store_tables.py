@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
 
 from scheduler_tui.model.alerts.mute import Mute
@@ -9,8 +10,9 @@ from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
+from scheduler_tui.model.output_index import OutputIndex, Printer
 from scheduler_tui.model.pause import Pause
-from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.run import Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
 from scheduler_tui.model.slot import Pool
 from scheduler_tui.model.task import Attempt, Task
@@ -95,6 +97,9 @@ class Runs(ListedRows[Run, RunFilter], Protocol):
         """Those that a pending reminder or an unfinished run refers to."""
 
     def latest_successes(self, schedule_ids: Collection[int], each: int) -> list[Run]: ...
+    def beside(self, run: Run, states: Sequence[RunState], *, later: bool) -> Run | None:
+        """The nearest of its schedule's runs that is in one of the states."""
+
     def latest_id(self) -> int:
         """Inside a transaction, every run that is made later has a higher one."""
 
@@ -143,6 +148,14 @@ class Output(Protocol):
     def end(self, attempt_id: int) -> int: ...
     def read(self, attempt_id: int, offset: int, limit: int) -> Piece:
         """About `limit` of the next kept bytes from `offset` on, with no gap in them."""
+
+    def printers(self, run_ids: Sequence[int]) -> list[Printer]:
+        """The newest run's first, and each run's in the order that they began."""
+
+    def whole(self, attempt_ids: Sequence[int]) -> dict[int, list[Piece]]:
+        """In one round trip."""
+
+    def open_index(self, path: Path) -> OutputIndex: ...
 
 
 class People(NamedRows[Person], Protocol):

@@ -25,8 +25,9 @@ def open_schedule(app: BaseApp, schedule_id: int) -> None:
     app.open("schedule", schedule_id)
 
 
-def open_run(app: BaseApp, run_id: int) -> None:
-    app.open("run", run_id)
+def open_run(app: BaseApp, run_id: int, search: str = "") -> None:
+    """With `search`, at the first line that has it."""
+    app.open("run", run_id, search)
 
 
 def open_history(app: BaseApp, schedule_id: int) -> None:

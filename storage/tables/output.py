@@ -1,8 +1,11 @@
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+from scheduler_tui.model.output_index import OutputIndex, Printer
 from scheduler_tui.model.store_tables import Piece
 from storage.database import Database
 from storage.trip import Statement, Trip
+from storage.where import marks
 
 _APPEND = (
     "INSERT INTO output (attempt_id, starts, ends, data)"
@@ -45,3 +48,27 @@ class OutputTable:
                 break
             joined += data
         return max(start, offset), bytes(joined[max(0, offset - start) :])
+
+    def printers(self, run_ids: Sequence[int]) -> list[Printer]:
+        rows = self.database.query(
+            f"SELECT run_id, id, output_bytes FROM attempts WHERE run_id IN ({marks(run_ids)})"
+            " ORDER BY run_id DESC, id",
+            run_ids,
+        )
+        return list(map(Printer._make, rows))
+
+    def whole(self, attempt_ids: Sequence[int]) -> dict[int, list[Piece]]:
+        pieces: dict[int, list[Piece]] = {}
+        for attempt_id, start, data in self.database.query(
+            "SELECT attempt_id, starts, data FROM output"
+            f" WHERE attempt_id IN ({marks(attempt_ids)}) ORDER BY attempt_id, ends",
+            attempt_ids,
+        ):
+            pieces.setdefault(attempt_id, []).append((start, bytes(data)))
+        return pieces
+
+    def open_index(self, path: Path) -> OutputIndex:
+        # Not at the top: a PostgreSQL store does not otherwise load sqlite-utils.
+        from storage.sqlite.output_index import SqliteIndex
+
+        return SqliteIndex(path)

@@ -1,10 +1,10 @@
 from collections.abc import Collection, Sequence
 
-from scheduler_tui.model.run import UNFINISHED, Run, RunFilter
+from scheduler_tui.model.run import UNFINISHED, Run, RunFilter, RunState
 from storage.run_search import rare_matches
 from storage.table import ListedTable
 from storage.trip import Trip
-from storage.where import Where
+from storage.where import Where, marks
 
 # Of a row of `runs`: it has no process, and no task that is due or in a line.
 NOTHING_MOVES_IT = (
@@ -46,6 +46,11 @@ class RunTable(ListedTable[Run, RunFilter]):
         found = [self.ask(trip, clauses, id, each) for id in schedule_ids]
         self.database.send(trip)
         return [run for runs in found for run in runs]
+
+    def beside(self, run: Run, states: Sequence[RunState], *, later: bool) -> Run | None:
+        side = "id > ? ORDER BY id" if later else "id < ? ORDER BY id DESC"
+        clauses = f"WHERE schedule_id = ? AND state IN ({marks(states)}) AND {side}"
+        return self.first(clauses, run.schedule_id, *states, run.id)
 
     def latest_id(self) -> int:
         return int(self.database.query("SELECT MAX(id) FROM runs")[0][0] or 0)

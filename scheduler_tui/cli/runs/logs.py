@@ -13,6 +13,7 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.live_output import Watcher, run_words
+from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.run_details import full_run_record
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.access import may_change
@@ -24,7 +25,13 @@ _POLL = 0.1
 
 
 @command(
-    "logs", REPORT, examples=["scheduler logs backup --follow", "scheduler logs 812 > out.txt"]
+    "logs",
+    REPORT,
+    examples=[
+        "scheduler logs backup --follow",
+        "scheduler logs 812 > out.txt",
+        "scheduler logs backup --diff",
+    ],
 )
 def logs(
     call: Call,
@@ -39,15 +46,28 @@ def logs(
     follow: Annotated[
         bool, typer.Option("--follow", "-f", help="Keep printing until the run ends.")
     ] = False,
+    diff: Annotated[
+        bool, typer.Option("--diff", help="Compare output and settings with the last success.")
+    ] = False,
+    ignore_times: Annotated[
+        bool, typer.Option("--ignore-times", help="With --diff: pass over dates and times.")
+    ] = False,
 ) -> None:
     """Print what a run wrote to its standard output and error.
 
     A pipe or a file gets the bytes as they were. On a terminal, control sequences are removed.
     """
+    if ignore_times and not diff:
+        raise BadInput("--ignore-times goes with --diff")
     run = run_or_latest(call.ws, ref)
-    watcher = None if call.json else Watcher(call, run)
+    watcher = None if call.json or diff else Watcher(call, run)
     if follow and not run.ended:
         run = _follow(call, run, watcher.follow if watcher else lambda run: None)
+    if diff:
+        from scheduler_tui.cli.runs.diff import print_diff
+
+        print_diff(call, run, ignore_times=ignore_times)
+        return
     if watcher is None:
         output = b"".join(OutputReader(call.ws, run.id).read()).decode(errors="replace")
         call.report(full_run_record(call.ws, run) | {"output": output}, "")

@@ -15,6 +15,7 @@ from scheduler_tui.workspace.reports.causes import of_run
 from scheduler_tui.workspace.reports.selections import attempts_of, kept_run
 from scheduler_tui.workspace.reports.timeline import Child, children_of
 from scheduler_tui.workspace.runs.actions import retry_run
+from scheduler_tui.workspace.runs.comparison import run_beside
 from scheduler_tui.workspace.runs.output import OutputReader
 from screens.actions.runs import resume_runs, stop_runs
 from screens.base.changes import perform
@@ -25,6 +26,7 @@ from screens.base.text import RUN_MARKS, block, dotted, line, one_line, outcome
 from screens.base.theme import ACCENT, QUIET, WARNING
 from screens.pages.flow_lines import step_facts, steps_around
 from screens.pages.frames import STYLES, FactSheet
+from screens.pages.runs.diff import DiffPage
 from screens.pages.runs.relatives import RelativesDialog, child_words, open_child
 from screens.pages.runs.run_facts import attempt_fact, record_facts, run_facts
 from screens.runtime.actions_taken import Scope
@@ -47,6 +49,15 @@ class RunPage(Page[None]):
         Binding("x", "stop", "stop", tooltip="stop this run"),
         Binding("r", "resume", "resume now", tooltip="cut its wait short"),
         Binding("R", "retry", "retry", tooltip="run it again"),
+        Binding("d", "diff", "diff", tooltip="compare with the last success"),
+        Binding(
+            "left_square_bracket",
+            "beside(False)",
+            "runs",
+            key_display="[ ]",
+            tooltip="the previous and the next run",
+        ),
+        Binding("right_square_bracket", "beside(True)", show=False),
         Binding("slash", "search", "search", tooltip="search the output"),
         Binding("p", "parent", "parent", tooltip="the run that led to it"),
         Binding("c", "children", "children", tooltip="what it led to"),
@@ -55,7 +66,7 @@ class RunPage(Page[None]):
         Binding("f", "fill", "full screen", tooltip="only the output, or not"),
     ]
 
-    def __init__(self, run_id: int) -> None:
+    def __init__(self, run_id: int, search: str = "") -> None:
         super().__init__(f"Run {run_id}")
         self._run_id = run_id
         self._run: Run | None = None
@@ -67,6 +78,7 @@ class RunPage(Page[None]):
         self._facts = Pane()
         self._rule = Pane()
         self.output = OutputView(OutputReader(self.ws, run_id))
+        self.output.open_at(search)
         self._search = OutputSearch(self.output)
 
     def body(self) -> ComposeResult:
@@ -139,7 +151,8 @@ class RunPage(Page[None]):
             "retry": run and run.state in (*FAILURES, "cancelled"),
             "parent": run and run.parent_run,
             "children": self._offspring,
-            "schedule": run and run.schedule_id,
+            **dict.fromkeys(("schedule", "beside"), run and run.schedule_id),
+            "diff": run and run.schedule_id and run.started_at,
             "record": run,
         }
         return bool(possible.get(action, True)) and super().check_action(action, parameters)
@@ -149,6 +162,17 @@ class RunPage(Page[None]):
 
     def action_match(self, backwards: bool) -> None:
         self.output.next_match(backwards=backwards)
+
+    def action_diff(self) -> None:
+        if self._run:
+            self.app.push_screen(DiffPage(self._run))
+
+    def action_beside(self, later: bool) -> None:
+        """A search goes along, so that one line can be followed from run to run."""
+        if other := run_beside(self.ws, find_run(self.ws, self._run_id), later=later):
+            self.app.switch_screen(RunPage(other.id, self.output.search))
+        else:
+            self.app.notify(f"This is its {'latest run' if later else 'first run that is kept'}.")
 
     def action_fill(self) -> None:
         self._facts.display = not self._facts.display

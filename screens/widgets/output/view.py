@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
@@ -11,12 +11,16 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from scheduler_tui.workspace.runs.output import OutputReader
 from screens.widgets.output.scrollback import Scrollback
 from screens.widgets.output.wrapped_rows import OutputRows, Place
 
 # The most that is read at one go, so that a job that floods leaves time for keys.
 _MOUTHFUL = 12 << 20
+
+
+class Reader(Protocol):
+    def read(self) -> Iterator[bytes]:
+        """What it has not given yet."""
 
 
 class OutputView(Widget, can_focus=True):
@@ -32,7 +36,7 @@ class OutputView(Widget, can_focus=True):
     class Moved(Message):
         """What `position` says may have changed."""
 
-    def __init__(self, reader: OutputReader) -> None:
+    def __init__(self, reader: Reader) -> None:
         super().__init__()
         self.placeholder = ""
         self.search = ""
@@ -44,6 +48,8 @@ class OutputView(Widget, can_focus=True):
         # None while it follows the end.
         self._top: Place | None = None
         self._strips: list[Strip] | None = None
+        # Whether the first match is still to be shown.
+        self._seeking = False
 
     @property
     def following(self) -> bool:
@@ -83,6 +89,19 @@ class OutputView(Widget, can_focus=True):
             self.placeholder = f"Its output cannot be read: {error.strerror}."
         if size:
             self.redraw()
+        self._seek()
+
+    def start_over(self, reader: Reader) -> None:
+        """Shows something else, from its start."""
+        self._reader, self._unread, self._kept, self.found = reader, None, Scrollback(), None
+        self._rows = OutputRows(self._kept, self.size.width)
+        self._top = Place(0, 0)
+        self.read_more()
+        self.redraw()
+
+    def open_at(self, text: str) -> None:
+        """Goes to its first match, as soon as that has been read and there is room to show it."""
+        self.search, self._seeking = text, bool(text)
 
     def look_for(self, text: str) -> None:
         """Goes to the first match from the top of the view on, or else from the start."""
@@ -120,6 +139,7 @@ class OutputView(Widget, can_focus=True):
     def on_resize(self) -> None:
         self._rows = OutputRows(self._kept, self.size.width)
         self.redraw()
+        self._seek()
 
     def redraw(self) -> None:
         self._strips = None
@@ -133,6 +153,11 @@ class OutputView(Widget, can_focus=True):
             ]
         strip = self._strips[y] if y < len(self._strips) else Strip([])
         return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style)
+
+    def _seek(self) -> None:
+        if self._seeking and self.size.height and self._kept.end:
+            self._show_match(0, backwards=False)
+            self._seeking = self.found is None and not self.caught_up
 
     def _first_row(self) -> Place:
         return self._top or self._rows.back(None, self.size.height)
