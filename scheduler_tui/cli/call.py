@@ -15,6 +15,7 @@ from scheduler_tui.cli.workspace import open_named
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.formats.spreadsheet import write_csv
 from scheduler_tui.model.fields.values import read_number
+from scheduler_tui.timing.text.typed_times import parse_time
 from scheduler_tui.timing.wall_clock import wall_time
 from scheduler_tui.workspace.loops import loop_is_running
 from scheduler_tui.workspace.reports.selections import Selection, store_info
@@ -92,6 +93,15 @@ class Call:
         if instant is None:
             return ""
         return wall_time(instant, self.zone).isoformat(" ", "seconds" if seconds else "minutes")
+
+    def since(self, typed: str | None) -> datetime | None:
+        """What `--since` says: 12h is twelve hours ago, and monday is the last one."""
+        if not typed:
+            return None
+        start = parse_time(typed, self.zone, self.ws.now(), "since", prefer_past=True)
+        if start > self.ws.now():
+            text.warn(f"--since is read as {self.time(start)} {self.zone}, which is still to come.")
+        return start
 
     def report(self, value: Record | Sequence[Record], words: str | Callable[[], None]) -> None:
         """Prints `value` for `--json`; otherwise says `words`, or lets them print."""

@@ -26,6 +26,7 @@ SECTIONS: dict[str, list[Entry]] = {
     "Looking ahead and back": [
         Entry("preview", "schedules.forecast", "Show the next times of a schedule or a rule"),
         Entry("upcoming", "schedules.forecast", "Show all that will run in the next days"),
+        Entry("quiet", "schedules.quiet", "Find the quietest times in the coming week"),
         Entry("why", "runs.why", "Say why a schedule did or did not run"),
         Entry("history", "schedules.history", "Show who changed what"),
         Entry("restore", "schedules.history", "Go back to the settings of an earlier change"),

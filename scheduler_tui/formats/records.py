@@ -16,6 +16,7 @@ from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.timing.text.instants import format_instant, format_local
+from scheduler_tui.workspace.alerts.mutes import ListedMute
 from scheduler_tui.workspace.reports.forecast import Coming
 from scheduler_tui.workspace.reports.listings import Listed
 
@@ -41,6 +42,7 @@ SCHEDULE_FIELDS = (
     ),
     *("last_run_state", "owner", "created_at", "source", "booked_by"),
     *(name for name in FIELD_NAMES if name not in ("name", "env")),
+    "muted_until",
 )
 RUN_FIELDS = (
     *(
@@ -81,6 +83,7 @@ CHANGE_FIELDS = (
     "reason",
     "schedule_id",
 )
+MUTE_FIELDS = ("schedule", "schedule_id", "until", "by", "reason")
 WINDOW_FIELDS = ("id", "environment", "from", "until", "catch_up", "by", "reason")
 
 
@@ -111,6 +114,7 @@ def schedule_record(listed: Listed, *, reveal: bool = False) -> Record:
         "source": schedule.source,
         "booked_by": schedule.booked_by,
         **settings,
+        "muted_until": instant(listed.mute.ends_at if listed.mute else None),
     }
 
 
@@ -177,6 +181,12 @@ def event_record(event: Event) -> Record:
         "run": event.run_id,
         "message": event.message,
     }
+
+
+def mute_record(listed: ListedMute) -> Record:
+    mute, schedule = listed
+    values = (schedule and schedule.name, mute.schedule_id, instant(mute.ends_at))
+    return dict(zip(MUTE_FIELDS, (*values, mute.actor, mute.reason), strict=True))
 
 
 def window_record(window: Pause) -> Record:

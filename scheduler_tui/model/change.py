@@ -28,6 +28,7 @@ class ChangeFilter:
 
     schedule_id: int | None = None
     actor: str | None = None
+    since: datetime | None = None
     # Found in the subject, action, actor, reference or reason.
     search: str | None = None
     # Only the deletion of each schedule that has not been brought back.

@@ -100,6 +100,9 @@ class Runs(ListedRows[Run, RunFilter], Protocol):
     def beside(self, run: Run, states: Sequence[RunState], *, later: bool) -> Run | None:
         """The nearest of its schedule's runs that is in one of the states."""
 
+    def latest_durations(self, schedule_ids: Collection[int], each: int) -> dict[int, list[int]]:
+        """How many microseconds each one's latest successes took."""
+
     def latest_id(self) -> int:
         """Inside a transaction, every run that is made later has a higher one."""
 
@@ -202,6 +205,7 @@ class Deliveries(ListedRows[Delivery, DeliveryFilter], Protocol):
     def put_off(self, rule_id: int, now: datetime, until: datetime) -> None:
         """Moves all of the rule's that are due."""
 
+    def update_all(self, ids: list[int], **changes: Any) -> None: ...
     def told_between(self, rule_id: int, start: datetime, end: datetime) -> list[Delivery]:
         """Oldest first."""
 

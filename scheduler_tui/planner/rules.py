@@ -80,7 +80,7 @@ def _hear(plan: Plan, event: Event, run: Run | None) -> list[tuple[Rule, Data, R
     rules, calls = plan.snapshot.rules, []
     hearing = rules[None] + rules[event.schedule_id] if event.schedule_id else rules[None]
     for rule in sorted(hearing, key=lambda rule: rule.id):
-        if not _is_wanted(plan, rule, event):
+        if not (_is_covered(plan, rule, event, run) and _is_wanted(plan, rule, event)):
             continue
         output = _tail(plan, rule, event, run)
         if rule.if_output and event.kind in RESULT_KINDS and not output:
@@ -104,6 +104,14 @@ def _obstacle(plan: Plan, rule: Rule, schedule: Schedule | None) -> str | None:
         return f"the rule is stopped ({refused})"
     status = schedule and ("deleted" if schedule.deleted_at else halting_status(schedule))
     return f"it is {status}" if status else None
+
+
+def _is_covered(plan: Plan, rule: Rule, event: Event, run: Run | None) -> bool:
+    """A run counts for the environment that it ran in, and for its schedule's present tags."""
+    if rule.covers(None):
+        return True
+    about = plan.schedule(event.schedule_id) or run
+    return about is not None and rule.covers(replace(about.spec, env=(run or about).environment))
 
 
 def _is_wanted(plan: Plan, rule: Rule, event: Event) -> bool:

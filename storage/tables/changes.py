@@ -31,6 +31,7 @@ class ChangeTable(ListedTable[Change, ChangeFilter]):
         where = Where()
         where.holds("schedule_id = ?", wanted.schedule_id)
         where.holds("actor = ?", wanted.actor)
+        where.holds("at >= ?", wanted.since)
         where.contains(_SEARCHED, wanted.search)
         if wanted.still_deleted:
             where.holds(f"id IN ({_LAST_DELETIONS})")

@@ -1,9 +1,11 @@
 from datetime import datetime
+from typing import Any
 
 from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from storage.codecs import microseconds
 from storage.table import ListedTable, Table
+from storage.trip import Statement, Trip
 from storage.where import Where, marks
 
 
@@ -45,6 +47,14 @@ class DeliveryTable(ListedTable[Delivery, DeliveryFilter]):
             (microseconds(until), rule_id, microseconds(now)),
         )
 
+    def update_all(self, ids: list[int], **changes: Any) -> None:
+        assignments = ", ".join(f"{column} = ?" for column in changes)
+        values, trip = self.stored(changes).values(), Trip()
+        trip.write(
+            Statement(f"UPDATE deliveries SET {assignments} WHERE id IN (?)", (*values, ids))
+        )
+        self.database.send(trip)
+
     def told_between(self, rule_id: int, start: datetime, end: datetime) -> list[Delivery]:
         return self.select(
             "WHERE rule_id = ? AND told_at > ? AND told_at <= ? ORDER BY told_at, id",
@@ -66,5 +76,6 @@ class DeliveryTable(ListedTable[Delivery, DeliveryFilter]):
         where.is_set("error", wanted.failed)
         where.holds("error = ?", wanted.error)
         where.holds("created_at >= ?", wanted.since)
+        where.holds("due_at <= ?", wanted.due_by)
         where.holds("id > ?", wanted.after_id)
         return where

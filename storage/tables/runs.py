@@ -11,6 +11,11 @@ NOTHING_MOVES_IT = (
     "(SELECT COUNT(*) FROM attempts WHERE run_id = runs.id AND attempts.finished_at IS NULL) = 0"
     " AND (SELECT COUNT(tasks.due_at) + COUNT(waits_for) FROM tasks WHERE run_id = runs.id) = 0"
 )
+_DURATIONS = (
+    "SELECT finished_at - started_at FROM runs WHERE schedule_id = ? AND state = 'succeeded'"
+    " ORDER BY id DESC LIMIT ?"
+)
+_SCHEDULES_A_TRIP = 500
 
 
 class RunTable(ListedTable[Run, RunFilter]):
@@ -51,6 +56,16 @@ class RunTable(ListedTable[Run, RunFilter]):
         side = "id > ? ORDER BY id" if later else "id < ? ORDER BY id DESC"
         clauses = f"WHERE schedule_id = ? AND state IN ({marks(states)}) AND {side}"
         return self.first(clauses, run.schedule_id, *states, run.id)
+
+    def latest_durations(self, schedule_ids: Collection[int], each: int) -> dict[int, list[int]]:
+        ids = list(schedule_ids)
+        found: dict[int, list[int]] = {}
+        for start in range(0, len(ids), _SCHEDULES_A_TRIP):
+            trip = Trip()
+            for id in ids[start : start + _SCHEDULES_A_TRIP]:
+                found[id] = trip.ask(lambda row: int(row[0] or 0), _DURATIONS, id, each)
+            self.database.send(trip)
+        return found
 
     def latest_id(self) -> int:
         return int(self.database.query("SELECT MAX(id) FROM runs")[0][0] or 0)

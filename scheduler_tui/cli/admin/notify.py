@@ -8,10 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
+from scheduler_tui.cli.admin.notify_mutes import mute_notes
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, LISTING, REPORT, Flag
 from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.columns import difference_words
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.engine.daemon.delivery import send_pending
 from scheduler_tui.engine.daemon.rule_trial import trial_advice, try_rule
@@ -21,6 +23,7 @@ from scheduler_tui.model.alerts.rule_input import EVENT_WORDS, RULE_FIELDS
 from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.alerts.rule_edits import edit_rule
 from scheduler_tui.workspace.alerts.rules import (
     ListedRule,
     add_rule,
@@ -30,6 +33,7 @@ from scheduler_tui.workspace.alerts.rules import (
     listed_rule,
     remove_rule,
     rule_advice,
+    rule_fields,
 )
 from scheduler_tui.workspace.reports.selections import all_rules
 from scheduler_tui.workspace.spool import host_name
@@ -40,9 +44,12 @@ _EVENTS = f"Events: {', '.join(EVENT_WORDS)}. failures is failed,timed_out,lost.
 RULE_FLAGS = (
     Flag("on", "KIND,...", _EVENTS, "many"),
     Flag("schedule", "REF", "Only this schedule's events. Repeatable.", "many"),
+    Flag("tag", "TAG", "Only schedules with this tag, or any of several.", "many"),
+    Flag("env", "NAME", "Only this environment; for --command or --flow, where that runs."),
+    Flag("of_env", "NAME", "Only this environment, whatever the target."),
     Flag("after_failures", "N", "Tell of failures once, when N have come in a row."),
-    Flag("if_output", None, "Only if the run printed something, as cron does."),
-    Flag("env", "ENVIRONMENT", "Where the command or flow runs."),
+    Flag("if_output", None, "Only if the run printed something, as cron does.", "pair"),
+    Flag("one_by_one", None, "Send each event by itself, even in a storm.", "pair"),
     Flag("url", "URL", "An Apprise URL or a webhook; - reads it from input.", "many", _TARGET),
     Flag("mail", "ADDRESS", "Local mail, through sendmail.", "many", _TARGET),
     Flag("command", "TEXT", "A command, which gets DATA_event_* variables.", section=_TARGET),
@@ -59,7 +66,7 @@ def show_rules(call: Call) -> None:
     columns: list[Column[ListedRule]] = [
         Column("Id", lambda each: each.rule.id),
         Column("On", _hears, least=20),
-        Column("Schedule", lambda each: each.fields.get("schedule", "all"), least=10),
+        Column("Schedule", lambda each: each.of, least=10),
         Column("Goes to", _target, least=20),
         Column("Unsent", lambda each: each.pending or None),
         Column("Dropped", lambda each: each.summed_up + each.given_up or None),
@@ -73,6 +80,8 @@ def show_rules(call: Call) -> None:
             text.warn(f"the last message of rule {each.rule.id} failed: {each.error}")
         if each.loss and call.for_people:
             text.warn(f"rule {each.rule.id}: {each.loss}")
+    for note in mute_notes(call) if call.for_people else ():
+        text.warn(note)
 
 
 @command(
@@ -82,6 +91,7 @@ def show_rules(call: Call) -> None:
     examples=[
         "scheduler notify add --on failures,overdue --url ntfy://my-topic",
         "scheduler notify add --on failures,back_to_normal --after-failures 3 --mail root",
+        "scheduler notify add --on failures --tag db --mail dba@example.com",
         "scheduler notify add --on succeeded --schedule dump --run upload",
     ],
 )
@@ -97,8 +107,7 @@ def add(call: Call) -> None:
             rule = add_rule(ws, draft := draft_rule(ws, typed, Origin.here()))
             added.setdefault(rule.id, (listed_rule(ws, rule), rule.created_at == draft.created_at))
     lines = [
-        f"{'Added rule' if is_new else 'That is already rule'} {id}: on {_hears(listed)},"
-        f" of {listed.fields.get('schedule', 'all schedules')}, to {_target(listed)}."
+        f"{'Added rule' if is_new else 'That is already rule'} {id}: {_gist(listed)}."
         for id, (listed, is_new) in added.items()
     ]
     lines.append(f"Try it with `scheduler notify test {' '.join(map(str, added))}`.")
@@ -111,13 +120,46 @@ def add(call: Call) -> None:
 
 def _one_for_each(typed: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """A rule has one schedule and one URL, and any number of addresses."""
-    urls = [
-        sys.stdin.buffer.readline(1 << 16).decode("utf-8-sig", "replace") if url == "-" else url
-        for url in typed.get("url", [None])
-    ]
-    mail = ",".join(typed.get("mail", ()))
-    for schedule, url in product(typed.get("schedule", [None]), urls):
-        yield typed | {"schedule": schedule, "url": url, "mail": mail}
+    choices = {name: typed[name] for name in ("schedule", "url") if name in typed}
+    if "url" in choices:
+        choices["url"] = [_read_url() if url == "-" else url for url in choices["url"]]
+    joined = {name: ",".join(typed[name]) for name in ("mail", "tag") if name in typed}
+    for chosen in product(*choices.values()):
+        yield typed | joined | dict(zip(choices, chosen, strict=True))
+
+
+def _read_url() -> str:
+    return sys.stdin.buffer.readline(1 << 16).decode("utf-8-sig", "replace")
+
+
+@command(
+    "notify edit",
+    RULE_FLAGS,
+    CHANGE,
+    examples=[
+        "scheduler notify edit 2 --after-failures 3",
+        "scheduler notify edit 2 --url ntfy://new-topic --tag ''",
+    ],
+)
+def edit(call: Call, rule: Annotated[str, typer.Argument(help="A rule's id.")]) -> None:
+    """Change a rule. What is not given stays, and an empty value clears it.
+
+    Its messages that have not gone out go to its new target.
+    """
+    ws = call.ws
+    changes, *others = _one_for_each(call.given(RULE_FLAGS))
+    if others:
+        raise BadInput("a rule has one schedule and one URL; add another rule for more")
+    if not changes:
+        raise BadInput("say what to change, as in --after-failures 3")
+    before, after = edit_rule(ws, rule, changes, Origin.here())
+    listed = listed_rule(ws, after)
+    done = "Nothing to change in" if before == after else "Changed"
+    differences = difference_words(call, rule_fields(ws, before), listed.fields)
+    lines = [f"{done} rule {after.id}: {_gist(listed)}.", *differences]
+    call.report(_record(listed), "\n  ".join(lines))
+    for warning in rule_advice(ws, after):
+        text.warn(warning)
 
 
 @command("notify remove", CHANGE, examples=["scheduler notify remove 2"])
@@ -199,7 +241,16 @@ def _record(listed: ListedRule) -> dict[str, Any]:
         "summed_up": listed.summed_up,
         "given_up": listed.given_up,
         "error": listed.stopped or listed.error,
+        "of_env": rule.environment,
+        "tag": list(rule.tags),
+        "one_by_one": rule.one_by_one,
+        "in_storms": listed.in_storms,
     }
+
+
+def _gist(listed: ListedRule) -> str:
+    of = listed.of if listed.rule.schedule_id else listed.of.replace("all", "all schedules", 1)
+    return f"on {_hears(listed)}, of {of}, to {_target(listed)}"
 
 
 def _hears(listed: ListedRule) -> str:

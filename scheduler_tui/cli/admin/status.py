@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
-from scheduler_tui.cli.output.columns import time_from_now
+from scheduler_tui.cli.output.columns import mute_words, time_from_now
 from scheduler_tui.cli.output.tables import print_details
-from scheduler_tui.formats.records import instant, loop_record, window_record
+from scheduler_tui.formats.records import instant, loop_record, mute_record, window_record
 from scheduler_tui.model.alerts.stall import Stall
 from scheduler_tui.model.run import UNFINISHED, RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.alerts.mutes import list_mutes
 from scheduler_tui.workspace.loops import running_loops, trouble_on
 from scheduler_tui.workspace.reports.forecast import soonest
 from scheduler_tui.workspace.reports.selections import (
@@ -24,6 +25,7 @@ from scheduler_tui.workspace.reports.selections import (
 from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.schedules.pauses import windows
 
+_MUTES_SHOWN = 3
 _NO_LOOP = "none is running, so nothing starts.\n`scheduler daemon --detach` starts one."
 
 
@@ -40,7 +42,7 @@ def status(call: Call) -> int:
     inbox = select_runs(ws, RunFilter(in_inbox=True)).count()
     schedules = select_schedules(ws, ScheduleFilter(finished=False)).count()
     pauses, sealed = windows(ws), store_info(ws).sealed
-    stalls = find_stalls(ws)
+    stalls, mutes = find_stalls(ws), list_mutes(ws)
     coming = None if sealed else soonest(ws)
 
     def details() -> Iterator[tuple[str, object]]:
@@ -61,6 +63,10 @@ def status(call: Call) -> int:
         for window in pauses:
             span = f"{call.time(window.starts_at)} to {call.time(window.ends_at)}"
             yield "Maintenance", f"window {window.id}: {window.environment or 'everything'}, {span}"
+        for each in mutes[:_MUTES_SHOWN]:
+            yield "Muted", f"{each.subject}, {mute_words(call, each.mute)}"
+        if more := len(mutes[_MUTES_SHOWN:]):
+            yield "Muted", f"{more:,} more; see `scheduler notify mute --list`"
         yield "Store", store_location(ws)
 
     record = {
@@ -76,6 +82,7 @@ def status(call: Call) -> int:
         "sealed": sealed,
         "lag_seconds": stalls.lag.total_seconds(),
         "stalls": [_stall_record(stall) for stall in stalls.found],
+        "mutes": [mute_record(each) for each in mutes],
     }
     call.report(record, lambda: print_details(details()))
     return 0 if loops else 1

@@ -7,6 +7,7 @@ from typing import Any
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.formats.field_words import Wording
+from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.spec import Spec
@@ -23,6 +24,7 @@ def schedule_columns(call: Call) -> list[Column[Listed]]:
         Column("When", lambda each: when_words(call, each), least=16, wraps=True),
         Column("Next run", lambda each: call.time(each.next_run)),
         Column("Last run", lambda each: each.last_run and each.last_run.state, state=True),
+        Column("Muted until", lambda each: each.mute and call.time(each.mute.ends_at)),
         Column("Id", lambda each: each.schedule.id),
         Column("Runs", lambda each: work_words(each.schedule.spec), least=24, optional=True),
     ]
@@ -82,6 +84,11 @@ def time_from_now(call: Call, instant: datetime) -> str:
     distance = "now" if abs(ahead.total_seconds()) < 1 else words
     zone = instant.astimezone(zone_rules(call.zone)).tzname()
     return f"{call.time(instant, seconds=bool(instant.second))} {zone} ({distance})"
+
+
+def mute_words(call: Call, mute: Mute) -> str:
+    reason = f" ({mute.reason})" if mute.reason else ""
+    return f"until {time_from_now(call, mute.ends_at)}, by {mute.actor}{reason}"
 
 
 def field_words(call: Call, name: str, value: Any) -> str:

@@ -9,13 +9,11 @@ from scheduler_tui.cli.arguments import OptionalRef
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING
-from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.columns import run_columns
 from scheduler_tui.formats.records import RUN_FIELDS, run_record
 from scheduler_tui.formats.run_details import full_run_record
 from scheduler_tui.model.fields.values import read_label, read_outcomes, read_text
 from scheduler_tui.model.run import RunFilter, RunState
-from scheduler_tui.timing.text.typed_times import parse_time
 from scheduler_tui.workspace.access import find_environment
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.selections import select_runs
@@ -45,13 +43,10 @@ def runs(
     """List runs, newest first. Occurrences that were skipped or missed are runs too."""
     ws = call.ws
     states = [word for each in state or () for word in each.split(",")]
-    start = parse_time(since, call.zone, ws.now(), "since", prefer_past=True) if since else None
-    if start and start > ws.now():
-        text.warn(f"--since is read as {call.time(start)} {call.zone}, which is still to come.")
     where = RunFilter(
         schedule_id=None if ref is None else find_schedule(ws, ref).id,
         states=read_outcomes(states, "state", _STATES),
-        planned_from=start,
+        planned_from=call.since(since),
         search=search and read_text(search, "search"),
         environment=find_environment(ws, read_label(env, "env")).name if env else None,
     )

@@ -28,6 +28,9 @@ def history(
     call: Call,
     ref: OptionalRef = None,
     by: Annotated[str | None, typer.Option(metavar="USER", help="Only this person's.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Only those since: 12h, monday, 09:00.")
+    ] = None,
     search: Annotated[
         str | None,
         typer.Option(metavar="TEXT", help="In the name, action, person, reference or reason."),
@@ -37,6 +40,7 @@ def history(
     where = ChangeFilter(
         schedule_id=None if ref is None else find_schedule(call.ws, ref).id,
         actor=read_label(by, "by") if by else None,
+        since=call.since(since),
         search=search and read_text(search, "search"),
     )
     call.listing(

@@ -9,7 +9,13 @@ from scheduler_tui.cli.arguments import Ref
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
-from scheduler_tui.cli.output.columns import failure_note, field_words, run_note, time_from_now
+from scheduler_tui.cli.output.columns import (
+    failure_note,
+    field_words,
+    mute_words,
+    run_note,
+    time_from_now,
+)
 from scheduler_tui.cli.output.outcome import status_words
 from scheduler_tui.cli.output.tables import print_details
 from scheduler_tui.formats.records import schedule_record
@@ -40,6 +46,7 @@ def _details(call: Call, listed: Listed, reveal: bool) -> Iterator[tuple[str, ob
     yield "Name", schedule.name
     yield "Description", fields.pop("description", None)
     yield "Status", status_words(listed) + failure_note(listed)
+    yield "Muted", listed.mute and mute_words(call, listed.mute)
     yield "Command", fields.pop("command", None)
     yield "Flow", fields.pop("flow", None)
     yield "When", f"{listed.when} ({spec.when.zone})"

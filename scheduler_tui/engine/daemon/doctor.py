@@ -18,6 +18,7 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.zone_data import zone_rules, zone_sources
 from scheduler_tui.timing.zones import machine_zone
 from scheduler_tui.workspace.access import is_team
+from scheduler_tui.workspace.alerts.mutes import list_mutes, muted_words
 from scheduler_tui.workspace.alerts.rules import list_rules, unheard_failures
 from scheduler_tui.workspace.alerts.senders import find_sendmail
 from scheduler_tui.workspace.loops import dropped_on, running_loops, trouble_on
@@ -189,6 +190,8 @@ def _alerts(ws: Workspace) -> Findings:
         if rule.spec:
             faults += [f"rule {rule.id}: {words}" for words in job_advice(ws, rule.spec)]
     yield from (("failed", fault) for fault in faults)
+    if mutes := list_mutes(ws):
+        yield "warning", f"muted: {muted_words(mutes)}; see `scheduler notify mute --list`"
     if not rules:
         yield "warning", "no rule tells anybody of a failure; see `scheduler notify add -h`"
     elif not faults:

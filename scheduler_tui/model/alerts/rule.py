@@ -39,8 +39,13 @@ class Rule:
     kinds: tuple[EventKind, ...]
     # None hears of all schedules, and of the loops.
     schedule_id: int | None = None
+    # In place of that: only those in this environment, and only those with any of these tags.
+    environment: str | None = None
+    tags: tuple[str, ...] = ()
     after_failures: int | None = None
     if_output: bool = False
+    # Whether each event gets its own message even in a storm.
+    one_by_one: bool = False
 
     via: Via
     # A URL, mail addresses, a command or a flow. For `run` it is empty, and `runs_id` says.
@@ -62,7 +67,15 @@ class Rule:
     def meaning(self) -> tuple[object, ...]:
         """Equal for two rules that do the same."""
         hears = (frozenset(self.kinds), self.schedule_id, self.after_failures, self.if_output)
-        return (*hears, self.via, self.target, self.runs_id, self.spec and self.spec.env)
+        does = (self.via, self.target, self.runs_id, self.spec and self.spec.env, self.one_by_one)
+        return (*hears, self.environment, self.tags, *does)
+
+    def covers(self, spec: Spec | None) -> bool:
+        """Whether its environment and tags let it hear of these settings. None is a loop."""
+        if spec is None:
+            return not (self.environment or self.tags)
+        tagged = not self.tags or not set(self.tags).isdisjoint(spec.tags)
+        return tagged and self.environment in (None, spec.env)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +105,7 @@ class DeliveryFilter:
     failed: bool | None = None
     error: str | None = None
     since: datetime | None = None
+    due_by: datetime | None = None
     after_id: int | None = None
 
 

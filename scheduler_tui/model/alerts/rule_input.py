@@ -7,10 +7,19 @@ from typing import Any, get_args
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.alerts.event import EventKind
-from scheduler_tui.model.alerts.rule import FAILURE_KINDS, LOOP_KINDS, RESULT_KINDS, Rule, Via
+from scheduler_tui.model.alerts.rule import (
+    FAILURE_KINDS,
+    LOOP_KINDS,
+    MESSAGE_WAYS,
+    RESULT_KINDS,
+    Rule,
+    Via,
+)
+from scheduler_tui.model.fields.kinds import read_tags
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.fields.values import (
     ALL_FAILURES,
+    read_label,
     read_list,
     read_number,
     read_outcomes,
@@ -23,6 +32,8 @@ from scheduler_tui.model.fields.when_input import is_blank
 from scheduler_tui.model.spec import Spec
 
 RULE_FIELDS = ("on", "schedule", "after_failures", "if_output", *get_args(Via), "env")
+# Records have these after all that they had before there were any.
+LATER_RULE_FIELDS = ("of_env", "tag", "one_by_one")
 EVENT_WORDS: tuple[str, ...] = (ALL_FAILURES, *get_args(EventKind))
 # No leading dash, slash or bar: sendmail would take those for an option, a file or a program.
 _ADDRESS = re.compile(r"\w[\w.+=%'-]*(@\w[\w.-]*)?", re.ASCII)
@@ -38,8 +49,8 @@ def read_rule(
 ) -> Rule:
     """`id_of` finds the schedule that a reference names."""
     for name in typed:
-        if name not in RULE_FIELDS:
-            raise BadInput(f"is not part of a rule{suggestion(name, RULE_FIELDS)}", field=name)
+        if name not in (known := RULE_FIELDS + LATER_RULE_FIELDS):
+            raise BadInput(f"is not part of a rule{suggestion(name, known)}", field=name)
     given = {name: value for name, value in typed.items() if not is_blank(value)}
     ways: list[Via] = [via for via in get_args(Via) if via in given]
     if len(ways) != 1:
@@ -52,6 +63,9 @@ def read_rule(
     rule = Rule(
         kinds=read_kinds(given.get("on", ()), "on"),
         schedule_id=id_of(given["schedule"]) if "schedule" in given else None,
+        environment=_read_environment(via, given),
+        tags=tuple(read_tags(given.get("tag", ()))),
+        one_by_one=read_switch(given.get("one_by_one", False), "one_by_one"),
         after_failures=None if after is None else read_number(after, "after_failures", least=1),
         if_output=read_switch(given.get("if_output", False), "if_output"),
         via=via,
@@ -85,10 +99,17 @@ def _read_target(via: Via, value: object) -> str:
     return ",".join(addresses)
 
 
+def _read_environment(via: Via, given: Mapping[str, Any]) -> str | None:
+    """With a command or a flow, `env` is where that runs, so only `of_env` chooses the events."""
+    names = ("of_env",) if via in ("command", "flow") else ("of_env", "env")
+    found = {read_label(given[name], name) for name in names if name in given}
+    if len(found) > 1:
+        raise BadInput("means the same as env here; give only one of them", field="of_env")
+    return next(iter(found), None)
+
+
 def _read_work(via: Via, given: Mapping[str, Any], origin: Origin, now: datetime) -> Spec | None:
     if via not in ("command", "flow"):
-        if "env" in given:
-            raise BadInput("goes only with a command or a flow; leave it out", field="env")
         return None
     work = {name: given[name] for name in (via, "env") if name in given}
     return build_spec({"name": "rule", "now": True, "zone": "UTC", **work}, now, origin)
@@ -102,5 +123,10 @@ def _check_can_match(rule: Rule) -> None:
         raise BadInput("needs failed, timed_out or lost among the events", field="after_failures")
     if rule.if_output and kinds.isdisjoint(RESULT_KINDS):
         raise BadInput("needs an event that ends a run, such as succeeded", field="if_output")
-    if rule.schedule_id and (general := sorted(kinds.intersection(LOOP_KINDS))):
+    if rule.one_by_one and rule.via not in MESSAGE_WAYS:
+        raise BadInput("goes only with a URL or mail; leave it out", field="one_by_one")
+    narrowed = not rule.covers(None)
+    if rule.schedule_id and narrowed:
+        raise BadInput("cannot go with an environment or a tag to hear of", field="schedule")
+    if (rule.schedule_id or narrowed) and (general := sorted(kinds.intersection(LOOP_KINDS))):
         raise BadInput(f"{general[0]} is about no schedule; give it a rule of its own", field="on")

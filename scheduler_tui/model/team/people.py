@@ -57,7 +57,8 @@ def environments_of(rule: Rule, schedule: Callable[[int], Schedule | None]) -> l
     """Those that it hears of and acts in. None is all of them."""
     schedules = [schedule(id) for id in (rule.schedule_id, rule.runs_id) if id]
     named = [each.environment for each in schedules if each]
-    return [*named, *([rule.spec.env] if rule.spec else []), *([] if rule.schedule_id else [None])]
+    heard = [] if rule.schedule_id else [rule.environment]
+    return [*named, *([rule.spec.env] if rule.spec else []), *heard]
 
 
 def rule_refusal(team: Team, rule: Rule, schedule: Callable[[int], Schedule | None]) -> str | None:

@@ -11,6 +11,7 @@ from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.pause import FOREVER
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.instants import format_instant
+from scheduler_tui.timing.text.phrases import listed
 from scheduler_tui.workspace.access import authorize_everywhere, authorize_in
 from scheduler_tui.workspace.lookup import Ref, find_schedule, find_schedules
 from scheduler_tui.workspace.records import record_change
@@ -72,6 +73,11 @@ def list_mutes(ws: Workspace) -> list[ListedMute]:
     schedules = ws.store.schedules.several([id for id in mutes if id])
     whole = [ListedMute(mutes[None], None)] if None in mutes else []
     return whole + [ListedMute(mutes[each.id], each) for each in schedules if not each.deleted_at]
+
+
+def muted_words(mutes: list[ListedMute]) -> str:
+    names = [each.subject for each in mutes]
+    return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3:,} more"])
 
 
 def _mute(ws: Workspace, about: Iterable[Schedule | None], until: datetime) -> list[ListedMute]:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.workspace.access import rule_refusal
+from scheduler_tui.workspace.alerts.storms import weather
 from scheduler_tui.workspace.workspace import Workspace
 
 # Longer than a try can take. If its sender dies, a message is due again after this.
@@ -38,10 +39,10 @@ def take_next(ws: Workspace, but_rules: list[int]) -> tuple[Delivery, Rule] | No
             if rule is None or ws.store.info().sealed:
                 break
             if reason := rule_refusal(ws, rule):
-                for unsent in deliveries.each(DeliveryFilter(rule_id=rule.id, pending=True)):
-                    deliveries.update(unsent, due_at=None, error=f"given up: {reason}")
-                continue
-            return deliveries.update(delivery, due_at=now + LEASE, tries=delivery.tries + 1), rule
+                unsent = deliveries.ids(DeliveryFilter(rule_id=rule.id, pending=True))
+                deliveries.update_all(unsent, due_at=None, error=f"given up: {reason}")
+            elif going := weather(ws, rule, delivery):
+                return deliveries.update(going, due_at=now + LEASE, tries=going.tries + 1), rule
     return None
 
 

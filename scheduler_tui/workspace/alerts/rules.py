@@ -15,7 +15,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.access import authorize, authorize_in, require_role, rule_refusal
-from scheduler_tui.workspace.alerts.overflow import DROPPED_DAYS, dropped_lately
+from scheduler_tui.workspace.alerts.overflow import DROPPED_DAYS, unsent_lately
 from scheduler_tui.workspace.alerts.senders import check_url, find_sendmail
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.records import record_change
@@ -37,6 +37,15 @@ class ListedRule:
     # Its recent messages that never went out by themselves.
     summed_up: int = 0
     given_up: int = 0
+    in_storms: int = 0
+
+    @property
+    def of(self) -> str:
+        """Which schedules it hears of."""
+        rule = self.rule
+        tagged = f"tagged {listed(rule.tags, 'or')}" if rule.tags else None
+        within = rule.environment and f"in {rule.environment}"
+        return self.fields.get("schedule") or " ".join(filter(None, ("all", tagged, within)))
 
     @property
     def loss(self) -> str | None:
@@ -70,12 +79,16 @@ def add_rule(ws: Workspace, draft: Rule) -> Rule:
         for rule in ws.store.rules.hearing(draft.schedule_id):
             if rule.meaning == draft.meaning:
                 return _take_over(ws, rule, draft) if rule_refusal(ws, rule) else rule
-        if draft.spec and draft.via == "flow":
-            _require_fit(ws, draft.spec)
-        _refuse_cycle(ws, draft)
+        check_rule(ws, draft)
         rule = ws.store.rules.add(draft)
         record_change(ws, "add_rule", f"rule {rule.id}", None, rule_fields(ws, rule))
         return rule
+
+
+def check_rule(ws: Workspace, draft: Rule) -> None:
+    if draft.spec and draft.via == "flow":
+        _require_fit(ws, draft.spec)
+    _refuse_cycle(ws, draft)
 
 
 def _require_fit(ws: Workspace, spec: Spec) -> None:
@@ -125,7 +138,7 @@ def listed_rule(ws: Workspace, rule: Rule) -> ListedRule:
     tried = deliveries.latest_tried(rule.id)
     error = tried.error if tried else None
     fields, stopped = rule_fields(ws, rule), rule_refusal(ws, rule)
-    return ListedRule(rule, fields, pending, error, stopped, *dropped_lately(ws, rule))
+    return ListedRule(rule, fields, pending, error, stopped, *unsent_lately(ws, rule))
 
 
 def rule_fields(ws: Workspace, rule: Rule, *, secrets: bool = False) -> Fields:
@@ -138,7 +151,10 @@ def rule_fields(ws: Workspace, rule: Rule, *, secrets: bool = False) -> Fields:
         "after_failures": rule.after_failures,
         "if_output": rule.if_output,
         rule.via: started.name if started else target,
-        "env": rule.spec and rule.spec.env,
+        "env": rule.spec.env if rule.spec else rule.environment,
+        "of_env": rule.spec and rule.environment,
+        "tag": list(rule.tags),
+        "one_by_one": rule.one_by_one,
     }
     return {name: value for name, value in fields.items() if value}
 
@@ -177,6 +193,8 @@ def authorize_rule(ws: Workspace, rule: Rule) -> None:
     """A rule for all schedules carries every environment's output, so it needs them all."""
     if heard := _schedule(ws, rule.schedule_id):
         authorize_in(ws, heard.environment)
+    elif rule.environment:
+        authorize_in(ws, rule.environment)
     else:
         require_role(ws, "member")
     started = _schedule(ws, rule.runs_id)
@@ -195,7 +213,9 @@ def _refuse_cycle(ws: Workspace, new: Rule) -> None:
         return rule.runs_id is not None and not set(rule.kinds).isdisjoint(RUN_KINDS)
 
     def hears(rule: Rule, id: int) -> bool:
-        return rule.schedule_id == id or (rule.schedule_id is None and rule.runs_id != id)
+        if rule.schedule_id:
+            return rule.schedule_id == id
+        return rule.runs_id != id and rule.covers(find_schedule(ws, id).spec)
 
     if new.runs_id is None or not links(new):
         return
@@ -205,6 +225,7 @@ def _refuse_cycle(ws: Workspace, new: Rule) -> None:
             names = " → ".join(find_schedule(ws, id).name for id in [path[-1], *path])
             raise BadInput(f"that would run without end ({names}); break the cycle", field="run")
         for rule in ws.store.rules.hearing(path[-1]):
-            if rule.runs_id and links(rule) and rule.runs_id not in seen:
+            is_link = rule.id != new.id and links(rule) and hears(rule, path[-1])
+            if rule.runs_id and is_link and rule.runs_id not in seen:
                 seen.add(rule.runs_id)
                 paths.append([*path, rule.runs_id])

@@ -13,6 +13,7 @@ from scheduler_tui.model.alerts.rule import Rule, mask_url
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_fields import MASK
 from scheduler_tui.workspace.alerts.apprise_services import notify, service_for
+from scheduler_tui.workspace.alerts.summaries import tally_words
 from scheduler_tui.workspace.network import trust_system_store
 
 # Seconds that a target may stay silent.
@@ -94,10 +95,11 @@ def find_sendmail() -> str | None:
 
 def _title(event: Data) -> str:
     subject = f"{event['schedule']}: " if event["schedule"] else ""
+    what = event["kind"].replace("_", " ")
     if summary := event.get("summary"):
-        subject = f"{summary['count']:,} events, such as: "
+        what = f"{summary['count']:,} events: {tally_words(summary['kinds'])}"
     test = " (a test)" if event.get("test") else ""
-    title = f"[scheduler on {event['host']}] {subject}{event['kind'].replace('_', ' ')}{test}"
+    title = f"[scheduler on {event['host']}] {subject}{what}{test}"
     return "".join(each if each.isprintable() else " " for each in title)
 
 

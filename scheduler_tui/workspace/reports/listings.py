@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Literal
 
+from scheduler_tui.model.alerts.mute import Mute, Muted
 from scheduler_tui.model.pause import pauses_of
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
@@ -32,6 +33,7 @@ class Listed:
     recent: list[Run]
     # The latest that started: neither one that is queued, nor one skipped or missed.
     last_run: Run | None = None
+    mute: Mute | None = None
 
     @property
     def failures(self) -> int:
@@ -53,6 +55,7 @@ class Lister:
         self._ws = ws
         self._now = ws.now()
         self._pauses = ws.store.pauses.ending_after(self._now)
+        self._muted = Muted(ws.store.mutes.ending_after(self._now))
         self._retrying = ws.store.runs.retrying_schedules()
 
     @property
@@ -74,7 +77,9 @@ class Lister:
             when, coming = describe(schedule.spec.when), next_run(schedule, pauses, self._now)
         except Exception as error:  # A zone that the system has dropped, or a damaged row.
             return Listed(schedule, "held", unreadable(error), "?", None, runs, last)
-        return Listed(schedule, status, reason, when, coming, runs, last)
+        return Listed(
+            schedule, status, reason, when, coming, runs, last, self._muted.over(schedule.id)
+        )
 
     def _last_started(self, schedule: Schedule, recent: list[Run]) -> Run | None:
         if not recent or recent[0].started_at:
@@ -157,10 +162,17 @@ def _with_status(
 
 
 def typical_duration(ws: Workspace, schedule_id: int) -> timedelta | None:
-    """The median of its last ten successes."""
-    runs = ws.store.runs.find(RunFilter(schedule_id=schedule_id, states=("succeeded",)), 10)
-    durations = sorted(filter(None, (run.duration(ws.now()) for run in runs)))
-    return durations[len(durations) // 2] if durations else None
+    return typical_durations(ws, [schedule_id]).get(schedule_id)
+
+
+def typical_durations(ws: Workspace, schedule_ids: Collection[int]) -> dict[int, timedelta]:
+    """The median of each one's last ten successes."""
+    latest = ws.store.runs.latest_durations(schedule_ids, 10)
+    return {
+        id: timedelta(microseconds=ordered[len(ordered) // 2])
+        for id, durations in latest.items()
+        if (ordered := sorted(filter(None, durations)))
+    }
 
 
 def unreadable(error: Exception) -> str:

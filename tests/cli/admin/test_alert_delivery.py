@@ -27,7 +27,7 @@ def apprise_url(web, scheme, path):
 
 def test_one_summary_stands_for_the_excess_of_a_flood(ws, cli, web, monkeypatch):
     monkeypatch.setattr(limits, "PENDING_MESSAGES", 10)
-    cli("notify add --on overdue --url", web.url)
+    cli("notify add --on overdue --one-by-one --url", web.url)
     happen(ws, 1200)
     cli("notify send")
     summary, *others = (each.json for each in web.seen)
@@ -48,7 +48,7 @@ def test_one_summary_stands_for_the_excess_of_a_flood(ws, cli, web, monkeypatch)
 
 def test_a_long_outage_ends_with_one_summary_that_counts_all(ws, cli, clock, web, monkeypatch):
     monkeypatch.setattr(limits, "PENDING_MESSAGES", 3)
-    cli("notify add --on overdue --url", web.url)
+    cli("notify add --on overdue --one-by-one --url", web.url)
     web.replies["/"] = (503, b"")
     for flood in range(4):
         happen(ws, 10, first=10 * flood)

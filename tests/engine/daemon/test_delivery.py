@@ -111,7 +111,7 @@ def test_several_senders_send_each_message_once(bench, hook):
         with closing((ws := bench.ws.open_another()).store):
             return send_pending(ws).count
 
-    rule(bench, on="overdue", url=hook.url())
+    rule(bench, on="overdue", url=hook.url(), one_by_one=True)
     happen(bench.ws, *map(str, range(20)))
     with ThreadPoolExecutor(3) as pool:
         assert sum(pool.map(sender, range(3))) == 20

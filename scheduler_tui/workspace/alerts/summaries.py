@@ -1,0 +1,81 @@
+"""One message that stands for many. It is shaped as an event, for receivers that know no other."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from scheduler_tui.model.data import Data
+
+# Why a message did not go out by itself.
+OVERFLOWED = "a summary stands for it"
+IN_A_STORM = "a storm's summary stands for it"
+
+_GOOD_NEWS = ("succeeded", "back_to_normal")
+_NAMES = 20
+# Keeps a webhook's request under the 100 KB that many servers take.
+_GROUPS = 250
+_LAST_LINES = 5
+
+
+def groups_of(event: Data) -> list[Data]:
+    """What a message tells of, by schedule and kind, each with its count and its latest run."""
+    if summary := event.get("summary"):
+        return list(summary.get("groups", ()))
+    return [{name: event[name] for name in ("schedule", "kind", "run")} | {"count": 1}]
+
+
+def count_of(event: Data) -> int:
+    return int(event["summary"]["count"]) if "summary" in event else 1
+
+
+def tally_words(kinds: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {kind.replace('_', ' ')}" for kind, number in kinds.items())
+
+
+def summary_of(events: list[Data], why: str) -> Data:
+    """`events` are oldest first, and may be summaries. `why` follows their number."""
+    parts = [event.get("summary") or _part(event) for event in events]
+    kinds = sum((Counter(part["kinds"]) for part in parts), Counter[str]())
+    names = list(dict.fromkeys(name for part in parts for name in part["schedules"]))
+    groups, last = _merged(group for event in events for group in groups_of(event)), events[-1]
+    summary = {
+        "count": kinds.total(),
+        "kinds": dict(kinds),
+        "schedules": names[:_NAMES],
+        "groups": groups[:_GROUPS],
+    }
+    message = f"{kinds.total():,} events {why}: {tally_words(kinds)}."
+    if names == [last["schedule"]]:
+        return last | {"message": f"{message} The latest: {last['message']}", "summary": summary}
+    if names:
+        message += f" Among their schedules: {', '.join(names[:_NAMES])}."
+    no_run = dict.fromkeys(("schedule", "run", "environment", "planned_at", "exit_code"))
+    return {
+        **no_run,
+        **{name: last[name] for name in ("at", "rule", "host")},
+        # A receiver that looks only at this must not take trouble for good news.
+        "kind": max(kinds, key=lambda kind: (kind not in _GOOD_NEWS, kinds[kind])),
+        "message": f"{message} See `scheduler events`.",
+        "streak": 0,
+        "output": _commonest_endings(events),
+        "summary": summary,
+    }
+
+
+def _part(event: Data) -> Data:
+    return {"kinds": {event["kind"]: 1}, "schedules": list(filter(None, [event["schedule"]]))}
+
+
+def _merged(groups: Iterable[Data]) -> list[Data]:
+    merged: dict[tuple[str, str], Data] = {}
+    for group in groups:
+        earlier = merged.get(key := (group["schedule"], group["kind"]), {"count": 0})
+        merged[key] = group | {"count": earlier["count"] + group["count"]}
+    return list(merged.values())
+
+
+def _commonest_endings(events: list[Data]) -> str:
+    """A storm mostly has one cause, and the runs' last lines name it."""
+    failed = (each for each in events if "summary" not in each and each["kind"] not in _GOOD_NEWS)
+    lines = Counter(each["output"].rstrip().rpartition("\n")[2].strip()[:200] for each in failed)
+    del lines[""]
+    return "".join(f"{count:,} × {line}\n" for line, count in lines.most_common(_LAST_LINES))

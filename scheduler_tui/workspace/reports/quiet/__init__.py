@@ -1,0 +1,1 @@
+"""When work could stop for a while with the least harm."""
