@@ -29,6 +29,8 @@ def microseconds(instant: datetime) -> int:
     return (instant - _EPOCH) // _MICROSECOND
 
 
+# The rows of one pass have few different times.
+@lru_cache(maxsize=256)
 def instant(microseconds: int) -> datetime:
     return _EPOCH + timedelta(0, 0, microseconds)
 
@@ -66,12 +68,16 @@ def _read_table(text: str) -> Any:
     return {} if text == "{}" else json.loads(text)
 
 
+def _read_list(text: str) -> tuple[Any, ...]:
+    return () if text == "[]" else tuple(json.loads(text))
+
+
 _CODECS: dict[Any, Codec] = {
     datetime: Codec(microseconds, instant),
     timedelta: Codec(lambda span: span // _MICROSECOND, lambda count: count * _MICROSECOND),
     bool: Codec(int, bool),
     dict: Codec(lambda table: _to_json(table) if table else "{}", _read_table),
-    tuple: Codec(_to_json, lambda text: tuple(json.loads(text))),
+    tuple: Codec(lambda items: _to_json(items) if items else "[]", _read_list),
     Spec: Codec(_write_spec, _read_spec),
 }
 

@@ -4,7 +4,8 @@ The daemon, the app and `tick` all drive this, holding their host's loop lock.
 """
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -22,6 +23,7 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.plans.passes import Outlook, Scope
 from scheduler_tui.model.team.host import LoopMode
 from scheduler_tui.planner.outcomes import Result, Started
+from scheduler_tui.timing.text.instants import format_second
 from scheduler_tui.workspace.workspace import Workspace
 
 # A journal only grows, so a keeper is retired when its own is this large.
@@ -42,12 +44,14 @@ class Loop:
         self.folder = ws.spool.prepare(host)
         self.heartbeat = Heartbeat(self.ws, host, labels, mode)
         self.keeper: Keeper | None = None
+        # Writes a line to the log. A daemon puts its own here.
+        self.say: Callable[[str], None] = self._add_to_log
         # When something is next due, as of the last step.
         self.next_due: datetime | None = None
         self._monitor: Monitor | None = None
         self._orphans = Orphans()
         self._stand_in = StandIn(self.ws, host, self.heartbeat.boot_id)
-        self._passes = Passes(self.ws, self.heartbeat)
+        self._passes = Passes(self.ws, self.heartbeat, lambda words: self.say(words))
         self._generation: int | None = None
         self._outlook = Outlook()
 
@@ -126,6 +130,11 @@ class Loop:
         self.let_keeper_go()
         self.forget()
         self.heartbeat.leave()
+
+    def _add_to_log(self, words: str) -> None:
+        """The app and `tick` have no stream for it, so they use a detached daemon's file."""
+        with suppress(OSError), self.folder.log.open("ab") as log:
+            log.write(f"{format_second(self._clock())} {words}\n".encode(errors="replace"))
 
     def _step(self, fire_through: datetime | None, only: Collection[int] | None) -> None:
         ws, heartbeat, is_first = self.ws, self.heartbeat, self._monitor is None

@@ -1,16 +1,16 @@
 """One pass: lock what is due, read it, have the planner decide, and write that."""
 
 import math
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scheduler_tui.engine.heartbeat import Heartbeat
-from scheduler_tui.engine.isolation import is_outage
+from scheduler_tui.engine.isolation import is_outage, unforeseen
 from scheduler_tui.engine.jobs import job_for
 from scheduler_tui.engine.one_by_one import OneByOne
 from scheduler_tui.engine.peers import require_may_work
+from scheduler_tui.errors import SchedulerError
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.model.plans.passes import Found, Order, Outlook, Pass, Scope
 from scheduler_tui.model.task import Attempt, Task
@@ -49,9 +49,11 @@ class _Failed(Exception):
 
 
 class Passes:
-    def __init__(self, ws: Workspace, heartbeat: Heartbeat) -> None:
+    def __init__(self, ws: Workspace, heartbeat: Heartbeat, say: Callable[[str], None]) -> None:
         self._ws = ws
         self._heartbeat = heartbeat
+        self._say = say
+        self._last_fault = ""
         self._batch = _FIRST_BATCH
         self.versions: Versions = {}
 
@@ -66,15 +68,24 @@ class Passes:
             next_in_pools=outlook.next_in_pools,
         )
         claimant = Claimant(scope.host, scope.targets, heartbeat.boot_id, keeper, scope.only)
-        with suppress(_Failed), ws.within(ws.store.open_pass(scope, order, ws.now())) as opened:
-            found = opened.found
-            require_may_work(ws, found.info, found.other_writer)
-            if not heartbeat.is_in_place(found.hosts, signs=scope.only is None):
-                raise Displaced
-            try:
-                return self._carry_out(opened, order, results, claimant)
-            except Exception as error:
-                raise error if is_outage(error) else _Failed from None
+        try:
+            with ws.within(ws.store.open_pass(scope, order, ws.now())) as opened:
+                found = opened.found
+                require_may_work(ws, found.info, found.other_writer)
+                if not heartbeat.is_in_place(found.hosts, signs=scope.only is None):
+                    raise Displaced
+                try:
+                    return self._carry_out(opened, order, results, claimant)
+                except Exception as error:
+                    if is_outage(error):
+                        raise
+                    is_known = isinstance(error, SchedulerError)
+                    raise _Failed(error if is_known else unforeseen(error)) from None
+        except _Failed as failed:
+            # A fault that shows only in a batch leaves no other trace.
+            if (fault := str(failed)) != self._last_fault:
+                self._say(f"a pass failed, so its items are tried one by one: {fault}")
+            self._last_fault = fault
         return self._one_by_one(scope, found, results, order.room, claimant)
 
     def _most_firings(self, outlook: Outlook, room: int, now: datetime) -> int:

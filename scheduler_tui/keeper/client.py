@@ -42,19 +42,19 @@ class Keeper:
         with self._sending, suppress(BrokenPipeError):
             if self._requests.closed:
                 return
-            for job in jobs:
-                body = marshal.dumps(job._asdict())
-                message = len(body).to_bytes(4) + body
-                while message:
-                    message = message[os.write(self._requests.fileno(), message) :]
+            # Together, because each write wakes the keeper.
+            bodies = (marshal.dumps(job._asdict()) for job in jobs)
+            unsent = memoryview(b"".join(len(body).to_bytes(4) + body for body in bodies))
+            while unsent:
+                unsent = unsent[os.write(self._requests.fileno(), unsent) :]
 
     def fileno(self) -> int:
         """Readable when the journal has a new exit, and for good once the keeper has died."""
         return self._wakes.fileno()
 
-    def drain(self) -> None:
-        if not self._wakes.closed:
-            self._wakes.read(1 << 16)
+    def drain(self) -> int:
+        """How many jobs have ended since the last call."""
+        return 0 if self._wakes.closed else len(self._wakes.read(1 << 16) or b"")
 
     def last_words(self) -> str:
         """Empty unless it crashed."""

@@ -35,11 +35,13 @@ class Exchange:
         self.data_path = f"{folder}/{attempt}.data.json"
         self.result_path = f"{folder}/{attempt}.output.json"
         self.script_path = f"{folder}/{attempt}.script"
+        self._to_remove = [self.data_path, self.result_path]
 
     def write_data(self, data: bytes) -> None:
         os.close(_write_private(self.data_path, data))
 
     def write_script(self, script: bytes) -> None:
+        self._to_remove.append(self.script_path)
         os.close(_write_private(self.script_path, script))
 
     def read_result(self) -> str | None:
@@ -57,7 +59,7 @@ class Exchange:
         return stat.S_ISREG(file.st_mode)
 
     def remove(self) -> None:
-        for path in (self.data_path, self.result_path, self.script_path):
+        for path in self._to_remove:
             with best_effort:
                 os.unlink(path)
 

@@ -22,8 +22,10 @@ class Recorder:
         self._file = os.open(path, os.O_WRONLY | os.O_APPEND)
         self._unwritten = bytearray()
         self.record("journal", version=VERSION, pid=os.getpid())
+        self.flush()
 
     def record(self, kind: str, at: float | None = None, **fields: object) -> None:
+        """The line is written at the next `flush`."""
         members = "".join(
             f',"{name}":{_to_json(value)}'
             for name, value in fields.items()
@@ -31,7 +33,6 @@ class Recorder:
         )
         line = f'{{"kind":"{kind}","at":{at or time.time():.6f}{members}}}\n'
         self._unwritten += line.encode(errors="replace")
-        self.flush()
 
     def flush(self) -> bool:
         """Whether all that was recorded is now in the file."""

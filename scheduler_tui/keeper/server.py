@@ -54,7 +54,7 @@ class Server:
         self._loop_gone = False
         self._closed = False
         self._no_room = False
-        self._has_news = False
+        self._untold_exits = 0
 
     def serve(self) -> None:
         while True:
@@ -78,10 +78,10 @@ class Server:
                 self._no_room = True
             elif self._closed and not (self._by_pid or self._by_pipe or self._ending):
                 return
-            elif self._has_news:
-                self._has_news = False
+            elif self._untold_exits:
                 with best_effort:
-                    os.write(_WAKES, b".")
+                    os.write(_WAKES, b"." * self._untold_exits)
+                self._untold_exits = 0
 
     def _patience(self) -> float | None:
         """Milliseconds until something is due; None if only an event can bring work."""
@@ -170,6 +170,7 @@ class Server:
         with best_effort:
             start = process_start(run.pid)
         self._journal.record("process", at, attempt=run.attempt, pid=run.pid, process_start=start)
+        self._journal.flush()
         assert run.pipe is not None
         self._by_pid[run.pid] = self._by_pipe[run.pipe] = run
         self._poller.register(run.pipe, select.POLLIN)
@@ -223,4 +224,4 @@ class Server:
         self._deadlines.pop(run, None)
         self._stop_requests.discard(run.attempt)
         self._journal.record("exit", run.exited_at, **run.finish(start_error))
-        self._has_news = True
+        self._untold_exits += 1

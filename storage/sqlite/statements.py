@@ -26,10 +26,14 @@ def spread(sql: str, parameters: Sequence[Any]) -> tuple[str, Sequence[Any]]:
     first, *parts = sql.split("IN (?)")
     if not parts:
         return sql, parameters
-    padded = [_padded(each) if type(each) is list else each for each in parameters]
-    lists = (each for each in padded if type(each) is list)
-    sql = first + "".join(f"IN ({marks(next(lists))}){part}" for part in parts)
-    return sql, [value for each in padded for value in (each if type(each) is list else [each])]
+    values: list[Any] = []
+    for each in parameters:
+        if type(each) is list:
+            values += (padded := _padded(each))
+            first += f"IN ({marks(padded)}){parts.pop(0)}"
+        else:
+            values.append(each)
+    return first, values
 
 
 def _padded(values: list[Any]) -> list[Any]:

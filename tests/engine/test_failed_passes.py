@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import pytest
 
-from scheduler_tui.engine import loop
+from scheduler_tui.engine import loop, passes
 from scheduler_tui.engine.one_by_one import OneByOne
 from scheduler_tui.errors import StoreUnavailable
 from tests.support.flows import deploy, flow_of_steps
@@ -34,6 +34,17 @@ def test_claims_made_one_by_one_before_an_outage_start_once(bench):
     bench.settle()
     assert bench.states(None) == ["succeeded", "failed", "succeeded"]
     assert started(bench) == ["first", "last"]
+
+
+def test_a_fault_that_shows_only_in_a_batch_is_logged_once(bench):
+    with patch.object(passes, "plan_pass", lambda *arguments: 1 / 0):
+        for name in ("first", "second"):
+            bench.add(name, now=True, command=NOTE_IT)
+            bench.settle()
+    assert bench.states(None) == ["succeeded"] * 2
+    (line,) = bench.loop.folder.log.read_text().splitlines()
+    assert "a pass failed" in line
+    assert "ZeroDivisionError: division by zero (" in line
 
 
 def test_an_outage_at_booking_loses_neither_the_reminder_nor_the_other_jobs(bench):

@@ -22,9 +22,8 @@ class DryHost:
         self.results = {}
         self._heartbeat = Heartbeat(self.ws, name, (), "daemon")
         self.scope = Scope(host=name, targets=self._heartbeat.targets)
-        self.passes = Passes(self.ws, self._heartbeat)
         # A failed pass is done again an item at a time, which would hide its fault.
-        self.passes._one_by_one = _refuse_second_try
+        self.passes = Passes(self.ws, self._heartbeat, say=_refuse_second_try)
         with self.ws.transaction():
             self._heartbeat.hold_name(signs=True)
             self._heartbeat.sign()
@@ -79,5 +78,5 @@ class DryHost:
             yield
 
 
-def _refuse_second_try(*arguments):
-    raise AssertionError("the pass failed")
+def _refuse_second_try(words):
+    raise AssertionError(words)

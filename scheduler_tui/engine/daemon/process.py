@@ -64,6 +64,7 @@ def run_daemon(
         runner = Runner(ws, host, "daemon", labels, tell_of)
         program = ProgramMonitor(say, runner.is_stopping)
         runner.before_step = check_program
+        runner.loop.say = say
         runner.maintenance.log = log.inlet
         runner.maintenance.ping_url, runner.maintenance.on_failure = ping, say
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

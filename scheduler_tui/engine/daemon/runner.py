@@ -134,20 +134,38 @@ class Runner:
         if not self.trouble:
             keeper = loop.keeper.fileno() if loop.keeper else None
             watched += filter(None, (keeper, loop.ws.store.wake_fileno()))
-        # With many jobs going their ends come thick, and one commit can record a batch of them.
         gather = min(_GATHER_EACH * (len(loop.running) - 1), _GATHER_MOST)
         if loop.room:
             gather = min(gather, seconds)
+        has_ends = False
         if gather > 0:
-            _sleep([wakeup, self._woken], gather)
-            seconds -= gather
+            has_ends = self._gather_ends([wakeup, self._woken], gather)
+            seconds = 0 if has_ends else seconds - gather
         readable = _sleep(watched, seconds)
-        if not (readable or self.trouble or loop.needs_polling):
+        if not (readable or has_ends or self.trouble or loop.needs_polling):
             readable = self._doze(watched)
         if wakeup in readable:
             with suppress(BlockingIOError):
                 if STOP_DAEMON in os.read(wakeup, 1 << 16) and self._mode == "daemon":
                     self.stop()
+
+    def _gather_ends(self, wakers: list[int], seconds: float) -> bool:
+        """With many jobs going their ends come thick, and one commit can record a batch of them.
+
+        It stops at half, so that the rest keep the machine busy during the pass. A server's pass
+        may outlast them all anyway, and then larger batches do better. Says whether any ended.
+        """
+        loop, ended = self.loop, 0
+        if loop.keeper is None or self.trouble:
+            _sleep(wakers, seconds)
+            return False
+        enough = len(loop.running) / (1 if loop.ws.store.is_server else 2)
+        deadline, keeper = time.monotonic() + seconds, loop.keeper.fileno()
+        while ended < enough and (left := deadline - time.monotonic()) > 0:
+            if _sleep([keeper, *wakers], left) != [keeper] or not (more := loop.keeper.drain()):
+                break
+            ended += more
+        return ended > 0
 
     def _doze(self, watched: list[int]) -> list[int]:
         """Sleeps on while nothing is near. After a second's sleep, each line run is a slow one."""
