@@ -34,6 +34,7 @@ class Place(NamedTuple):
 
 PLACES: dict[Route, Place] = {
     "inbox": Place("i", "inbox of failed runs"),
+    "health": Place("C", "health check of schedules"),
     "history": Place("H", "history of all"),
     "events": Place("E", "log of events"),
     "alerts": Place("A", "alert rules"),

@@ -17,6 +17,7 @@ ROUTES: dict[Route, str] = {
     "import_offer": "screens.pages.schedules.import_offer:offer_import",
     "run": "screens.pages.runs.run:RunPage",
     "inbox": "screens.pages.runs.inbox:InboxPage",
+    "health": "screens.pages.schedules.health:HealthPage",
     "events": "screens.pages.admin.events:EventsPage",
     "alerts": "screens.pages.admin.rules:RulesPage",
     "flows": "screens.pages.admin.flows:FlowsPage",

@@ -43,6 +43,7 @@ SECTIONS: dict[str, list[Entry]] = {
     ],
     "Failures and alerts": [
         Entry("inbox", "runs.inbox", "List, resubmit or dismiss failed runs"),
+        Entry("health", "runs.health", "Find schedules that are flaky, slowing or overlapping"),
         Entry("events", "runs.events", "List what has happened"),
         Entry("notify", "admin.notify", "Send events to a URL, mail, a command or a schedule"),
     ],

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Protocol
 
 from scheduler_tui.model.alerts.event import Event, EventFilter
+from scheduler_tui.model.health import TrackRecords
 from scheduler_tui.model.plans.passes import Order, Outlook, Pass, Scope, SetAside, StoreInfo
 from scheduler_tui.model.plans.snapshot import Snapshot
 from scheduler_tui.model.plans.writes import Writes
@@ -64,6 +65,8 @@ class Store(Protocol):
     def mutes(self) -> Mutes: ...
     @property
     def retention(self) -> Retention: ...
+    @property
+    def track_records(self) -> TrackRecords: ...
     @property
     def waits(self) -> Waits: ...
     @property

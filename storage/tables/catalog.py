@@ -28,6 +28,7 @@ from storage.tables.runs import RunTable
 from storage.tables.schedules import ScheduleTable
 from storage.tables.slots import PoolTable, SlotTable
 from storage.tables.tasks import TaskTable
+from storage.track_records import TrackRecordQueries
 from storage.waits import WaitQueries
 
 
@@ -47,6 +48,7 @@ class Tables:
         self.deliveries = DeliveryTable(database, "deliveries", Delivery)
         self.mutes = MuteTable(database, "mutes", Mute)
         self.retention = RetentionQueries(database)
+        self.track_records = TrackRecordQueries(database)
         self.waits = WaitQueries(database)
         self.hosts = NamedTable(database, "hosts", Host)
         self.pools = PoolTable(database, "pools", Pool)

@@ -4,6 +4,7 @@ import re
 from binascii import crc32
 from typing import NamedTuple
 
+from scheduler_tui.model.failures.group import gist
 from scheduler_tui.model.failures.telling_line import Weight, telling_line
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 
@@ -11,13 +12,6 @@ from scheduler_tui.model.fields.spec_fields import mask_credentials
 TAIL = 16 * 1024
 _LONGEST = 300
 
-# Who is speaking: a level, a tag in brackets, a program, a place in a script, an exception.
-_SPEAKER = re.compile(
-    r"""\[[^\]]{1,60}\][\s:-]+|(?:ERROR|FATAL|CRITICAL|SEVERE)\b[\s:|-]+|-\ |Caused\ by:\s
-    |Exception\ in\ thread\ "[^"]*"\ |\([\w.]+Error\)\s
-    |(?:line\ \d+|connection\ failed|[\w./$:\[\]-]{1,120}):\ """,
-    re.X,
-)
 # The machine's own troubles are one cause, whichever program meets them.
 _OF_THE_MACHINE = re.compile(
     "no space left on device|disk quota exceeded|read-only file system|cannot allocate memory"
@@ -45,7 +39,9 @@ class Symptom(NamedTuple):
     key: str
 
 
-def symptom_of(error: str, exit_code: int | None, output: str, name: str, work: str) -> Symptom:
+def symptom_of(
+    error: str, exit_code: int | None, output: str, name: str, work: str | None
+) -> Symptom:
     """`error` is the run's own. `name` is its schedule's, and `work` its command or flow."""
     told = telling_line(output)
     if not (exit_code and f"exit code {exit_code}" in error):
@@ -58,18 +54,11 @@ def symptom_of(error: str, exit_code: int | None, output: str, name: str, work: 
     else:
         # With nothing to go by, only failures of the same work are taken for the same.
         line = told.text if told else f"{error}, with no message"
-        alike = f"{exit_code} {fold(line, name)} {_NUMBERS.sub('#', work)}"
+        alike = f"{exit_code} {fold(line, name)} {_NUMBERS.sub('#', work or '')}"
     line = mask_credentials(line).encode(errors="replace").decode().replace("\0", "")
     if len(line) > _LONGEST:
         line = f"{line[: _LONGEST // 2]}…{line[-_LONGEST // 2 + 1 :]}"
     return Symptom(line, _key(alike))
-
-
-def gist(line: str) -> str:
-    """Without who says it, as long as what is left can stand alone."""
-    while (speaker := _SPEAKER.match(line)) and len(line[speaker.end() :].split()) >= 4:
-        line = line[speaker.end() :]
-    return line
 
 
 def fold(line: str, name: str = "") -> str:

@@ -32,17 +32,20 @@ _NOISE = re.compile(
     |\(Background\ on|Node\.js\ v|goroutine\ \d|Emitted\ '|throw\ |raise\ |%\ Total|Dload
     |g?make(?:\[\d+\])?:\ (?:Leav|Enter)|(?:real|user|sys)\s+\d|\d[\d\skMG.]*\ [\d-]+:[\d-]+:
     |Try\ '.*--help|Connection\ to\ \S+\ closed\.
-    |(?i:\W*(?:all\ )?(?:done|finished|exiting|bye|clean(?:ing|ed)?\ ?up)\b(?!.*(?:error|fail))))""",
+    |(?i:\W*(?:all\ )?(?:done|finished|exiting|bye|clean(?:ing|ed)?\ ?up)\b
+     (?!.*(?:error|fail))))""",
     re.X,
 )
 # These say only that something else failed.
 _SUMMARY = re.compile(
     r"""g?make(?:\[\d+\])?:\ (?:\*\*\*\ .*Error\ \d|Target\ .*not\ remade)
     |^rsync(?:\ error:(?!\ timeout)|:\ connection\ unexpectedly)|^npm\ (?:ERR!|error)\ (?:code|A\ )
-    |exit(?:ed|ing)?(?:\ with)?(?:\ (?:a\ )?non-?zero|\ error)?(?:\ exit)?\ (?:status|code)\W*\d*\W*$
+    |exit(?:ed|ing)?(?:\ with)?(?:\ (?:a\ )?non-?zero|\ error)?(?:\ exit)?
+     \ (?:status|code)\W*\d*\W*$
     |due\ to\ previous\ error|^(?:ssh:\ )?lost\ connection$|^scp:\ connection\ closed
     |could\ not\ read\ from\ remote\ repository|current\ transaction\ is\ aborted
-    |\b(?:with|had|found)\ (?:\d+\ )?errors?\W*$|\b\d+\ (?:failed|errors?|failures?)(?:,|\ in\ |\W*$)
+    |\b(?:with|had|found)\ (?:\d+\ )?errors?\W*$
+    |\b\d+\ (?:failed|errors?|failures?)(?:,|\ in\ |\W*$)
     |^\W*(?:error|failed|failure|aborted|aborting)\W*$""",
     re.X | re.I,
 )
@@ -57,7 +60,8 @@ _ERROR = re.compile(
     |denied|cannot|can't|could\ ?n[o']t|unable|invalid|illegal|unknown|missing|forbidden|expired
     |unauthori[sz]ed|unreachable|unavailable|unbound|exceeded|killed|corrupt(?:ed)?|deadlock
     |timed?\ ?out|no\ (?:such|space|route|rule)|not\ (?:found|permitted|set|known|exist)
-    |(?<=%\ )full|out\ of\ memory|too\ many|segmentation|read-only\ file|reset\ by\ peer|broken\ pipe)\b""",
+    |(?<=%\ )full|out\ of\ memory
+    |too\ many|segmentation|read-only\ file|reset\ by\ peer|broken\ pipe)\b""",
     re.X | re.I,
 )
 # The last line of a traceback, whatever its class is called.

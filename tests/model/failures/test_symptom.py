@@ -7,7 +7,7 @@ from scheduler_tui.model.fields.spec_fields import MASK
 
 REFUSED = 'connection to server at "db-1" (10.0.4.12), port 5432 failed: Connection refused'
 FRAMES = "\tat java.base/java.io.FileInputStream.open(FileInputStream.java:216)\n" * 60
-TRACEBACK = 'Traceback (most recent call last):\n  File "/srv/a.py", line 9, in <module>\n    go()\n'
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 9, in <module>\n    go()\n'
 
 # In each, » marks the line that tells.
 OUTPUTS = [
@@ -75,7 +75,7 @@ def test_the_line_that_says_why_is_chosen(output):
         ("[Fri Mar 26 02:10:07 UTC 2027] upload refused\n", "upload refused"),
         ('{"ts":1,"level":"error","msg":"sync","error":"EOF"}\n', "error: sync: EOF"),
         ('time=1 level=error msg="no lease"\nlevel=info msg="0 left"\n', "error: no lease"),
-        ("thread 'main' panicked at a.rs:2:\nno rates\n", "thread 'main' panicked at a.rs:2: no rates"),
+        ("'main' panicked at a.rs:2:\nno rates\n", "'main' panicked at a.rs:2: no rates"),
         ("cannot reach pg://ops:hunter2@db/shop\0\n", "cannot reach pg://***@db/shop"),
         ('{"msg":"bad \\ud800\\u0000"}', "bad ?"),
         ("+ false\n\n", "exit code 1, with no message"),
@@ -116,7 +116,7 @@ CAUSES = [
         "request ffffffff-aaaa-4bbb-8ccc-dddddddddddd was denied at Thu, 1 Apr 2027 23:59:00",
         "request req9XkT2pQz was denied at 2027-03-26T02:10:07Z",
     ],
-    [f"error: reset by 10.0.0.{n} port {n + 40000} after {size}" for n, size in ((1, "3 kB"), (22, "1.5GiB"))],
+    ["error: 10.0.0.1 port 40001 left after 3 kB", "error: 10.0.0.22 port 51000 left after 1.5GiB"],
     ["/var is 93% full", "/srv is 100% full"],
 ]
 

@@ -1,0 +1,26 @@
+"""The schedules that need looking at, although none of them may be failing just now."""
+
+from typing import get_args
+
+from scheduler_tui.model.health import Finding, Problem, findings_of
+from scheduler_tui.model.run import Run
+from scheduler_tui.workspace.lookup import Ref, find_schedule
+from scheduler_tui.workspace.workspace import Workspace
+
+HEALTHY = (
+    "No schedule is flaky, slowing down, near its timeout, overlapping itself"
+    " or yet to succeed after a failure."
+)
+
+
+def check_health(ws: Workspace, ref: Ref | None = None) -> list[Finding]:
+    """The gravest problems first."""
+    records = ws.store.track_records.of_repeats(None if ref is None else find_schedule(ws, ref).id)
+    found = [finding for record in records for finding in findings_of(record)]
+    order = get_args(Problem)
+    return sorted(found, key=lambda each: (order.index(each.problem), each.name))
+
+
+def runs_showing(ws: Workspace, finding: Finding) -> list[Run]:
+    """Newest first."""
+    return ws.store.runs.several(finding.runs[::-1])
