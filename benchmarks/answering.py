@@ -93,7 +93,7 @@ def keys(session: Session) -> Iterator[Row]:
     def in_time(terminal: Terminal) -> Iterator[float]:
         """The last digit of a time, until the next runs show it."""
         terminal.seconds_from("n", "Preview")
-        terminal.seconds_from("\r\r\r", "›At ")
+        terminal.seconds_from("\r\r\r\r", "›At ")
         for minute in range(20, 40):
             terminal.seconds_from(f"\x1510:{minute // 10}", f"At +10:{minute // 10} ")
             yield terminal.seconds_from(str(minute % 10), rf"10:{minute} +\d\d:{minute} UTC")

@@ -9,6 +9,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
+from textual.events import Key
 
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.formats.add_line import add_line
@@ -35,6 +36,8 @@ from screens.form.layout import folded_rows, sections_of
 from screens.form.notices import Copied, Notice, RefusedSave
 from screens.form.preview_pane import WIDE, PreviewPane
 from screens.form.rows.kinds import Row, TextRow
+from screens.form.rows.line_editor import edit_line
+from screens.form.script_editor import ScriptEditor, can_show
 from screens.form.sheet import Sheet, key_line
 from screens.form.terminal import copy_text, edit_in_editor
 from screens.form.trial import Trial
@@ -58,6 +61,7 @@ class ScheduleForm(Page[Schedule]):
         Binding("ctrl+s", "save", "save"),
         Binding("ctrl+t", "try", "try it now"),
         Binding("ctrl+y", "copy", "copy as a command line"),
+        Binding("ctrl+n", "lines", "edit as several lines"),
         Binding("ctrl+o", "open", "$EDITOR, or a calendar"),
         Binding("ctrl+r", "reveal", "show or hide variables"),
         Binding("ctrl+g", "whole_preview", "the whole preview"),
@@ -153,8 +157,27 @@ class ScheduleForm(Page[Schedule]):
             calendar = Calendar(row, self.draft.zone, self.ws.now())
             self.app.ask(calendar, lambda text: self._replace(row, text))
         elif isinstance(row, TextRow) and row.opens == "editor":
-            suffix = ".sh" if row.key == "command" else ".txt"
-            self._replace(row, edit_in_editor(self.app, row.value, suffix))
+            self._replace(row, edit_in_editor(self.app, row.value, _suffix(row)))
+
+    def action_lines(self, typed: str = "") -> None:
+        row = self.sheet.row
+        if not (isinstance(row, TextRow) and row.opens == "editor"):
+            return
+        if not can_show(row.value):
+            self.action_open()
+            return
+        typed = typed if row.has_lines or not row.value else "\n"
+        editor = ScriptEditor(row.label, row.value, _suffix(row), self.sheet.caret.at, typed)
+        self.app.ask(editor, lambda text: self._replace(row, text))
+
+    async def on_key(self, event: Key) -> None:
+        """Any key that would edit a text of several lines opens it."""
+        row = self.sheet.row
+        edits = event.is_printable or edit_line("", 0, event.key)
+        if edits and isinstance(row, TextRow) and row.has_lines:
+            event.stop()
+            typed = event.character if event.is_printable else ""
+            await self.app.run_action(("", "lines", (typed,)), self)
 
     def action_reveal(self) -> None:
         self.draft.revealed = not self.draft.revealed
@@ -253,3 +276,7 @@ class ScheduleForm(Page[Schedule]):
             self._fits([key])
         else:
             self.app.complain(error)
+
+
+def _suffix(row: Row) -> str:
+    return ".sh" if row.key == "command" else ".txt"

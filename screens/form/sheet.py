@@ -13,7 +13,7 @@ from textual.binding import Binding, BindingType
 from screens.base.text import key_hint
 from screens.form.layout import Section
 from screens.form.line_view import LineView
-from screens.form.rows.kinds import Caret, FoldRow, LeadInRow, Row
+from screens.form.rows.kinds import Caret, ChoiceRow, FoldRow, LeadInRow, Row, TextRow
 from screens.form.spans import Line, clipped, filling, width_of, wrapped
 
 _TITLE, _LABEL = 6, 14
@@ -117,6 +117,13 @@ class Sheet(LineView, can_focus=True):
     def _press(self, key: str, typed: str | None) -> bool:
         if isinstance(self.row, LeadInRow) and typed and key != "space":
             self.go_to(self._rows[self._index + 1].key)
+        if (
+            isinstance(self.row, ChoiceRow)
+            and self.row.passes_digits
+            and (typed or "")[:1].isdigit()
+        ):
+            later = (each for each in self._rows[self._index :] if isinstance(each, TextRow))
+            self.go_to(next((each.key for each in later if each.main and each.short), self.key))
         row, listing = self.row, self.caret.query is not None
         accepted = listing and key in ("enter", "tab")
         value = row.press(self.caret, "enter" if accepted else key, typed)

@@ -13,6 +13,8 @@ from rich.cells import cell_len
 from screens.form.rows.line_editor import edit_line
 from screens.form.spans import PER_CELL, Line, Look, Span, clipped, visible, width_of
 
+_MOST_LINES = 4
+
 
 @dataclass
 class Caret:
@@ -62,8 +64,15 @@ class TextRow(Row):
     masked: bool = False
     opens: Literal["editor", "calendar"] | None = None
 
+    @property
+    def has_lines(self) -> bool:
+        """Then it is only shown here, and edited in a box of its own."""
+        return self.opens == "editor" and "\n" in self.value
+
     def draw(self, width: int, caret: Caret | None) -> list[Line]:
         text = self.value
+        if self.has_lines:
+            return _first_lines(text, width, "field" if caret else "plain")
         if self.masked:
             name, equals, secret = text.partition("=")
             text = name + equals + "•" * (len(secret) if caret else 6)
@@ -74,6 +83,8 @@ class TextRow(Row):
         return [with_hint(field_spans(text, caret.at, self.placeholder, width), self.hint, width)]
 
     def press(self, caret: Caret, key: str, typed: str | None) -> str | None:
+        if self.has_lines and key != "paste":
+            return None
         text, at = self.value, min(caret.at, len(self.value))
         if self.short and caret.fresh and (typed or key in ("backspace", "delete")):
             text, at = "", 0
@@ -89,13 +100,17 @@ class TextRow(Row):
         return text
 
     def keys(self) -> tuple[tuple[str, str], ...]:
-        opening = (("^o", self.opens),) if self.opens else ()
+        opening: tuple[tuple[str, str], ...] = (("^o", self.opens),) if self.opens else ()
+        if self.opens == "editor":
+            opening = (("^n", "edit lines" if self.has_lines else "new line"),)
         return (("^r", "reveal"),) if self.masked else opening
 
 
 @dataclass(frozen=True)
 class ChoiceRow(Row):
     options: tuple[str, ...] = ()
+    # A digit that is typed on it is meant for the next main row of text, such as the time.
+    passes_digits: bool = False
 
     def draw(self, width: int, caret: Caret | None) -> list[Line]:
         lines: list[Line] = [()]
@@ -173,6 +188,14 @@ class FoldRow(Row):
 
     def keys(self) -> tuple[tuple[str, str], ...]:
         return (("enter", "fold" if self.value else "unfold"),)
+
+
+def _first_lines(text: str, width: int, look: Look) -> list[Line]:
+    lines = text.split("\n")
+    shown = lines if len(lines) <= _MOST_LINES else lines[: _MOST_LINES - 1]
+    drawn: list[Line] = [((clipped(line.expandtabs(4), width), look),) for line in shown]
+    more = len(lines) - len(shown)
+    return [*drawn, ((f"and {more:,} more lines", "faint"),)] if more else drawn
 
 
 def stepped(options: tuple[str, ...], value: str, step: int) -> str:

@@ -24,7 +24,7 @@ def when_rows(draft: Draft) -> Iterator[Row]:
     once, repeats = (NOW, ONCE), (REPEAT, INTERVAL, ADVANCED)
     # An edit cannot turn one kind into the other.
     modes = (*once, *repeats) if not draft.editing else repeats if draft.repeats else once
-    yield ChoiceRow("mode", "How often", mode, options=modes, main=mode == NOW)
+    yield ChoiceRow("mode", "How often", mode, options=modes, main=True, passes_digits=True)
     if mode == ONCE:
         yield from _once(draft)
     elif mode == REPEAT:
@@ -58,7 +58,14 @@ def _once(draft: Draft) -> Iterator[Row]:
 
 
 def _preset(draft: Draft) -> Iterator[Row]:
-    yield ChoiceRow("repeat", "Repeat", draft["repeat"], options=tuple(PRESET_ROWS), main=True)
+    yield ChoiceRow(
+        "repeat",
+        "Repeat",
+        draft["repeat"],
+        options=tuple(PRESET_ROWS),
+        main=True,
+        passes_digits=True,
+    )
     texts = {
         "interval": ("Every (min)", "minutes, from 1 to 59"),
         "minute": ("At minute", "past each hour, from 0 to 59"),

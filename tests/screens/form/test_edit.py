@@ -68,7 +68,7 @@ def test_the_rows_say_all_of_any_schedule(ws, typed):
 async def test_a_schedule_reopens_in_its_builder(ws, rule, shown):
     schedule = add(ws, "job", command="cd /srv\nmake", data={"a": {"b": 1}}, **rule)
     async with filling_in(ws, "edit", schedule) as user:
-        for words in (*shown, "cd /srv⏎make", '{"a": {"b": 1}}', "No coming run changes"):
+        for words in (*shown, "cd /srv", "     make", '{"a": {"b": 1}}', "No coming run changes"):
             assert words in user.text
         await user.press(*["down"] * 12, "ctrl+s")
         assert user.saved == schedule

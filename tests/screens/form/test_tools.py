@@ -69,3 +69,17 @@ async def test_the_add_line_is_copied_and_shown(ws):
             " --zone Europe/Rome --cwd /"
         )
         assert "scheduler add job --command 'date -u'" in user.text
+
+
+async def test_a_script_of_several_lines_is_edited_as_one(ws):
+    async with filling_in(ws) as user:
+        await user.press(*"job", "enter", *"cd /", "ctrl+n", *"make", "enter", *"x", "escape")
+        assert user.form.draft["command"] == "cd /\nmake\nx"
+        await user.burst("y", "z")
+        await user.paste("\x1b[2J\r\nend")
+        assert "4  end" in user.text
+        await user.press("ctrl+s", "enter")
+        assert user.focused == "mode"
+        await user.press(*"2:30", "ctrl+s")
+        assert user.saved.spec.command == "cd /\nmake\nxyz[2J\nend"
+        assert user.saved.spec.when.cron == ("30 2 * * *",)
