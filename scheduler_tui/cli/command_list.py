@@ -36,6 +36,7 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("run", "runs.run", "Run a schedule now"),
         Entry("runs", "runs.list", "List runs"),
         Entry("logs", "runs.logs", "Print a run's output"),
+        Entry("search", "runs.search", "Find a text in all kept output"),
         Entry("stop", "runs.run", "Stop a run"),
         Entry("resume", "runs.run", "Cut a run's wait short"),
         Entry("retry", "runs.run", "Run a failed run again"),

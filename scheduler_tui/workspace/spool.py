@@ -139,6 +139,7 @@ class Spool:
         self.path = path
         self._hosts = path / "hosts"
         self._output = str(path / "output")
+        self.search_index = path / "search" / "index.db"
 
     def host(self, name: str) -> HostFolder:
         return HostFolder(self._hosts / name)
@@ -156,12 +157,15 @@ class Spool:
             return [each for each in folders if each.loop_lock.is_held()]
         return []
 
+    def make(self) -> None:
+        if self._shared:
+            make_folder(str(self.path))
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+
     def prepare(self, name: str) -> HostFolder:
         folder = self.host(name)
         try:
-            if self._shared:
-                make_folder(str(self.path))
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.make()
             folder.create()
         except OSError as error:
             raise StoreUnavailable(f"{folder.path}: {error.strerror}", field="store") from None

@@ -12,7 +12,7 @@ _PATIENCE = 1.0
 # With neither the text nor the places in it, which `enable_fts` would keep, it is far smaller.
 _WORDS = (
     "CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5"
-    "(words, tokenize='trigram case_sensitive 1', content='', detail=none, columnsize=0)"
+    "(text, tokenize='trigram case_sensitive 1', content='', detail=none, columnsize=0)"
 )
 
 
@@ -50,7 +50,7 @@ class SqliteIndex:
             file.execute(_WORDS)
             file.table("unread").create({"id": int}, pk="id", if_not_exists=True)
             rows = sorted(words.items())
-            file.conn.executemany("INSERT INTO words (rowid, words) VALUES (?, ?)", rows)
+            file.conn.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", rows)
             file.conn.executemany("DELETE FROM unread WHERE id = ?", zip(words))
             file.conn.executemany("INSERT OR IGNORE INTO unread VALUES (?)", zip(unread))
             file.table("reach").insert({"id": 1, **reach._asdict()}, pk="id", replace=True)

@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from scheduler_tui.engine import ping
 from scheduler_tui.engine.children import PYTHON, SCHEDULER, start_apart
 from scheduler_tui.engine.daemon.pruner import Pruner
+from scheduler_tui.engine.indexer import start_indexer
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.workspace import Workspace
@@ -34,6 +35,7 @@ class Maintenance:
         self._pruner = Pruner(loop.ws, loop.folder)
         self._pinger: subprocess.Popen[bytes] | None = None
         self._sender: subprocess.Popen[bytes] | None = None
+        self._indexer: subprocess.Popen[bytes] | None = None
         self._ping_from = self._send_from = self._resting_until = 0.0
         self._pruned = time.monotonic()
 
@@ -67,6 +69,15 @@ class Maintenance:
             if has_time or steady - self._pruned > _STARVED:
                 self._pruned = steady
                 self._pruner.do_some()
+                self._index(now)
+        if self._indexer and self._indexer.poll() is not None:
+            self._indexer = None
+
+    def _index(self, now: datetime) -> None:
+        """After each pruning, but only where somebody has searched."""
+        ws = self._loop.ws
+        if not (self._pruner.is_due(now) or self._indexer) and ws.spool.search_index.exists():
+            self._indexer = start_indexer(ws)
 
     def sign_off(self) -> None:
         """Closes the loop, and sets going whatever rules do about that."""

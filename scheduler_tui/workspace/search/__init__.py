@@ -1,0 +1,1 @@
+"""Finds a text in all kept output."""
