@@ -65,11 +65,17 @@ def _remembered_spec(text: str) -> Spec:
 
 
 def _read_table(text: str) -> Any:
+    if len(text) > _REMEMBERED_LENGTH:
+        return _remembered_table(text)
     return {} if text == "{}" else json.loads(text)
 
 
 def _read_list(text: str) -> tuple[Any, ...]:
     return () if text == "[]" else tuple(json.loads(text))
+
+
+# A long list of items is read in every pass until the last has ended. Nothing changes it in place.
+_remembered_table = lru_cache(maxsize=8)(json.loads)
 
 
 _CODECS: dict[Any, Codec] = {

@@ -24,7 +24,10 @@ _SPENT = (
     " (SELECT 1 FROM rules WHERE rules.schedule_id = schedules.id OR runs_id = schedules.id)"
 )
 _EXPIRED = {
-    "runs": "finished_at < ? AND in_inbox = 0 AND (schedule_id IS NULL OR (SELECT later.id"
+    # A flow that a step called stays as long as that step, whose retry goes on from it.
+    "runs": "finished_at < ? AND in_inbox = 0"
+    " AND (called_by IS NULL OR (SELECT id FROM tasks WHERE id = called_by) IS NULL)"
+    " AND (schedule_id IS NULL OR (SELECT later.id"
     " FROM runs later WHERE later.schedule_id = runs.schedule_id AND later.id > runs.id"
     " ORDER BY later.id LIMIT 1 OFFSET {newer}) IS NOT NULL"
     f" OR (SELECT {_SPENT} FROM schedules WHERE id = runs.schedule_id))",

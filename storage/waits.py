@@ -18,7 +18,7 @@ _UNPAUSED = (
 # A pause holds back neither a flow between two steps nor what a person asked for.
 _TASKS = (
     "FROM tasks WHERE (SELECT COUNT(*) FROM runs WHERE runs.id = run_id AND (runs.state = 'running'"
-    " OR (actor IS NOT NULL AND runs.state <> 'waiting')"
+    " OR ((actor IS NOT NULL OR called_by IS NOT NULL) AND runs.state <> 'waiting')"
     f" OR ({_UNPAUSED.format(id='COALESCE(runs.schedule_id, 0)')}))) = 1"
 )
 _DUE = f"{_TASKS} AND due_at <= ?"

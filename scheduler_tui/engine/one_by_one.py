@@ -8,8 +8,8 @@ from scheduler_tui.keeper.job import Job
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.planner.claims import Claimant
-from scheduler_tui.planner.ending import fail_to_start
 from scheduler_tui.planner.firing import firing_of
+from scheduler_tui.planner.flows.advance import fail_unstarted
 from scheduler_tui.planner.outcomes import Gone, Result, record
 from scheduler_tui.planner.passes import Agenda, plan_pass
 from scheduler_tui.planner.recovery import recover_stranded
@@ -64,10 +64,10 @@ class OneByOne:
         ws = self._ws
         with ws.transaction():
             error = self._try(Agenda(to_admit=[task], ready=[task], room=min(room, 1)))
-            if error and (run := ws.store.runs.get(task.run_id)) and not run.ended:
-                if failure_of(ws, partial(carry_out, ws, fail_to_start, run, error)):
-                    ws.store.set_aside.runs.add(run.id)
-                hold_if_refused(ws, run.schedule_id, error)
+            if error and (current := ws.store.tasks.get(task.id)) and not current.finished_at:
+                if failure_of(ws, partial(carry_out, ws, fail_unstarted, current, error)):
+                    ws.store.set_aside.runs.add(task.run_id)
+                hold_if_refused(ws, task.schedule_id, error)
 
     def _try(self, agenda: Agenda) -> Exception | None:
         error = failure_of(self._ws, partial(self._plan, agenda))

@@ -31,12 +31,17 @@ Reason = Literal[
     "pool",
     "overlap",
     "timer",
+    # Waiting for a person's answer, for a step's items, or for a flow that it called.
+    "approval",
+    "items",
+    "flow",
     # Not run.
     "no_loop",
     "too_late",
     "skipped_by",
     "not_allowed",
     "condition",
+    "before_start",
     # Ended. `done` is for a step that needs no process.
     "exit",
     "done",
@@ -44,6 +49,7 @@ Reason = Literal[
     "timeout",
     "step_error",
     "stopped",
+    "rejected",
     "unknown_end",
 ]
 
@@ -57,19 +63,19 @@ MOVES: dict[RunState, tuple[RunState, ...]] = {
         *("succeeded", "failed", "lost", "cancelled", "skipped", "missed"),
     ),
     # Back to `queued` only if its process is known never to have started.
-    "running": ("queued", "retrying", "succeeded", *FAILURES, "cancelled"),
+    "running": ("running", "queued", "retrying", "succeeded", *FAILURES, "cancelled"),
     "retrying": ("retrying", "running", "failed", "cancelled", "skipped"),
-    "waiting": ("waiting", "succeeded", "failed", "cancelled"),
+    "waiting": ("waiting", "succeeded", *FAILURES, "cancelled"),
 }
 
-Cause = Literal["schedule", "manual", "backfill", "retry", "event", "test"]
+Cause = Literal["schedule", "manual", "backfill", "retry", "event", "test", "flow"]
 COUNT_NAMES = ("matched", "processed", "succeeded", "failed")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
     id: int = 0
-    # None for a run that no schedule made: a trial, or a rule's command.
+    # None for a run that no schedule made: a trial, a rule's command, or a flow that a step called.
     schedule_id: int | None = None
     name: str
     environment: str
@@ -80,12 +86,14 @@ class Run:
     # Who asked for it, unless its schedule did.
     actor: str | None = None
     parent_run: int | None = None
+    # The id of the task, in the parent run, that called this flow and waits for it.
+    called_by: int | None = None
     # The rules that led to the job which asked for it.
     lineage: tuple[int, ...] = ()
     # Unique within its schedule, for a run that the schedule's own times brought.
     occurrence: str | None = None
 
-    # Until it ends, these two follow its task.
+    # Until it ends, these two follow its leading task.
     state: RunState = "queued"
     reason: Reason = "due"
     planned_at: datetime
@@ -96,6 +104,8 @@ class Run:
     version: int | None = None
     step: int = 0
     variables: Data = field(default_factory=dict)
+    # The host that its steps stay on until it waits, because they share files.
+    target: str | None = None
     # The end of a wait, or of the delay before a retry.
     wake_at: datetime | None = None
 
@@ -110,6 +120,8 @@ class Run:
     # What the job wrote as `state`: the schedule's, if the run succeeds.
     next_state: Data | None = None
     stop_reason: str | None = None
+    # After a second stop, which ends a flow's cleanup too.
+    stopped_twice: bool | None = None
 
     # A missed stretch runs from `planned_at` to `missed_until`.
     missed_count: int | None = None

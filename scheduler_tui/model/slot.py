@@ -1,8 +1,10 @@
 """Overlap and pools are both slots: a run must hold one under each of its keys to execute."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from scheduler_tui.model.run import Run
+from scheduler_tui.model.task import Task
 
 _POOL = "pool:"
 
@@ -12,6 +14,16 @@ class Pool:
     id: int = 0
     name: str
     slots: int = 1
+
+
+class Holder(NamedTuple):
+    run_id: int
+    # For a step that names a pool of its own. Otherwise all the run's tasks share the slot.
+    task_id: int | None = None
+
+
+def holder_for(task: Task) -> Holder:
+    return Holder(task.run_id, task.id if task.own_slot else None)
 
 
 def overlap_key(run: Run) -> str | None:

@@ -14,7 +14,7 @@ from scheduler_tui.model.output_index import OutputIndex, Printer
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
-from scheduler_tui.model.slot import Pool
+from scheduler_tui.model.slot import Holder, Pool
 from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.model.team.people import Person, Team
 
@@ -176,8 +176,8 @@ class People(NamedRows[Person], Protocol):
 
 
 class Slots(Protocol):
-    def taken(self, key: str) -> dict[int, int]:
-        """The run in each of the key's slots that is taken."""
+    def taken(self, key: str) -> dict[int, Holder]:
+        """Who is in each of the key's slots that is taken."""
 
 
 class Pools(NamedRows[Pool], Protocol):

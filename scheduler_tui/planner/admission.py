@@ -8,10 +8,11 @@ from scheduler_tui.model.run import Cause, Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.slot import overlap_key
 from scheduler_tui.model.spec import Overlap, Spec
-from scheduler_tui.model.task import ADMISSION, BEGINNING, Task
-from scheduler_tui.planner.ending import end_run, request_stop
+from scheduler_tui.model.task import ADMISSION, BEGINNING, Task, leading_task
+from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.slots import take_turn
+from scheduler_tui.planner.stops import request_stop
 from scheduler_tui.planner.tasks import add_task, make_due, move_task
 
 
@@ -53,9 +54,11 @@ def admit(
     target: str | None = None,
 ) -> Run:
     """Returns the run queued, or else skipped with the reason. `overlap` overrides the policy."""
-    # A flow's retry has its version already, and goes on from the step that failed.
-    step = BEGINNING if run.spec.flow and run.version is None else run.step
-    task = add_task(plan, run, step, due_at or run.planned_at, target or run.spec.job.host)
+    # A flow's retry has its tasks already.
+    task = leading_task(plan.open_tasks(run.id).values())
+    if task is None:
+        step = BEGINNING if run.spec.flow else 0
+        task = add_task(plan, run, step, due_at or run.planned_at, target or run.spec.job.host)
     if plan.may_change(run.schedule_id):
         _meet_overlap(plan, run, task, overlap or run.spec.policy.overlap)
     else:
@@ -73,7 +76,7 @@ def _meet_overlap(plan: Plan, run: Run, task: Task, overlap: Overlap) -> None:
     key = overlap_key(run)
     if key is None or take_turn(plan, key, run):
         return
-    (holder,) = plan.holders(key).values()
+    ((holder, _),) = plan.holders(key).values()
     still_going = f"run {holder} was still going"
     if overlap == "skip":
         end_run(plan, run, "skipped", "overlap", still_going)

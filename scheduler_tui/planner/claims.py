@@ -11,15 +11,20 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.task import PAUSE, Attempt, Task
 from scheduler_tui.model.team.people import refusal
-from scheduler_tui.planner.ending import end_run, fail_to_start
+from scheduler_tui.planner.flows.advance import end_task, fail_unstarted, finish_run
+from scheduler_tui.planner.flows.approvals import time_out_approval
+from scheduler_tui.planner.flows.calls import time_out_call
+from scheduler_tui.planner.flows.steps import next_work
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.rules import apply_rules
-from scheduler_tui.planner.slots import free_pool, take_slots
-from scheduler_tui.planner.steps import next_work
+from scheduler_tui.planner.slots import free_slots, take_slots
 from scheduler_tui.planner.tasks import move_task
 from scheduler_tui.planner.work import Work, command_work
 from scheduler_tui.timing.durations import brief_duration, format_duration
 from scheduler_tui.timing.text.instants import format_instant
+
+# A task that waits for one of these is due only when its timeout has passed.
+_AT_DEADLINE = {"approval": time_out_approval, "flow": time_out_call}
 
 
 class Claimant(NamedTuple):
@@ -28,7 +33,7 @@ class Claimant(NamedTuple):
     targets: Collection[str]
     boot_id: str
     keeper: str
-    # If it is given, the ids of the only runs that may start.
+    # If it is given, the ids of the only runs that may start, with the flows that they call.
     only: Collection[int] | None = None
 
 
@@ -67,7 +72,7 @@ def claim_ready(
 
 def _is_ready(plan: Plan, task: Task, claimant: Claimant, by: datetime) -> bool:
     is_ours = task.target is None or task.target in claimant.targets
-    is_chosen = claimant.only is None or task.run_id in claimant.only
+    is_chosen = claimant.only is None or (task.root_id or task.run_id) in claimant.only
     is_due = task.due_at <= by if task.due_at else task.reason == "pool"
     return is_ours and is_chosen and is_due and task not in plan.to_book
 
@@ -75,45 +80,49 @@ def _is_ready(plan: Plan, task: Task, claimant: Claimant, by: datetime) -> bool:
 def _claim(plan: Plan, task: Task, claimant: Claimant) -> Claim | None:
     """None if the run needs no process just now: it has then ended, or waits for something."""
     run = plan.run(task.run_id)
-    if _put_off(plan, run, task) or _ended_unstarted(plan, run):
+    if task.reason in _AT_DEADLINE:
+        _AT_DEADLINE[task.reason](plan, task)
+        return None
+    if _put_off(plan, run, task) or _ended_unstarted(plan, run, task):
         return None
     if not take_slots(plan, run, task):
         return None
     if run.spec.flow:
-        reached = next_work(plan, task, claimant.host)
-        return reached and _begin_attempt(plan, *reached, claimant)
+        step_work = next_work(plan, task, claimant.host)
+        return _begin_attempt(plan, task, step_work, claimant) if step_work else None
     try:
         work = command_work(run, plan.schedule(run.schedule_id))
     except BadInput as error:
-        fail_to_start(plan, run, error)
+        fail_unstarted(plan, task, error)
         return None
     return _begin_attempt(plan, task, work, claimant)
 
 
 def _put_off(plan: Plan, run: Run, task: Task) -> bool:
     """A pause holds back neither a flow between two steps nor what a person just asked for."""
-    if run.state == "running" or (run.actor and run.state != "waiting"):
+    if run.state == "running" or ((run.actor or run.called_by) and run.state != "waiting"):
         return False
     if pause := pause_at(plan.pauses_of(run, plan.now), plan.now):
         move_task(plan, task, task.state, "pause", waits_for=PAUSE, due_at=pause.ends_at)
         # A claim that never started has left it a slot, which other schedules need meanwhile.
-        free_pool(plan, run, task.pool)
+        free_slots(plan, run, task, keep_turn=True)
     return pause is not None
 
 
-def _ended_unstarted(plan: Plan, run: Run) -> bool:
+def _ended_unstarted(plan: Plan, run: Run, task: Task) -> bool:
     spec = run.spec
     if spec.fault:
-        end_run(plan, run, "failed", "could_not_start", spec.fault)
+        end_task(plan, task, "failed", "could_not_start", spec.fault)
     elif run.started_at:
         return False
     elif why := _too_late(plan, run):
-        end_run(plan, run, "missed", "too_late", why, missed_count=1, missed_until=run.planned_at)
+        missed = {"missed_count": 1, "missed_until": run.planned_at}
+        finish_run(plan, run, "missed", "too_late", why, **missed)
     elif spec.data_expires and spec.data_expires <= plan.now:
         why = f"its data expired at {format_instant(spec.data_expires)}"
-        end_run(plan, run, "failed", "too_late", why)
+        end_task(plan, task, "failed", "too_late", why)
     elif why := refusal(plan.snapshot.team(), run.owner, "member", run.environment):
-        end_run(plan, run, "failed", "could_not_start", f"its owner is not allowed: {why}")
+        end_task(plan, task, "failed", "could_not_start", f"its owner is not allowed: {why}")
     else:
         return False
     return True
@@ -135,8 +144,10 @@ def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Cl
         id=plan.snapshot.ids.take("attempts"),
         task_id=task.id,
         schedule_id=task.schedule_id,
+        root_id=task.root_id,
         run_id=task.run_id,
         step=task.step,
+        item=task.item,
         number=number,
         retries_left=max(0, work.retries + 1 - number),
         timeout=work.timeout,
@@ -145,8 +156,8 @@ def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Cl
         keeper=claimant.keeper,
         claimed_at=plan.now,
     )
-    move_task(plan, task, "running", "started", attempt=number)
+    move_task(plan, task, "running", "started", attempt=number, wake_at=None)
     run = plan.run(task.run_id)
     started_at = run.started_at or plan.now
-    run = plan.change_run(run, started_at=started_at, wake_at=None, host=claimant.host, pid=None)
+    run = plan.change_run(run, started_at=started_at, host=claimant.host, pid=None)
     return Claim(plan.add_attempt(attempt), run, plan.schedule(run.schedule_id), work)

@@ -10,7 +10,7 @@ from scheduler_tui.model.run import FAILURES, Reason, Run, RunState
 from scheduler_tui.model.schedule import Schedule, timing_from_now
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.slots import free_slots
-from scheduler_tui.planner.tasks import move_task, task_of
+from scheduler_tui.planner.tasks import move_task
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.timing.text.phrases import counted
 
@@ -27,11 +27,14 @@ def end_run(
     at: datetime | None = None,
     **facts: Any,
 ) -> Run:
-    """Its open task ends the same way. `facts` are other fields of the run to set."""
+    """Its open tasks end the same way. `facts` are other fields of the run to set."""
     run, at = plan.run(run.id), at or plan.now
     assert not run.ended, "the run has ended already"
-    if task := task_of(plan, run):
+    tasks = list(plan.open_tasks(run.id).values())
+    for task in tasks:
         move_task(plan, task, state, reason, finished_at=at)
+    # A flow that a step called is told of by its caller.
+    is_quiet = run.cause == "test" or run.called_by is not None
     if state != "succeeded" and run.exit_code == 0:
         # That was the code of a flow's earlier step.
         facts.setdefault("exit_code", None)
@@ -42,12 +45,12 @@ def end_run(
         error=error and mask_credentials(error),
         finished_at=at,
         wake_at=None,
-        in_inbox=state in FAILURES and run.cause != "test",
+        in_inbox=state in FAILURES and not is_quiet,
         **facts,
     )
-    # The task knows its pool even if the run's settings are damaged.
-    free_slots(plan, run, task.pool if task else run.spec.policy.pool)
-    if run.cause == "test":
+    for task in tasks:
+        free_slots(plan, run, task)
+    if is_quiet:
         return run
     if state == "succeeded":
         _succeeded(plan, run, plan.schedule(run.schedule_id))
@@ -62,14 +65,6 @@ def end_run(
 
 def fail_to_start(plan: Plan, run: Run, cause: object) -> Run:
     return end_run(plan, run, "failed", "could_not_start", f"could not start: {cause}")
-
-
-def request_stop(plan: Plan, run: Run, why: str) -> Run:
-    """A run with a process is stopped by its own host; any other ends here and now."""
-    run = plan.run(run.id)
-    if run.executing:
-        return plan.change_run(run, stop_reason=run.stop_reason or why)
-    return end_run(plan, run, "cancelled", "stopped", why)
 
 
 def _succeeded(plan: Plan, run: Run, schedule: Schedule | None) -> None:

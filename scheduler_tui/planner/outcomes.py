@@ -11,10 +11,11 @@ from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.run import Reason, Run, RunState
 from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.planner.ending import end_run
+from scheduler_tui.planner.flows.lookup import at_step, step_of
+from scheduler_tui.planner.flows.steps import after_process
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.recovery import give_up, requeue, running_task
-from scheduler_tui.planner.slots import free_pool
-from scheduler_tui.planner.steps import after_success, at_step, step_of
+from scheduler_tui.planner.slots import free_slots
 from scheduler_tui.planner.tasks import move_task
 from scheduler_tui.timing.durations import format_duration
 
@@ -76,7 +77,7 @@ def timeout_words(attempt: Attempt) -> str:
 
 def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
     run, attempt = plan.run(task.run_id), exited.attempt
-    state, reason, error = _outcome(run, exited)
+    state, reason, error = _outcome(task, exited)
     try:
         report = read_report(exited.report)
     except BadInput as unreadable:
@@ -85,10 +86,10 @@ def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
         if state == "succeeded":
             state, error = "failed", str(unreadable)
     if run.spec.flow and error and state != "cancelled":
-        step = step_of(plan, run)
+        step = step_of(plan, task)
         # An HTTP call gives its own account, in place of an exit code.
         own = (report.reply or {}).get("error") if step.kind == "http" else None
-        error = at_step(step, own or error)
+        error = at_step(step, task, own or error)
     error = error and mask_credentials(error)
     facts: dict[str, Any] = {"exit_code": exited.exit_code, "signal": exited.signal}
     attempt = plan.change_attempt(
@@ -106,20 +107,22 @@ def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
     if report.state is not None and state == "succeeded":
         facts["next_state"] = report.state
 
-    if state in ("failed", "timed_out") and attempt.retries_left and _is_wanted(plan, run):
-        _retry_later(plan, plan.change_run(run, error=error, **facts), task)
-    elif run.spec.flow and state == "succeeded":
+    if state in ("failed", "timed_out") and attempt.retries_left and _is_wanted(plan, task):
+        _retry_later(plan, plan.change_run(run, **facts), task, error)
+    elif run.version:
         plan.change_run(run, **facts)
-        after_success(plan, task, attempt, report)
+        after_process(plan, task, attempt, reason, report)
+        if not (run := plan.run(run.id)).ended and run.pid == attempt.pid:
+            plan.change_run(run, pid=None)
     else:
         end_run(plan, run, state, reason, error, at=exited.at, **facts)
 
 
-def _outcome(run: Run, exited: Exited) -> tuple[RunState, Reason, str | None]:
+def _outcome(task: Task, exited: Exited) -> tuple[RunState, Reason, str | None]:
     if exited.start_error is not None:
         return "failed", "could_not_start", f"could not start: {exited.start_error}"
     if exited.stopped:
-        return "cancelled", "stopped", run.stop_reason
+        return "cancelled", "stopped", task.stop_reason
     if exited.timed_out:
         return "timed_out", "timeout", timeout_words(exited.attempt)
     if exited.signal:
@@ -132,17 +135,16 @@ def _outcome(run: Run, exited: Exited) -> tuple[RunState, Reason, str | None]:
     return "succeeded", "exit", None
 
 
-def _is_wanted(plan: Plan, run: Run) -> bool:
+def _is_wanted(plan: Plan, task: Task) -> bool:
     """Not once somebody has stopped it, or deleted its schedule."""
-    schedule = plan.schedule(run.schedule_id)
-    return not (run.stop_reason or (schedule and schedule.deleted_at))
+    schedule = plan.schedule(task.schedule_id)
+    return not (task.stop_reason or (schedule and schedule.deleted_at))
 
 
-def _retry_later(plan: Plan, run: Run, task: Task) -> None:
-    """It keeps its turn, so that it never runs beside the next occurrence, but not its pool."""
+def _retry_later(plan: Plan, run: Run, task: Task, error: str | None) -> None:
     due_at = plan.now + _retry_delay(run.spec.policy.retry_delay, task.attempt)
-    move_task(plan, task, "retrying", "timer", due_at=due_at)
-    free_pool(plan, plan.change_run(run, wake_at=due_at), task.pool)
+    move_task(plan, task, "retrying", "timer", due_at=due_at, wake_at=due_at, error=error)
+    free_slots(plan, run, task)
 
 
 def _retry_delay(first: timedelta, attempts: int) -> timedelta:

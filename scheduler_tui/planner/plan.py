@@ -1,20 +1,23 @@
 """A plan: the store as a snapshot has it, with the changes that have been decided so far."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from scheduler_tui.model.alerts.event import Event, EventKind
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.pause import Pause, pauses_of
 from scheduler_tui.model.plans.snapshot import Snapshot
-from scheduler_tui.model.plans.writes import Writes
+from scheduler_tui.model.plans.writes import Edits, Writes
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.slot import Holder
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.model.task import Attempt, Place, Task
+from scheduler_tui.model.task import Attempt, Place, Task, telling_attempt
+
+Part = TypeVar("Part", Task, Attempt)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,8 +50,8 @@ class Plan:
         # Set on a second try, if the store may be refusing a run that a rule calls for.
         self.rule_runs_refused: str | None = None
         self._open_tasks: dict[int, dict[int, Task]] = {}
-        self._latest_attempts: dict[int, Attempt] = {}
-        self._holders: dict[str, dict[int, int]] = {}
+        self._just_ended: dict[int, Attempt] = {}
+        self._holders: dict[str, dict[int, Holder]] = {}
         self._lines: dict[str, list[Place]] = {}
 
     def may_change(self, schedule_id: int | None) -> bool:
@@ -91,26 +94,49 @@ class Plan:
     def open_tasks(self, run_id: int) -> dict[int, Task]:
         """By id. Only `tasks.py` changes what this gives."""
         if run_id not in self._open_tasks:
-            self._open_tasks[run_id] = {each.id: each for each in self.snapshot.open_tasks[run_id]}
+            self._open_tasks[run_id] = {
+                each.id: each for each in self.snapshot.tasks[run_id] if not each.finished_at
+            }
         return self._open_tasks[run_id]
+
+    def steps(self, run_id: int) -> dict[int, Task]:
+        """The task of each step that has one, open or ended, by the step's index."""
+        tasks = self._of_run(run_id, self.snapshot.tasks, self.writes.tasks)
+        return {task.step: task for task in tasks if not task.item}
+
+    def ended_items(self, run_id: int, step: int) -> list[Task]:
+        tasks = self._of_run(run_id, self.snapshot.ended_items, self.writes.tasks)
+        own = (task for task in tasks if task.step == step and task.item and task.finished_at)
+        return sorted(own, key=lambda task: task.item)
+
+    def attempts(self, run_id: int) -> list[Attempt]:
+        """Oldest first."""
+        attempts = self._of_run(run_id, self.snapshot.attempts, self.writes.attempts)
+        return [each for each in attempts if each.id not in self.writes.removed_attempts]
+
+    def _of_run(self, id: int, read: Mapping[int, list[Part]], edits: Edits[Part]) -> list[Part]:
+        is_new = id in self.writes.runs.rows and id not in self.writes.runs.changes
+        rows = {} if is_new else {row.id: row for row in read[id]}
+        rows.update((row.id, row) for row in edits.rows.values() if row.run_id == id)
+        return list(rows.values())
 
     def add_attempt(self, attempt: Attempt) -> Attempt:
         return self.writes.attempts.add(attempt)
 
     def change_attempt(self, attempt: Attempt, /, **facts: Any) -> Attempt:
-        changed = self.writes.attempts.change(attempt, facts)
-        self._latest_attempts[attempt.run_id] = changed
+        changed = self._just_ended[attempt.run_id] = self.writes.attempts.change(attempt, facts)
         return changed
 
     def output_of(self, run: Run, size: int) -> str:
-        """The end of what its latest attempt printed."""
-        attempt = self._latest_attempts.get(run.id)
+        """The end of what was printed by the attempt that failed it, or else by its latest."""
+        # A command's is the one that has just ended, which spares a read.
+        attempt = None if run.version else self._just_ended.get(run.id)
         if attempt is None and run.started_at:
-            attempt = self.snapshot.latest_attempts[run.id]
+            attempt = telling_attempt(run, self.attempts(run.id))
         return self.context.output(attempt, size) if attempt and attempt.output_bytes != 0 else ""
 
-    def holders(self, key: str) -> dict[int, int]:
-        """The run in each slot that is taken. Only `slots.py` changes what this gives."""
+    def holders(self, key: str) -> dict[int, Holder]:
+        """Who is in each slot that is taken. Only `slots.py` changes what this gives."""
         if key not in self._holders:
             self._holders[key] = dict(self.snapshot.holders[key])
         return self._holders[key]

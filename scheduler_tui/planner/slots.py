@@ -7,7 +7,7 @@ runs of other schedules, so a freed slot is only left empty, and the next in lin
 from itertools import count
 
 from scheduler_tui.model.run import Run
-from scheduler_tui.model.slot import overlap_key, pool_key
+from scheduler_tui.model.slot import Holder, holder_for, overlap_key, pool_key, pool_of
 from scheduler_tui.model.task import Task
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.tasks import make_due, move_task
@@ -24,33 +24,51 @@ def take_slots(plan: Plan, run: Run, task: Task) -> bool:
 def take_turn(plan: Plan, key: str, run: Run) -> bool:
     holders = plan.holders(key)
     if not holders:
-        _take(plan, key, run.id)
-    return run.id in holders.values()
+        _take(plan, key, Holder(run.id))
+    return Holder(run.id) in holders.values()
 
 
-def free_slots(plan: Plan, run: Run, pool: str | None) -> None:
-    free_pool(plan, run, pool)
-    if (key := overlap_key(run)) and _free(plan, key, run) and (line := plan.line(key)):
-        _take(plan, key, line[0].run_id)
-        make_due(plan, plan.open_tasks(line[0].run_id)[line[0].task_id])
+def free_slots(plan: Plan, run: Run, task: Task, *, keep_turn: bool = False) -> None:
+    """Those that the run no longer needs, now that this task has ended or waits."""
+    others = plan.open_tasks(run.id).values()
+    if task.pool and task.own_slot:
+        _free(plan, pool_key(task.pool), holder_for(task))
+    # The task knows its pool even if the run's settings are damaged.
+    pool = (None if task.own_slot else task.pool) or run.spec.policy.pool
+    if pool and not any(map(_uses_shared_slot, others)):
+        _free(plan, pool_key(pool), Holder(run.id))
+    key = None if keep_turn else overlap_key(run)
+    # A retry keeps the turn, so that it never runs beside the next occurrence.
+    is_idle = key and all(each.state == "waiting" for each in others)
+    if key and is_idle and _free(plan, key, Holder(run.id)) and (line := plan.line(key)):
+        _take(plan, key, Holder(line[0].run_id))
+        _call_from_line(plan, key, line[0].run_id)
 
 
-def free_pool(plan: Plan, run: Run, pool: str | None) -> None:
-    if pool:
-        _free(plan, pool_key(pool), run)
+def _uses_shared_slot(task: Task) -> bool:
+    is_busy = task.state in ("queued", "running") and task.reason != "pause"
+    return is_busy and task.pool is not None and not task.own_slot
+
+
+def _call_from_line(plan: Plan, key: str, run_id: int) -> None:
+    """The run has the slot, which serves all its tasks that share it."""
+    for task in list(plan.open_tasks(run_id).values()):
+        if task.waits_for == key and not (task.own_slot and pool_of(key)):
+            make_due(plan, task)
 
 
 def _take_from_pool(plan: Plan, pool: str, task: Task) -> bool:
     key = pool_key(pool)
-    holders = plan.holders(key)
-    if task.run_id in holders.values():
+    if holder_for(task) in plan.holders(key).values():
         return True
     if not plan.may_take_from(pool):
         # It stays due, and the next pass locks its pool.
         return False
     if _is_served(plan, pool, task):
-        _take(plan, key, task.run_id)
-        if task.waits_for == key:
+        _take(plan, key, holder_for(task))
+        if not task.own_slot:
+            _call_from_line(plan, key, task.run_id)
+        elif task.waits_for == key:
             make_due(plan, task)
         return True
     if task.waits_for != key:
@@ -69,20 +87,20 @@ def _is_served(plan: Plan, pool: str, task: Task) -> bool:
     return len(front) < free or any(place.task_id == task.id for place in front)
 
 
-def _take(plan: Plan, key: str, run_id: int) -> None:
+def _take(plan: Plan, key: str, holder: Holder) -> None:
     holders = plan.holders(key)
     number = next(number for number in count() if number not in holders)
-    holders[number] = run_id
-    plan.writes.taken.add((key, number, run_id))
+    holders[number] = holder
+    plan.writes.taken.add((key, number, holder))
 
 
-def _free(plan: Plan, key: str, run: Run) -> bool:
-    """Whether the run had one."""
+def _free(plan: Plan, key: str, holder: Holder) -> bool:
+    """Whether it had one."""
     holders, writes = plan.holders(key), plan.writes
-    for number, run_id in holders.items():
-        if run_id == run.id:
+    for number, each in holders.items():
+        if each == holder:
             del holders[number]
-            if (slot := (key, number, run_id)) in writes.taken:
+            if (slot := (key, number, holder)) in writes.taken:
                 writes.taken.remove(slot)
             else:
                 writes.freed.add(slot)

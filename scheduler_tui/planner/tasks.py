@@ -1,4 +1,4 @@
-"""Makes tasks and moves them from state to state. An unfinished run follows its task."""
+"""Makes tasks and moves them from state to state. An unfinished run follows its leading task."""
 
 from bisect import insort
 from contextlib import suppress
@@ -6,27 +6,30 @@ from datetime import datetime
 from typing import Any
 
 from scheduler_tui.model.run import MOVES, UNFINISHED, Reason, Run, RunState
-from scheduler_tui.model.task import ADMISSION, PAUSE, Place, Task
+from scheduler_tui.model.task import ADMISSION, PAUSE, Place, Task, leading_task
 from scheduler_tui.planner.plan import Plan
 
 
-def add_task(plan: Plan, run: Run, step: int, due_at: datetime | None, target: str | None) -> Task:
+def add_task(
+    plan: Plan, run: Run, step: int, due_at: datetime | None, target: str | None, **facts: Any
+) -> Task:
+    """`facts` are other fields of it. With `finished_at`, it is only a record."""
     task = Task(
         id=plan.snapshot.ids.take("tasks"),
         run_id=run.id,
         step=step,
-        schedule_id=run.schedule_id,
         planned_at=run.planned_at,
         due_at=due_at,
         target=target,
-        pool=run.spec.policy.pool,
+        **{"schedule_id": run.schedule_id, "pool": run.spec.policy.pool, **facts},
     )
-    return _keep_open(plan, plan.writes.tasks.add(task))
+    plan.writes.tasks.add(task)
+    return task if task.finished_at else _keep_open(plan, task)
 
 
-def task_of(plan: Plan, run: Run) -> Task | None:
-    """The one that is open. Steps go one after another, so a run has no second."""
-    return next(iter(plan.open_tasks(run.id).values()), None)
+def same_lock(task: Task) -> dict[str, Any]:
+    """The fields that put another task of its run under the same lock."""
+    return {"schedule_id": task.schedule_id, "root_id": task.root_id}
 
 
 def move_task(plan: Plan, task: Task, state: RunState, reason: Reason, **facts: Any) -> Task:
@@ -42,26 +45,42 @@ def move_task(plan: Plan, task: Task, state: RunState, reason: Reason, **facts: 
     if state in UNFINISHED:
         return _keep_open(plan, plan.writes.tasks.change(task, facts))
     del open_tasks[task.id]
+    if open_tasks:
+        _follow(plan, task.run_id)
     return plan.writes.tasks.change(task, {"finished_at": plan.now, **facts})
 
 
-def make_due(plan: Plan, task: Task, at: datetime | None = None) -> Task:
+def amend_task(plan: Plan, task: Task, **facts: Any) -> Task:
+    """For facts that leave an open task in its state and in its place."""
+    task = plan.open_tasks(task.run_id)[task.id] = plan.writes.tasks.change(task, facts)
+    return task
+
+
+def make_due(plan: Plan, task: Task, at: datetime | None = None, **facts: Any) -> Task:
     """By default at once, and ahead of runs that were planned later."""
     reason: Reason = "due" if task.state == "queued" else "timer"
-    return move_task(plan, task, task.state, reason, due_at=at or min(task.planned_at, plan.now))
+    due_at = at or min(task.planned_at, plan.now)
+    return move_task(plan, task, task.state, reason, due_at=due_at, **facts)
 
 
 def _keep_open(plan: Plan, task: Task) -> Task:
     plan.open_tasks(task.run_id)[task.id] = task
     if task.due_at:
         plan.newly_due.append(task)
-    run = plan.run(task.run_id)
+    _follow(plan, task.run_id)
+    return task
+
+
+def _follow(plan: Plan, run_id: int) -> None:
+    run, task = plan.run(run_id), leading_task(plan.open_tasks(run_id).values())
+    assert task
     # Between two steps a flow is still running.
     state = "running" if task.state == "queued" and run.started_at else task.state
     step = max(task.step, 0)
     if (state, task.reason, step, task.attempt) != (run.state, run.reason, run.step, run.attempt):
         plan.change_run(run, state=state, reason=task.reason, step=step, attempt=task.attempt)
-    return task
+    if (task.wake_at, task.error) != (run.wake_at, run.error):
+        plan.change_run(run, wake_at=task.wake_at, error=task.error)
 
 
 def _change_lines(plan: Plan, task: Task, key: str | None) -> None:

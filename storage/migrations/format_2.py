@@ -1,6 +1,6 @@
 """Format 2: a run's steps and its place in the queue become tasks, and every state has a reason.
 
-`runs` keeps four columns that this format does not use: due_at, blocked, target and executing.
+`runs` keeps three columns that this format does not use: due_at, blocked and executing.
 A daemon of format 1 reads them before the write at which it learns that it must restart.
 """
 
@@ -20,6 +20,7 @@ CREATE TABLE tasks (
     step BIGINT NOT NULL,
     item BIGINT NOT NULL DEFAULT 0,
     schedule_id BIGINT,
+    root_id BIGINT,
     planned_at BIGINT NOT NULL,
     state TEXT NOT NULL,
     reason TEXT NOT NULL,
@@ -27,24 +28,38 @@ CREATE TABLE tasks (
     waits_for TEXT,
     target TEXT,
     pool TEXT,
+    own_slot SMALLINT,
     attempt BIGINT NOT NULL DEFAULT 0,
+    wake_at BIGINT,
+    stop_reason TEXT,
+    items_made BIGINT,
+    saved_bytes BIGINT,
     finished_at BIGINT,
+    error TEXT,
     note TEXT,
-    warnings TEXT NOT NULL DEFAULT '[]'
+    warnings TEXT NOT NULL DEFAULT '[]',
+    given TEXT,
+    saved TEXT
 );
-CREATE UNIQUE INDEX tasks_run ON tasks (run_id, step, item);
+CREATE UNIQUE INDEX tasks_run ON tasks (run_id, item, step);
+CREATE INDEX tasks_open_items ON tasks (run_id, item) WHERE item > 0 AND finished_at IS NULL;
 CREATE INDEX tasks_due ON tasks (due_at, run_id) WHERE due_at IS NOT NULL;
-CREATE INDEX tasks_waiting ON tasks (waits_for, planned_at, run_id) WHERE waits_for IS NOT NULL;
+CREATE INDEX tasks_waiting ON tasks (waits_for, planned_at, run_id, id) WHERE waits_for IS NOT NULL;
 
 ALTER TABLE runs ADD COLUMN reason TEXT NOT NULL DEFAULT 'exit';
 ALTER TABLE runs ADD COLUMN occurrence TEXT;
 ALTER TABLE runs ADD COLUMN lineage TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE runs ADD COLUMN called_by BIGINT;
+ALTER TABLE runs ADD COLUMN stopped_twice SMALLINT;
 CREATE UNIQUE INDEX runs_occurrence ON runs (schedule_id, occurrence) WHERE occurrence IS NOT NULL;
 DROP INDEX runs_blocked;
 DROP INDEX runs_to_stop;
 
 ALTER TABLE attempts ADD COLUMN task_id BIGINT REFERENCES tasks (id) ON DELETE CASCADE;
 ALTER TABLE attempts ADD COLUMN schedule_id BIGINT;
+ALTER TABLE attempts ADD COLUMN root_id BIGINT;
+ALTER TABLE attempts ADD COLUMN item BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE slots ADD COLUMN task_id BIGINT;
 ALTER TABLE schedules ADD COLUMN rewinds BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE schedules ADD COLUMN alerted TEXT NOT NULL DEFAULT '[]';
 
@@ -103,27 +118,47 @@ SELECT run_id, steps.step, schedule_id, planned_at,
 FROM steps JOIN runs ON runs.id = run_id ORDER BY steps.id;
 UPDATE tasks SET reason = 'exit' WHERE attempt > 0 AND state = 'succeeded';
 
-INSERT INTO tasks (run_id, step, schedule_id, planned_at, state, reason, attempt, finished_at)
-SELECT id, step, schedule_id, planned_at, state, reason, attempt, finished_at FROM runs
+INSERT INTO tasks
+    (run_id, step, schedule_id, planned_at, state, reason, attempt, finished_at, error)
+SELECT id, step, schedule_id, planned_at, state, reason, attempt, finished_at, error FROM runs
 WHERE finished_at IS NOT NULL AND started_at IS NOT NULL
     AND (version IS NULL OR state <> 'succeeded')
 ORDER BY id ON CONFLICT DO NOTHING;
 """
 
+# Which step saved which variable is not known, so a run counts as having begun with them all.
+_BEGINNINGS = """
+INSERT INTO tasks (run_id, step, schedule_id, planned_at, state, reason, finished_at, saved)
+SELECT id, -1, schedule_id, planned_at, 'succeeded', 'done', COALESCE(started_at, planned_at),
+    variables
+FROM runs WHERE version IS NOT NULL
+ORDER BY id ON CONFLICT (run_id, item, step) DO UPDATE SET saved = excluded.saved;
+
+INSERT INTO tasks (run_id, step, schedule_id, planned_at, state, reason, finished_at, note)
+WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < 999)
+SELECT id, n, schedule_id, planned_at, 'skipped', 'before_start', COALESCE(started_at, planned_at),
+    CASE WHEN cause = 'retry' THEN 'before the step at which run ' || parent_run || ' ended'
+    ELSE 'before the start step' END
+FROM (
+    SELECT * FROM runs WHERE version IS NOT NULL AND step > 0
+        AND (SELECT COUNT(*) FROM steps WHERE run_id = runs.id AND steps.step = 0) = 0
+) AS late CROSS JOIN numbers WHERE n < step ON CONFLICT DO NOTHING;
+"""
+
 _UNFINISHED = """
 SELECT id, schedule_id, planned_at, reason, due_at, blocked, target, attempt,
-    state, step, version, executing, spec
+    wake_at, error, stop_reason, state, step, version, executing, spec
 FROM runs WHERE finished_at IS NULL ORDER BY id
 """
 _AS_THEY_ARE = (
     *("run_id", "schedule_id", "planned_at", "reason"),
-    *("due_at", "waits_for", "target", "attempt"),
+    *("due_at", "waits_for", "target", "attempt", "wake_at", "error", "stop_reason"),
 )
 
 _ATTEMPTS = """
 UPDATE attempts SET (task_id, schedule_id) = (
     SELECT id, schedule_id FROM tasks
-    WHERE tasks.run_id = attempts.run_id AND tasks.step = attempts.step
+    WHERE tasks.run_id = attempts.run_id AND tasks.item = 0 AND tasks.step = attempts.step
 );
 CREATE UNIQUE INDEX attempts_task ON attempts (task_id, number);
 CREATE UNIQUE INDEX attempts_one_open ON attempts (task_id) WHERE finished_at IS NULL;
@@ -133,7 +168,7 @@ DROP TABLE steps;
 
 def migrate(database: Database) -> None:
     """Every id stays, since journals and output files are named by them."""
-    database.run_script(_TABLES + _REASONS + _ENDED_TASKS)
+    database.run_script(_TABLES + _REASONS + _ENDED_TASKS + _BEGINNINGS)
     _add_open_tasks(database)
     database.run_script(_ATTEMPTS)
     _move_alerts(database)

@@ -10,7 +10,7 @@ from storage.trip import Trip
 
 AIMED = "(target IS NULL OR target IN (?))"
 _STOPS = (
-    "SELECT attempts.id, (SELECT stop_reason FROM runs WHERE runs.id = attempts.run_id) AS why"
+    "SELECT attempts.id, (SELECT stop_reason FROM tasks WHERE tasks.id = attempts.task_id) AS why"
     " FROM attempts WHERE host = ? AND finished_at IS NULL"
 )
 # Steps through the index from one pool's line to the next, so that a long line costs nothing.
@@ -75,7 +75,7 @@ class LookAhead:
         tasks, parameters = own_tasks(self._tables, self._scope)
         sql = (
             "SELECT id FROM (SELECT * FROM tasks WHERE waits_for = ?"
-            f" ORDER BY planned_at, run_id LIMIT ?) AS served WHERE id > 0 {tasks}"
+            f" ORDER BY planned_at, run_id, id LIMIT ?) AS served WHERE id > 0 {tasks}"
         )
         lines = [
             trip.ask(tuple, sql, key, free, *parameters)
@@ -91,7 +91,10 @@ def own_tasks(tables: Tables, scope: Scope) -> tuple[str, list[object]]:
     sql = f"AND {AIMED} {left_out('run_id', tables.set_aside.runs)}"
     if scope.only is None:
         return sql, [list(scope.targets)]
-    return f"{sql} AND run_id IN (?)", [list(scope.targets), list(scope.only) or [0]]
+    return f"{sql} AND COALESCE(root_id, run_id) IN (?)", [
+        list(scope.targets),
+        list(scope.only) or [0],
+    ]
 
 
 def left_out(column: str, ids: Collection[int]) -> str:

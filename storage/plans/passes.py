@@ -16,7 +16,7 @@ from scheduler_tui.model.plans.passes import Found, Order, Outlook, Scope
 from scheduler_tui.model.plans.snapshot import Locks, Snapshot
 from scheduler_tui.model.plans.writes import Writes
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.slot import pool_key, turn_key
+from scheduler_tui.model.slot import Holder, pool_key, turn_key
 from scheduler_tui.model.task import ADMISSION, Task
 from storage.codecs import microseconds
 from storage.plans.outlook import LookAhead, left_out, own_tasks
@@ -24,6 +24,7 @@ from storage.plans.snapshot import LINE, POOL_LINE, Reader, place_of
 from storage.plans.writes import add_writes
 from storage.tables.catalog import Tables
 from storage.tables.info import INFO, read_info
+from storage.tables.slots import SLOTS
 from storage.trip import Trip
 
 # Older pauses matter only after a long outage, and are read then.
@@ -63,7 +64,7 @@ class Pass:
         ending, lock = order.attempts, database.row_lock
         ids = list({each.schedule_id for each in ending if each.schedule_id})
         self._with_results = schedules.ask(trip, f"WHERE id IN (?) ORDER BY id {lock}", ids)
-        alone = [each.run_id for each in ending if lock and each.schedule_id is None]
+        alone = [each.root_id or each.run_id for each in ending if lock and not each.schedule_id]
         trip.ask(tuple, f"SELECT id FROM runs WHERE id IN (?) ORDER BY id {lock}", alone)
         self._run_ids = [each.run_id for each in ending]
         self._next_for_turns = trip.ask(itemgetter(0), _NEXT_FOR_TURNS, self._run_ids)
@@ -121,8 +122,8 @@ class Pass:
         run_ids = list({*self._run_ids, *next_up, *(task.run_id for task in tasks)})
         schedules = tables.schedules.ask(trip, "WHERE id IN (?)", list(locked - in_hand.keys()))
         runs = tables.runs.ask(trip, "WHERE id IN (?)", run_ids)
-        open_tasks = tables.tasks.ask(trip, "WHERE finished_at IS NULL AND run_id IN (?)", run_ids)
-        slots = trip.ask(tuple, "SELECT name, slot, run_id FROM slots WHERE name IN (?)", keys)
+        take_in_tasks = reader.ask_for_tasks(trip, run_ids)
+        slots = trip.ask(tuple, f"{SLOTS} IN (?)", keys)
         in_line = [trip.ask(tuple, f"{LINE} IN (?)", turns)]
         in_line += (trip.ask(tuple, POOL_LINE, pool_key(pool), pool) for pool in pools)
         sizes = tables.pools.ask(trip, "WHERE name IN (?)", list(pools))
@@ -132,18 +133,17 @@ class Pass:
         backlog = self._count_due(trip, count_up_to)
         reader.ids.expect("runs", new_runs, trip)
         # Enough for most passes; a flow of many quick steps asks for more.
-        reader.ids.expect("tasks", 2 * new_runs + len(run_ids), trip)
-        reader.ids.expect("attempts", min(self._order.room, new_runs + len(run_ids)), trip)
+        going_on = len(tasks) + len(self._run_ids) + len(self._next_for_turns)
+        reader.ids.expect("tasks", 2 * new_runs + going_on, trip)
+        reader.ids.expect("attempts", min(self._order.room, new_runs + going_on), trip)
         tables.database.send(trip)
 
         reader.schedules.update(in_hand | {each.id: each for each in schedules})
         reader.runs.update(dict.fromkeys(run_ids) | {run.id: run for run in runs})
-        reader.open_tasks.update((id, []) for id in reader.runs)
-        for task in open_tasks:
-            reader.open_tasks[task.run_id].append(task)
+        take_in_tasks()
         reader.holders.update((key, {}) for key in keys)
-        for key, slot, run_id in slots:
-            reader.holders[key][slot] = run_id
+        for key, slot, *holder in slots:
+            reader.holders[key][slot] = Holder(*holder)
         reader.lines.update((key, []) for key in (*turns, *map(pool_key, pools)))
         for row in sorted(row for line in in_line for row in line):
             reader.lines[row[-1]].append(place_of(row))
@@ -179,16 +179,17 @@ class Pass:
     def _lock_tasks(
         self, trip: Trip, where: str, parameters: Sequence[object], order: str, limit: int
     ) -> list[Task]:
-        """It is a task's schedule that is locked or, if it has none, its run."""
+        """It is a task's schedule that is locked or, if it has none, its outermost run."""
         in_order = f"WHERE {where} ORDER BY {order}, run_id"
         clauses = f"{in_order} LIMIT ?"
         if lock := self._tables.database.free_row_lock:
             # OFFSET has the server sort before it locks, or it might lock for every due task.
             clauses = (
                 "WHERE id = ANY(ARRAY(SELECT id FROM"
-                f" (SELECT id, schedule_id, run_id FROM tasks {in_order} OFFSET 0) AS task"
+                " (SELECT id, schedule_id, COALESCE(root_id, run_id) AS root"
+                f" FROM tasks {in_order} OFFSET 0) AS task"
                 f" WHERE COALESCE((SELECT id FROM schedules WHERE id = task.schedule_id {lock}),"
-                " (SELECT id FROM runs WHERE id = task.run_id AND task.schedule_id IS NULL"
+                " (SELECT id FROM runs WHERE id = task.root AND task.schedule_id IS NULL"
                 f" {lock})) IS NOT NULL LIMIT ?)) ORDER BY {order}, run_id"
             )
         return self._tables.tasks.ask(trip, clauses, *parameters, limit)

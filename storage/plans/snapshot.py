@@ -27,7 +27,7 @@ LINE = "SELECT planned_at, run_id, id, waits_for FROM tasks WHERE waits_for"
 # Only as many as the pool has slots can be served, however long its line is. One more tells
 # whether it goes on.
 POOL_LINE = (
-    f"{LINE} = ? ORDER BY planned_at, run_id"
+    f"{LINE} = ? ORDER BY planned_at, run_id, id"
     " LIMIT 1 + COALESCE((SELECT slots FROM pools WHERE name = ?), 1)"
 )
 
@@ -51,8 +51,8 @@ class Reader:
         self._tables = tables
         self.schedules = Lookup(self._schedule)
         self.runs = Lookup(self._run)
-        self.open_tasks = Lookup(self._open_tasks)
-        self._latest_attempts = Lookup(self._latest_attempt)
+        self.tasks = Lookup(self._tasks)
+        self._attempts = Lookup(self._attempts_of)
         self.holders = Lookup(tables.slots.taken)
         self.lines = Lookup(self._line)
         self.pool_sizes = Lookup(tables.pools.size_of)
@@ -67,8 +67,9 @@ class Reader:
         return Snapshot(
             schedules=self.schedules,
             runs=self.runs,
-            open_tasks=self.open_tasks,
-            latest_attempts=self._latest_attempts,
+            tasks=self.tasks,
+            ended_items=Lookup(tables.tasks.ended_items),
+            attempts=self._attempts,
             holders=self.holders,
             lines=self.lines,
             pool_sizes=self.pool_sizes,
@@ -104,26 +105,41 @@ class Reader:
         self.runs.update(dict.fromkeys(ids) | found)
         return self.runs[id]
 
-    def _open_tasks(self, run_id: int) -> list[Task]:
-        trip, ids = Trip(), self.open_tasks.lacking([run_id, *self._at_turns()])
-        tasks = self._tables.tasks.ask(trip, "WHERE finished_at IS NULL AND run_id IN (?)", ids)
-        self._tables.database.send(trip)
-        self.open_tasks.update((id, []) for id in ids)
-        for task in tasks:
-            self.open_tasks[task.run_id].append(task)
-        return self.open_tasks[run_id]
+    def ask_for_tasks(self, trip: Trip, run_ids: list[int]) -> Callable[[], None]:
+        """Returns what to call once the trip is made."""
+        ask = self._tables.tasks.ask
+        steps = ask(trip, "WHERE run_id IN (?) AND item = 0", run_ids)
+        items = ask(trip, "WHERE run_id IN (?) AND item > 0 AND finished_at IS NULL", run_ids)
 
-    def _latest_attempt(self, run_id: int) -> Attempt | None:
+        def take_in() -> None:
+            self.tasks.update((id, []) for id in run_ids)
+            for task in steps + items:
+                self.tasks[task.run_id].append(task)
+
+        return take_in
+
+    def _tasks(self, run_id: int) -> list[Task]:
+        trip = Trip()
+        take_in = self.ask_for_tasks(trip, self.tasks.lacking([run_id, *self._at_turns()]))
+        self._tables.database.send(trip)
+        take_in()
+        return self.tasks[run_id]
+
+    def _attempts_of(self, run_id: int) -> list[Attempt]:
         begun = (run.id for run in self.runs.values() if run and run.started_at)
-        ids = self._latest_attempts.lacking([run_id, *begun])
-        self._latest_attempts.update(dict.fromkeys(ids) | self._tables.attempts.latest_of_each(ids))
-        return self._latest_attempts[run_id]
+        trip, ids = Trip(), self._attempts.lacking([run_id, *begun])
+        found = self._tables.attempts.ask(trip, "WHERE run_id IN (?) ORDER BY id", ids)
+        self._tables.database.send(trip)
+        self._attempts.update((id, []) for id in ids)
+        for attempt in found:
+            self._attempts[attempt.run_id].append(attempt)
+        return self._attempts[run_id]
 
     def _at_turns(self) -> Iterator[int]:
         """The runs that have a schedule's turn, or are next for it."""
         for key, holders in self.holders.items():
             if not pool_of(key):
-                yield from holders.values()
+                yield from (holder.run_id for holder in holders.values())
                 yield from (place.run_id for place in self.lines.get(key, [])[:1])
 
     def _line(self, key: str) -> list[Place]:

@@ -8,7 +8,7 @@ from storage.table import Table
 from storage.tables.catalog import Tables
 from storage.trip import Statement, Trip
 
-_FREE = "DELETE FROM slots WHERE run_id IN (?) AND run_id || ' ' || name IN (?)"
+_FREE = "DELETE FROM slots WHERE run_id IN (?) AND slot || ' ' || name IN (?)"
 
 
 def add_writes(trip: Trip, tables: Tables, writes: Writes) -> None:
@@ -17,8 +17,8 @@ def add_writes(trip: Trip, tables: Tables, writes: Writes) -> None:
         sql = "DELETE FROM attempts WHERE id IN (?) AND state = 'running'"
         trip.write(Statement(sql, (removed,)), len(removed))
     if freed := writes.freed:
-        run_ids = [run_id for _, _, run_id in freed]
-        pairs = [f"{run_id} {key}" for key, _, run_id in freed]
+        run_ids = [holder.run_id for _, _, holder in freed]
+        pairs = [f"{slot} {key}" for key, slot, _ in freed]
         trip.write(Statement(_FREE, (run_ids, pairs)), len(freed))
     _update(trip, tables.schedules, writes.schedules, "revision")
     _update(trip, tables.runs, writes.runs, "state")
@@ -27,7 +27,7 @@ def add_writes(trip: Trip, tables: Tables, writes: Writes) -> None:
     _insert(trip, tables.runs, writes.runs.added())
     _insert(trip, tables.tasks, writes.tasks.added())
     _insert(trip, tables.attempts, writes.attempts.added())
-    slots = [{"name": key, "slot": slot, "run_id": run_id} for key, slot, run_id in writes.taken]
+    slots = [{"name": key, "slot": slot, **who._asdict()} for key, slot, who in writes.taken]
     for statement in tables.database.inserts("slots", slots):
         trip.write(statement)
     _insert(trip, tables.events, writes.events)

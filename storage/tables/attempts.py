@@ -2,22 +2,12 @@ from collections.abc import Sequence
 
 from scheduler_tui.model.task import Attempt
 from storage.table import Table
-from storage.trip import Trip
 from storage.where import marks
 
 
 class AttemptTable(Table[Attempt]):
     def of_run(self, run_id: int) -> list[Attempt]:
         return self.select("WHERE run_id = ? ORDER BY id", run_id)
-
-    def latest_of(self, run_id: int) -> Attempt | None:
-        return self.first("WHERE run_id = ? ORDER BY id DESC", run_id)
-
-    def latest_of_each(self, run_ids: Sequence[int]) -> dict[int, Attempt]:
-        trip = Trip()
-        found = self.ask(trip, "WHERE run_id IN (?) ORDER BY id", list(run_ids))
-        self.database.send(trip)
-        return {attempt.run_id: attempt for attempt in found}
 
     def ids_of(self, run_ids: Sequence[int]) -> list[int]:
         sql = f"SELECT id FROM attempts WHERE run_id IN ({marks(run_ids)})"

@@ -6,9 +6,10 @@ from storage.table import ListedTable
 from storage.trip import Trip
 from storage.where import Where, marks
 
-# Of a row of `runs`: it has no process, and no task that is due or in a line.
+# Of a row of `runs`: it has no process or called flow, and no task that is due or in a line.
 NOTHING_MOVES_IT = (
     "(SELECT COUNT(*) FROM attempts WHERE run_id = runs.id AND attempts.finished_at IS NULL) = 0"
+    " AND runs.reason <> 'flow'"
     " AND (SELECT COUNT(tasks.due_at) + COUNT(waits_for) FROM tasks WHERE run_id = runs.id) = 0"
 )
 _DURATIONS = (

@@ -1,15 +1,17 @@
-from scheduler_tui.model.slot import Pool
+from scheduler_tui.model.slot import Holder, Pool
 from storage.database import Database
 from storage.table import NamedTable
+
+SLOTS = "SELECT name, slot, run_id, task_id FROM slots WHERE name"
 
 
 class SlotTable:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def taken(self, key: str) -> dict[int, int]:
-        rows = self.database.query("SELECT slot, run_id FROM slots WHERE name = ?", (key,))
-        return {row[0]: row[1] for row in rows}
+    def taken(self, key: str) -> dict[int, Holder]:
+        rows = self.database.query(f"{SLOTS} = ?", (key,))
+        return {slot: Holder(*holder) for _, slot, *holder in rows}
 
 
 class PoolTable(NamedTable[Pool]):

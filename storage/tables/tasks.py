@@ -14,12 +14,17 @@ class TaskTable(Table[Task]):
     def open_of(self, run_id: int) -> list[Task]:
         return self.select("WHERE run_id = ? AND finished_at IS NULL ORDER BY step, item", run_id)
 
+    def ended_items(self, run_id: int) -> list[Task]:
+        return self.select("WHERE run_id = ? AND item > 0 AND finished_at IS NOT NULL", run_id)
+
     def ready(self, now: datetime, targets: Collection[str]) -> list[Task]:
         aimed = f"(target IS NULL OR target IN ({marks(targets)}))"
         return self.select(f"WHERE due_at <= ? AND {aimed}", microseconds(now), *targets)
 
     def in_line(self, key: str, limit: int) -> list[Task]:
-        return self.select("WHERE waits_for = ? ORDER BY planned_at, run_id LIMIT ?", key, limit)
+        return self.select(
+            "WHERE waits_for = ? ORDER BY planned_at, run_id, id LIMIT ?", key, limit
+        )
 
     def count_in_line(self, key: str) -> int:
         sql = "SELECT COUNT(*) FROM tasks WHERE waits_for = ?"

@@ -102,7 +102,7 @@ def test_the_schema_has_the_keys_that_are_read():
     for described, readers in [
         (SCHEMA, checks.flow_readers(problems)),
         (SCHEMA["properties"]["reminder"], checks.reminder_readers(problems)),
-        (definitions["input"], checks.INPUT_READERS),
+        (definitions["input"], step_checks.INPUT_READERS),
         (definitions["schedule"], checks.SCHEDULE_READERS),
         (definitions["step"], step_checks.step_readers(problems)),
         (step["http"], step_checks.HTTP_READERS),

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from scheduler_tui.model.run import UNFINISHED, RunFilter
 from scheduler_tui.model.slot import overlap_key, pool_key, pool_of
+from scheduler_tui.model.task import leading_task
 
 # Where a task cannot be after one commit, which may hold several moves. None is a task just made.
 _NEVER = {
@@ -47,21 +48,23 @@ def check_moves(before, rows):
 
 def check_tasks(rows):
     unfinished = [run.id for run in rows.runs.values() if not run.ended]
-    assert sorted(task.run_id for task in rows.open_tasks) == sorted(unfinished)
+    assert {task.run_id for task in rows.open_tasks} == set(unfinished)
     assert all(run.ended != (run.state in UNFINISHED) for run in rows.runs.values())
-    for task in rows.open_tasks:
-        run = rows.runs[task.run_id]
+    for run in map(rows.runs.get, unfinished):
+        task = leading_task([each for each in rows.open_tasks if each.run_id == run.id])
         between_steps = task.state == "queued" and run.started_at
         assert (run.state, run.reason) == ("running" if between_steps else task.state, task.reason)
-        assert bool(task.due_at or task.waits_for) != (task.state == "running"), task
-    running = [task.id for task in rows.open_tasks if task.state == "running"]
+    for task in rows.open_tasks:
+        if task.reason not in ("approval", "items", "flow"):
+            assert bool(task.due_at or task.waits_for) != (task.state == "running"), task
+    running = [task.id for task in rows.open_tasks if task.reason == "started"]
     assert sorted(attempt.task_id for attempt in rows.open_attempts) == sorted(running)
 
 
 def check_nothing_twice(rows):
-    steps = Counter((task.run_id, task.step) for task in rows.tasks.values())
+    steps = Counter((task.run_id, task.step, task.item) for task in rows.tasks.values())
     ended_well = (each for each in rows.attempts.values() if each.state == "succeeded")
-    successes = Counter((each.run_id, each.step) for each in ended_well)
+    successes = Counter((each.run_id, each.step, each.item) for each in ended_well)
     fired = (run for run in rows.runs.values() if run.cause == "schedule")
     occurrences = Counter((run.schedule_id, run.planned_at) for run in fired)
     for counts in (steps, successes, occurrences):
@@ -79,10 +82,10 @@ def check_slots(before, rows, now):
         run = rows.runs[task.run_id]
         keys = list(filter(None, (overlap_key(run), task.pool and pool_key(task.pool))))
         held = [key for key in keys if run.id in rows.holders.get(key, ())]
-        if task.state == "running":
+        if task.reason == "started":
             assert held == keys, task
         # Once its wait is over, it may be handed its turn.
-        if task.state == "waiting" and run.wake_at > now:
+        if run.state == "waiting" and (run.wake_at is None or run.wake_at > now):
             assert not held, task
         if task.reason == "overlap":
             assert rows.holders.get(task.waits_for) not in (None, [run.id]), task

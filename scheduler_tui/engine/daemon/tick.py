@@ -17,9 +17,11 @@ from scheduler_tui.engine.zone_updates import ZoneUpdates
 from scheduler_tui.errors import NotFound, SchedulerError, WriteRefused
 from scheduler_tui.model.plans.passes import Scope
 from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.task import Task
 from scheduler_tui.workspace.access import is_shared
+from scheduler_tui.workspace.flows.progress import outermost_run
 from scheduler_tui.workspace.loops import loop_is_running
-from scheduler_tui.workspace.runs.queue import ahead_of, open_task
+from scheduler_tui.workspace.runs.queue import ahead_of
 from scheduler_tui.workspace.workspace import Workspace
 
 _POLL = 0.05
@@ -45,12 +47,16 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
 
     def can_go_on(run: Run) -> bool:
         """Not if it, or all that it is queued behind, waits for a pause or for another host."""
-        task = open_task(ws, run)
-        if task is None or run.id in store.set_aside.runs:
+        tasks = [] if run.id in store.set_aside.runs else store.tasks.open_of(run.id)
+        return any(can_start(run, task) for task in tasks)
+
+    def can_start(run: Run, task: Task) -> bool:
+        # A flow that it called is a run of its own, and is judged as one.
+        if task.state not in ("queued", "running") or task.reason == "flow":
             return False
         if task.reason == "pause" or task.target not in (None, *targets):
             return False
-        ahead = store.runs.several(ahead_of(ws, task))
+        ahead = store.runs.several([id for id in ahead_of(ws, task) if id != run.id])
         # Nor if an earlier tick left it behind a job, or each minute would add a waiting tick.
         ahead_here = (each for each in ahead if run.id > earlier or is_ours(each))
         return not ahead or any(each.executing or can_go_on(each) for each in ahead_here)
@@ -104,7 +110,7 @@ def wait_for_run(
         run = current()
         if refused := needed & ws.store.set_aside.runs:
             raise WriteRefused(ws.store.location, f"see `scheduler events` for run {min(refused)}")
-        need(_ahead_of(ws, run))
+        need(_ahead_of(ws, run, set()))
         return bool(on_poll(run)) or run.ended
 
     def left_to_others() -> bool:
@@ -124,12 +130,15 @@ def wait_for_run(
     return current()
 
 
-def _ahead_of(ws: Workspace, run: Run) -> Iterator[int]:
+def _ahead_of(ws: Workspace, run: Run, seen: set[int]) -> Iterator[int]:
     """What has to run first. The run that holds a schedule's turn may itself wait for a pool."""
-    task = open_task(ws, run)
-    for earlier in ws.store.runs.several(ahead_of(ws, task)) if task else ():
-        yield earlier.id
-        yield from _ahead_of(ws, earlier)
+    seen.add(run.id)
+    for task in ws.store.tasks.open_of(run.id):
+        called = [task.given["run"]] if task.reason == "flow" and task.given else []
+        for other in ws.store.runs.several([*ahead_of(ws, task), *called]):
+            if other.id not in seen:
+                yield outermost_run(ws, other).id
+                yield from _ahead_of(ws, other, seen)
 
 
 def _drive(

@@ -10,8 +10,10 @@ from scheduler_tui.model.flows.reminder_data import reminder_fields, without_res
 from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.task import Task
-from scheduler_tui.planner.steps import fail_step, flow_of_run, pass_step
-from scheduler_tui.planner.variables import visible_variables
+from scheduler_tui.planner.flows.advance import end_task
+from scheduler_tui.planner.flows.lookup import flow_of_run
+from scheduler_tui.planner.flows.steps import fail_step
+from scheduler_tui.planner.flows.variables import visible_variables
 from scheduler_tui.timing.text.instants import format_instant, format_second
 from scheduler_tui.timing.text.typed_times import check_booking
 from scheduler_tui.workspace.flows.versions import version_for
@@ -28,15 +30,18 @@ def book(ws: Workspace, seen: Task) -> None:
         if task is None or run is None or task.finished_at:
             return
         error = failure_of(ws, partial(_pass, ws, run, task))
-        if error and failure_of(ws, partial(carry_out, ws, fail_step, run, error)):
+        if error and failure_of(ws, partial(carry_out, ws, fail_step, task, error)):
             ws.store.set_aside.runs.add(run.id)
 
 
 def _pass(ws: Workspace, run: Run, task: Task) -> None:
     with planning(ws) as plan:
         flow = flow_of_run(plan, run)
-        variables = visible_variables(plan, run, flow)
-        pass_step(plan, task, *_remind(ws, run, flow, flow.steps[task.step], variables))
+        variables = visible_variables(plan, task, flow)
+        result, note, warnings = _remind(ws, run, flow, flow.steps[task.step], variables)
+        end_task(
+            plan, task, "succeeded", "done", result=result, note=note, warnings=tuple(warnings)
+        )
 
 
 def _remind(

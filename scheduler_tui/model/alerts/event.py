@@ -10,6 +10,7 @@ EventKind = Literal[
     "timed_out",
     "lost",
     "cancelled",
+    "approval",
     "missed",
     "back_to_normal",
     "recovered",

@@ -19,6 +19,7 @@ RESULT_KINDS: tuple[EventKind, ...] = ("succeeded", *FAILURE_KINDS)
 RUN_KINDS: tuple[EventKind, ...] = (
     *RESULT_KINDS,
     "cancelled",
+    "approval",
     "back_to_normal",
     "stopped",
     "recovered",

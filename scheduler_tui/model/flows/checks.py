@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import get_args
+from graphlib import CycleError, TopologicalSorter
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_input import TYPED_FIELDS
 from scheduler_tui.model.fields.values import (
     read_channel,
-    read_choice,
     read_label,
     read_plain_name,
     read_switch,
@@ -25,22 +24,15 @@ from scheduler_tui.model.flows.document_reader import (
     read_tables,
     read_variable_name,
 )
-from scheduler_tui.model.flows.flow import BUILT_IN_NAMES, flow_from
-from scheduler_tui.model.flows.inputs import Input, InputType
+from scheduler_tui.model.flows.flow import BUILT_IN_NAMES, Flow, flow_from
 from scheduler_tui.model.flows.reminder_data import RESERVED_FIELDS
-from scheduler_tui.model.flows.step_checks import SOME_MOMENT, clean_step
+from scheduler_tui.model.flows.step_checks import clean_step, read_inputs
 
 MOST_STEPS = 1000
 MOST_SCHEDULES = 1000
 # The deploy decides these for a flow's own schedules.
 _NOT_FOR_OWN = ("command", "flow", "env", "pin", "unset_var")
 
-INPUT_READERS: dict[str, Reader] = {
-    "type": partial(read_choice, choices=get_args(InputType)),
-    "description": read_text,
-    "required": read_switch,
-    "default": read_plain,
-}
 SCHEDULE_READERS: dict[str, Reader] = {
     **{name: read_plain for name in TYPED_FIELDS if name not in _NOT_FOR_OWN},
     "name": read_label,
@@ -64,7 +56,9 @@ def clean_document(written: object, file: str) -> Data:
             if start not in names:
                 hint = suggestion(start, filter(None, names)) or "; give a step that name"
                 raise BadInput(f"no step is named {start!r}{hint}", field=f"starts.{channel}")
+    _check_needs(document.get("steps") or [], problems)
     problems.raise_any()
+    _check_for_cycle(flow_from(document), problems)
     _check_variable_of_reminder(document, problems)
     problems.raise_any()
     return document
@@ -76,7 +70,7 @@ def flow_readers(problems: Problems) -> dict[str, Reader]:
         "description": read_text,
         "operation": read_label,
         "destructive": read_switch,
-        "inputs": partial(_inputs, problems, BUILT_IN_NAMES),
+        "inputs": partial(read_inputs, problems, BUILT_IN_NAMES),
         "steps": partial(_listed, problems, "step", MOST_STEPS, clean_step),
         "starts": _starts,
         "reminder": lambda value, field: problems.read(value, field, reminder_readers(problems)),
@@ -88,24 +82,12 @@ def reminder_readers(problems: Problems) -> dict[str, Reader]:
     others = tuple(name for name in BUILT_IN_NAMES if name != "reminder")
     return {
         "variable": partial(read_variable_name, reserved=others),
-        "fields": partial(_inputs, problems, RESERVED_FIELDS),
+        "fields": partial(read_inputs, problems, RESERVED_FIELDS),
     }
 
 
 def place_of(noun: str, index: int, name: object) -> str:
     return f"{noun} {index + 1}" + (f" ({name[:60]})" if isinstance(name, str) else "")
-
-
-def _inputs(problems: Problems, reserved: tuple[str, ...], value: object, field: str) -> Data:
-    inputs = {}
-    for name, written in read_table(value, field).items():
-        path = f"{field}.{name[:60]}"
-        with problems.at():
-            table = problems.read(written, path, INPUT_READERS)
-            inputs[read_variable_name(name, path, reserved)] = table
-            if "default" in table and None not in table.values():
-                Input(name, **table).read(table["default"], "UTC", SOME_MOMENT, f"{path}.default")
-    return inputs
 
 
 def _listed(
@@ -144,6 +126,29 @@ def _starts(value: object, field: str) -> dict[str, str]:
         read_channel(channel, field): read_label(step, f"{field}.{channel}")
         for channel, step in read_table(value, field).items()
     }
+
+
+def _check_needs(steps: list[Data], problems: Problems) -> None:
+    names = {step["name"] for step in steps if step.get("name")}
+    for index, step in enumerate(steps):
+        for name in step.get("needs") or ():
+            with problems.at(place_of("step", index, step.get("name"))):
+                if name not in names:
+                    hint = suggestion(name, names) or "; give a step that name"
+                    raise BadInput(f"no step is named {name!r}{hint}", field="needs")
+
+
+def _check_for_cycle(flow: Flow, problems: Problems) -> None:
+    try:
+        TopologicalSorter({step.index: step.needs for step in flow.steps}).prepare()
+    except CycleError as error:
+        steps = [flow.steps[index] for index in reversed(error.args[1])]
+        with problems.at(place_of("step", steps[0].index, steps[0].name)):
+            circle = " needs ".join(step.label for step in steps)
+            raise BadInput(
+                f"goes round in a cycle: {circle}; a step with no `needs` needs the one before it",
+                field="needs",
+            ) from None
 
 
 def _check_variable_of_reminder(document: Data, problems: Problems) -> None:

@@ -15,7 +15,7 @@ def require_fit(
 
     `supplied` holds the environment's variables.
     """
-    flow.first_step(spec.channel, spec.start_step)
+    flow.steps_to_run(spec.channel, spec.start_step)
     if reminder or spec.channel == REMINDER_CHANNEL:
         return
     typed_data(flow.inputs, spec.data, spec.when.zone, now)

@@ -1,10 +1,13 @@
-"""A flow: typed inputs and a list of steps."""
+"""A flow: typed inputs, and steps that each need some of the others."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import lru_cache
-from typing import Any, Literal
+from functools import cached_property, lru_cache
+from graphlib import TopologicalSorter
+from heapq import heappop, heappush
+from typing import Any, Literal, get_args
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
@@ -12,8 +15,15 @@ from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.flows.inputs import Input
 from scheduler_tui.timing.durations import parse_duration
 
-StepKind = Literal["run", "http", "wait_for", "wait_until", "remind", "date"]
-STEP_KINDS: tuple[StepKind, ...] = ("run", "http", "wait_for", "wait_until", "remind", "date")
+StepKind = Literal["run", "http", "wait_for", "wait_until", "remind", "date", "flow", "approve"]
+STEP_KINDS: tuple[StepKind, ...] = get_args(StepKind)
+RunsWhen = Literal["succeeded", "failed", "always"]
+
+MOST_ITEMS = 10_000
+MOST_PARALLEL = 1000
+USUAL_PARALLEL = 16
+# How many flows may stand one inside another, counting the outermost.
+DEEPEST_CALL = 5
 
 SCHEDULER_CHANNEL = "scheduler"
 REMINDER_CHANNEL = "reminder"
@@ -31,6 +41,25 @@ class Step:
     save_as: str | None
     timeout: timedelta | None
     retries: int | None
+    # The indexes of the steps that must end first.
+    needs: tuple[int, ...]
+    when: RunsWhen
+    continue_on_error: bool
+    host: str | None
+    pool: str | None
+    # A list, or a placeholder for one.
+    for_each: list[Any] | str | None
+    max_parallel: int
+    # For `flow`.
+    data: Data
+    # For `approve`. With no approvers, any member may answer.
+    approvers: tuple[str, ...]
+    fields: dict[str, Input]
+    starter_may_approve: bool
+
+    @property
+    def is_cleanup(self) -> bool:
+        return self.when != "succeeded"
 
     @property
     def label(self) -> str:
@@ -46,6 +75,8 @@ class Step:
             shown = (f"{key} {value}" for key, value in action.items() if key != "data")
             return f"{self.kind}: {', '.join(shown) or 'now'}"
         text = " ".join(action if isinstance(action, list) else action.split())
+        if self.kind == "approve":
+            return f"approve: {text}"
         return text if self.kind == "run" else f"{self.kind.replace('_', ' ')} {text}"
 
 
@@ -70,13 +101,52 @@ class Flow:
     # Typed fields, as for `build_spec`.
     schedules: tuple[Data, ...]
 
-    def step_named(self, name: str) -> Step:
+    @cached_property
+    def in_order(self) -> tuple[Step, ...]:
+        """Each step after those that it needs, and otherwise as in the file."""
+        sorter = TopologicalSorter({step.index: step.needs for step in self.steps})
+        sorter.prepare()
+        ready: list[int] = []
+        order = []
+        while sorter.is_active():
+            for index in sorter.get_ready():
+                heappush(ready, index)
+            order.append(self.steps[heappop(ready)])
+            sorter.done(order[-1].index)
+        return tuple(order)
+
+    @cached_property
+    def is_chain(self) -> bool:
+        """Whether only one thing ever happens at a time, in the order of the file."""
+        return all(
+            step.needs == _the_step_before(step.index) and step.for_each is None
+            for step in self.steps
+        )
+
+    def before(self, step: Step) -> list[Step]:
+        """All that it needs, directly or not, in order."""
+        needed, found = set(step.needs), []
+        for each in reversed(self.in_order):
+            if each.index in needed:
+                needed.update(each.needs)
+                found.append(each)
+        return found[::-1]
+
+    def onward_from(self, indexes: Collection[int]) -> set[int]:
+        """These steps, and all that need them, directly or not."""
+        found = set(indexes)
+        for step in self.in_order:
+            if not found.isdisjoint(step.needs):
+                found.add(step.index)
+        return found
+
+    def step_named(self, name: str, field: str = "start_step") -> Step:
         """By its name, or by its number from 1."""
         for step in self.steps:
             if name in (step.name, str(step.index + 1)):
                 return step
         hint = suggestion(name, (step.name for step in self.steps if step.name))
-        raise BadInput(f"flow {self.name} has no step {name!r}{hint}", field="start_step")
+        raise BadInput(f"flow {self.name} has no step {name!r}{hint}", field=field)
 
     def first_step(self, channel: str | None, start_step: str | None = None) -> Step:
         channel = channel or SCHEDULER_CHANNEL
@@ -90,6 +160,22 @@ class Flow:
             )
         return step
 
+    def steps_to_run(self, channel: str | None, start_step: str | None = None) -> set[int]:
+        """All of them, unless it is to begin at one: then that one, and what follows it."""
+        first = self.first_step(channel, start_step)
+        if not (start_step or (channel or SCHEDULER_CHANNEL) in self.starts):
+            return {step.index for step in self.steps}
+        chosen = self.onward_from([first.index])
+        # The flow's own author may lead past an approval; whoever starts it may not.
+        if first.name not in self.starts.values():
+            for step in self.steps:
+                is_left_out = step.kind == "approve" and step.index not in chosen
+                if is_left_out and chosen & self.onward_from([step.index]):
+                    raise BadInput(
+                        f"would leave out the approval at step {step.label}", field="start_step"
+                    )
+        return chosen
+
 
 @lru_cache(maxsize=32)
 def load_flow(document: str) -> Flow:
@@ -99,14 +185,15 @@ def load_flow(document: str) -> Flow:
 
 def flow_from(document: Data) -> Flow:
     """Checks nothing: the document comes from `checks.clean_document`."""
-    shape = document.get("reminder")
+    shape, tables = document.get("reminder"), document["steps"]
+    indexes = {table.get("name"): index for index, table in enumerate(tables)}
     return Flow(
         name=document["name"],
         description=document.get("description", ""),
         operation=document.get("operation"),
         destructive=document.get("destructive", False),
         inputs=_inputs(document.get("inputs", {})),
-        steps=tuple(_step(index, table) for index, table in enumerate(document["steps"])),
+        steps=tuple(_step(index, table, indexes) for index, table in enumerate(tables)),
         starts=document.get("starts", {}),
         reminder=None
         if shape is None
@@ -119,9 +206,13 @@ def _inputs(tables: Data) -> dict[str, Input]:
     return {name: Input(name, **table) for name, table in tables.items()}
 
 
-def _step(index: int, table: Data) -> Step:
+def _the_step_before(index: int) -> tuple[int, ...]:
+    return (index - 1,) if index else ()
+
+
+def _step(index: int, table: Data, indexes: dict[str, int]) -> Step:
     kind = next(kind for kind in STEP_KINDS if kind in table)
-    timeout = table.get("timeout")
+    timeout, needs = table.get("timeout"), table.get("needs")
     return Step(
         index=index,
         name=table.get("name"),
@@ -131,4 +222,15 @@ def _step(index: int, table: Data) -> Step:
         save_as=table.get("save_as"),
         timeout=parse_duration(timeout, "timeout") if timeout else None,
         retries=table.get("retries"),
+        needs=_the_step_before(index) if needs is None else tuple(indexes[n] for n in needs),
+        when=table.get("when", "succeeded"),
+        continue_on_error=table.get("continue_on_error", False),
+        host=table.get("host"),
+        pool=table.get("pool"),
+        for_each=table.get("for_each"),
+        max_parallel=table.get("max_parallel", USUAL_PARALLEL),
+        data=table.get("data", {}),
+        approvers=tuple(table.get("approvers", ())),
+        fields=_inputs(table.get("fields", {})),
+        starter_may_approve=table.get("starter_may_approve", True),
     )

@@ -1,8 +1,10 @@
 """Typed inputs, and how data that may have been typed as text is made to fit them."""
 
+import json
 import math
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -15,7 +17,7 @@ from scheduler_tui.model.fields.when_input import is_blank, read_time
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.timing.text.phrases import listed, quoted
 
-InputType = Literal["text", "number", "boolean", "date", "object"]
+InputType = Literal["text", "number", "boolean", "date", "object", "list"]
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,15 @@ class Input:
         field = field or f"data.{self.name}"
         match self.type:
             case "number":
-                return _read_number(value, field)
+                return read_decimal(value, field)
             case "boolean":
                 return read_switch(value, field)
             case "object" if isinstance(value, str):
                 return parse_data(value, field)
             case "object":
                 return check_data(value, field)
+            case "list":
+                return as_list(value, field, r"[,\r\n]")
             case "date":
                 text = read_text(value, field).strip()
                 instant = read_time(text, field, zone, now)
@@ -89,7 +93,20 @@ def defaults_of(inputs: Mapping[str, Input], zone: str, now: datetime) -> Data:
     }
 
 
-def _read_number(value: object, field: str) -> int | float:
+def as_list(value: object, field: str, between: str = r"[\r\n]") -> list[Any]:
+    """A list, the JSON of one, or text with an item on each line that is not blank."""
+    if isinstance(value, list):
+        return value
+    if not isinstance(value, str):
+        raise BadInput('must be a list, such as ["eu", "us"], or lines of text', field=field)
+    text = value.removeprefix("\ufeff").strip()
+    with suppress(ValueError, RecursionError):
+        if text.startswith("["):
+            return list(check_data({"list": json.loads(text)}, field)["list"])
+    return [item.strip() for item in re.split(between, text) if item.strip()]
+
+
+def read_decimal(value: object, field: str) -> int | float:
     text = read_text(value, field).strip()
     if re.fullmatch(r"[+-]?[0-9]{1,100}", text):
         return int(text)

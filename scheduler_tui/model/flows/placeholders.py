@@ -15,7 +15,7 @@ Variables = Mapping[str, Any]
 NAME = r"[^\W\d][\w-]*"
 PATH = rf"{NAME}(?:\.[\w-]+)*"
 _TOKEN = re.compile(rf"\{{\{{|\}}\}}|\{{ ?({PATH}) ?\}}|[{{}}]")
-_ABSENT = object()
+ABSENT = object()
 
 
 class Placeholder(NamedTuple):
@@ -81,14 +81,14 @@ def fill_within(value: Any, variables: Variables, field: str) -> Any:
 
 
 def value_of(placeholder: Placeholder, variables: Variables, field: str) -> Any:
-    value = _find(placeholder.path, variables)
-    if value is not _ABSENT:
+    value = find(placeholder.path, variables)
+    if value is not ABSENT:
         return value
     if placeholder.root == "env":
         hint = "; set it with --var, or in the schedule's env file"
     else:
         parent, _, name = placeholder.path.rpartition(".")
-        siblings = _find(parent, variables) if parent else variables
+        siblings = find(parent, variables) if parent else variables
         hint = suggestion(name, siblings) if isinstance(siblings, Mapping) else ""
     raise BadInput(f"{{{placeholder.path}}} has no value{hint}", field=field)
 
@@ -104,26 +104,13 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def holds(condition: Variables, variables: Variables) -> bool:
-    """Whether each variable has the value listed. Text equals the number or boolean it spells."""
-    return all(_equal(_find(path, variables), wanted) for path, wanted in condition.items())
-
-
-def _equal(value: object, wanted: object) -> bool:
-    if value is _ABSENT or value is None:
-        return False
-    if isinstance(value, str | bool) or isinstance(wanted, str | bool):
-        return as_text(value) == as_text(wanted)
-    return value == wanted
-
-
-def _find(path: str, variables: Variables) -> Any:
+def find(path: str, variables: Variables) -> Any:
     value: Any = variables
     for key in path.split("."):
         if isinstance(value, Mapping):
-            value = value.get(key, _ABSENT)
+            value = value.get(key, ABSENT)
         elif isinstance(value, list) and re.fullmatch("[0-9]{1,9}", key) and int(key) < len(value):
             value = value[int(key)]
         else:
-            return _ABSENT
+            return ABSENT
     return value

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
@@ -13,12 +13,14 @@ from scheduler_tui.model.fields.values import (
     read_channel,
     read_choice,
     read_label,
+    read_list,
     read_number,
     read_plain_name,
     read_switch,
     read_text,
 )
 from scheduler_tui.model.fields.when_input import read_duration, read_time, reminder_rule
+from scheduler_tui.model.flows.conditions import read_condition
 from scheduler_tui.model.flows.dates import moved, wait_end
 from scheduler_tui.model.flows.document_reader import (
     Problems,
@@ -27,16 +29,39 @@ from scheduler_tui.model.flows.document_reader import (
     read_table,
     read_variable_name,
 )
-from scheduler_tui.model.flows.flow import STEP_KINDS
+from scheduler_tui.model.flows.flow import (
+    BUILT_IN_NAMES,
+    MOST_ITEMS,
+    MOST_PARALLEL,
+    STEP_KINDS,
+    RunsWhen,
+)
+from scheduler_tui.model.flows.inputs import Input, InputType
 from scheduler_tui.model.flows.placeholders import PATH, Placeholder, placeholders_in, split
 from scheduler_tui.timing.days import find_country
 from scheduler_tui.timing.durations import format_duration
-from scheduler_tui.timing.text.phrases import quoted
+from scheduler_tui.timing.text.phrases import listed, quoted
 from scheduler_tui.timing.zones import find_zone
 
 METHODS = ("get", "post", "put", "patch", "delete", "head", "options")
 # Only how a time is written is checked here, so any moment serves as "now".
 SOME_MOMENT = datetime(2001, 1, 1, tzinfo=UTC)
+
+_GOES_WITH = {
+    "max_parallel": ["for_each"],
+    "host": ["run", "http", "flow"],
+    "pool": ["run", "http", "flow"],
+    "data": ["flow"],
+    "approvers": ["approve"],
+    "fields": ["approve"],
+    "starter_may_approve": ["approve"],
+}
+_NOT_WITH = (
+    ("approve", "continue_on_error", "a no, or no answer, would count as a yes"),
+    ("approve", "for_each", "ask once, in a step before"),
+    ("approve", "retries", "`scheduler retry` asks again"),
+    ("flow", "retries", "give them to that flow's own steps"),
+)
 
 
 def clean_step(value: object, problems: Problems) -> Data:
@@ -47,13 +72,26 @@ def clean_step(value: object, problems: Problems) -> Data:
         raise BadInput(f"cannot go with {kinds[0]}; make it a step of its own", field=kinds[1])
     if not kinds and len(problems.found) == known:
         raise BadInput(f"does nothing; give it one of {', '.join(STEP_KINDS)}")
+    for key, partners in _GOES_WITH.items():
+        if kinds and key in step and step.keys().isdisjoint(partners):
+            raise BadInput(f"is only for a step with {listed(partners, 'or')}", field=key)
+    for kind, key, why in _NOT_WITH:
+        if kind in step and step.get(key) not in (None, False):
+            raise BadInput(f"cannot go with {kind}: {why}", field=key)
     return step
 
 
 def step_readers(problems: Problems) -> dict[str, Reader]:
     return {
         "name": _step_name,
-        "if": _condition,
+        "needs": _names,
+        "when": partial(read_choice, choices=get_args(RunsWhen)),
+        "if": read_condition,
+        "continue_on_error": read_switch,
+        "for_each": _items,
+        "max_parallel": partial(read_number, least=1, most=MOST_PARALLEL),
+        "host": _LABEL,
+        "pool": _LABEL,
         "save_as": read_variable_name,
         "timeout": lambda value, field: format_duration(read_duration(value, field)),
         "retries": partial(read_number, most=limits.RETRIES),
@@ -63,6 +101,12 @@ def step_readers(problems: Problems) -> dict[str, Reader]:
         "wait_until": _TIME,
         "remind": partial(_remind, problems),
         "date": partial(_date, problems),
+        "flow": read_plain_name,
+        "data": _data,
+        "approve": _template(_question),
+        "approvers": _approvers,
+        "fields": partial(read_inputs, problems, BUILT_IN_NAMES),
+        "starter_may_approve": read_switch,
     }
 
 
@@ -97,17 +141,44 @@ def _step_name(value: object, field: str) -> str:
     return name
 
 
-def _condition(value: object, field: str) -> Data:
-    """TOML makes nested tables of a dotted key that has no quotes."""
-    condition: Data = {}
-    for path, wanted in read_table(read_plain(value, field), field).items():
-        if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", path):
-            raise BadInput(f"{quoted(path)} is not a variable, such as reply.status", field=field)
-        if isinstance(wanted, dict) and wanted:
-            condition |= {f"{path}.{key}": item for key, item in _condition(wanted, field).items()}
-        else:
-            condition[path] = wanted
-    return condition
+def _question(text: str) -> None:
+    if not text.strip():
+        raise BadInput("is empty; ask a question")
+
+
+def _names(value: object, field: str) -> list[str]:
+    return list(dict.fromkeys(read_label(name, field) for name in read_list(value)))
+
+
+def _approvers(value: object, field: str) -> list[str]:
+    if names := _names(value, field):
+        return names
+    raise BadInput("is empty; name somebody, or leave it out to let any member answer", field=field)
+
+
+def _items(value: object, field: str) -> Any:
+    items = _without_secrets(read_plain(value, field), field)
+    if isinstance(items, list) and len(items) > MOST_ITEMS:
+        raise BadInput(f"has more than {MOST_ITEMS:,} items; split the work", field=field)
+    if isinstance(items, list) or re.fullmatch(rf"\{{ ?{PATH} ?\}}", str(items)):
+        return items
+    raise BadInput('must be a list, or one placeholder such as "{files.output}"', field=field)
+
+
+def _data(value: object, field: str) -> Data:
+    return dict(_without_secrets(read_table(read_plain(value, field), field), field))
+
+
+def read_inputs(problems: Problems, reserved: tuple[str, ...], value: object, field: str) -> Data:
+    inputs = {}
+    for name, written in read_table(value, field).items():
+        path = f"{field}.{name[:60]}"
+        with problems.at():
+            table = problems.read(written, path, INPUT_READERS)
+            inputs[read_variable_name(name, path, reserved)] = table
+            if "default" in table and None not in table.values():
+                Input(name, **table).read(table["default"], "UTC", SOME_MOMENT, f"{path}.default")
+    return inputs
 
 
 def _command(value: object, field: str) -> str | list[str]:
@@ -192,7 +263,14 @@ def _date(problems: Problems, value: object, field: str) -> Data:
 
 _TIME = _template(lambda text: read_time(text, "", "UTC", SOME_MOMENT))
 _DURATION = _template(lambda text: read_duration(text, ""))
+_LABEL = _template(lambda text: read_label(text, ""))
 
+INPUT_READERS: dict[str, Reader] = {
+    "type": partial(read_choice, choices=get_args(InputType)),
+    "description": read_text,
+    "required": read_switch,
+    "default": read_plain,
+}
 HTTP_READERS: dict[str, Reader] = {
     "method": lambda value, field: read_choice(value, field, METHODS).upper(),
     "url": _url,
@@ -211,9 +289,7 @@ REMIND_READERS: dict[str, Reader] = {
     "env": read_plain_name,
     "channel": read_channel,
     "max_late": _DURATION,
-    "data": lambda value, field: _without_secrets(
-        read_table(read_plain(value, field), field), field
-    ),
+    "data": _data,
 }
 DATE_READERS: dict[str, Reader] = {
     "from": _TIME,

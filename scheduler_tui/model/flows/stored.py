@@ -7,12 +7,13 @@ from functools import lru_cache
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.flow_records import FlowVersion
-from scheduler_tui.model.flows.checks import INPUT_READERS, flow_readers, reminder_readers
+from scheduler_tui.model.flows.checks import flow_readers, reminder_readers
 from scheduler_tui.model.flows.document_reader import Problems
 from scheduler_tui.model.flows.flow import Flow, load_flow
 from scheduler_tui.model.flows.step_checks import (
     DATE_READERS,
     HTTP_READERS,
+    INPUT_READERS,
     REMIND_READERS,
     step_readers,
 )
@@ -38,8 +39,10 @@ def _unknown(flow: Data) -> Iterator[str]:
     problems, reminder = Problems(""), flow.get("reminder", {})
     yield from flow.keys() - flow_readers(problems).keys()
     yield from reminder.keys() - reminder_readers(problems).keys()
-    for table in (*flow.get("inputs", {}).values(), *reminder.get("fields", {}).values()):
-        yield from table.keys() - INPUT_READERS.keys()
+    fields = (each.get("fields", {}) for each in (reminder, *flow["steps"]))
+    for inputs in (flow.get("inputs", {}), *fields):
+        for table in inputs.values():
+            yield from table.keys() - INPUT_READERS.keys()
     step_keys = step_readers(problems).keys()
     for step in flow["steps"]:
         yield from step.keys() - step_keys

@@ -9,6 +9,7 @@ from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.slot import Holder
 from scheduler_tui.model.task import Attempt, Place, Task
 from scheduler_tui.model.team.people import Environment, Team
 
@@ -36,11 +37,12 @@ class Snapshot:
 
     schedules: Mapping[int, Schedule | None]
     runs: Mapping[int, Run | None]
-    # These two are by the run's id.
-    open_tasks: Mapping[int, list[Task]]
-    latest_attempts: Mapping[int, Attempt | None]
-    # By a slot's key: the run in each slot that is taken, and the front of its line.
-    holders: Mapping[str, dict[int, int]]
+    # These three are by the run's id. Items that have ended may be many, so they are apart.
+    tasks: Mapping[int, list[Task]]
+    ended_items: Mapping[int, list[Task]]
+    attempts: Mapping[int, list[Attempt]]
+    # By a slot's key: who is in each slot that is taken, and the front of its line.
+    holders: Mapping[str, dict[int, Holder]]
     lines: Mapping[str, list[Place]]
     pool_sizes: Mapping[str, int]
     # By the schedule that they hear of; None has those that hear of all.

@@ -8,11 +8,12 @@ from scheduler_tui.model.alerts.rule import Delivery
 from scheduler_tui.model.frozen import changed
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.slot import Holder
 from scheduler_tui.model.task import Attempt, Task
 
 Row = TypeVar("Row", Schedule, Run, Task, Attempt)
-# A slot's key and number, and the run in it.
-Slot = tuple[str, int, int]
+# A slot's key and number, and who is in it.
+Slot = tuple[str, int, Holder]
 
 
 class Edits(Generic[Row]):

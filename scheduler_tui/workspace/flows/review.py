@@ -1,14 +1,22 @@
 """The checks of a flow that need the store, and warnings about what is probably not meant."""
 
 import os
+import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 
+from scheduler_tui.errors import BadInput
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.flows.checks import place_of
 from scheduler_tui.model.flows.dates import wait_end
 from scheduler_tui.model.flows.document_reader import Problems
-from scheduler_tui.model.flows.flow import BUILT_IN_NAMES, REMINDER_CHANNEL, Flow, Step
+from scheduler_tui.model.flows.flow import (
+    BUILT_IN_NAMES,
+    DEEPEST_CALL,
+    REMINDER_CHANNEL,
+    Flow,
+    Step,
+)
 from scheduler_tui.model.flows.placeholders import placeholders_in
 from scheduler_tui.model.flows.reminder_data import reminder_fields
 from scheduler_tui.model.flows.stored import flow_of
@@ -28,11 +36,13 @@ def review_steps(
     """Notes problems and returns warnings. `arriving` are the flows of this same deploy."""
     known = {*BUILT_IN_NAMES, *flow.inputs, *find_environment(ws, environment).variables}
     known |= {step.save_as for step in flow.steps if step.save_as}
+    known |= {name for step in flow.steps for name in step.fields}
     known |= {flow.reminder.variable} if flow.reminder else set()
     warnings = []
     for step in flow.steps:
         place = place_of("step", step.index, step.name)
-        found = [*_doubts(step, known), *_misread(step, ws.now().year)]
+        found = [*_doubts(step, known | _own_names(step)), *_out_of_reach(flow, step)]
+        found += _misread(step, ws.now().year)
         with problems.at(place):
             if step.kind == "wait_for" and not any(placeholders_in(step.action, step.kind)):
                 end = wait_end(step.kind, step.action, "UTC", ws.now())
@@ -40,8 +50,65 @@ def review_steps(
             if step.kind == "remind":
                 with problems.at("remind"):
                     found += _check_target(ws, flow, step, environment, arriving)
+            if step.kind == "flow":
+                _check_call(ws, [flow.name], step, environment, arriving, {})
         warnings += [f"{place}: {warning}" for warning in found]
     return warnings
+
+
+def _flow_there(ws: Workspace, name: str, environment: str, arriving: Mapping[str, Flow]) -> Flow:
+    if name in arriving:
+        return arriving[name]
+    return flow_of(find_version(ws, name, find_deployments(ws, name, environment)[0].version))
+
+
+def _check_call(
+    ws: Workspace,
+    callers: list[str],
+    step: Step,
+    environment: str,
+    arriving: Mapping[str, Flow],
+    checked: dict[str, int],
+) -> None:
+    """`checked` has the greatest depth at which each flow has been found sound."""
+    name, path = step.action, " calls ".join((*callers, step.action))
+    if name in callers:
+        raise BadInput(f"goes round in a cycle: {path}", field="flow")
+    if len(callers) >= DEEPEST_CALL:
+        raise BadInput(f"is more than {DEEPEST_CALL} flows deep: {path}", field="flow")
+    if checked.get(name, 0) < len(callers):
+        for inner in _flow_there(ws, name, environment, arriving).steps:
+            if inner.kind == "flow":
+                _check_call(ws, [*callers, name], inner, environment, arriving, checked)
+        checked[name] = len(callers)
+
+
+def _own_names(step: Step) -> set[str]:
+    return set() if step.for_each is None else {"item"}
+
+
+def _out_of_reach(flow: Flow, step: Step) -> Iterator[str]:
+    """A step sees only what was saved by those that it needs."""
+    if flow.is_chain:
+        return
+    seen = {*flow.inputs, *(each.save_as for each in flow.before(step))}
+    for other in flow.steps:
+        name = other.save_as
+        if name and name not in seen and other is not step and _uses(step, name):
+            yield f"{name} is saved by step {other.label}, which this step does not need"
+
+
+def _uses(step: Step, name: str) -> bool:
+    variable = rf"\bDATA_{re.escape(name)}(\b|_)"
+    return name in _roots(step) or bool(re.search(variable, str(step.action)))
+
+
+def _roots(step: Step) -> list[str]:
+    """The variables that its placeholders and its `if` name. Shell text has no placeholders."""
+    is_shell_text = step.kind == "run" and isinstance(step.action, str)
+    texts = [None if is_shell_text else step.action, step.for_each, step.data, step.host, step.pool]
+    roots = [each.root for each in placeholders_in(texts, step.kind)]
+    return list(dict.fromkeys([*roots, *(path.partition(".")[0] for path in step.condition)]))
 
 
 def _check_target(
@@ -49,9 +116,7 @@ def _check_target(
 ) -> list[str]:
     name = step.action.get("flow", flow.name)
     where = find_environment(ws, step.action.get("env", environment)).name
-    target = arriving.get(name) if where == environment else None
-    if target is None:
-        target = flow_of(find_version(ws, name, find_deployments(ws, name, where)[0].version))
+    target = _flow_there(ws, name, where, arriving if where == environment else {})
     first = target.first_step(step.action.get("channel", REMINDER_CHANNEL))
     # Placeholders have no values yet, so only what is said of the names counts.
     _, warnings = reminder_fields(target, step.action.get("data", {}), "UTC", ws.now())
@@ -75,8 +140,7 @@ def _misread(step: Step, year: int) -> Iterator[str]:
 
 def _doubts(step: Step, known: Collection[str]) -> Iterator[str]:
     is_shell_text = step.kind == "run" and isinstance(step.action, str)
-    roots = [] if is_shell_text else [each.root for each in placeholders_in(step.action, step.kind)]
-    for root in dict.fromkeys([*roots, *(path.partition(".")[0] for path in step.condition)]):
+    for root in _roots(step):
         # Any name may come as data, so only a near miss is worth a word.
         if root not in known and (hint := suggestion(root, known)):
             yield f"{root} is not an input or a saved result{hint}"

@@ -86,7 +86,7 @@ def of_run(ws: Workspace, run: Run) -> Finding:
     outcome = {
         "succeeded": f"succeeded in {took}",
         "running": f"has been going for {took}",
-        "waiting": "is paused at a wait",
+        "waiting": "waits for approval" if run.reason == "approval" else "is paused at a wait",
         "retrying": f"awaits another attempt after: {error}",
         "timed_out": f"timed out: {error}",
         "lost": f"was lost: {error}",

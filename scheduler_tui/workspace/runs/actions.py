@@ -14,11 +14,14 @@ from scheduler_tui.model.run import FAILURES, Cause, Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Overlap, Policy, Spec
 from scheduler_tui.planner.admission import admit, new_run
-from scheduler_tui.planner.ending import request_stop
+from scheduler_tui.planner.flows.retries import go_on_from
 from scheduler_tui.planner.lineage import rules_behind
+from scheduler_tui.planner.plan import Plan
+from scheduler_tui.planner.stops import request_stop
 from scheduler_tui.planner.waits import resume
 from scheduler_tui.timing.occurrences import count_between, last_between
 from scheduler_tui.workspace.access import authorize
+from scheduler_tui.workspace.flows.progress import flow_followed, outermost_run
 from scheduler_tui.workspace.lookup import Ref, calling_run, find_run, find_schedule, schedule_of
 from scheduler_tui.workspace.planning import carry_out, planning
 from scheduler_tui.workspace.records import record_change
@@ -47,12 +50,14 @@ def try_out(ws: Workspace, spec: Spec) -> Run:
 
 
 def stop_run(ws: Workspace, ref: Ref) -> Run:
+    """A flow's cleanup still runs, unless this is the second stop."""
     with ws.transaction():
         run = find_run(ws, ref)
         _authorize_run(ws, run, run.spec)
         if run.ended:
             raise Conflict(f"run {run.id} has already ended ({run.state})")
-        return _asked_for(ws, "stop", carry_out(ws, request_stop, run, f"stopped by {ws.actor}"))
+        why, is_second = f"stopped by {ws.actor}", run.stop_reason is not None
+        return _asked_for(ws, "stop", carry_out(ws, request_stop, run, why, cleanup_too=is_second))
 
 
 def resume_run(ws: Workspace, ref: Ref) -> Run:
@@ -60,21 +65,27 @@ def resume_run(ws: Workspace, ref: Ref) -> Run:
     with starting_by_hand(ws):
         run = find_run(ws, ref)
         _authorize_run(ws, run, run.spec)
-        if run.state not in ("waiting", "retrying"):
+        tasks = ws.store.tasks.open_of(run.id)
+        if not any(task.wake_at for task in tasks):
+            if any(task.reason == "approval" for task in tasks):
+                raise Conflict(f"run {run.id} needs an answer; use `scheduler approve` or `reject`")
             raise Conflict(f"run {run.id} is not waiting ({run.state})")
         return _asked_for(ws, "resume", carry_out(ws, resume, run))
 
 
-def retry_run(ws: Workspace, ref: Ref) -> Run:
+def retry_run(ws: Workspace, ref: Ref, from_step: str | None = None) -> Run:
     """Makes a new run with the old one's planned time and data, and takes that off the inbox.
 
     It uses the schedule's settings as they are now, so that a mended command takes effect.
-    A flow goes on from the step that failed.
+    A flow repeats only what failed and what follows it, and all from `from_step` on.
     """
     with starting_by_hand(ws) as now:
         old = find_run(ws, ref)
-        if old.state not in (*FAILURES, "cancelled"):
+        also = _step_to_repeat(ws, old, from_step)
+        if old.state not in (*FAILURES, "cancelled") and (also is None or not old.ended):
             raise Conflict(f"run {old.id} has not failed ({old.state}); use `scheduler run`")
+        if old.called_by:
+            raise Conflict(f"retry run {outermost_run(ws, old).id}, which called run {old.id}")
         if old.cause == "test" and old.spec.flow:
             raise Conflict(f"run {old.id} was only a test; test the flow again")
         schedule = schedule_of(ws, old)
@@ -86,22 +97,16 @@ def retry_run(ws: Workspace, ref: Ref) -> Run:
             spec = replace(current, data=spec.data, data_expires=expires, env=spec.env)
         _authorize_run(ws, old, spec)
         ws.store.runs.update(old, in_inbox=False)
-        (run,) = _admit(
-            ws,
-            spec,
-            "retry",
-            [old.planned_at],
-            "queue",
-            due_at=now,
-            schedule_id=old.schedule_id,
-            parent_run=old.id,
-            version=old.version,
-            step=old.step if spec.flow else 0,
-            variables=old.variables,
-            **({"next_state": old.next_state, "counts": old.counts} if spec.flow else {}),
-        )
+        with planning(ws) as plan:
+            facts = _lineage(ws, plan) | {"schedule_id": old.schedule_id, "parent_run": old.id}
+            run = new_run(plan, spec, "retry", old.planned_at, ws.actor, actor=ws.actor, **facts)
+            if old.version:
+                go_on_from(plan, run, old, also)
+            if not (run := plan.run(run.id)).ended:
+                run = admit(plan, run, "queue", due_at=now)
         if run.ended:
-            raise Conflict(f"run {old.id} cannot be retried now: {run.error}")
+            why = run.error or "no step would run"
+            raise Conflict(f"run {old.id} cannot be retried now: {why}")
         return _asked_for(ws, "retry", run)
 
 
@@ -169,18 +174,29 @@ def _admit(
     cause: Cause,
     times: list[datetime],
     overlap: Overlap | None = None,
-    due_at: datetime | None = None,
     **facts: Any,
 ) -> list[Run]:
-    """The run belongs to whoever asked for it. One that a job asks for inherits its lineage."""
+    """The run belongs to whoever asked for it."""
     with planning(ws) as plan:
-        if caller := calling_run(ws):
-            # Kept with the run itself: a retry's parent is the run that it retries.
-            facts["lineage"] = tuple(sorted(rules_behind(plan, caller)))
-            facts |= {} if cause == "retry" else {"parent_run": caller.id}
+        facts |= _lineage(ws, plan)
         plan.snapshot.ids.expect("runs", len(times))
         runs = (new_run(plan, spec, cause, at, ws.actor, actor=ws.actor, **facts) for at in times)
-        return [admit(plan, run, overlap, due_at=due_at) for run in runs]
+        return [admit(plan, run, overlap) for run in runs]
+
+
+def _lineage(ws: Workspace, plan: Plan) -> dict[str, Any]:
+    """For a run that a job asks for. The rules are kept with it, as a retry has another parent."""
+    if caller := calling_run(ws):
+        return {"lineage": tuple(sorted(rules_behind(plan, caller))), "parent_run": caller.id}
+    return {}
+
+
+def _step_to_repeat(ws: Workspace, run: Run, name: str | None) -> int | None:
+    if name is None:
+        return None
+    if flow := flow_followed(ws, run):
+        return flow.step_named(name, "from").index
+    raise BadInput(f"run {run.id} has no steps; leave it out", field="from")
 
 
 def _of(schedule: Schedule) -> dict[str, Any]:

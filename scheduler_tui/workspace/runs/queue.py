@@ -1,13 +1,13 @@
 """Where an unfinished run stands in the queue."""
 
 from scheduler_tui.model.run import Run
-from scheduler_tui.model.slot import pool_of
-from scheduler_tui.model.task import Task
+from scheduler_tui.model.slot import Holder, holder_for, pool_of
+from scheduler_tui.model.task import Task, leading_task
 from scheduler_tui.workspace.workspace import Workspace
 
 
 def open_task(ws: Workspace, run: Run) -> Task | None:
-    return next(iter(ws.store.tasks.open_of(run.id)), None)
+    return leading_task(ws.store.tasks.open_of(run.id))
 
 
 def target_of(ws: Workspace, run: Run) -> str | None:
@@ -23,13 +23,19 @@ def size_of(ws: Workspace, key: str) -> int:
 
 def served(ws: Workspace, key: str) -> list[int]:
     """The runs that have the key's slots, and those for which a pool's free ones are kept."""
-    holders = sorted(ws.store.slots.taken(key).values())
-    free = size_of(ws, key) - len(holders) if pool_of(key) else 0
-    next_up = ws.store.tasks.in_line(key, free) if free > 0 else []
-    return holders + [task.run_id for task in next_up]
+    return [holder.run_id for holder in _served(ws, key)]
 
 
 def ahead_of(ws: Workspace, task: Task) -> list[int]:
-    """The runs that it waits behind. There are none once its turn has come."""
-    first = served(ws, task.waits_for) if task.waits_for else []
-    return [] if task.run_id in first else first
+    """The runs that it waits behind, its own among them. There are none once its turn has come."""
+    key = task.waits_for or ""
+    first = _served(ws, key) if key else []
+    own = holder_for(task) if pool_of(key) else Holder(task.run_id)
+    return [] if own in first else list(dict.fromkeys(holder.run_id for holder in first))
+
+
+def _served(ws: Workspace, key: str) -> list[Holder]:
+    holders = sorted(ws.store.slots.taken(key).values(), key=lambda holder: holder.run_id)
+    free = size_of(ws, key) - len(holders) if pool_of(key) else 0
+    next_up = ws.store.tasks.in_line(key, free) if free > 0 else []
+    return holders + list(map(holder_for, next_up))

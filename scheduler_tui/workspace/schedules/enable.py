@@ -8,7 +8,7 @@ from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.run import RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, timing_from_now
-from scheduler_tui.planner.ending import request_stop
+from scheduler_tui.planner.stops import request_stop
 from scheduler_tui.timing.occurrences import next_occurrence, occurrences
 from scheduler_tui.timing.text.instants import format_instant, format_local
 from scheduler_tui.timing.text.typed_times import check_booking

@@ -5,9 +5,9 @@ from typing import Literal
 
 from scheduler_tui.errors import NotFound
 from scheduler_tui.model.fields.values import suggestion
-from scheduler_tui.model.run import Run
+from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.team.host import SILENT_AFTER, Host
-from scheduler_tui.planner.recovery import give_up
+from scheduler_tui.planner.recovery import give_up, unpin
 from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.loops import is_running, trouble_on
 from scheduler_tui.workspace.planning import planning
@@ -57,7 +57,11 @@ def retire_host(ws: Workspace, name: str) -> list[Run]:
         reason = f"its host, {name}, was retired by {ws.actor}"
         with planning(ws) as plan:
             attempts = ws.store.attempts.open_on(name)
-            lost = [run for each in attempts if (run := give_up(plan, each, "lost", reason))]
+            ended = [give_up(plan, each, "lost", reason) for each in attempts]
+            # A flow's other branches and its cleanup go on elsewhere.
+            for run in ws.store.runs.find(RunFilter(states=("running", "retrying"))):
+                unpin(plan, plan.run(run.id), name)
+            lost = list({run.id: plan.run(run.id) for run in ended if run}.values())
         ws.store.hosts.update(host, retired_at=now, stopped_at=host.stopped_at or now)
         record_change(ws, "retire_host", name, None, {"lost_runs": [run.id for run in lost]})
         return lost

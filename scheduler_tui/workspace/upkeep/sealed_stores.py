@@ -9,9 +9,10 @@ from scheduler_tui.model.alerts.rule import DeliveryFilter
 from scheduler_tui.model.backlog import backlog_of
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.planner.ending import request_stop
 from scheduler_tui.planner.firing import pass_over
+from scheduler_tui.planner.flows.lookup import callers_of
 from scheduler_tui.planner.recovery import give_up
+from scheduler_tui.planner.stops import request_stop
 from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.lookup import pauses_over
 from scheduler_tui.workspace.planning import carry_out, planning
@@ -67,6 +68,9 @@ def unseal(ws: Workspace, *, skip_past: bool = False) -> Review:
             for run in review.running:
                 for attempt in ws.store.attempts.of_run(run.id):
                     give_up(plan, attempt, "lost", _WAS_RUNNING, recovered=False)
+                # Its other steps and its cleanup may have run in the original since.
+                outermost = callers_of(plan, run)[-1]
+                request_stop(plan, outermost, _WAS_RUNNING, cleanup_too=True)
         if skip_past:
             _skip_past(ws, review)
         # Put back in its original's place, it finds the output of runs that it never knew.
@@ -93,6 +97,8 @@ def _owed(ws: Workspace) -> Iterator[Owed]:
 
 
 def _is_due(run: Run, now: datetime) -> bool:
+    if run.reason in ("approval", "flow"):
+        return False
     return run.wake_at is None or run.wake_at <= now
 
 
@@ -103,6 +109,6 @@ def _skip_past(ws: Workspace, review: Review) -> None:
             carry_out(ws, pass_over, schedule, _PASSED_OVER)
     for id in ws.store.runs.ids(RunFilter(unfinished=True)):
         if (run := ws.store.runs.get(id)) and not run.ended and _is_due(run, ws.now()):
-            carry_out(ws, request_stop, run, _PASSED_OVER)
+            carry_out(ws, request_stop, run, _PASSED_OVER, cleanup_too=True)
     for delivery in ws.store.deliveries.each(DeliveryFilter(pending=True)):
         ws.store.deliveries.remove(delivery)

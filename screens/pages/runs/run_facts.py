@@ -19,6 +19,7 @@ _CAUSES = {
     "retry": "resubmitted",
     "event": "started by an event",
     "test": "tried out",
+    "flow": "called by a flow",
 }
 # Less than this is not worth a word in a list.
 _NOTABLY_LATE = timedelta(seconds=5)

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from scheduler_tui.model.flows.conditions import holds
 from scheduler_tui.model.flows.dates import date_result
-from scheduler_tui.model.flows.placeholders import holds
 from scheduler_tui.workspace.flows.progress import current_step, steps_of
 from scheduler_tui.workspace.runs.actions import resume_run, retry_run, run_now, stop_run
 from scheduler_tui.workspace.team.environments import (

@@ -11,7 +11,7 @@ from scheduler_tui.model.task import ADMISSION
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.lookup import pauses_over, schedule_of
 from scheduler_tui.workspace.reports.stalls.loops import Loops, unexplained
-from scheduler_tui.workspace.runs.queue import open_task, served, size_of
+from scheduler_tui.workspace.runs.queue import ahead_of, served, size_of
 from scheduler_tui.workspace.workspace import Workspace
 
 # How many stalls of one sort are told, and how many runs at the head of a queue are read.
@@ -40,12 +40,13 @@ def _behind_slot(ws: Workspace, loops: Loops, queue: Queue) -> Iterator[Stall]:
     key = queue.key or ""
     first = _longest_wait(ws, ws.store.waits.first_for_slot(ws.now(), key, MOST))
     holders = ws.store.runs.several(served(ws, key))
-    task = open_task(ws, first[0]) if first else None
+    tasks = ws.store.tasks.open_of(first[0].id) if first else []
+    task = next((each for each in tasks if each.waits_for == key), None)
     # The queue may have moved on between two reads.
-    if first is None or task is None or task.waits_for != key:
+    if first is None or task is None:
         return
     run, since = first
-    if task.waits_for == ADMISSION or (pool_of(key) and run in holders):
+    if task.waits_for == ADMISSION or (pool_of(key) and not ahead_of(ws, task)):
         # Its turn has come, and no loop has taken it up.
         yield loops.explain(f"run {run.id} of {run.name} is due", since, task.target)
         return

@@ -1,16 +1,18 @@
 """A flow's variables. A run stores its own; the environment's and the built-in ones stay out."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from scheduler_tui.errors import NotFound
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.flows.compatibility import require_fit
-from scheduler_tui.model.flows.flow import REMINDER_CHANNEL, Flow
+from scheduler_tui.model.flows.flow import REMINDER_CHANNEL, Flow, Step
 from scheduler_tui.model.flows.inputs import defaults_of, typed_data
 from scheduler_tui.model.flows.reminder_data import reminder_fields
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.task import BEGINNING, Task
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.work import built_in_data
 from scheduler_tui.timing.text.instants import format_instant
@@ -34,16 +36,28 @@ def first_variables(plan: Plan, run: Run, flow: Flow) -> tuple[Data, list[str]]:
     return defaults | fields | {"reminder": reminder}, warnings
 
 
-def visible_variables(plan: Plan, run: Run, flow: Flow) -> Data:
-    """What a step sees."""
-    supplied = _supplied(plan, run)
-    wanted = {name: value for name, value in supplied.items() if name not in run.variables}
+def visible_variables(plan: Plan, task: Task, flow: Flow) -> Data:
+    """What a step sees: of saved results, only those of the steps that it needs."""
+    run = plan.run(task.run_id)
+    own = saved_by(plan.steps(run.id), flow.before(flow.steps[task.step]))
+    wanted = {name: value for name, value in _supplied(plan, run).items() if name not in own}
+    schedule = plan.schedule(run.schedule_id)
     return {
         **typed_data(flow.inputs, wanted, run.spec.when.zone, plan.now),
-        **built_in_data(run, plan.schedule(run.schedule_id)),
-        **run.variables,
+        **built_in_data(run, schedule),
+        **own,
+        **({"item": task.given["item"]} if task.item and task.given else {}),
         "is_test": run.cause == "test",
     }
+
+
+def saved_by(tasks: Mapping[int, Task], steps: Iterable[Step]) -> Data:
+    """What the run began with, and over that what each of these steps saved."""
+    variables: Data = {}
+    for index in (BEGINNING, *(step.index for step in steps)):
+        if (task := tasks.get(index)) and task.saved:
+            variables |= task.saved
+    return variables
 
 
 def _supplied(plan: Plan, run: Run) -> dict[str, str]:
