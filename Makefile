@@ -15,7 +15,7 @@ test: $(VENV)/.test
 test-lowest:
 	$(PYTHON) -m venv --clear $(VENV)-lowest
 	$(PYTHON) scripts/lowest_versions.py > $(VENV)-lowest/constraints.txt
-	$(VENV)-lowest/bin/pip install --quiet -c $(VENV)-lowest/constraints.txt -e '.[test,postgres]'
+	$(VENV)-lowest/bin/pip install --quiet -c $(VENV)-lowest/constraints.txt -e '.[test,postgres,serve]'
 	$(VENV)-lowest/bin/python -m pytest -q -n auto
 
 # With the oldest SQLite that is supported, from conda-forge. `TESTS` narrows it. The system's
@@ -64,9 +64,9 @@ $(VENV)/.app: pyproject.toml constraints.txt | $(BIN)/pip
 	@touch $@
 
 $(VENV)/.test: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) -e '.[test,postgres]'
+	$(INSTALL) -e '.[test,postgres,serve]'
 	@touch $@
 
 $(VENV)/.lint: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) -e '.[lint,postgres]'
+	$(INSTALL) -e '.[lint,postgres,serve]'
 	@touch $@

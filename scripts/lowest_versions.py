@@ -8,5 +8,6 @@ _PYPROJECT = Path(__file__).parents[1] / "pyproject.toml"
 
 if __name__ == "__main__":
     project = tomllib.loads(_PYPROJECT.read_text(encoding="utf-8"))["project"]
-    for requirement in project["dependencies"] + project["optional-dependencies"]["postgres"]:
+    extras = project["optional-dependencies"]
+    for requirement in project["dependencies"] + extras["postgres"] + extras["serve"]:
         print(re.sub(r"(\[.*\])?>=([^,]+).*", r"==\2", requirement))

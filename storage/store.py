@@ -51,6 +51,8 @@ class SqlStore(Tables):
     def write(self, writes: Writes) -> None:
         trip = Trip()
         add_writes(trip, self, writes)
+        # This transaction has the store to itself, so it needs no host's rows.
+        self.run_counts.add(trip, "", writes.runs)
         self.database.send(trip)
 
     def open_pass(self, scope: Scope, order: Order, now: datetime) -> AbstractContextManager[Pass]:

@@ -14,6 +14,7 @@ _BATCH = 100
 _ORDER = (
     *("scheduler_store", "people", "environments", "hosts", "pools", "flow_versions"),
     *("deployments", "schedules", "pauses", "changes", "events", "rules", "deliveries"),
+    *("hooks", "run_counts"),
     *("runs", "steps", "tasks", "attempts", "output", "slots", "mutes"),
 )
 

@@ -41,6 +41,7 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("resume", "runs.run", "Cut a run's wait short"),
         Entry("retry", "runs.run", "Run a failed run again"),
         Entry("backfill", "runs.run", "Run past occurrences"),
+        Entry("hook", "schedules.hook", "Make tokens that start a schedule over HTTP"),
     ],
     "Failures and alerts": [
         Entry("inbox", "runs.inbox", "List, resubmit or dismiss failed runs"),
@@ -53,6 +54,7 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("daemon", "admin.daemon", "Run the loop that starts jobs"),
         Entry("service", "admin.service", "Keep the daemon running, with systemd or launchd"),
         Entry("tick", "admin.tick", "Run all that is due now, then exit"),
+        Entry("serve", "admin.serve", "Answer hooks, /metrics and /healthz over HTTP"),
     ],
     "Files and flows": [
         Entry("import", "schedules.import_crontab", "Bring a crontab's jobs in"),

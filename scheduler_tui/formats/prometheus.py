@@ -7,14 +7,14 @@ from scheduler_tui.workspace.reports.metrics import MEANINGS, Sample
 
 
 def exposition(samples: Iterable[Sample]) -> Iterator[str]:
-    """Its lines. Samples of one name must come together."""
-    for name, family in groupby(samples, key=lambda sample: sample.name):
+    """Its lines. Samples of one family must come together."""
+    for (name, kind), family in groupby(samples, key=lambda sample: (sample.family, sample.kind)):
         yield f"# HELP {name} {MEANINGS[name]}"
-        yield f"# TYPE {name} gauge"
+        yield f"# TYPE {name} {kind}"
         for sample in family:
             pairs = [f'{key}="{_escaped(text)}"' for key, text in sample.labels.items()]
             labels = "{" + ",".join(pairs) + "}" if sample.labels else ""
-            yield f"{name}{labels} {sample.value}"
+            yield f"{sample.name}{labels} {sample.value}"
 
 
 def _escaped(text: str) -> str:

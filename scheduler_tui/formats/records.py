@@ -14,6 +14,7 @@ from scheduler_tui.model.fields.spec_fields import (
 )
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run
+from scheduler_tui.model.run_key import key_of
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.timing.text.instants import format_instant, format_local
 from scheduler_tui.workspace.alerts.mutes import ListedMute
@@ -68,7 +69,7 @@ RUN_FIELDS = (
         "schedule_id",
         "environment",
     ),
-    *("cause", "by", "flow", "version"),
+    *("cause", "by", "flow", "version", "key"),
 )
 OCCURRENCE_FIELDS = ("at", "local", "clock_change", "note", "withheld")
 CHANGE_FIELDS = (
@@ -143,6 +144,7 @@ def run_record(run: Run) -> Record:
         "by": run.actor,
         "flow": run.spec.flow,
         "version": run.version,
+        "key": key_of(run),
     }
 
 

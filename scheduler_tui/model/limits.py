@@ -17,6 +17,12 @@ RETRIES = 1000
 # The largest id, count or version that both databases hold.
 LARGEST_NUMBER = 2**63 - 1
 
+# Of `scheduler serve`.
+HOOK_BURST = 100
+HOOK_CALLS_A_SECOND = 10
+CONNECTIONS = 512
+REQUEST_SECONDS = 10
+
 QUEUE_LENGTH = 1000
 CATCH_UP_RUNS = 1000
 PENDING_MESSAGES = 1000

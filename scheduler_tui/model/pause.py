@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from scheduler_tui.timing.text.instants import format_instant
+
 # The end of the pause that an environment is in while it is turned off.
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -32,6 +34,11 @@ class Pause:
         if self.ends_at == FOREVER:
             return f"environment {self.environment} is off"
         return "paused" if self.schedule_id else "maintenance window"
+
+    @property
+    def words_with_end(self) -> str:
+        until = "" if self.ends_at == FOREVER else f" until {format_instant(self.ends_at)}"
+        return self.words + until
 
 
 def pauses_of(pauses: Iterable[Pause], schedule_id: int | None, environment: str) -> list[Pause]:

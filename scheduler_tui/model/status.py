@@ -5,9 +5,8 @@ from datetime import datetime
 from typing import Literal
 
 from scheduler_tui.model import limits
-from scheduler_tui.model.pause import FOREVER, Pause, pause_at
+from scheduler_tui.model.pause import Pause, pause_at
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.timing.text.instants import format_instant
 
 Status = Literal["deleted", "finished", "off", "held", "stopped", "paused", "retrying", "active"]
 
@@ -23,8 +22,7 @@ def status_of(
     if halted := _halted(schedule):
         return halted
     if pause := pause_at(pauses, now):
-        until = "" if pause.ends_at == FOREVER else f" until {format_instant(pause.ends_at)}"
-        return "paused", pause.words + until
+        return "paused", pause.words_with_end
     if schedule.start_failures:
         return "retrying", "its last run could not start"
     if awaits_retry:

@@ -18,6 +18,7 @@ from scheduler_tui.model.store_tables import (
     Changes,
     Deliveries,
     Deployments,
+    Hooks,
     ListedRows,
     Mutes,
     NamedRows,
@@ -27,6 +28,7 @@ from scheduler_tui.model.store_tables import (
     Pools,
     Retention,
     Rules,
+    RunCounts,
     Runs,
     Schedules,
     Slots,
@@ -53,6 +55,10 @@ class Store(Protocol):
     def slots(self) -> Slots: ...
     @property
     def pauses(self) -> Pauses: ...
+    @property
+    def hooks(self) -> Hooks: ...
+    @property
+    def run_counts(self) -> RunCounts: ...
     @property
     def changes(self) -> Changes: ...
     @property

@@ -10,9 +10,11 @@ from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
+from scheduler_tui.model.hook import Hook
 from scheduler_tui.model.output_index import OutputIndex, Printer
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run, RunFilter, RunState
+from scheduler_tui.model.run_count import RunCount
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
 from scheduler_tui.model.slot import Holder, Pool
 from scheduler_tui.model.task import Attempt, Task
@@ -92,6 +94,7 @@ class Runs(ListedRows[Run, RunFilter], Protocol):
     def stranded(self, host: str) -> list[Run]:
         """Running on this host or on none, with nothing that would move them on."""
 
+    def with_occurrence(self, schedule_id: int, occurrence: str) -> Run | None: ...
     def retrying_schedules(self) -> set[int]: ...
     def needed(self, run_ids: Sequence[int]) -> set[int]:
         """Those that a pending reminder or an unfinished run refers to."""
@@ -186,6 +189,18 @@ class Pools(NamedRows[Pool], Protocol):
 
 class Pauses(Rows[Pause], Protocol):
     def ending_after(self, instant: datetime) -> list[Pause]: ...
+
+
+class Hooks(Rows[Hook], Protocol):
+    def all(self) -> list[Hook]: ...
+    def of_schedule(self, schedule_id: int) -> list[Hook]: ...
+    def with_digest(self, digest: str) -> Hook | None: ...
+    def digests(self) -> set[str]: ...
+
+
+class RunCounts(Protocol):
+    def all(self) -> list[RunCount]:
+        """Summed over the hosts. Writing a plan counts the runs that it ends."""
 
 
 class Rules(Rows[Rule], Protocol):

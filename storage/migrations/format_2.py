@@ -63,6 +63,28 @@ ALTER TABLE slots ADD COLUMN task_id BIGINT;
 ALTER TABLE schedules ADD COLUMN rewinds BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE schedules ADD COLUMN alerted TEXT NOT NULL DEFAULT '[]';
 
+CREATE TABLE hooks (
+    id {id},
+    schedule_id BIGINT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
+    digest TEXT NOT NULL UNIQUE,
+    owner TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    environment TEXT NOT NULL,
+    change_ref TEXT,
+    reason TEXT
+);
+CREATE INDEX hooks_schedule ON hooks (schedule_id);
+
+CREATE TABLE run_counts (
+    host TEXT NOT NULL,
+    environment TEXT NOT NULL,
+    state TEXT NOT NULL,
+    bucket BIGINT NOT NULL,
+    runs BIGINT NOT NULL,
+    milliseconds BIGINT NOT NULL,
+    PRIMARY KEY (host, environment, state, bucket)
+);
+
 CREATE TABLE mutes (
     id {id},
     schedule_id BIGINT UNIQUE REFERENCES schedules (id) ON DELETE CASCADE,

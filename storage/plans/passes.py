@@ -159,6 +159,7 @@ class Pass:
     def write(self, writes: Writes) -> None:
         trip = Trip()
         add_writes(trip, self._tables, writes)
+        self._tables.run_counts.add(trip, self._scope.host, writes.runs)
         self._look_ahead = LookAhead(self._tables, trip, self._scope)
         self._tables.database.send(trip)
 

@@ -5,6 +5,7 @@ from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.alerts.rule import Delivery, Rule
 from scheduler_tui.model.change import Change
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
+from scheduler_tui.model.hook import Hook
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.plans.passes import SetAside
 from scheduler_tui.model.run import Run
@@ -20,10 +21,12 @@ from storage.tables.attempts import AttemptTable
 from storage.tables.changes import ChangeTable
 from storage.tables.events import EventTable
 from storage.tables.flows import DeploymentTable, VersionTable
+from storage.tables.hooks import HookTable
 from storage.tables.output import OutputTable
 from storage.tables.pauses import PauseTable
 from storage.tables.people import PeopleTable
 from storage.tables.rules import DeliveryTable, MuteTable, RuleTable
+from storage.tables.run_counts import RunCountTable
 from storage.tables.runs import RunTable
 from storage.tables.schedules import ScheduleTable
 from storage.tables.slots import PoolTable, SlotTable
@@ -42,6 +45,8 @@ class Tables:
         self.attempts = AttemptTable(database, "attempts", Attempt)
         self.slots = SlotTable(database)
         self.pauses = PauseTable(database, "pauses", Pause)
+        self.hooks = HookTable(database, "hooks", Hook)
+        self.run_counts = RunCountTable(database)
         self.changes = ChangeTable(database, "changes", Change)
         self.events = EventTable(database, "events", Event)
         self.rules = RuleTable(database, "rules", Rule)

@@ -27,6 +27,9 @@ class RunTable(ListedTable[Run, RunFilter]):
             host,
         )
 
+    def with_occurrence(self, schedule_id: int, occurrence: str) -> Run | None:
+        return self.first("WHERE schedule_id = ? AND occurrence = ?", schedule_id, occurrence)
+
     def retrying_schedules(self) -> set[int]:
         rows = self.database.query(
             "SELECT schedule_id FROM runs WHERE finished_at IS NULL AND state = 'retrying'"

@@ -15,7 +15,8 @@ ROOT = Path(__file__).parents[2]
 SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 PACKAGES = SETTINGS["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
 EXTRAS = SETTINGS["project"]["optional-dependencies"]
-NEEDED = [Requirement(each) for each in SETTINGS["project"]["dependencies"] + EXTRAS["postgres"]]
+FOR_USERS = SETTINGS["project"]["dependencies"] + EXTRAS["postgres"] + EXTRAS["serve"]
+NEEDED = [Requirement(each) for each in FOR_USERS]
 
 
 def imported_by(path):

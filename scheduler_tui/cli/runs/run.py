@@ -24,6 +24,7 @@ from scheduler_tui.workspace.lookup import find_schedule, run_in_state, run_or_l
 from scheduler_tui.workspace.loops import is_unattended
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.runs import actions
+from scheduler_tui.workspace.runs.keys import run_once
 from scheduler_tui.workspace.runs.queue import target_of
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
@@ -35,7 +36,13 @@ Wait = Annotated[
 
 
 @command(
-    "run", CHANGE, examples=["scheduler run backup --wait", "scheduler run report --set region=eu"]
+    "run",
+    CHANGE,
+    examples=[
+        "scheduler run backup --wait",
+        "scheduler run report --set region=eu",
+        "scheduler run deploy --key build-812 --wait",
+    ],
 )
 def run_command(
     call: Call,
@@ -43,6 +50,10 @@ def run_command(
     values: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Add to this run's data. Repeatable."),
+    ] = None,
+    key: Annotated[
+        str | None,
+        typer.Option("--key", metavar="KEY", help="The same key gives the same run, not another."),
     ] = None,
     wait: Wait = False,
 ) -> int:
@@ -52,9 +63,22 @@ def run_command(
     protected environment of a shared store.
     """
     values = _with_answers(call, ref, values)
-    return report_run(
-        call, ask_for(call.ws, lambda: actions.run_now(call.ws, ref, values), wait), wait
-    )
+    is_new = True
+
+    def start() -> Run:
+        nonlocal is_new
+        run, is_new = run_once(call.ws, ref, values, key)
+        return run
+
+    run = ask_for(call.ws, start, wait)
+    if not is_new:
+        text.note(f"Run {run.id} has this key already, so no other was started.", "dim")
+    code = report_run(call, run, wait)
+    if is_new and run.state == "skipped" and run.spec.policy.overlap == "skip":
+        text.warn(
+            "it was skipped for overlap; with `--overlap queue` on the schedule it would wait."
+        )
+    return code
 
 
 @command("stop", CHANGE, CONFIRM, examples=["scheduler stop 812", "scheduler stop backup"])

@@ -24,6 +24,7 @@ from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.listings import Listed, Lister
+from scheduler_tui.workspace.schedules.hooks import ListedHook, list_hooks
 
 
 @command("show", REPORT, examples=["scheduler show backup", "scheduler show 12 --reveal --json"])
@@ -36,11 +37,14 @@ def show(
 ) -> None:
     """Show one schedule: its status, its next and last run, and its settings."""
     listed = Lister(call.ws).listed(find_schedule(call.ws, ref))
-    record = schedule_record(listed, reveal=reveal)
-    call.report(record, lambda: print_details(_details(call, listed, reveal)))
+    hooks = list_hooks(call.ws, listed.schedule)
+    record = schedule_record(listed, reveal=reveal) | {"hooks": [each.hook.id for each in hooks]}
+    call.report(record, lambda: print_details(_details(call, listed, reveal, hooks)))
 
 
-def _details(call: Call, listed: Listed, reveal: bool) -> Iterator[tuple[str, object]]:
+def _details(
+    call: Call, listed: Listed, reveal: bool, hooks: list[ListedHook]
+) -> Iterator[tuple[str, object]]:
     schedule, spec = listed.schedule, listed.schedule.spec
     fields = to_fields(spec) if reveal else masked(to_fields(spec))
     yield "Name", schedule.name
@@ -51,6 +55,7 @@ def _details(call: Call, listed: Listed, reveal: bool) -> Iterator[tuple[str, ob
     yield "Flow", fields.pop("flow", None)
     yield "When", f"{listed.when} ({spec.when.zone})"
     yield "Cron", "\n".join(spec.when.cron)
+    yield "Hooks", "\n".join(each.words for each in hooks)
     yield "Next run", listed.next_run and time_from_now(call, listed.next_run)
     yield "Skips", (schedule.skips and field_words(call, "skips", sorted(schedule.skips))) or None
     yield "Runs left", schedule.runs_left

@@ -26,7 +26,16 @@ VARIABLE_FIELDS = frozenset(names_of(VARIABLES))
 _BLANK = Spec("", When("cron", ""))
 _STRUCTURE = {"when", "policy", "job", "unknown", "fault", "kind"}
 # What history keeps beside a schedule's settings.
-_BESIDE = {"owner", "off", "skips", "paused_from", "paused_until", "catch_up", "muted_until"}
+_BESIDE = {
+    "owner",
+    "off",
+    "skips",
+    "paused_from",
+    "paused_until",
+    "catch_up",
+    "muted_until",
+    "hook",
+}
 _PARTS = {"spec": _BLANK, "when": _BLANK.when, "policy": _BLANK.policy, "job": _BLANK.job}
 _DEFAULTS = {
     part: {

@@ -1,4 +1,4 @@
-"""The store's state as numbers. All are gauges: pruning would make a counter go back."""
+"""The store's state as numbers."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from scheduler_tui.model.pause import pause_at, pauses_of
 from scheduler_tui.model.run import UNFINISHED, RunFilter
 from scheduler_tui.model.schedule import Vitals
 from scheduler_tui.model.status import Status
+from scheduler_tui.workspace.reports.counters import DURATIONS, ENDED, counters
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.reports.stalls.search import CAUSES, find_stalls
 from scheduler_tui.workspace.team.hosts import list_hosts
@@ -27,6 +28,9 @@ MEANINGS = {
     "scheduler_stall_seconds": "How long a cause's first stall has lasted, with its remedy.",
     "scheduler_schedules": "Schedules that have not finished, by status.",
     "scheduler_runs": "Runs that have not ended, by state.",
+    ENDED: "Runs that have ended, by state.",
+    DURATIONS: "How long runs took, from their start to their end.",
+    "scheduler_http_requests_total": "Requests that this server has answered, by status.",
     "scheduler_inbox_runs": "Failed runs that are neither resubmitted nor dismissed.",
     "scheduler_messages_pending": "Messages that have not gone out yet.",
     "scheduler_schedule_status": "A repeat's status, in its label.",
@@ -42,12 +46,24 @@ class Sample(NamedTuple):
     labels: dict[str, str]
     value: float
 
+    @property
+    def family(self) -> str:
+        return DURATIONS if self.name.startswith(DURATIONS) else self.name
+
+    @property
+    def kind(self) -> str:
+        if self.family == DURATIONS:
+            return "histogram"
+        return "counter" if self.name.endswith("_total") else "gauge"
+
 
 def measure(ws: Workspace) -> list[Sample]:
     """In the order of `MEANINGS`."""
     families: dict[str, list[Sample]] = {name: [] for name in MEANINGS}
     for sample in chain(_of_loops(ws), _of_stalls(ws), _of_queues(ws), _of_schedules(ws)):
         families[sample.name].append(sample)
+    for sample in map(Sample._make, counters(ws)):
+        families[sample.family].append(sample)
     return list(chain.from_iterable(families.values()))
 
 

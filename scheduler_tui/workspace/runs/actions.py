@@ -28,7 +28,9 @@ from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.workspace import Workspace
 
 
-def run_now(ws: Workspace, ref: Ref, values: object = None) -> Run:
+def run_now(
+    ws: Workspace, ref: Ref, values: object = None, cause: Cause = "manual", **facts: Any
+) -> Run:
     """Works in every status and moves nothing. `values` are added to this run's data."""
     with starting_by_hand(ws) as now:
         schedule = _runnable(ws, ref)
@@ -36,7 +38,7 @@ def run_now(ws: Workspace, ref: Ref, values: object = None) -> Run:
         if values:
             spec = replace(spec, data=with_values(spec.data, values))
         spec = _fit_to_run(ws, spec, reminder=schedule.kind == "reminder")
-        (run,) = _admit(ws, spec, "manual", [now], **_of(schedule))
+        (run,) = _admit(ws, spec, cause, [now], **_of(schedule), **facts)
         return _asked_for(ws, "run", run)
 
 

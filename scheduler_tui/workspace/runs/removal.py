@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from scheduler_tui.keeper.output import remove_output
+from scheduler_tui.model.run_key import key_of
 from scheduler_tui.workspace.workspace import Workspace
 
 # A few more than one, since runs that may overlap can end in the same pass.
@@ -18,8 +19,12 @@ def remove_runs(ws: Workspace, run_ids: list[int]) -> None:
 
 
 def remove_unlogged(ws: Workspace, latest: Mapping[int, int]) -> None:
-    """The successes before each schedule's `latest`. Those from when it kept a log stay."""
+    """The successes before each schedule's `latest`. Those from when it kept a log stay.
+
+    So do those with a key, which would otherwise start again.
+    """
     if latest:
         successes = ws.store.runs.latest_successes(latest.keys(), _LOOKED_AT)
-        ids = {run.id for run in successes if not run.spec.policy.log} - set(latest.values())
+        ids = {run.id for run in successes if not (run.spec.policy.log or key_of(run))}
+        ids -= set(latest.values())
         remove_runs(ws, list(ids - ws.store.runs.needed(list(ids))))

@@ -108,4 +108,6 @@ def test_metrics(bench, cli, running):
     assert values['scheduler_schedules{status="off"}'] == values["scheduler_loops"] == "1"
     assert (values["scheduler_inbox_runs"], values["scheduler_lag_seconds"]) == ("2", "15.0")
     declared = [line.split()[2] for line in lines if line.startswith("# TYPE")]
-    assert sorted(declared) == sorted({name.partition("{")[0] for name in values})
+    assert sorted(declared) == sorted(
+        {re.sub(r"(_bucket|_sum|_count)?({.*)?$", "", name) for name in values}
+    )
