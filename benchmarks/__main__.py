@@ -10,7 +10,7 @@ import traceback
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import answering, changes, firing, growing, idling, network, searching
+from benchmarks import answering, changes, firing, graphs, growing, idling, network, searching
 from benchmarks.measuring import Session
 
 BESIDE = ("APScheduler", "huey", "procrastinate", "pgqueuer", "textual")
@@ -20,7 +20,7 @@ MEASURES = {
         *(firing.burst, firing.lateness, firing.pickup, idling.idle, firing.storing, firing.kills),
         *(answering.commands, answering.first_screen, answering.keys, answering.idle_app),
         *(answering.week, growing.scale, growing.flood, growing.hosts),
-        *(network.network, changes.changes, searching.search),
+        *(network.network, changes.changes, graphs.graphs, searching.search),
     )
 }
 
