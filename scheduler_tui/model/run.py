@@ -156,6 +156,8 @@ class RunFilter:
     search: str | None = None
     parent_run: int | None = None
     in_inbox: bool = False
+    # Leaves out the commands and flows that rules ran, but not the schedules that they started.
+    without_rules: bool = False
     unfinished: bool = False
     planned_from: datetime | None = None
     planned_through: datetime | None = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar, get_args
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.run import Run, RunFilter, RunState
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.status import Status
 from scheduler_tui.timing.text.phrases import listed
@@ -64,6 +64,9 @@ class Query:
 
     def conditions(self) -> list[Condition]:
         return _completions("status", self.status, _STATUSES)
+
+    def states(self) -> tuple[RunState, ...]:
+        return tuple(_completions("status", self.status, get_args(RunState))) if self.status else ()
 
     def _environment(self, ws: Workspace) -> str | None:
         if not self.environment:

@@ -89,6 +89,10 @@ class RunTable(ListedTable[Run, RunFilter]):
         where.contains("LOWER(name || ' ' || COALESCE(error, ''))", wanted.search)
         if wanted.search and not _is_narrow(wanted):
             where.among("id", rare_matches(self.database, wanted.search))
+        if wanted.without_rules:
+            # Put so that counting them reads only an index.
+            others = "SELECT id FROM runs WHERE schedule_id IS NULL AND cause <> 'event'"
+            where.holds(f"(schedule_id IS NOT NULL OR id IN ({others}))")
         if wanted.in_inbox:
             where.holds("in_inbox = 1")
         # Said even where the states imply it, so that the small index is used.

@@ -68,7 +68,8 @@ class Search:
     def _hit(self, run: Run, output: bytes, at: int, is_first: bool) -> Hit:
         lines = output.removesuffix(b"\n").split(b"\n", at + _NEAR + 1)
         line, near = lines[at], (lines[max(0, at - _NEAR) : at], lines[at + 1 : at + 1 + _NEAR])
-        if not is_first:
+        if run.spec.flow or not is_first:
+            # Earlier attempts, and the lines that name them, count too.
             whole = b"".join(OutputReader(self._ws, run.id).read())
             at = (b"\n" + whole + b"\n").partition(b"\n" + line + b"\n")[0].count(b"\n")
         drawings = (each for each in plain(line).split("\r") if self._text in folded(each.encode()))

@@ -1,14 +1,18 @@
 import random
 import shutil
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 
+from scheduler_tui.cli.workspace import open_workspace
+from scheduler_tui.engine.daemon import maintenance
 from scheduler_tui.keeper.capture import Capture
 from scheduler_tui.workspace.runs.removal import remove_runs
 from scheduler_tui.workspace.search import hits, indexing
+from scheduler_tui.workspace.team.people import add_person, found_team
 from tests.support.app.seeded import add, add_run
 from tests.support.bench import GATED
 
@@ -171,3 +175,31 @@ def test_a_search_that_read_much_has_the_index_made(cli, printed):
         with patch.object(hits, "_MANY_RUNS", 0):
             cli("search needle")
         assert start.called
+
+
+@pytest.mark.parametrize("searched", [False, True])
+def test_the_loop_keeps_only_an_index_that_exists(bench, index, searched):
+    if searched:
+        index()
+    tending = maintenance.Maintenance(bench.loop)
+    with patch.object(maintenance, "start_indexer") as start:
+        for _ in range(30):
+            tending.tend()
+    assert start.call_count == searched
+
+
+@pytest.mark.databases("postgres")
+def test_a_viewer_searches_the_store_from_another_machine(
+    bench, postgres, store_location, tmp_path
+):
+    bench.add(now=True, command="echo needle")
+    bench.settle()
+    with bench.ws.transaction() as now:
+        bench.ws.store.runs.update(bench.runs()[0], started_at=now)
+    url = postgres.as_role(store_location, "audit")
+    found_team(bench.ws)
+    add_person(bench.ws, "audit", "viewer")
+    with closing(open_workspace(url, tmp_path / "laptop", clock=bench.clock)) as ws:
+        assert (indexing.update_index(ws).runs, found(ws, "needle")) == (0, [1])
+        bench.clock.advance(hours=2)
+        assert (indexing.update_index(ws).runs, found(ws, "needle")) == (1, [1])
