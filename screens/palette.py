@@ -5,10 +5,11 @@ from functools import partial
 
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.timing.zones import zone_names
+from scheduler_tui.workspace.alerts.mutes import list_mutes
 from scheduler_tui.workspace.reports.selections import select_schedules
 from scheduler_tui.workspace.schedules.pauses import windows
 from scheduler_tui.workspace.settings import save_setting
-from screens.actions import maintenance_windows
+from screens.actions import maintenance_windows, mutes
 from screens.actions.due_now import run_all_due
 from screens.base import navigation
 from screens.base.key_bar import offers
@@ -57,12 +58,16 @@ def _places(app: BaseApp, home: Home) -> Iterator[Command]:
 
 def _other_commands(app: BaseApp) -> Iterator[Command]:
     yield Option(partial(_choose_zone, app), "Show times in another zone")
+    yield Option(partial(app.open, "quiet"), "Find quiet times, for a maintenance window")
     if app.read_only:
         return
     yield Option(partial(run_all_due, app), "Run all that is due now")
     if not app.is_demo:
         yield Option(lambda: app.route("import")(app), "Import my crontab")
     yield Option(partial(maintenance_windows.plan_window, app), "Open a maintenance window")
+    yield Option(partial(mutes.mute_everything, app), "Mute all alerts")
+    for each in list_mutes(app.ws)[:_MOST_SCHEDULES]:
+        yield Option(partial(mutes.end_mute, app, each), f"End the mute of {each.subject}")
     for window in windows(app.ws):
         words = maintenance_windows.window_words(app, window)
         yield Option(

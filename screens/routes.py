@@ -22,6 +22,7 @@ ROUTES: dict[Route, str] = {
     "alerts": "screens.pages.admin.rules:RulesPage",
     "flows": "screens.pages.admin.flows:FlowsPage",
     "hosts": "screens.pages.admin.hosts:HostsPage",
+    "quiet": "screens.tabs.week.quiet:QuietPage",
     "help": "screens.base.help:HelpDialog",
 }
 

@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.lookup import find_schedule, run_or_latest
+from screens.actions.mutes import switch_mute
 from screens.actions.schedules import ScheduleActions
 from screens.base import navigation
 from screens.base.live import Live
@@ -23,6 +24,7 @@ _KEYS = [
     Binding("h", "history", "history", tooltip="its history"),
     Binding("c", "duplicate", "duplicate"),
     Binding("p", "pause", "pause", tooltip="pause until a time"),
+    Binding("m", "mute", "mute", tooltip="mute its alerts for a time, or end that"),
     Binding("x", "stop", "stop", tooltip="stop its run"),
     Binding("S", "unskip", "take back a skip", show=False),
     Binding("L", "switch_log", "turn its log on or off", show=False),
@@ -84,6 +86,9 @@ class ScheduleKeys(Live):
 
     def action_pause(self) -> None:
         self._schedule_actions().pause()
+
+    def action_mute(self) -> None:
+        switch_mute(self.app, self.targets(), self.marked_list())
 
     def action_delete(self) -> None:
         self._schedule_actions().delete()

@@ -5,14 +5,16 @@ from datetime import datetime
 
 from rich.text import Text
 
+from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.team.host import Host
+from scheduler_tui.workspace.alerts.mutes import muted_now
 from scheduler_tui.workspace.loops import running_loops, trouble_on
 from scheduler_tui.workspace.reports.selections import select_runs, store_location
 from scheduler_tui.workspace.schedules.pauses import windows
 from screens.base.lines import Lines, spread
-from screens.base.text import clock_words, line, near_time, one_line
+from screens.base.text import clock_words, line, mute_words, near_time, one_line
 from screens.base.theme import BAD, GOOD, KEY, QUIET, WARNING
 
 
@@ -22,17 +24,19 @@ class Situation:
     trouble: str | None = None
     inbox: int = 0
     window: Pause | None = None
+    mutes: tuple[Mute, ...] = ()
 
 
 class Header(Lines):
-    """More lines appear for trouble, a stall or a maintenance window."""
+    """More lines appear for trouble, a stall, a maintenance window or a mute of everything."""
 
     _situation = Situation()
 
     def reload(self) -> None:
         inbox = select_runs(self.ws, RunFilter(in_inbox=True)).count()
         window = next(iter(windows(self.ws)), None)
-        self._situation = replace(self._situation, inbox=inbox, window=window)
+        mutes = tuple(muted_now(self.ws).own.values())
+        self._situation = replace(self._situation, inbox=inbox, window=window, mutes=mutes)
         self.tick()
 
     def tick(self) -> None:
@@ -44,7 +48,7 @@ class Header(Lines):
     def draw(self) -> None:
         now = self.app.now()
         clocks, state = self._clocks(now), self._state()
-        notices = self._trouble() or [*self._stall(), *self._maintenance(now)]
+        notices = self._trouble() or [*self._stall(), *self._maintenance(now), *self._mute(now)]
         if (height := self.styles.height) and height.value != 1 + len(notices):
             self.styles.height = 1 + len(notices)
 
@@ -65,9 +69,11 @@ class Header(Lines):
         ]
 
     def _state(self) -> Text:
-        inbox = self._situation.inbox
+        inbox, now = self._situation.inbox, self.app.now()
+        muted = sum(each.ends_at > now for each in self._situation.mutes if each.schedule_id)
         return Text.assemble(
             ("view only  " if self.app.read_only else "", WARNING),
+            (f"muted {muted:,}  " if muted else "", WARNING),
             self._loop(),
             (f"  ✗ inbox {inbox:,} ", BAD) if inbox else ("  inbox 0 ", QUIET),
         )
@@ -110,6 +116,13 @@ class Header(Lines):
         mark, style = ("✗", BAD) if stall.needs_action else ("!", WARNING)
         more = f" (1 of {len(found)})" if len(found) > 1 else ""
         return [line(f" {mark} {stall.message}{more}", style), line(f"   {stall.remedy}", style)]
+
+    def _mute(self, now: datetime) -> list[Text]:
+        return [
+            line(f" ○ All alerts are {mute_words(each, now, self.zone)}", WARNING)
+            for each in self._situation.mutes
+            if each.schedule_id is None and each.ends_at > now
+        ]
 
     def _maintenance(self, now: datetime) -> list[Text]:
         if not (window := self._situation.window):

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from rich.text import Text
 
+from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.control_codes import ESCAPE_SEQUENCE, UNSAFE
 from scheduler_tui.model.run import FAILURES, Run, RunState
 from scheduler_tui.model.status import Status
@@ -112,6 +113,11 @@ def rough_span(span: timedelta) -> str:
 def relative(instant: datetime, now: datetime) -> str:
     span = rough_span(instant - now)
     return "now" if span == "0s" else f"in {span}" if instant > now else f"{span} ago"
+
+
+def mute_words(mute: Mute, now: datetime, zone: str) -> str:
+    reason = f" ({mute.reason})" if mute.reason else ""
+    return f"muted until {near_time(mute.ends_at, now, zone)}, by {mute.actor}{reason}"
 
 
 def run_mark(state: RunState) -> Text:

@@ -24,6 +24,7 @@ from scheduler_tui.workspace.access import refusal
 from scheduler_tui.workspace.reports.selections import all_environments
 from scheduler_tui.workspace.schedules.edits import require_free_name
 from scheduler_tui.workspace.workspace import Workspace
+from screens.form.alert_facts import AlertFacts
 from screens.form.flow_facts import FlowFacts
 from screens.form.rows import compound
 from screens.form.rows.cron import choice_text, text_choice
@@ -69,6 +70,8 @@ class Draft:
         self.revealed = False
         # The expression that the five field builders work on.
         self.built = "cron.0"
+        self.alerts = AlertFacts(ws, schedule)
+        self.values: Values = {"alert": self.alerts.place}
         self._start_from(spec or (schedule.spec if schedule else None))
         if self.base is None:
             self.values["name"] = schedule.name if schedule else ""
@@ -85,7 +88,13 @@ class Draft:
 
     @property
     def dirty(self) -> bool:
-        return _groups(self.values) != _groups(self._opened)
+        return _groups(self.values) != _groups(self._opened) or self["alert"] != self.alerts.place
+
+    @property
+    def new_alert(self) -> str | None:
+        """Where the schedule's own alert is to go, if saving changes that. Empty is nowhere."""
+        saved = self.alerts.place if self.editing else ""
+        return None if self["alert"] == saved else self["alert"]
 
     @property
     def repeats(self) -> bool:
@@ -212,7 +221,8 @@ class Draft:
         self.base = None if spec is None or spec.fault else spec
         shown = self.base or Spec("", When("cron", self._own_zone(), cron=_FIRST_RULE))
         self.saved = values_of(shown, self.flows.inputs(values_of(shown)))
-        self.values, self._saved_groups = dict(self.saved), _groups(self.saved)
+        # The alert is a rule, and no part of the settings.
+        self.values, self._saved_groups = self.saved | {"alert": self["alert"]}, _groups(self.saved)
         self._carried = items_of(self.saved, "cron") if self["mode"] != ADVANCED else None
         self.revealed = False
         # What rows held before another choice took their place.

@@ -22,7 +22,7 @@ Section = tuple[str, list[Row]]
 
 
 def sections_of(draft: Draft) -> list[Section]:
-    more: list[Row] = []
+    more: list[Row] = [draft.alerts.row(draft.values)]
     for key, label in FOLDS.items():
         rows = list(fold_rows(draft, key))
         more.append(FoldRow(key, label, draft[key], summary(rows)))

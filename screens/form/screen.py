@@ -1,6 +1,6 @@
 """The form for a new schedule, an edit or a duplicate."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -18,6 +18,7 @@ from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.workspace.alerts.alert_me import save_with_alert
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.runs.actions import try_out
 from scheduler_tui.workspace.schedules.edits import UnseenChange, add_schedule, edit_schedule
@@ -83,6 +84,8 @@ class ScheduleForm(Page[Schedule]):
         self._reading = Reading({}, None, {}, timed=False)
         # Until saving is tried, a row that is only empty is not yet an error.
         self._insistent = False
+        # What would keep a new alert from arriving.
+        self._advice: list[str] = []
 
     @property
     def unsaved(self) -> bool:  # type: ignore[override]
@@ -115,7 +118,9 @@ class ScheduleForm(Page[Schedule]):
     def action_save(self) -> None:
         if self._fits(self._read().errors):
             write = partial(self._write, self._reading.typed)
-            perform(self.app, write, self._saved, failed=self._refused)
+            if (place := self.draft.new_alert) is not None:
+                write = partial(self._write_with_alert, write, place)
+            perform(self.app, write, self._saved, failed=self._refused, own_transaction=bool(place))
 
     def action_try(self) -> None:
         reading = self._read()
@@ -261,10 +266,17 @@ class ScheduleForm(Page[Schedule]):
         spec = build_spec(typed, ws.now(), draft.origin, draft.base)
         return add_schedule(ws, spec, off=draft["off"] == "yes")
 
+    def _write_with_alert(
+        self, write: Callable[[Workspace], Schedule], place: str, own: Workspace
+    ) -> Schedule:
+        schedule, self._advice = save_with_alert(self._noting(own), write, place, self.draft.origin)
+        return schedule
+
     def _saved(self, schedule: Schedule) -> str:
         self.finish(schedule)
         same = self.draft.editing and self.draft.editing.revision == schedule.revision
-        return f"{'Nothing changed in' if same else 'Saved'} {one_line(schedule.name, 60)}"
+        done = "Nothing changed in" if same and self.draft.new_alert is None else "Saved"
+        return ", but: ".join([f"{done} {one_line(schedule.name, 60)}", *self._advice[:1]])
 
     def _refused(self, error: SchedulerError) -> None:
         if isinstance(error, UnseenChange):

@@ -64,6 +64,8 @@ def is_timing(key: str, draft: Draft) -> bool:
 def row_of(error: SchedulerError, draft: Draft) -> str:
     if error.field in ("cron", "when", "now"):
         return next(reversed(rule_rows(draft.values)))
+    if error.field in ("url", "mail"):
+        return "alert"
     if error.field in ("data", "var"):
         return f"{error.field}.0"
     field = error.field or ""

@@ -28,6 +28,7 @@ def name_cell(row: Row) -> Text:
     # A flow's own schedule is named flow/environment/name, and the rest is in view already.
     name = schedule.name.removeprefix(f"{spec.flow}/{spec.env}/")
     tags = [spec.env if spec.env != DEFAULT_ENVIRONMENT else "", row.version]
+    tags.append("(muted)" if row.listed.mute and row.listed.mute.schedule_id else "")
     cell = line(name, "" if schedule.armed else QUIET)
     return Text.assemble(cell, line("".join(f" {tag}" for tag in tags if tag), QUIET))
 
@@ -92,6 +93,7 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
     work = Text.assemble(("" if spec.flow else "$ ", ACCENT), line(work_words(spec)))
     settings = dotted(
         _standing(ws, listed, zone),
+        line(text.mute_words(listed.mute, now, zone), WARNING) if listed.mute else None,
         listed.when,
         spec.when.zone if spec.when.zone != zone else None,
         f"in {spec.env}" if spec.env != DEFAULT_ENVIRONMENT else None,

@@ -7,15 +7,14 @@ from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.formats.records import Record, instant
 from scheduler_tui.model.fields.values import read_label
-from scheduler_tui.model.fields.when_input import read_duration
 from scheduler_tui.timing.durations import brief_duration, format_duration
 from scheduler_tui.timing.text.phrases import WEEKDAYS, counted
 from scheduler_tui.timing.wall_clock import wall_time
 from scheduler_tui.workspace.access import find_environment
-from scheduler_tui.workspace.reports.quiet.windows import QuietWindow, quiet_windows
+from scheduler_tui.workspace.reports.quiet.windows import QuietWindow, quiet_windows, read_length
 
 _FLAGS = (
-    Flag("for", "DURATION", "How long a window you need (default 1h)."),
+    Flag("for", "DURATION", "How long a window you need (default 2h)."),
     Flag("env", "NAME", "Count only this environment's runs."),
 )
 _NAMED = 20
@@ -29,7 +28,7 @@ def quiet(call: Call) -> None:
     they usually take, or as a minute if they have never succeeded.
     """
     ws, given = call.ws, call.given(_FLAGS)
-    length = read_duration(given.get("for", "1h"), "for")
+    length = read_length(given.get("for", "2h"))
     env = find_environment(ws, read_label(given["env"], "env")).name if "env" in given else None
     found = quiet_windows(ws, length, call.zone, env)
 

@@ -1,10 +1,14 @@
 """The short way to a rule: one place that is told when one schedule fails."""
 
+from collections.abc import Callable
+
 from scheduler_tui.model.alerts.rule import FAILURE_KINDS, MESSAGE_WAYS, Rule
 from scheduler_tui.model.fields.spec_input import Origin
+from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.alerts.rule_edits import edit_rule
-from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule, remove_rule
+from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule, remove_rule, rule_advice
+from scheduler_tui.workspace.alerts.senders import check_url
 from scheduler_tui.workspace.workspace import Workspace
 
 _EVENTS = (*FAILURE_KINDS, "overdue", "held", "stopped", "back_to_normal")
@@ -29,19 +33,24 @@ def known_places(ws: Workspace) -> list[Rule]:
     return list({rule.target: rule for rule in own if rule.via in MESSAGE_WAYS}.values())[::-1]
 
 
-def place_field(place: str) -> dict[str, str]:
-    return {"url" if "://" in place else "mail": place}
-
-
-def set_alert(ws: Workspace, schedule_id: int, place: str, origin: Origin) -> Rule | None:
-    """Adds the schedule's own alert, or points it elsewhere. With no `place`, removes it."""
+def save_with_alert(
+    ws: Workspace, save: Callable[[Workspace], Schedule], place: str, origin: Origin
+) -> tuple[Schedule, list[str]]:
+    """Both or neither, with any advice. `place` is a URL or addresses; empty, it ends the alert."""
+    target = {"url" if "://" in place else "mail": place}
+    # Before the transaction, since it loads Apprise.
+    if "url" in target:
+        check_url(place)
     with ws.transaction():
-        rule = own_alert(ws, schedule_id)
-        if not place.strip():
+        schedule = save(ws)
+        rule = own_alert(ws, schedule.id)
+        if not place:
             if rule:
                 remove_rule(ws, rule.id)
-            return None
+            return schedule, []
         if rule:
-            return edit_rule(ws, rule.id, place_field(place), origin)[1]
-        typed = {"on": list(_EVENTS), "schedule": schedule_id, **place_field(place)}
-        return add_rule(ws, draft_rule(ws, typed, origin))
+            _, rule = edit_rule(ws, rule.id, target, origin)
+        else:
+            typed = {"on": list(_EVENTS), "schedule": schedule.id, **target}
+            rule = add_rule(ws, draft_rule(ws, typed, origin))
+        return schedule, rule_advice(ws, rule)

@@ -54,8 +54,8 @@ def unmute_everything(ws: Workspace) -> list[ListedMute]:
 
 
 def put_mute_back(ws: Workspace, change: Change) -> None:
-    """Undoes a `mute` or an `unmute`."""
-    about = [find_schedule(ws, change.schedule_id) if change.schedule_id else None]
+    """Undoes a schedule's `mute` or `unmute`."""
+    about = [find_schedule(ws, change.schedule_id or 0)]
     earlier = (change.before or {}).get("muted_until")
     if earlier and (until := datetime.fromisoformat(earlier)) > ws.now():
         _mute(ws, about, until)

@@ -1,4 +1,4 @@
-"""The form for a new rule: which events, and where they go."""
+"""The form for a rule: which events, and where they go."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,12 +9,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import Conflict, SchedulerError
-from scheduler_tui.model.alerts.rule import FAILURE_KINDS, Rule, Via
+from scheduler_tui.model.alerts.rule import FAILURE_KINDS, MESSAGE_WAYS, Rule, Via
 from scheduler_tui.model.alerts.rule_input import EVENT_WORDS
 from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
-from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule, rule_advice
+from scheduler_tui.workspace.alerts.rule_edits import edit_rule, replace_rule
+from scheduler_tui.workspace.alerts.rules import ListedRule, add_rule, draft_rule, rule_advice
 from scheduler_tui.workspace.reports.selections import select_schedules
 from scheduler_tui.workspace.reversal import withdraw_rule
 from scheduler_tui.workspace.workspace import Workspace
@@ -57,7 +58,7 @@ _PRESETS = {
     }.items()
 }
 _OTHER = "Other"
-_AT_FIRST = {"on": _PRESETS["Failures"], "if_output": "no", "way": "URL"}
+_AT_FIRST = {"on": _PRESETS["Failures"], "if_output": "no", "one_by_one": "no", "way": "URL"}
 _KEYS = (("^s", "save"), ("enter", "next"), ("esc", "back"))
 _MOST_FOUND = 50
 
@@ -72,10 +73,12 @@ class RuleForm(Page[Rule]):
         Binding("f1", "help", "these keys"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__("New rule")
+    def __init__(self, editing: ListedRule | None = None) -> None:
+        super().__init__(f"Edit rule {editing.rule.id}" if editing else "New rule")
+        self._editing = editing
+        self._at_first = _values_of(editing) if editing else _AT_FIRST
         self.sheet = Sheet(self._changed, lambda key: None, lambda key: self._show())
-        self._values = dict(_AT_FIRST)
+        self._values = dict(self._at_first)
         self._errors: dict[str, str] = {}
         # What was typed under Other, kept while a preset is looked at.
         self._own_events = ""
@@ -84,7 +87,7 @@ class RuleForm(Page[Rule]):
 
     @property
     def unsaved(self) -> bool:  # type: ignore[override]
-        return {key: text for key, text in self._values.items() if text} != _AT_FIRST
+        return {key: text for key, text in self._values.items() if text} != self._at_first
 
     @property
     def _way(self) -> Way:
@@ -103,8 +106,38 @@ class RuleForm(Page[Rule]):
 
     def action_save(self) -> None:
         rows = self.sheet.rows.values()
-        typed = {r.key: r.value for r in rows if r.value and r.key not in ("preset", "way")}
+        typed = {row.key: row.value for row in rows if row.key not in ("preset", "way")}
+        if self._editing:
+            self._save_edit(self._editing.rule, typed)
+        else:
+            self._save_new({key: text for key, text in typed.items() if text})
 
+    def _save_edit(self, rule: Rule, typed: dict[str, str]) -> None:
+        """Sends only what was changed here, so a secret that is not shown stays as it is."""
+        way = self._way.field
+        changes = {
+            key: text
+            for key, text in typed.items()
+            if text != self._at_first.get(key, "") or key == way != rule.via
+        }
+        if way not in MESSAGE_WAYS:
+            changes["one_by_one"] = "no"
+
+        def edit(ws: Workspace) -> tuple[Rule, Rule, list[str]]:
+            before, after = edit_rule(ws, rule.id, changes, Origin.here())
+            return before, after, rule_advice(ws, after)
+
+        perform(
+            self.app,
+            edit,
+            lambda outcome: self._saved("Saved", *outcome[1:]),
+            failed=self._refused,
+            words=f"editing rule {rule.id}",
+            undo=lambda ws, outcome: replace_rule(ws, outcome[1], outcome[0]),
+            own_transaction=True,
+        )
+
+    def _save_new(self, typed: dict[str, str]) -> None:
         def add(ws: Workspace) -> tuple[Rule, bool, list[str]]:
             rule = add_rule(ws, draft := draft_rule(ws, typed, Origin.here()))
             return rule, rule.created_at == draft.created_at, rule_advice(ws, rule)
@@ -119,17 +152,16 @@ class RuleForm(Page[Rule]):
         perform(
             self.app,
             add,
-            self._saved,
+            lambda got: self._saved("Added" if got[1] else "That is already", got[0], got[2]),
             failed=self._refused,
             words="adding a rule",
             undo=withdraw,
             own_transaction=True,
         )
 
-    def _saved(self, outcome: tuple[Rule, bool, list[str]]) -> None:
-        rule, is_new, advice = outcome
+    def _saved(self, done: str, rule: Rule, advice: list[str]) -> None:
         self.finish(rule)
-        words = f"{'Added' if is_new else 'That is already'} rule {rule.id}"
+        words = f"{done} rule {rule.id}"
         if advice:
             self.app.notify(f"{words}, but: {' '.join(advice)}", severity="warning")
         else:
@@ -160,7 +192,7 @@ class RuleForm(Page[Rule]):
             self.sheet.fill(sections, self._errors, brief=False)
         self._keys.show(key_line(self.sheet, _KEYS))
         title, words = self._values["way"], self._way.words
-        if self.sheet.key not in ("way", "env", self._way.field):
+        if self.sheet.key not in ("way", "env", "one_by_one", self._way.field):
             title, words = "Events", ", ".join(EVENT_WORDS)
 
         def lines(width: int) -> Iterator[Text]:
@@ -176,6 +208,9 @@ class RuleForm(Page[Rule]):
         yield ChoiceRow("preset", "On", preset, options=(*_PRESETS, _OTHER), main=True)
         yield self._text("on", "Events", "those listed below, with commas between", main=not on)
         yield self._schedule_row("schedule", "Of schedule", "all of them")
+        if not self._values.get("schedule"):
+            yield self._text("tag", "With a tag", "any, or none")
+            yield self._text("of_env", "Only in", "any environment")
         yield self._text("after_failures", "In a row", "tell of each failure; or once, after N")
         hint = "yes: only if the run printed something"
         if_output = self._values["if_output"]
@@ -187,7 +222,12 @@ class RuleForm(Page[Rule]):
         if field == "run":
             yield self._schedule_row(field, label, example)
         else:
+            if self._editing and field == self._editing.rule.via == "url":
+                example = f"stays {self._editing.rule.shown_target}"
             yield self._text(field, label, example, main=True)
+        if field in MESSAGE_WAYS:
+            each, hint = self._values["one_by_one"], "yes: never sum up a storm in one message"
+            yield ChoiceRow("one_by_one", "One by one", each, hint, options=("no", "yes"))
         if field in ("command", "flow"):
             yield self._text("env", "Environment", DEFAULT_ENVIRONMENT)
 
@@ -207,3 +247,20 @@ class RuleForm(Page[Rule]):
             found = select_schedules(self.ws, where).first(_MOST_FOUND)
             options += likeliest_first((Option(each.name, each.name) for each in found), query)
         return options
+
+
+def _values_of(listed: ListedRule) -> dict[str, str]:
+    rule = listed.rule
+    values = {
+        "on": ", ".join(rule.kinds),
+        "schedule": listed.fields.get("schedule"),
+        "tag": ", ".join(rule.tags),
+        "of_env": rule.environment,
+        "after_failures": rule.after_failures,
+        "if_output": "yes" if rule.if_output else "no",
+        "one_by_one": "yes" if rule.one_by_one else "no",
+        "way": next(name for name, way in _WAYS.items() if way.field == rule.via),
+        rule.via: None if rule.via == "url" else rule.target or listed.fields.get("run"),
+        "env": rule.spec and rule.spec.env,
+    }
+    return {key: str(value) for key, value in values.items() if value}

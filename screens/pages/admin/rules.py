@@ -1,4 +1,4 @@
-"""The rules that tell of events, and whether their messages get through."""
+"""The rules that tell of events, whether their messages get through, and the mutes."""
 
 from typing import ClassVar
 
@@ -7,20 +7,23 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.alerts.mutes import ListedMute, list_mutes
+from scheduler_tui.workspace.alerts.overflow import DROPPED_DAYS
 from scheduler_tui.workspace.alerts.rules import ListedRule, list_rules, remove_rule
 from scheduler_tui.workspace.reversal import restore_rule
+from screens.actions.mutes import end_mute, mute_everything
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
 from screens.base.lines import Drawing
-from screens.base.text import line
+from screens.base.text import line, mute_words, near_time
 from screens.base.theme import BAD, GOOD, QUIET, WARNING
 from screens.pages.admin.rule_form import RuleForm
 from screens.pages.frames import FactSheet, ListPage
 from screens.runtime.actions_taken import Scope
-from screens.widgets.facts import Fact, at_most, fact_lines, field_facts, label_of, ruled
+from screens.widgets.facts import Fact, at_most, fact_lines, field_facts, folded, label_of, ruled
 from screens.widgets.row_line import Cell
 from screens.widgets.row_list import RowList
-from screens.widgets.rows import Column
+from screens.widgets.rows import Column, Heading
 
 _COLUMNS = (
     Column("RULE", 4, right=True),
@@ -29,47 +32,88 @@ _COLUMNS = (
     Column("GOES TO", 20, grow=2, lends=True),
     Column("DELIVERY", 16),
 )
+_MUTED = (Heading(Text()), Heading(Text("Mutes", "bold")))
+_MUTE_NOTE = (
+    "No URL or mail hears of it. Failures still go to the inbox, and rules still start work."
+)
 _EMPTY = "No rule tells anyone of events."
 
 
-class RulesPage(ListPage[ListedRule]):
+Item = ListedRule | ListedMute
+
+
+class RulesPage(ListPage[Item]):
     scope = Scope("rules")
-    CHANGING = ("new", "remove")
-    ON_A_ROW = ("remove",)
+    CHANGING = ("new", "edit", "remove", "mute")
+    ON_A_ROW = ("edit", "remove")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "new", "new", tooltip="new rule"),
-        Binding("d", "remove", "remove", tooltip="remove it"),
+        Binding("e", "edit", "edit"),
+        Binding("d", "remove", "remove", tooltip="remove the rule, or end the mute"),
+        Binding("m", "mute", "mute all", tooltip="mute everything for a time"),
     ]
 
     def __init__(self) -> None:
-        rows = RowList(_COLUMNS, _cells, key=lambda listed: listed.rule.id)
+        rows = RowList(_COLUMNS, self._cells, key=_key)
         super().__init__("Rules", rows)
 
     def reload(self) -> None:
         self.rows.empty = _EMPTY + ("" if self.app.read_only else " Press n to add one.")
-        self.rows.show(list_rules(self.ws))
-        self.entitle("Rules", str(len(self.rows.rows)))
+        rules, mutes = list_rules(self.ws), list_mutes(self.ws)
+        self.rows.show([*rules, *(_MUTED if mutes else ()), *mutes])
+        self.entitle("Rules", str(len(rules)))
         self.show_details()
 
-    def details(self, item: ListedRule) -> Drawing:
+    def details(self, item: Item) -> Drawing:
+        if isinstance(item, ListedMute):
+            words = f"{item.subject}: {mute_words(item.mute, self.app.now(), self.zone)}."
+            return lambda width, height: [
+                ruled(width, "Mute"),
+                *folded(words, width),
+                *folded(_MUTE_NOTE, width, QUIET),
+            ]
         return lambda width, height: [
             ruled(width, f"Rule {item.rule.id}", _delivery(item)),
             *at_most(fact_lines(_facts(item, self.zone)), height - 1, "Enter shows all"),
         ]
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
-        self.app.push_screen(FactSheet(f"Rule {event.item.rule.id}", _facts(event.item, self.zone)))
+        if isinstance(item := event.item, ListedRule):
+            self.app.push_screen(FactSheet(f"Rule {item.rule.id}", _facts(item, self.zone)))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        is_mute = isinstance(self.rows.current, ListedMute)
+        return not (is_mute and action == "edit") and super().check_action(action, parameters)
 
     def action_new(self) -> None:
-        def reveal(rule: Rule) -> None:
-            self.reload()
-            self.rows.select(rule.id)
+        self.app.ask(RuleForm(), self._reveal)
 
-        self.app.ask(RuleForm(), reveal)
+    def action_edit(self) -> None:
+        if isinstance(listed := self.rows.current, ListedRule):
+            self.app.ask(RuleForm(listed), self._reveal)
+
+    def action_mute(self) -> None:
+        mute_everything(self.app)
 
     def action_remove(self) -> None:
-        if (listed := self.rows.current) is None:
-            return
+        if isinstance(listed := self.rows.current, ListedMute):
+            end_mute(self.app, listed)
+        elif listed:
+            self._remove(listed)
+
+    def _reveal(self, rule: Rule) -> None:
+        self.reload()
+        self.rows.select(rule.id)
+
+    def _cells(self, item: Item) -> list[Cell]:
+        if isinstance(item, ListedRule):
+            return _rule_cells(item)
+        mute, of = item.mute, item.subject if item.schedule else "all"
+        until = near_time(mute.ends_at, self.app.now(), self.zone)
+        by = line(f"by {mute.actor}" + (f": {mute.reason}" if mute.reason else ""), QUIET)
+        return ["", f"until {until}", of, by, Text("○ Muted", WARNING)]
+
+    def _remove(self, listed: ListedRule) -> None:
         id = listed.rule.id
 
         def remove(_: bool) -> None:
@@ -85,11 +129,15 @@ class RulesPage(ListPage[ListedRule]):
         self.app.ask(Confirm("Remove a rule", question, yes="remove"), remove)
 
 
-def _cells(listed: ListedRule) -> list[Cell]:
+def _key(item: Item) -> int:
+    return item.rule.id if isinstance(item, ListedRule) else -item.mute.id
+
+
+def _rule_cells(listed: ListedRule) -> list[Cell]:
     return [
         Text(str(listed.rule.id), QUIET),
         ", ".join(map(label_of, listed.rule.kinds)),
-        listed.fields.get("schedule", "all"),
+        listed.of,
         _target(listed),
         _delivery(listed),
     ]
@@ -109,11 +157,15 @@ def _delivery(listed: ListedRule) -> Text:
         return Text(f"◌ {counted(listed.pending, 'message')}", WARNING)
     if listed.loss:
         return Text(f"! {listed.summed_up + listed.given_up:,} dropped", WARNING)
-    return Text("● Nothing waits", GOOD)
+    return Text("● Ready", GOOD)
 
 
 def _facts(listed: ListedRule, zone: str) -> list[Fact]:
     fault = listed.stopped or listed.error
     error: list[Fact] = [("error", line(fault, BAD))] if fault else []
     loss: list[Fact] = [("dropped", line(listed.loss, WARNING))] if listed.loss else []
-    return [*error, *loss, *field_facts(listed.fields, zone), ("owner", listed.rule.owner)]
+    summed = (
+        f"{counted(listed.in_storms, 'message')} went with others in the last {DROPPED_DAYS} days"
+    )
+    storms: list[Fact] = [("storms", summed)] if listed.in_storms else []
+    return [*error, *loss, *storms, *field_facts(listed.fields, zone), ("owner", listed.rule.owner)]

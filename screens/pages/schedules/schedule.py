@@ -18,8 +18,8 @@ from screens.actions.schedule_keys import ScheduleKeys
 from screens.base.lines import Pane, spread
 from screens.base.navigation import open_run
 from screens.base.page import Page
-from screens.base.text import dotted, line
-from screens.base.theme import QUIET
+from screens.base.text import dotted, line, mute_words
+from screens.base.theme import QUIET, WARNING
 from screens.pages.admin.events import event_sheet
 from screens.pages.frames import STYLES, FactSheet
 from screens.pages.schedules.change_lines import change_facts
@@ -83,8 +83,10 @@ class SchedulePage(ScheduleKeys, Page[None]):
     def tick(self) -> None:
         if (listed := self._listed) is None:
             return
-        settings = fact_lines(setting_facts(listed.schedule, self.zone))
-        now = self.app.now()
+        now, facts = self.app.now(), setting_facts(listed.schedule, self.zone)
+        if listed.mute:
+            facts.insert(0, ("alerts", line(mute_words(listed.mute, now, self.zone), WARNING)))
+        settings = fact_lines(facts)
         title = Text.assemble(" ", dotted(line(listed.schedule.name, "bold", 40), listed.when))
         status = status_in_full(listed, now)
         status.truncate(48, overflow="ellipsis")

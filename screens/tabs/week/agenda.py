@@ -1,4 +1,4 @@
-"""The week as one list of rows: a heading a day, its lines, and the folds that are open."""
+"""The week as one list of rows: for each day a heading, its lines and open folds, and a gap."""
 
 from bisect import bisect_right
 from collections.abc import Collection, Hashable
@@ -14,10 +14,11 @@ Fold = tuple[date, int]
 @dataclass(frozen=True)
 class AgendaRow:
     day: Day
-    # None in a heading.
+    # None in a heading, and in a gap.
     entry: Entry | None = None
     in_fold: bool = False
     open: bool = False
+    is_gap: bool = False
 
     @property
     def key(self) -> Hashable:
@@ -32,16 +33,18 @@ class Agenda:
         self._open = [self._open_lines(day, open_folds) for day in week.days]
         self._headings = [0]
         for day, opened in zip(week.days, self._open, strict=True):
-            self._headings.append(self._headings[-1] + 1 + len(day.lines) + sum(opened.values()))
+            self._headings.append(self._headings[-1] + 2 + len(day.lines) + sum(opened.values()))
 
     def __len__(self) -> int:
-        return self._headings[-1]
+        return self._headings[-1] - 1
 
     def __getitem__(self, index: int) -> AgendaRow:
         day = self.week.days[bisect_right(self._headings, index) - 1]
         line = index - self.heading_of(day) - 1
         if line < 0:
             return AgendaRow(day)
+        if index == self._headings[day.number + 1] - 1:
+            return AgendaRow(day, is_gap=True)
         opened = self._open[day.number]
         for fold, size in opened.items():
             if fold < line <= fold + size:

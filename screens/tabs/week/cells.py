@@ -6,6 +6,7 @@ from itertools import islice
 
 from rich.text import Text
 
+from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import WEEKDAYS, date_words
 from scheduler_tui.timing.text.words import describe
@@ -23,7 +24,7 @@ from screens.widgets.rows import Column
 COLUMNS = (
     Column("", 11),
     Column("", 16, grow=2, most=40),
-    Column("", 10, drop=3),
+    Column("", 10, drop=3, lends=True),
     Column("", 7, drop=1, right=True),
     Column("", 35, grow=3),
 )
@@ -34,7 +35,7 @@ _NAMED_COLLISIONS = 3
 def day_heading(day: Day, load: Load | None, *, counted: bool) -> Text:
     name = _day_name(day) + {0: ", today", 1: ", tomorrow"}.get(day.number, "")
     count = _count_words(day) if counted else "counting…"
-    heading = Text.assemble(fitted(Text(name, "bold"), 22), fitted(count, 30))
+    heading = Text.assemble(fitted(Text(name, "bold"), 22), fitted(Text(count, QUIET), 30))
     if load and day.runs:
         hours = load.hours(day)
         heading.append(sparkline(_heights(hours), load.peak.total_seconds()), ACCENT)
@@ -47,12 +48,12 @@ def entry_cells(row: AgendaRow, entry: Entry, zone: str, load: Load | None) -> l
     start = clock_words(entry.at, zone, seconds=bool(entry.at.second) and not entry.folded)
     if entry.last:
         start += f"–{clock_words(entry.last, zone)}"
-    fold = ("▾ " if row.open else "▸ ") if entry.folded else "  " if row.in_fold else ""
-    duration = load and load.duration(entry.source)
+    fold = ("▾ " if row.open else "▸ ") if entry.folded else "    " if row.in_fold else "  "
+    duration, environment = load and load.duration(entry.source), entry.source.environment
     return [
         Text.assemble("  " * row.in_fold, (start, style)),
         Text.assemble(fold, line(entry.source.name, style)),
-        line(entry.source.environment, QUIET),
+        line("" if environment == DEFAULT_ENVIRONMENT else environment, QUIET),
         Text(f"~{brief_duration(duration)}" if duration and not row.in_fold else "", QUIET),
         _note(entry, load),
     ]
@@ -106,7 +107,7 @@ def _note(entry: Entry, load: Load | None) -> Text:
     if entry.folded:
         left_out = entry.size - entry.runs
         count = _runs(entry.runs) + (f", ○ {left_out:,} not" if left_out else "")
-        return dotted(count, line(_kind_words(entry), QUIET))
+        return line(f"{count} · {_kind_words(entry)}", QUIET)
     return _collision(entry, load) or line(_kind_words(entry), QUIET)
 
 

@@ -36,8 +36,9 @@ class WeekTab(Live):
     BLANK = True
     CHANGING = ("skip",)
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "skip", "skip/unskip", tooltip="skip or unskip this run"),
-        Binding("z", "fold", "fold/unfold", tooltip="fold or unfold its runs"),
+        Binding("s", "skip", "skip", tooltip="skip or unskip this run"),
+        Binding("z", "fold", "unfold", tooltip="fold or unfold its runs"),
+        Binding("W", "quiet", "quiet times", tooltip="quiet times, for a maintenance window"),
         Binding("right_square_bracket", "day(1)", "next day"),
         Binding("left_square_bracket", "day(-1)", "previous day", show=False),
         Binding("w", "why", "why", tooltip="whether it runs, and why", show=False),
@@ -55,7 +56,7 @@ class WeekTab(Live):
         )
         self._pane = Pane()
         # Set here, since the app's own styles would override a default.
-        self._pane.set_styles("height: 25%; min-height: 5; max-height: 8;")
+        self._pane.set_styles("height: 25vh; min-height: 5; max-height: 8;")
         self._open_folds: set[Fold] = set()
         self._survey: Survey | None = None
         self._outdated = False
@@ -121,6 +122,9 @@ class WeekTab(Live):
             # From below, so that the day's heading lands at the top.
             self.rows.action_last()
             self.rows.go_to(agenda.heading_of(next(later, row.day)))
+
+    def action_quiet(self) -> None:
+        self.app.open("quiet")
 
     def action_why(self) -> None:
         if (row := self.rows.current) and row.entry:
@@ -207,6 +211,8 @@ class WeekTab(Live):
         self._show_pane()
 
     def _heading(self, row: AgendaRow) -> Heading:
+        if row.is_gap:
+            return Heading(Text())
         return Heading(day_heading(row.day, self._load, counted=self._counted))
 
     def _cells(self, row: AgendaRow) -> list[Text]:

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.model.fields.when_input import read_duration
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.stretches import from_ticks, to_ticks
@@ -74,12 +75,16 @@ class _Job(NamedTuple):
 _Work = list[tuple[Starts, list[_Job]]]
 
 
+def read_length(typed: object) -> timedelta:
+    if not timedelta() < (length := read_duration(typed, "for")) <= _LONGEST:
+        raise BadInput(f"must fit in the coming week: give up to {_LONGEST.days}d", field="for")
+    return length
+
+
 def quiet_windows(
     ws: Workspace, length: timedelta, zone: str, environment: str | None = None
 ) -> list[QuietWindow]:
     """The quietest first. No two overlap, or begin on the same day in `zone`."""
-    if not timedelta() < length <= _LONGEST:
-        raise BadInput(f"must be more than nothing, and {_LONGEST.days} days at most", field="for")
     now, ticks = ws.now(), length // TICK
     first = (to_ticks(now) // STEP + 1) * STEP
     costs = Costs(first, (to_ticks(now + WEEK) - ticks - first) // STEP + 1, ticks)

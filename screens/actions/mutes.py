@@ -1,0 +1,66 @@
+"""Muting alerts, and ending mutes."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from scheduler_tui.model.alerts.mute import Mute
+from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.alerts import mutes
+from scheduler_tui.workspace.alerts.mutes import ListedMute, muted_now, muted_words
+from scheduler_tui.workspace.workspace import Workspace
+from screens.base.changes import Marked, perform
+from screens.base.dialogs import time_prompt
+from screens.base.text import near_time, one_line
+from screens.runtime.base_app import BaseApp
+
+
+def switch_mute(app: BaseApp, schedules: Sequence[Schedule], marked: Marked | None) -> None:
+    """Asks until when; or ends their mutes, if each has one."""
+    ids, own = [each.id for each in schedules], muted_now(app.ws).own
+    names = one_line(schedules[0].name, 60) if len(ids) == 1 else counted(len(ids), "schedule")
+
+    def mute(end: datetime) -> None:
+        said = f"Muted {names} until {near_time(end, app.now(), app.zone)}. m ends the mute."
+        perform(app, lambda ws: mutes.mute_schedules(ws, ids, end), lambda _: said, marked=marked)
+
+    if own.keys() >= set(ids):
+        perform(app, lambda ws: mutes.unmute_schedules(ws, ids), _ended, marked=marked)
+    else:
+        app.ask(time_prompt(app, "Mute", f"Send no messages about {names} until when?"), mute)
+
+
+def mute_everything(app: BaseApp) -> None:
+    def mute(end: datetime) -> None:
+        def change(ws: Workspace) -> Mute | None:
+            earlier = muted_now(ws).own.get(None)
+            mutes.mute_everything(ws, end)
+            return earlier
+
+        def take_back(ws: Workspace, earlier: Mute | None) -> None:
+            if earlier and earlier.ends_at > ws.now():
+                mutes.mute_everything(ws, earlier.ends_at)
+            else:
+                mutes.unmute_everything(ws)
+
+        said = f"Everything is muted until {near_time(end, app.now(), app.zone)}."
+        perform(app, change, lambda _: said, words="muting everything", undo=take_back)
+
+    app.ask(time_prompt(app, "Mute everything", "Send no messages at all until when?"), mute)
+
+
+def end_mute(app: BaseApp, listed: ListedMute) -> None:
+    ids, end = [listed.schedule.id] if listed.schedule else [], listed.mute.ends_at
+    perform(
+        app,
+        lambda ws: mutes.unmute_schedules(ws, ids) if ids else mutes.unmute_everything(ws),
+        _ended,
+        words=f"ending the mute of {listed.subject}",
+        undo=lambda ws, _: (
+            mutes.mute_schedules(ws, ids, end) if ids else mutes.mute_everything(ws, end)
+        ),
+    )
+
+
+def _ended(ended: list[ListedMute]) -> str:
+    return f"Ended the mute of {muted_words(ended)}." if ended else "That mute is over already."
