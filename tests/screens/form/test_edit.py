@@ -96,6 +96,7 @@ async def test_a_time_stays_as_it_reads_when_the_zone_changes(ws):
 async def test_variables_stay_masked_until_asked(ws):
     schedule = add(ws, "job", daily="9", var=["TOKEN=hunter2", "OLD=x"])
     async with filling_in(ws, "edit", schedule) as user:
+        await user.go_to("fold.job")
         assert "TOKEN" in user.line_with("Job settings")
         await user.unfold("job")
         await user.fill(var_0="3")

@@ -12,7 +12,8 @@ from tests.support.web import web_server
 async def test_messages_that_went_into_a_summary_are_counted(ws, monkeypatch):
     monkeypatch.setattr(limits, "PENDING_MESSAGES", 2)
     with web_server() as web:
-        add_rule(ws, draft_rule(ws, {"on": "overdue", "url": web.url}, Origin.here()))
+        typed = {"on": "overdue", "url": web.url, "one_by_one": True}
+        add_rule(ws, draft_rule(ws, typed, Origin.here()))
         with ws.transaction():
             for _ in range(7):
                 record_event(ws, "overdue", "late")
