@@ -89,7 +89,9 @@ def data_variables(data: Data, command: str = "") -> dict[str, str]:
 
 def _mentions(command: str) -> tuple[set[str], set[str]]:
     """The variables that it names, and those of them that it cannot do without."""
-    found = _MENTION.findall(command) if "DATA_" in command else []
+    if "DATA_" not in command:
+        return set(), set()
+    found = _MENTION.findall(command)
     # As in ${DATA_x:-$(jq -r .x "$SCHEDULER_DATA")}.
     needed = {name for name, default in found if not (default and "SCHEDULER_DATA" in command)}
     return {name for name, _ in found}, needed
@@ -105,10 +107,9 @@ def _gather(data: Data, prefix: str, named: set[str], by_name: dict[str, str | N
         name = f"{prefix}_{key}"
         if isinstance(value, dict):
             _gather(value, name, named, by_name)
-        if isinstance(value, dict | list):
-            continue
-        text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
-        by_name[name] = None if name in by_name else text
+        elif not isinstance(value, list):
+            text = value if isinstance(value, str) else "" if value is None else json.dumps(value)
+            by_name[name] = None if name in by_name else text
     for key, value in data.items() if named else ():
         if isinstance(value, dict | list) and (name := f"{prefix}_{key}") in named:
             by_name.setdefault(name, json.dumps(value, ensure_ascii=False))

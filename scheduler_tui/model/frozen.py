@@ -1,8 +1,15 @@
 """Makes frozen values at a fraction of their constructors' cost, which a busy loop would feel."""
 
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, dataclass_transform
 
 Value = TypeVar("Value")
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
+def row(kind: type[Value]) -> type[Value]:
+    """A dataclass that mypy keeps frozen. Freezing at run time makes it far slower to build."""
+    return dataclass(kw_only=True, unsafe_hash=True)(kind)
 
 
 def built(kind: type[Value], fields: dict[str, Any]) -> Value:

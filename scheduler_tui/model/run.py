@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from scheduler_tui.model.data import Data
+from scheduler_tui.model.frozen import row
 from scheduler_tui.model.spec import Spec
 
 RunState = Literal[
@@ -72,7 +73,7 @@ Cause = Literal["schedule", "manual", "backfill", "retry", "event", "test", "flo
 COUNT_NAMES = ("matched", "processed", "succeeded", "failed")
 
 
-@dataclass(frozen=True, kw_only=True)
+@row
 class Run:
     id: int = 0
     # None for a run that no schedule made: a trial, a rule's command, or a flow that a step called.

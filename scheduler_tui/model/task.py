@@ -1,11 +1,11 @@
 """A task is a run's step or an item, and what loops queue. An attempt is one of its processes."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scheduler_tui.model.data import Data
+from scheduler_tui.model.frozen import row
 from scheduler_tui.model.run import FAILURES, Reason, Run, RunState
 
 # The `step` of a flow's first task, which chooses the version and reads the inputs.
@@ -15,7 +15,7 @@ PAUSE = "pause"
 ADMISSION = "admission"
 
 
-@dataclass(frozen=True, kw_only=True)
+@row
 class Task:
     id: int = 0
     run_id: int
@@ -68,7 +68,7 @@ class Place(NamedTuple):
     task_id: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@row
 class Attempt:
     id: int = 0
     task_id: int

@@ -1,9 +1,8 @@
 """The process that a command or a step needs, and what is saved of its end."""
 
 import json
-from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
@@ -22,8 +21,7 @@ from scheduler_tui.timing.text.instants import format_instant
 HTTP_TIMEOUT = timedelta(seconds=60)
 
 
-@dataclass(frozen=True)
-class Work:
+class Work(NamedTuple):
     """The process that a run needs next."""
 
     # None for the program that makes a flow's HTTP call.
