@@ -16,6 +16,7 @@ from scheduler_tui.engine.one_by_one import recover_all_stranded
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.passes import MOST_JOBS, Displaced, Passes
 from scheduler_tui.engine.peers import require_may_work, require_safe_for_root
+from scheduler_tui.engine.slow_jobs import tell_of_slow
 from scheduler_tui.engine.stand_in import StandIn
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.keeper.client import Keeper
@@ -54,6 +55,7 @@ class Loop:
         self._passes = Passes(self.ws, self.heartbeat, lambda words: self.say(words))
         self._generation: int | None = None
         self._outlook = Outlook()
+        self._past_times: dict[int, list[float]] = {}
 
     @property
     def running(self) -> Collection[int]:
@@ -156,6 +158,11 @@ class Loop:
         self._tend_keeper(monitor, is_needed=heartbeat.mode != "tick")
         if must_sign and (is_first or not heartbeat.beat()):
             self._sign(monitor, signs, recovers=is_first)
+        if must_sign:
+            # Only at a heartbeat, so that no pass and no sleep pays for it.
+            ended = {each.attempt.id for each in results if not isinstance(each, Started)}
+            going = [each for each in monitor.open.values() if each.id not in ended]
+            tell_of_slow(ws, going, self._past_times)
         scope = Scope(
             host=heartbeat.name, targets=heartbeat.targets, fire_through=fire_through, only=only
         )

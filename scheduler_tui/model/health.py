@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple, Protocol
 from scheduler_tui.model.run import FAILURES, Reason, RunState
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.timing.durations import brief_duration, format_duration
-from scheduler_tui.timing.text.phrases import counted
 
 # The gravest first.
 Problem = Literal["never_succeeded", "near_timeout", "overlapping", "flaky", "slowing"]
@@ -128,7 +127,7 @@ def _overlapping(record: TrackRecord) -> tuple[str, list[Result]] | None:
     if len(met) < 3:
         return None
     skipped = sum(each.state == "skipped" for each in met)
-    words = f"still running at {len(met)} of its last {due} due times"
+    words = f"busy at {len(met)} of {due} due times"
     return words + (f"; {skipped} skipped" if skipped else ""), met
 
 
@@ -141,11 +140,10 @@ def _flaky(record: TrackRecord) -> tuple[str, list[Result]] | None:
         return None
     failed = [each for each in ran if each.state != "succeeded"]
     parts = (
-        failed and f"{len(failed)} failed, with successes between",
-        retried and f"{len(retried)} needed a retry",
+        failed and f"{len(failed)} of {len(ran)} runs failed, on and off",
+        retried and f"{len(retried)} of {len(ran)} runs needed a retry",
     )
-    words = " and ".join(part for part in parts if part)
-    return f"of its last {counted(len(ran), 'run')}, {words}", sorted(failed + retried)
+    return "; ".join(part for part in parts if part), sorted(failed + retried)
 
 
 def _slowing(timed: list[Result]) -> tuple[str, list[Result]] | None:
@@ -157,7 +155,7 @@ def _slowing(timed: list[Result]) -> tuple[str, list[Result]] | None:
     is_new = now > sorted(each.took for each in earlier)[-2]
     if now < max(1.5 * before, before + 10) or not is_new:
         return None
-    return f"its last {_ENOUGH} runs took about {_span(now)}, up from {_span(before)}", latest
+    return f"now takes {_span(now)}, up from {_span(before)}", latest
 
 
 def _span(seconds: float) -> str:

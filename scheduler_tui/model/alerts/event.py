@@ -21,6 +21,7 @@ EventKind = Literal[
     "loop_started",
     "loop_stopped",
     "host_silent",
+    "slow",
 ]
 
 

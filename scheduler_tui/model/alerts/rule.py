@@ -23,6 +23,7 @@ RUN_KINDS: tuple[EventKind, ...] = (
     "back_to_normal",
     "stopped",
     "recovered",
+    "slow",
 )
 LOOP_KINDS: tuple[EventKind, ...] = ("clock_changed", "loop_started", "loop_stopped", "host_silent")
 

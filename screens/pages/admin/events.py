@@ -31,7 +31,7 @@ _ALL_BUT_SUCCESSES = tuple(kind for kind in get_args(EventKind) if kind != "succ
 _MARKS: dict[str, tuple[str, str]] = {
     **{str(state): mark for state, mark in RUN_MARKS.items()},
     **dict.fromkeys(("stopped", "held", "host_silent"), ("✗", BAD)),
-    **dict.fromkeys(("overdue", "recovered", "clock_changed"), ("!", WARNING)),
+    **dict.fromkeys(("overdue", "slow", "recovered", "clock_changed"), ("!", WARNING)),
     "back_to_normal": ("●", GOOD),
 }
 _EMPTY = "Nothing has gone wrong. Failures, missed runs and the loop's starts and stops show here."

@@ -2,7 +2,12 @@
 
 from datetime import timedelta
 
+import pytest
+
+from scheduler_tui.model.alerts.rule import DeliveryFilter
+from scheduler_tui.workspace.runs.actions import run_now
 from tests.support.app.seeded import add_run
+from tests.support.bench import GATED
 
 STATES = {".": "succeeded", "x": "failed"}
 
@@ -26,9 +31,9 @@ def test_each_problem_is_found_with_its_evidence(cli, bench):
     assert [(each["schedule"], each["problem"], each["evidence"]) for each in found] == [
         ("broken", "never_succeeded", "all 3 of its runs failed"),
         ("tight", "near_timeout", "took 9m, 90% of its timeout of 10m"),
-        ("crowded", "overlapping", "still running at 3 of its last 4 due times"),
-        ("flaky", "flaky", "of its last 9 runs, 4 failed, with successes between"),
-        ("slower", "slowing", "its last 5 runs took about 2m, up from 1m 1s"),
+        ("crowded", "overlapping", "busy at 3 of 4 due times"),
+        ("flaky", "flaky", "4 of 9 runs failed, on and off"),
+        ("slower", "slowing", "now takes 2m, up from 1m 1s"),
     ]
     assert found[1]["runs"] == [bench.runs("tight")[1].id]
     assert [each["schedule"] for each in cli("health flaky --csv").rows] == ["flaky"]
@@ -46,3 +51,24 @@ def test_what_is_mended_or_only_uneven_is_no_finding(cli, bench):
     cli("edit raised --timeout 1h")
     cli("off shelved")
     assert "No schedule is flaky" in cli("health").err
+
+
+@pytest.mark.parametrize(("past", "events"), [(5, 1), (4, 0)])
+def test_a_slow_run_is_told_of_once_and_only_to_rules_that_ask(cli, bench, past, events):
+    with_past(bench, "job", "." * past, (120,), command=GATED)
+    cli("notify add --on slow --url json://localhost/slow")
+    cli("notify add --on failures,overdue,missed --url json://localhost/other")
+    run = run_now(bench.ws, "job")
+    bench.step_until(lambda: bench.runs()[-1].pid)
+    bench.clock.advance(seconds=230)
+    bench.step()
+    assert bench.events("slow") == []
+    for _ in range(2):
+        bench.clock.advance(seconds=40)
+        bench.step()
+        bench.restart_loop()
+    told = [(event.run_id, event.message) for event in bench.events("slow")]
+    assert told == [(run.id, "job has run for 4m 30s; it usually takes 2m")] * events
+    assert [each.rule_id for each in bench.ws.store.deliveries.find(DeliveryFilter())] == [
+        1
+    ] * events
