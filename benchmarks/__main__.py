@@ -19,7 +19,7 @@ MEASURES = {
     for measure in (
         *(firing.burst, firing.lateness, firing.pickup, idling.idle, firing.storing, firing.kills),
         *(answering.commands, answering.first_screen, answering.keys, answering.idle_app),
-        *(answering.week, growing.scale, growing.flood, growing.hosts),
+        *(answering.week, answering.quiet, growing.scale, growing.flood, growing.hosts),
         *(network.network, changes.changes, graphs.graphs, searching.search),
     )
 }

@@ -136,6 +136,22 @@ def idle_app(session: Session) -> Iterator[Row]:
     yield Row("the same, in kB/s to the terminal", "", used["bytes"] / seconds / 1000, 1)
 
 
+def quiet(session: Session) -> Iterator[Row]:
+    product = Product(scratch(session))
+    rules = [{"every": f"{1 + n % 90}m"} for n in range(STORED // 5)]
+    rules += [{"cron": f"{n % 60} {n % 23} * * *"} for n in range(STORED - len(rules))]
+    product.apply([{"name": f"job-{n}", "command": "true", **rule} for n, rule in enumerate(rules)])
+    lines = {"quiet": ["quiet", "--for", "2h"], "list": ["list", "--json"]}
+    took = session.interleaved(
+        {
+            name: partial(m.seconds_for, [SCHEDULER, *line], product.env)
+            for name, line in lines.items()
+        }
+    )
+    figures = m.listed(took, "ms", 1000, 0)
+    yield Row("`quiet`, over listing all its schedules", figures, took["quiet"] / took["list"], 2)
+
+
 def week(session: Session) -> Iterator[Row]:
     product = Product(scratch(session))
     rules = ["* * * * *"] * 100 + [f"{n % 60} {n % 24} * * *" for n in range(900)]
