@@ -36,7 +36,7 @@ def instant(microseconds: int) -> datetime:
 
 
 def _read_spec(text: str) -> Spec:
-    return _remembered_spec(text) if len(text) <= _REMEMBERED_LENGTH else _parse_spec(text)
+    return _remembered_spec(text) if len(text) <= _REMEMBERED_LENGTH else _long_spec(text)
 
 
 def _write_spec(spec: Spec) -> str:
@@ -66,7 +66,7 @@ def _remembered_spec(text: str) -> Spec:
 
 def _read_table(text: str) -> Any:
     if len(text) > _REMEMBERED_LENGTH:
-        return _remembered_table(text)
+        return _long_table(text)
     return {} if text == "{}" else json.loads(text)
 
 
@@ -75,7 +75,8 @@ def _read_list(text: str) -> tuple[Any, ...]:
 
 
 # A long list of items is read in every pass until the last has ended. Nothing changes it in place.
-_remembered_table = lru_cache(maxsize=8)(json.loads)
+_long_table = lru_cache(maxsize=8)(json.loads)
+_long_spec = lru_cache(maxsize=8)(_parse_spec)
 
 
 _CODECS: dict[Any, Codec] = {

@@ -11,7 +11,7 @@ from scheduler_tui.model.commands.script import interpreter_of, script_of
 from scheduler_tui.model.data import Data, data_variables
 from scheduler_tui.model.fields.values import read_text
 from scheduler_tui.model.flows.flow import Step
-from scheduler_tui.model.flows.placeholders import fill, placeholders_in, value_of
+from scheduler_tui.model.flows.placeholders import fill, placeholders_in, value_of, without
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.task import Attempt
@@ -75,6 +75,11 @@ def step_work(run: Run, step: Step, variables: Data) -> Work:
     timeout = step.timeout or policy.timeout
     retries = policy.retries if step.retries is None else step.retries
     text = step.action if isinstance(step.action, str) else json.dumps(step.action)
+    # With the whole list in each item's data, the cost would grow with the square of its length.
+    if isinstance(step.for_each, str):
+        (whole,) = placeholders_in(step.for_each, "for_each")
+        if whole.root not in text and whole.root != "item" and "SCHEDULER_DATA" not in text:
+            variables = without(whole.path, variables)
     exported = data_variables(variables, text)
     if step.kind == "http":
         # Only the caller fills the request, but no attempt is spent on one that it could not.

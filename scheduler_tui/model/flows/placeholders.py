@@ -114,3 +114,11 @@ def find(path: str, variables: Variables) -> Any:
         else:
             return ABSENT
     return value
+
+
+def without(path: str, variables: Variables) -> dict[str, Any]:
+    key, _, rest = path.partition(".")
+    if not rest:
+        return {name: value for name, value in variables.items() if name != key}
+    inner = variables.get(key)
+    return {**variables, **({key: without(rest, inner)} if isinstance(inner, Mapping) else {})}

@@ -128,6 +128,14 @@ def test_a_retry_repeats_only_the_items_that_failed_and_keeps_the_others_results
     assert log(bench) == ["each1", "each2", "each3", "last"]
 
 
+def test_an_item_gets_the_whole_list_only_if_its_step_names_it(bench):
+    shown = 'env | grep -o "^DATA_[j]ob_[a-z]*" >> log'
+    each = 'for_each = "{job.files}"'
+    data = {"job": {"files": "a", "owner": "x"}}
+    run_steps(bench, step("a", shown, each), step("b", f": job; {shown}", each), data=data)
+    assert log(bench) == ["DATA_job_files", "DATA_job_owner", "DATA_job_owner"]
+
+
 def test_an_if_that_names_the_item_is_for_each_item(bench):
     test = "if = { item = { ge = 2 } }"
     run = run_steps(bench, noted("n", "for_each = [1, 2, 10]", test, 'save_as = "all"'))
