@@ -25,11 +25,16 @@ def schedule_names(ctx: typer.Context, incomplete: str) -> list[str]:
 _REF = typer.Argument(
     metavar="REF", help="A schedule's name, id or UUID.", autocompletion=schedule_names
 )
+_REFS = typer.Argument(
+    metavar="REF",
+    help="Names, ids or UUIDs; or patterns, in quotes: 'etl-*', tag:db.",
+    autocompletion=schedule_names,
+)
 
 Ref = Annotated[str, _REF]
 OptionalRef = Annotated[str | None, _REF]
-Refs = Annotated[list[str], _REF]
-OptionalRefs = Annotated[list[str] | None, _REF]
+Refs = Annotated[list[str], _REFS]
+OptionalRefs = Annotated[list[str] | None, _REFS]
 RunId = Annotated[
     str,
     typer.Argument(

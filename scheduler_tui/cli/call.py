@@ -36,15 +36,17 @@ class Call:
         clock: Clock = system_clock,
         after_dashes: Sequence[str] = (),
         *,
+        leading_words: int = 0,
         may_make_store: bool = False,
         may_write: bool = False,
     ) -> None:
-        """`values` holds the flags that were given."""
+        """`values` holds the flags that were given. `leading_words` stood before the first."""
         self._may_make_store = may_make_store
         self._may_write = may_write
         self._moved: str | None = None
         self._values = values
         self.clock = clock
+        self.leading_words = leading_words
         self.after_dashes = after_dashes
         self.store_name: str | None = values.get("store")
         self.json = bool(values.get("json"))
@@ -143,9 +145,13 @@ class Call:
         else:
             text.note(empty)
 
+    @property
+    def asks(self) -> bool:
+        return not self._values.get("yes") and sys.stdin.isatty() and sys.stderr.isatty()
+
     def confirm(self, question: str) -> None:
         """Asks only on a terminal. Call it outside a transaction, which would hold others up."""
-        if self._values.get("yes") or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        if not self.asks:
             return
         print(f"{text.safe(question)} [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):

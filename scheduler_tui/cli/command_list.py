@@ -14,7 +14,7 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("add", "schedules.edits", "Schedule a command or a flow, once or on a repeat"),
         Entry("list", "schedules.list", "List schedules"),
         Entry("show", "schedules.show", "Show one schedule in full"),
-        Entry("edit", "schedules.edits", "Change a schedule"),
+        Entry("edit", "schedules.edit", "Change schedules"),
         Entry("duplicate", "schedules.edits", "Copy a schedule under a new name"),
         Entry("on", "schedules.enable", "Turn schedules on, or end their pauses"),
         Entry("off", "schedules.enable", "Turn schedules off"),

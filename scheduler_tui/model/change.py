@@ -20,6 +20,8 @@ class Change:
     after: Fields | None = None
     change_ref: str | None = None
     reason: str | None = None
+    # Shared by the changes that one undo takes back together. None of them has a lower id.
+    batch: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,7 @@ class ChangeFilter:
 
     schedule_id: int | None = None
     actor: str | None = None
+    batch: int | None = None
     since: datetime | None = None
     # Found in the subject, action, actor, reference or reason.
     search: str | None = None

@@ -10,6 +10,7 @@ from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.occurrences import jitter_delay, next_occurrence
 
 ScheduleKind = Literal["repeat", "once", "reminder"]
+SortKey = Literal["name", "next", "last", "failures", "duration"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,12 +93,16 @@ class ScheduleFilter:
     search: str | None = None
     environment: str | None = None
     flows: tuple[str, ...] | None = None
+    # It has all of these. One that ends in `*` stands for any that starts so.
+    tags: tuple[str, ...] = ()
     source: str | None = None
     owner: str | None = None
     booked_by: int | None = None
     # None selects both those that are and those that are not.
     deleted: bool | None = False
     finished: bool | None = None
+    # Only those whose next run a skip or a pause has put off.
+    diverted: bool = False
     newest_first: bool = False
     soonest_first: bool = False
 
@@ -133,9 +138,14 @@ def why_over(spec: Spec, now: datetime) -> str | None:
     return None
 
 
+def tag_mark(tag: str) -> str:
+    """A tag as it stands in `search`, between two codes that nobody types."""
+    return f"\x02{tag}\x03".removesuffix("*\x03")
+
+
 def listed_as(spec: Spec) -> dict[str, Any]:
     """The fields of a schedule that follow from its spec."""
-    texts = (spec.name, spec.description, spec.command, spec.flow)
+    texts = (spec.name, spec.description, spec.command, spec.flow, *map(tag_mark, spec.tags))
     return {
         "spec": spec,
         "name": spec.name,

@@ -15,7 +15,7 @@ from scheduler_tui.model.output_index import OutputIndex, Printer
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run, RunFilter, RunState
 from scheduler_tui.model.run_count import RunCount
-from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter, SortKey, Vitals
 from scheduler_tui.model.slot import Holder, Pool
 from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.model.team.people import Person, Team
@@ -74,6 +74,9 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
 
     def status_keys(self, where: ScheduleFilter) -> list[tuple[int, str]]:
         """Each id, in order, with a key that is shared only by schedules of the same status."""
+
+    def sort_values(self, where: ScheduleFilter, by: SortKey) -> dict[int, Any]:
+        """By id, in the order of listings. Times and durations are in seconds."""
 
     def vitals(self) -> list[Vitals]:
         """Of those that are neither finished nor deleted, in the order of listings."""

@@ -3,18 +3,21 @@
 import os
 from collections.abc import Iterable
 from datetime import datetime
+from fnmatch import fnmatchcase
 
 from scheduler_tui.errors import BadInput, Conflict, NotFound
 from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.fields.kinds import read_wanted_tags
 from scheduler_tui.model.fields.values import read_text, suggestion
 from scheduler_tui.model.pause import Pause, pauses_of
 from scheduler_tui.model.run import Run, RunFilter, RunState
-from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.timing.text.phrases import listed
 from scheduler_tui.workspace.workspace import Workspace
 
 # A name, an id or a UUID.
 Ref = str | int
+_TAG = "tag:"
 
 
 def find_schedule(ws: Workspace, ref: Ref) -> Schedule:
@@ -26,13 +29,46 @@ def find_schedule(ws: Workspace, ref: Ref) -> Schedule:
         found = schedules.named(text) or schedules.with_uuid(text.lower())
     if found is None:
         hint = suggestion(text, schedules.names()) or "; `scheduler list` shows them"
+        if _looks_like_pattern(text):
+            hint = "; this takes one schedule's name, not a pattern"
         raise NotFound(f"there is no schedule {text[:200]!r}{hint}")
     return found
 
 
-def find_schedules(ws: Workspace, refs: Iterable[Ref]) -> list[Schedule]:
-    """Each once, however often it was named."""
-    return list({(found := find_schedule(ws, ref)).id: found for ref in refs}.values())
+def find_schedules(ws: Workspace, refs: Iterable[Ref], *, finished: bool = False) -> list[Schedule]:
+    """Each once, however often it was named. A ref may be a pattern: `etl-*`, or `tag:db`.
+
+    A pattern passes over deleted schedules and, unless they are asked for, finished ones.
+    """
+    found: dict[int, Schedule] = {}
+    for ref in refs:
+        if is_pattern(ws, ref):
+            named = _matching(ws, str(ref).strip(), finished)
+        else:
+            named = [find_schedule(ws, ref)]
+        found |= {each.id: each for each in named}
+    return list(found.values())
+
+
+def is_pattern(ws: Workspace, ref: Ref) -> bool:
+    """A name means itself, even once it is deleted: a second `delete` must not reach further."""
+    text = read_text(ref, "schedule").strip()
+    return _looks_like_pattern(text) and not ws.store.schedules.named(text)
+
+
+def _looks_like_pattern(text: str) -> bool:
+    return text.startswith(_TAG) or any(sign in text for sign in "*?[")
+
+
+def _matching(ws: Workspace, pattern: str, finished: bool) -> list[Schedule]:
+    table, by_tag = ws.store.schedules, pattern.startswith(_TAG)
+    tags = read_wanted_tags(pattern.removeprefix(_TAG)) if by_tag else ()
+    where = ScheduleFilter(tags=tags, finished=None if finished else False)
+    names = table.sort_values(where, "name")
+    ids = [id for id, name in names.items() if tags or (not by_tag and fnmatchcase(name, pattern))]
+    if not ids:
+        raise NotFound(f"no schedule matches {pattern[:200]!r}; `scheduler list` shows them")
+    return table.several(ids)
 
 
 def find_run(ws: Workspace, ref: Ref) -> Run:

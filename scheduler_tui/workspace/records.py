@@ -1,11 +1,23 @@
 """Writes history and events. Both belong in the transaction of what they tell of."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
 from scheduler_tui.model.alerts.event import EventKind
-from scheduler_tui.model.change import Change, snapshot
+from scheduler_tui.model.change import Change, ChangeFilter, snapshot
 from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.planning import planning
 from scheduler_tui.workspace.workspace import Workspace
+
+
+@contextmanager
+def as_one_change(ws: Workspace) -> Iterator[Workspace]:
+    """A transaction. One undo takes back all that is done through the workspace that it gives."""
+    with ws.transaction():
+        latest = ws.store.changes.find(ChangeFilter(), 1)
+        yield replace(ws, batch=ws.batch or (latest[0].id if latest else 0) + 1)
 
 
 def record_change(
@@ -27,6 +39,7 @@ def record_change(
             after=after,
             change_ref=ws.change_ref,
             reason=ws.reason,
+            batch=ws.batch,
         )
     )
 

@@ -46,6 +46,8 @@ class Workspace:
     skew: Callable[[], float] = lambda: 0.0
     change_ref: str | None = None
     reason: str | None = None
+    # See `records.as_one_change`.
+    batch: int | None = None
     # A loop's own writes need not wake it.
     rings_loops: bool = True
     _transaction: _Transaction = field(default_factory=_Transaction)

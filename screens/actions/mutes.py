@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from scheduler_tui.model.alerts.mute import Mute
-from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.alerts import mutes
 from scheduler_tui.workspace.alerts.mutes import ListedMute, muted_now, muted_words
+from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.changes import Marked, perform
 from screens.base.dialogs import time_prompt
@@ -15,10 +15,10 @@ from screens.base.text import near_time, one_line
 from screens.runtime.base_app import BaseApp
 
 
-def switch_mute(app: BaseApp, schedules: Sequence[Schedule], marked: Marked | None) -> None:
+def switch_mute(app: BaseApp, ids: Sequence[int], marked: Marked | None) -> None:
     """Asks until when; or ends their mutes, if each has one."""
-    ids, own = [each.id for each in schedules], muted_now(app.ws).own
-    names = one_line(schedules[0].name, 60) if len(ids) == 1 else counted(len(ids), "schedule")
+    own, first = muted_now(app.ws).own, find_schedule(app.ws, ids[0])
+    names = one_line(first.name, 60) if len(ids) == 1 else counted(len(ids), "schedule")
 
     def mute(end: datetime) -> None:
         said = f"Muted {names} until {near_time(end, app.now(), app.zone)}. m ends the mute."

@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.lookup import find_schedule, run_or_latest
+from screens.actions.backfill import ask_for_backfill
 from screens.actions.mutes import switch_mute
 from screens.actions.schedules import ScheduleActions
 from screens.base import navigation
@@ -26,6 +27,8 @@ _KEYS = [
     Binding("p", "pause", "pause", tooltip="pause until a time"),
     Binding("m", "mute", "mute", tooltip="mute its alerts for a time, or end that"),
     Binding("x", "stop", "stop", tooltip="stop its run"),
+    Binding("t", "tag", "add or drop tags", show=False),
+    Binding("B", "backfill", "backfill past times", show=False),
     Binding("S", "unskip", "take back a skip", show=False),
     Binding("L", "switch_log", "turn its log on or off", show=False),
 ]
@@ -39,7 +42,7 @@ class ScheduleKeys(Live):
     CHANGING: ClassVar[Collection[str]] = _ACTIONS - _READING
 
     def targets(self) -> list[Schedule]:
-        """What the keys act on. It must not read the store."""
+        """What the keys act on when no row is marked. It must not read the store."""
         return []
 
     def target(self) -> Schedule:
@@ -50,15 +53,32 @@ class ScheduleKeys(Live):
         """Where the targets may have been marked."""
         return None
 
+    def _ids(self) -> list[int]:
+        """Marked rows are not read until they are changed, as there may be thousands."""
+        marked = self.marked_list()
+        return [each.id for each in (marked and marked.marks.values()) or self.targets()]
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in _ACTIONS and not self.targets():
             return False
         if action in _NOT_FOR_DELETED and all(each.deleted_at for each in self.targets()):
             return False
+        if action == "backfill" and self.target().kind != "repeat":
+            return False
         return super().check_action(action, parameters)
 
     def action_edit(self) -> None:
-        navigation.open_form(self.app, "edit", find_schedule(self.ws, self.target().id))
+        ids = self._ids()
+        if len(ids) > 1:
+            self._schedule_actions().editor().choose_setting()
+        else:
+            navigation.open_form(self.app, "edit", find_schedule(self.ws, ids[0]))
+
+    def action_tag(self) -> None:
+        self._schedule_actions().editor().tag()
+
+    def action_backfill(self) -> None:
+        ask_for_backfill(self.app, find_schedule(self.ws, self.target().id))
 
     def action_duplicate(self) -> None:
         navigation.open_form(self.app, "duplicate", find_schedule(self.ws, self.target().id))
@@ -88,7 +108,7 @@ class ScheduleKeys(Live):
         self._schedule_actions().pause()
 
     def action_mute(self) -> None:
-        switch_mute(self.app, self.targets(), self.marked_list())
+        switch_mute(self.app, self._ids(), self.marked_list())
 
     def action_delete(self) -> None:
         self._schedule_actions().delete()
@@ -100,5 +120,4 @@ class ScheduleKeys(Live):
         self._schedule_actions().switch_log()
 
     def _schedule_actions(self) -> ScheduleActions:
-        schedules = [find_schedule(self.ws, each.id) for each in self.targets()]
-        return ScheduleActions(self.app, schedules, self.marked_list())
+        return ScheduleActions(self.app, self._ids(), self.marked_list())

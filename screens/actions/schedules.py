@@ -12,12 +12,13 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.lookup import find_schedules
 from scheduler_tui.workspace.loops import loop_is_running
-from scheduler_tui.workspace.reports.selections import pauses_after, select_runs
+from scheduler_tui.workspace.reports.selections import pauses_after, schedules_by_id, select_runs
 from scheduler_tui.workspace.runs.actions import run_now
 from scheduler_tui.workspace.schedules import enable
 from scheduler_tui.workspace.schedules.edits import edit_schedule
 from scheduler_tui.workspace.schedules.pauses import pause_schedule
 from scheduler_tui.workspace.workspace import Workspace
+from screens.actions.edit_several import EditSeveral
 from screens.actions.runs import stop_runs
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm, Prompt, time_prompt
@@ -28,17 +29,20 @@ from screens.widgets.row_list import RowList
 Result = TypeVar("Result")
 
 _UNDO = " u undoes it."
+_NAMED = 6
 
 
 class ScheduleActions:
-    def __init__(
-        self, app: BaseApp, schedules: Sequence[Schedule], marked: RowList[Any] | None
-    ) -> None:
+    def __init__(self, app: BaseApp, ids: Sequence[int], marked: RowList[Any] | None) -> None:
         self._app = app
-        self._schedules = schedules
+        self._ids = ids
+        # The first few, which are all that messages name.
+        self._schedules = find_schedules(app.ws, ids[:_NAMED])
         self._marked = marked
-        single = len(schedules) == 1
-        self._names = schedules[0].name if single else counted(len(schedules), "schedule")
+        self._names = self._schedules[0].name if len(ids) == 1 else counted(len(ids), "schedule")
+
+    def editor(self) -> EditSeveral:
+        return EditSeveral(self._app, self._ids, self._names, self._marked)
 
     def run_now(self) -> None:
         def said(runs: list[Run]) -> str:
@@ -94,7 +98,9 @@ class ScheduleActions:
 
     def delete(self) -> None:
         names = [one_line(each.name, 60) for each in self._schedules]
-        shown = listed(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])
+        shown = listed(
+            [*names[:-1], f"{len(self._ids) - _NAMED + 1:,} more"] if self._ids[_NAMED:] else names
+        )
         question = f"Delete {shown}?\nRuns and history are kept, and a running job goes on."
         self._app.ask(
             Confirm("Delete", question, "delete"),
@@ -104,15 +110,16 @@ class ScheduleActions:
         )
 
     def stop(self) -> None:
-        ws = self._app.ws
-        going = (RunFilter(schedule_id=each.id, unfinished=True) for each in self._schedules)
-        stop_runs(self._app, [run for where in going for run in select_runs(ws, where).each()])
+        ids = set(self._ids)
+        where = RunFilter(schedule_id=self._ids[0] if len(ids) == 1 else None, unfinished=True)
+        going = select_runs(self._app.ws, where).each()
+        stop_runs(self._app, [run for run in going if run.schedule_id in ids])
 
     def switch_log(self) -> None:
         def change(ws: Workspace) -> str:
             log = not any(each.spec.policy.log for each in self._as_they_are(ws))
-            for each in self._schedules:
-                edit_schedule(ws, each.id, {"log": log}, Origin.here())
+            for id in self._ids:
+                edit_schedule(ws, id, {"log": log}, Origin.here())
             if log:
                 return f"The log of {self._names} is on: every run is kept."
             return f"The log of {self._names} is off: of its successes, only the latest is kept."
@@ -121,7 +128,7 @@ class ScheduleActions:
 
     def _as_they_are(self, ws: Workspace) -> list[Schedule]:
         """A key before this one may have changed them since this one was pressed."""
-        return find_schedules(ws, [each.id for each in self._schedules])
+        return schedules_by_id(ws, self._ids)
 
     def _ask_for(
         self,
@@ -153,7 +160,7 @@ class ScheduleActions:
         words: str | None = None,
     ) -> None:
         def change_all(ws: Workspace) -> list[Result]:
-            return [change(ws, each.id) for each in self._schedules]
+            return [change(ws, id) for id in self._ids]
 
         perform(self._app, change_all, said, words=words, marked=self._marked)
 

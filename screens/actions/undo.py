@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import Literal
 
 from scheduler_tui.errors import NotFound, SchedulerError, StoreUnavailable
-from scheduler_tui.model.change import Change
-from scheduler_tui.workspace.reports.selections import schedule_changes
-from scheduler_tui.workspace.schedules.history import last_own_change, undo
+from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.workspace.reports.selections import schedule_changes, select_changes
+from scheduler_tui.workspace.schedules.history import last_own_change, undo_together
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
@@ -15,6 +16,8 @@ from screens.base.text import relative
 from screens.runtime.actions_taken import SCHEDULES, Action, Scope
 from screens.runtime.base_app import BaseApp
 
+# Past this many changes, each id is taken for one, unread.
+_COUNTED = 100
 _NOUNS = {
     "create": "adding",
     "edit": "editing",
@@ -36,15 +39,14 @@ def undo_last(app: BaseApp, scope: Scope) -> None:
     action = next((each for each in reversed(standing) if _is_open(app, each, scope)), None)
     change = _outside_change(app, scope)
     if change and not (action and _is_later(action, change)):
-        action = Action(scope, change.at, change_ids=range(change.id, change.id + 1))
+        action = Action(scope, change.at, change_ids=_ids_with(app, change, scope))
     if action is None:
         app.notify("Nothing that you did on this page is left to undo.")
         return
     take_back: Callable[[Workspace], object] | None = action.undo
     words = action.words
     if words is None:
-        changes = schedule_changes(app.ws, action.change_ids)
-        words, take_back = _words(changes), partial(_undo_all, changes)
+        words, take_back = _words(app, action.change_ids), partial(_undo_all, action.change_ids)
     if take_back is None:
         action.state = "kept"
         app.notify(f"{words[0].upper()}{words[1:]} cannot be undone.", severity="warning")
@@ -79,9 +81,15 @@ def _start(
     perform(app, take_back, done, failed=failed, own_transaction=action.undo is not None)
 
 
-def _undo_all(changes: list[Change], ws: Workspace) -> None:
-    for change in changes:
-        undo(ws, change)
+def _undo_all(ids: range, ws: Workspace) -> None:
+    undo_together(ws, list(schedule_changes(ws, ids)))
+
+
+def _ids_with(app: BaseApp, change: Change, scope: Scope) -> range:
+    """Of all that was changed as one with it; on a schedule's own page, only its own."""
+    if change.batch is None or scope.schedule_id:
+        return range(change.id, change.id + 1)
+    return range(min(select_changes(app.ws, ChangeFilter(batch=change.batch)).ids()), change.id + 1)
 
 
 def _is_open(app: BaseApp, action: Action, scope: Scope) -> bool:
@@ -113,7 +121,8 @@ def _outside_change(app: BaseApp, scope: Scope) -> Change | None:
     return None
 
 
-def _words(changes: list[Change]) -> str:
-    first = changes[0]
-    others = f" and {len(changes) - 1} more" if len(changes) > 1 else ""
+def _words(app: BaseApp, ids: range) -> str:
+    first, *rest = islice(schedule_changes(app.ws, ids), _COUNTED)
+    more = len(rest) if len(rest) + 1 < _COUNTED else len(ids) - 1
+    others = f" and {more:,} more" if more else ""
     return f"{_NOUNS.get(first.action, first.action)} {first.subject}{others}"

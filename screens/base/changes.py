@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model.fields.values import read_text
 from scheduler_tui.timing.zone_data import reload_zones
+from scheduler_tui.workspace.records import as_one_change
 from scheduler_tui.workspace.reports.selections import latest_change_id
 from scheduler_tui.workspace.runs.unfinished import notes_on_latest_changes
 from scheduler_tui.workspace.workspace import Workspace
@@ -53,8 +54,8 @@ def perform(
         put_marks_back = marked.take_marks() if marked else lambda: None
 
         def work(own: Workspace) -> tuple[Result, range, list[str]]:
-            ws = own.noting(noted.change_ref, noted.reason)
-            with nullcontext() if own_transaction else ws.transaction():
+            own = own.noting(noted.change_ref, noted.reason)
+            with nullcontext(own) if own_transaction else as_one_change(own) as ws:
                 before = latest_change_id(ws)
                 result = change(ws)
                 ids = range(before + 1, latest_change_id(ws) + 1)

@@ -97,7 +97,8 @@ class ScheduledTab(OneTimeTab):
 
     def _nothing_yet(self) -> Text:
         return self.empty_words(
-            "No reminders are booked.",
-            "A reminder is a later run that a run books: with a flow's remind step, or with"
-            " `scheduler remind` inside a job.",
+            "No job has scheduled a follow-up.",
+            "This tab holds reminders: later runs that a job books for itself, with"
+            " `scheduler remind` or a flow's remind step. What you schedule is under Repeats and"
+            " One-off, and Next 7 days shows it all.",
         )

@@ -1,18 +1,23 @@
 """What the three tabs of schedules share."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
+from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter, SortKey
+from scheduler_tui.workspace.reports.ordering import Order
 from scheduler_tui.workspace.reports.selections import latest_change_id
 from screens.actions.schedule_keys import ScheduleKeys
 from screens.base import navigation
-from screens.tabs.status_filter import StatusFilter, filter_by_status
+from screens.tabs.status_filter import StatusFilter, arranged
 from screens.tabs.tab import Tab
+from screens.widgets.chooser import Chooser
 from screens.widgets.groups import Group, Row, grouped_rows
+from screens.widgets.options import Option, matching
 from screens.widgets.query import HINT, Query
 from screens.widgets.row_line import Cell
 from screens.widgets.row_list import RowList
@@ -21,10 +26,13 @@ from screens.widgets.schedule_text import schedule_detail
 
 # Up to this many schedules are counted and filtered again at every change of the store.
 _FEW = 2000
+_FEW_TO_SORT = 300
 
 
 class SchedulesTab(Tab[Row], ScheduleKeys):
     WHERE: ClassVar[ScheduleFilter]
+    SORTS: ClassVar[Sequence[SortKey]] = ("name", "next", "last")
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("O", "sort", "sort the list", show=False)]
 
     def __init__(
         self,
@@ -34,9 +42,10 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
         empty: Callable[[], Text],
     ) -> None:
         super().__init__(
-            RowList(columns, cells, filter_hint=HINT, marks_for="r s S o p d x L"),
+            RowList(columns, cells, filter_hint=HINT, marks_for="e t r s S o p m d x L"),
             lambda row: schedule_detail(self.ws, row, self.zone),
         )
+        self.order: Order | None = None
         self._group = group
         self._empty = empty
         self._groups: list[Group] = []
@@ -61,13 +70,24 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
             self.describe_soon()
 
     def targets(self) -> list[Schedule]:
-        return [row.schedule for row in self.rows.targets]
-
-    def target(self) -> Schedule:
-        return self.rows.current.schedule if self.rows.current else super().target()
+        return [self.rows.current.schedule] if self.rows.current else []
 
     def marked_list(self) -> RowList[Row]:
         return self.rows
+
+    def action_sort(self) -> None:
+        orders = [Order(by, reverse) for reverse in (False, True) for by in self.SORTS]
+        options: list[Option[tuple[Order | None]]] = [
+            Option((each,), each.words[0].upper() + each.words[1:], each.by) for each in orders
+        ]
+        if self.order:
+            options.insert(0, Option((None,), "The usual order"))
+        chooser = Chooser("Sort", ", ".join(self.SORTS), partial(matching, options))
+        self.app.ask(chooser, lambda chosen: self.sort_by(*chosen))
+
+    def sort_by(self, order: Order | None) -> None:
+        self.order, self._grouped_at = order, None
+        self.rows.start_over()
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         navigation.open_schedule(self.app, event.item.id)
@@ -76,14 +96,15 @@ class SchedulesTab(Tab[Row], ScheduleKeys):
         query = Query.read(self.rows.filter)
         where = query.schedules(self.ws, self.WHERE)
         groups, self.rows.no_match = self._group(where), None
-        are_many = sum(each.count for each in groups) > _FEW
-        if query.status and are_many:
-            answer = self._status_filter.answer(groups, query.conditions(), where, moment)
+        are_many = sum(each.count for each in groups) > (_FEW_TO_SORT if self.order else _FEW)
+        wanted = query.conditions() if query.status else []
+        if (wanted or self.order) and are_many:
+            answer = self._status_filter.answer(groups, wanted, self.order, where, moment)
             groups, self.rows.no_match = ([], answer) if isinstance(answer, str) else (answer, None)
-        elif query.status:
-            groups = filter_by_status(self.ws, groups, query.conditions())
+        else:
+            groups = arranged(self.ws, groups, wanted, self.order)
         # One-time schedules change group as they fire, so plain counts of them are never kept.
-        keeps = are_many and (query.status or self.WHERE.kinds == ("repeat",))
+        keeps = are_many and (wanted or self.order or self.WHERE.kinds == ("repeat",))
         self._groups, self._grouped_at = groups, (self.rows.filter, moment) if keeps else None
 
     def _take_filtered(self) -> None:

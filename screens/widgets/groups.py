@@ -8,6 +8,7 @@ from rich.text import Text
 
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.listings import Listed, Lister
 from scheduler_tui.workspace.reports.selections import (
     kept_run,
@@ -33,13 +34,19 @@ class Group:
 
 
 class Row:
-    """All but the schedule is read only if it comes into view."""
+    """What it is not given is read only if it comes into view."""
 
-    def __init__(self, ws: Workspace, lister: Lister, schedule: Schedule) -> None:
-        self.id = schedule.id
-        self.schedule = schedule
+    def __init__(
+        self, ws: Workspace, lister: Lister, id: int, schedule: Schedule | None = None
+    ) -> None:
+        self.id = id
+        self._schedule = schedule
         self._ws = ws
         self._lister = lister
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return self._schedule or find_schedule(self._ws, self.id)
 
     @cached_property
     def listed(self) -> Listed:
@@ -82,14 +89,19 @@ def grouped_rows(ws: Workspace, groups: Sequence[Group]) -> PagedRows[Row]:
                 yield Heading(Text.assemble(title, (f" {group.count:,}", QUIET)))
             start, end = max(0, offset - first), min(group.count, offset + limit - first)
             if start < end:
-                yield from (Row(ws, lister, each) for each in members(group, start, end))
+                yield from (Row(ws, lister, each.id, each) for each in members(group, start, end))
+
+    def ids_of(group: Group) -> Sequence[int]:
+        return select_schedules(ws, group.where).ids() if group.ids is None else group.ids
+
+    def every() -> Iterator[Row]:
+        return (Row(ws, lister, id) for group, _ in placed for id in ids_of(group))
 
     def locate(key: Hashable) -> int | None:
         for group, first in placed:
-            ids = select_schedules(ws, group.where).ids() if group.ids is None else group.ids
-            place = place_of(key, ids)
+            place = place_of(key, ids_of(group))
             if place is not None:
                 return first + place
         return None
 
-    return PagedRows(total, lambda limit, offset: list(page(limit, offset)), locate)
+    return PagedRows(total, lambda limit, offset: list(page(limit, offset)), locate, every)

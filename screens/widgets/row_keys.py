@@ -11,6 +11,7 @@ ROW_KEYS = [
     Binding("G,end", "last", "last row", show=False),
     Binding("enter", "choose", "open", show=False),
     Binding("space", "mark", "mark rows to act on", show=False),
+    Binding("asterisk,ctrl+a", "mark_all", "mark all rows", show=False, key_display="*"),
     Binding("slash", "filter", "filter"),
     Binding("escape", "clear", "clear marks, filter", show=False),
 ]

@@ -16,6 +16,7 @@ from screens.base.drawn import Drawn
 from screens.base.text import one_line
 from screens.base.theme import QUIET
 from screens.widgets.filter_box import FilterBox
+from screens.widgets.measures import Measures, with_short_names
 from screens.widgets.row_keys import MOVES, ROW_KEYS
 from screens.widgets.row_line import (
     GUTTER,
@@ -24,15 +25,13 @@ from screens.widgets.row_line import (
     draw_line,
     marks_heading,
     notice_lines,
-    width_of,
 )
 from screens.widgets.rows import (
     Column,
     Heading,
     Item,
     Rows,
-    after_lending,
-    column_widths,
+    all_items,
     find_row,
 )
 
@@ -86,8 +85,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self._all_at: datetime | None = None
         self._counting: set[int] = set()
         self._widths: list[int] = []
-        # The widest cells that have been in view. Columns would jitter if these could shrink.
-        self._needed = [0] * len(columns)
+        self._measures = Measures()
         self._cells_at: dict[int, Sequence[Cell] | Heading] = {}
         self._lines: list[Line] = []
 
@@ -149,11 +147,16 @@ class RowList(Drawn, Generic[Item], can_focus=True):
 
     def set_filter(self, text: str) -> None:
         if text != self.filter:
-            self.filter, self.current, self.index, self._top = text, None, 0, 0
+            self.filter = text
             # Otherwise an action would reach marked rows that the filter hides.
             self.marks.clear()
-            self.no_match, self._needed = None, [0] * len(self.columns)
-            self.app.reload()
+            self.start_over()
+
+    def start_over(self) -> None:
+        """From the top, when other rows are to come, or the same in another order."""
+        self.current, self.index, self._top = None, 0, 0
+        self.no_match, self._measures = None, Measures()
+        self.app.reload()
 
     def take_focus(self) -> None:
         self.screen.set_focus(self)
@@ -181,7 +184,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return {
             "filter": self._filter_hint is not None,
-            "mark": bool(self._marks_for) and not self.app.read_only,
+            **dict.fromkeys(("mark", "mark_all"), bool(self._marks_for) and not self.app.read_only),
             "clear": bool(self.marks or self.filter),
         }.get(action, True)
 
@@ -211,6 +214,13 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         if self.current is not None and self.marks.pop(self._key(self.current), None) is None:
             self.marks[self._key(self.current)] = self.current
         self.action_move(1)
+
+    def action_mark_all(self) -> None:
+        """All that the filter leaves; if they are marked already, none."""
+        with self.app.reading():
+            every = {self._key(item): item for item in all_items(self.rows)}
+            self.marks = {} if every.keys() <= self.marks.keys() else every
+        self._redraw()
 
     async def action_filter(self) -> None:
         if self._filter_box is None:
@@ -253,8 +263,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         return max(1, self.size.height - self._titled)
 
     def _fit(self) -> None:
-        widths = column_widths(self.columns, self.size.width - GUTTER - 1)
-        widths = after_lending(self.columns, widths, self._needed)
+        widths = self._measures.widths(self.columns, self.size.width - GUTTER - 1, len(self.rows))
         # A list that is out of view has no width, and would come back as a frame of ellipses.
         if self.size.width and widths != self._widths:
             self._widths = widths
@@ -263,23 +272,22 @@ class RowList(Drawn, Generic[Item], can_focus=True):
     def _redraw(self) -> None:
         if not self.size.height:
             return
-        before, needed = self._lines, list(self._needed)
+        before, lines, version = self._lines, list(self._lines), self._measures.version
         with self.app.reading():
-            self._lines = self._visible_lines() if len(self.rows) else self._empty_lines()
-        if needed != self._needed:
+            lines = self._visible_lines() if len(self.rows) else self._empty_lines()
+        if version != self._measures.version:
             self._fit()
+        self._lines = with_short_names(lines, self.columns, self._widths)
         self.refresh_changed(before, self._lines)
 
     def _measured_cells(self, row: Item) -> Sequence[Cell]:
         cells = self._cells(row)
-        for at, (column, cell) in enumerate(zip(self.columns, cells, strict=False)):
-            if column.lends or column.grow:
-                self._needed[at] = max(self._needed[at], width_of(cell))
+        self._measures.take(self.columns, cells)
         return cells
 
     def _empty_lines(self) -> list[Line]:
         no_match = f"{one_line(self.no_match or 'Nothing matches.')} Esc clears the filter."
-        return notice_lines(self, no_match if self.filter else self.empty)
+        return notice_lines(self, no_match if self.filter else self.no_match or self.empty)
 
     def _visible_lines(self) -> list[Line]:
         count, height = len(self.rows), self._height

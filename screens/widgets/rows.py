@@ -1,6 +1,6 @@
 """What a list shows: its columns, and rows that are read only when they come into view."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
@@ -33,6 +33,11 @@ class Column:
     # Whether room that its cells do not use may go to a growing column whose cells are cut.
     lends: bool = False
 
+    @property
+    def holds_names(self) -> bool:
+        """Too long a name loses its middle, and any other cell its end."""
+        return self.title in ("NAME", "SCHEDULE", "BOOKED BY")
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -53,8 +58,13 @@ class PagedRows(Generic[Item]):
         count: int,
         fetch: Callable[[int, int], Sequence[Item | Heading]],
         locate: Callable[[Hashable], int | None] = lambda key: None,
+        every: Callable[[], Iterable[Item]] | None = None,
     ) -> None:
-        """`fetch` takes a limit and an offset. `locate` finds a row that has moved far."""
+        """`fetch` takes a limit and an offset. `locate` finds a row that has moved far.
+
+        `every` gives all the items sooner than their pages would.
+        """
+        self.every = every
         self.locate = locate
         self._count = count
         self._fetch = fetch
@@ -74,7 +84,16 @@ class PagedRows(Generic[Item]):
 
 
 def stored_rows(selected: Selection[Item]) -> PagedRows[Item]:
-    return PagedRows(selected.count(), selected.page, lambda key: place_of(key, selected.ids()))
+    return PagedRows(
+        selected.count(), selected.page, lambda key: place_of(key, selected.ids()), selected.each
+    )
+
+
+def all_items(rows: Rows[Item]) -> Iterable[Item]:
+    if isinstance(rows, PagedRows) and rows.every:
+        return rows.every()
+    found = (rows[place] for place in range(len(rows)))
+    return (row for row in found if row is not None and not isinstance(row, Heading))
 
 
 def find_row(
@@ -118,8 +137,13 @@ def column_widths(columns: Sequence[Column], room: int) -> list[int]:
     return widths
 
 
-def after_lending(columns: Sequence[Column], widths: list[int], needed: Sequence[int]) -> list[int]:
-    """`needed` is the widest cell of each column. No more is moved than is lacking."""
+def after_lending(
+    columns: Sequence[Column], widths: list[int], needed: Sequence[int], alike: Collection[int] = ()
+) -> list[int]:
+    """`needed` is the widest cell of each column. No more is moved than is lacking.
+
+    If that is not enough, a column that may be dropped goes if its cells are all `alike`.
+    """
     widths = list(widths)
     lenders = [at for at, column in enumerate(columns) if column.lends and widths[at]]
     for taker in (at for at, column in enumerate(columns) if column.grow and widths[at]):
@@ -128,4 +152,8 @@ def after_lending(columns: Sequence[Column], widths: list[int], needed: Sequence
             if (moved := min(unused, needed[taker] - widths[taker])) > 0:
                 widths[lender] -= moved
                 widths[taker] += moved
+        for dull in sorted(alike, key=lambda at: -columns[at].drop) if taker not in alike else ():
+            if columns[dull].drop and widths[dull] and needed[taker] > widths[taker]:
+                widths[taker] += widths[dull] + GAP
+                widths[dull] = 0
     return widths

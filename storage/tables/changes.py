@@ -32,6 +32,7 @@ class ChangeTable(ListedTable[Change, ChangeFilter]):
         where.holds("schedule_id = ?", wanted.schedule_id)
         where.holds("actor = ?", wanted.actor)
         where.holds("at >= ?", wanted.since)
+        where.holds("id >= ? AND batch = ?", wanted.batch, wanted.batch)
         where.contains(_SEARCHED, wanted.search)
         if wanted.still_deleted:
             where.holds(f"id IN ({_LAST_DELETIONS})")

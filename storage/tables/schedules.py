@@ -3,10 +3,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
-from typing import cast
+from typing import Any, cast
 
 from scheduler_tui.model.run import FAILURES
-from scheduler_tui.model.schedule import Schedule, ScheduleFilter, Vitals
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter, SortKey, Vitals, tag_mark
 from storage.codecs import faulty_spec, microseconds
 from storage.table import ListedTable
 from storage.trip import Row
@@ -28,6 +28,18 @@ _LAST_DURATION = (
     f" WHERE schedule_id = schedules.id AND runs.state IN ({marks(_RESULTS)})"
     " ORDER BY runs.id DESC LIMIT 1"
 )
+_LAST_START = (
+    "SELECT started_at FROM runs WHERE schedule_id = schedules.id AND started_at IS NOT NULL"
+    " ORDER BY runs.id DESC LIMIT 1"
+)
+_DIVERTED = "(parked = 1 OR skips <> '{}')"
+_SORTED_BY: dict[SortKey, str] = {
+    "name": "name",
+    "next": "due_at",
+    "last": f"({_LAST_START})",
+    "failures": "failure_streak",
+    "duration": f"({_LAST_DURATION})",
+}
 
 
 class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
@@ -81,10 +93,19 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
         sql = f"SELECT id, {_STATUS_KEY} FROM schedules {conditions} ORDER BY {self._order(where)}"
         return cast(list[tuple[int, str]], self.database.query(sql, conditions.parameters))
 
+    def sort_values(self, where: ScheduleFilter, by: SortKey) -> dict[int, Any]:
+        conditions = self._where(where)
+        rows = self.database.query(
+            f"SELECT id, {_SORTED_BY[by]} FROM schedules {conditions}"
+            f" ORDER BY {self._order(where)}",
+            (*(_RESULTS if by == "duration" else ()), *conditions.parameters),
+        )
+        return {id: value if by in ("name", "failures") else _seconds(value) for id, value in rows}
+
     def vitals(self) -> list[Vitals]:
         rows = self.database.query(
             f"SELECT id, kind, name, environment, {_STATUS_KEY}, failure_streak,"
-            f" parked = 1 OR skips <> '{{}}', due_at, last_success_at, ({_LAST_DURATION})"
+            f" {_DIVERTED}, due_at, last_success_at, ({_LAST_DURATION})"
             " FROM schedules WHERE finished_at IS NULL AND deleted_at IS NULL"
             " ORDER BY flow, name, id",
             _RESULTS,
@@ -143,6 +164,9 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
         where.is_set("deleted_at", wanted.deleted)
         where.is_set("finished_at", wanted.finished)
         where.contains("search", wanted.search)
+        where.contains("search", " ".join(map(tag_mark, wanted.tags)))
+        if wanted.diverted:
+            where.holds(_DIVERTED)
         return where
 
     def _order(self, wanted: ScheduleFilter) -> str:

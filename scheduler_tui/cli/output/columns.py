@@ -10,6 +10,7 @@ from scheduler_tui.formats.field_words import Wording
 from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.run import Run
+from scheduler_tui.model.schedule import SortKey
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
@@ -17,15 +18,25 @@ from scheduler_tui.timing.zone_data import zone_rules
 from scheduler_tui.workspace.reports.listings import Listed
 
 
-def schedule_columns(call: Call) -> list[Column[Listed]]:
+def schedule_columns(call: Call, sorted_by: SortKey | None = None) -> list[Column[Listed]]:
+    """What a listing is sorted by stands in place of the next run, if no other column has it."""
+    times: dict[SortKey | None, Column[Listed]] = {
+        "last": Column(
+            "Started", lambda each: each.last_run and call.time(each.last_run.started_at)
+        ),
+        "duration": Column(
+            "Took", lambda each: None if each.took is None else brief_duration(each.took)
+        ),
+    }
     return [
         Column("Name", lambda each: each.schedule.name, least=16),
         Column("Status", lambda each: each.status + failure_note(each), state=True),
         Column("When", lambda each: when_words(call, each), least=16, wraps=True),
-        Column("Next run", lambda each: call.time(each.next_run)),
+        times.get(sorted_by, Column("Next run", lambda each: call.time(each.next_run))),
         Column("Last run", lambda each: each.last_run and each.last_run.state, state=True),
         Column("Muted until", lambda each: each.mute and call.time(each.mute.ends_at)),
         Column("Id", lambda each: each.schedule.id),
+        Column("Tags", lambda each: " ".join(each.schedule.spec.tags), least=10, optional=True),
         Column("Runs", lambda each: work_words(each.schedule.spec), least=24, optional=True),
     ]
 
@@ -92,7 +103,7 @@ def mute_words(call: Call, mute: Mute) -> str:
 
 
 def field_words(call: Call, name: str, value: Any) -> str:
-    return _wording(call).field(name, value)
+    return wording(call).field(name, value)
 
 
 def difference_words(
@@ -101,11 +112,11 @@ def difference_words(
     """A line for each field that differs."""
     return [
         f"{name.replace('_', '-')}: {now if was is None else f'{was} → {now}'}"
-        for name, was, now in _wording(call).differences(before, after)
+        for name, was, now in wording(call).differences(before, after)
     ]
 
 
-def _wording(call: Call) -> Wording:
+def wording(call: Call) -> Wording:
     return Wording(lambda at, seconds: call.time(at, seconds=seconds), "none")
 
 

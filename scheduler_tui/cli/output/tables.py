@@ -7,11 +7,15 @@ from itertools import zip_longest
 from typing import Generic, TypeVar
 
 from scheduler_tui.cli.output import text
+from scheduler_tui.formats.short_names import joined, shorten_names
 
 Item = TypeVar("Item")
 
 _GAP = 2
 _MOST_LINES = 3
+_NAMES = ("Name", "Schedule")
+# Fewer rows than this are alike by chance.
+_ALIKE_FROM = 3
 
 
 @dataclass(frozen=True)
@@ -29,15 +33,22 @@ class Column(Generic[Item]):
 
 
 def print_table(items: Iterable[Item], columns: Sequence[Column[Item]]) -> None:
-    """A column with nothing in it is left out."""
+    """An empty column is left out. Short of room, one that is all alike is said once, below."""
     rows = [[_cell(column.cell(item)) for column in columns] for item in items]
     widths = {
         index: max(text.width(column.title), widest)
         for index, column in enumerate(columns)
         if (widest := max((text.width(row[index]) for row in rows), default=0))
     }
+    alike = []
     if room := text.columns(sys.stdout):
+        needed = (size + _GAP for index, size in widths.items() if not columns[index].optional)
+        if len(rows) >= _ALIKE_FROM and sum(needed) - _GAP > room:
+            alike = [at for at in list(widths)[1:] if len({row[at] for row in rows}) == 1]
+            widths = {index: size for index, size in widths.items() if index not in alike}
         _fit(widths, columns, room)
+        for index in (index for index in widths if columns[index].title in _NAMES):
+            _shorten(rows, index, widths[index])
     titles = [column.title for column in columns]
     for row in (titles, *rows):
         parts = [
@@ -54,6 +65,9 @@ def print_table(items: Iterable[Item], columns: Sequence[Column[Item]]) -> None:
                 line += text.styled(cell, "bold" if row is titles else colour, sys.stdout)
                 line += " " * (size - text.width(cell) + _GAP)
             print(line.rstrip())
+    if alike:
+        same = (f"{columns[at].title.lower()} {text.shortened(rows[0][at], 200)}" for at in alike)
+        text.say(f"In every row: {'; '.join(same)}", "dim")
 
 
 def print_details(pairs: Iterable[tuple[str, object]]) -> None:
@@ -73,6 +87,14 @@ def print_details(pairs: Iterable[tuple[str, object]]) -> None:
 
 def _cell(value: object) -> str:
     return "" if value is None else text.one_line(str(value))
+
+
+def _shorten(rows: list[list[str]], index: int, room: int) -> None:
+    ellipsis = text.one_line("…")
+    kept = shorten_names((row[index] for row in rows), room, text.width, len(ellipsis))
+    for row in rows:
+        if row[index] in kept:
+            row[index] = joined(row[index], kept[row[index]], ellipsis)
 
 
 def _fit(widths: dict[int, int], columns: Sequence[Column[Item]], room: int) -> None:

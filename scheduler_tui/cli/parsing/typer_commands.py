@@ -4,6 +4,7 @@ import inspect
 import os
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Annotated, Any, cast
 
 import typer
@@ -25,12 +26,14 @@ _FLAG = "flag_"
 class Command(TyperCommand):
     declared: Declared
     after_dashes: Sequence[str] = ()
+    leading_words = 0
 
     def get_params(self, ctx: Any) -> list[Any]:
         return taking_text_as_typed(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         self.after_dashes = args[args.index("--") + 1 :] if "--" in args else ()
+        self.leading_words = len(list(takewhile(lambda word: not word.startswith("-"), args)))
         if not ctx.resilient_parsing:
             options = [each for each in self.params if isinstance(each, TyperOption)]
             valued = {name for each in options if not each.is_flag for name in each.opts}
@@ -55,6 +58,7 @@ def build(declared: Declared) -> Command:
             given,
             root.obj,
             built.after_dashes,
+            leading_words=built.leading_words,
             may_make_store=founds and not values.get("dry_run"),
             may_write=founds or set(CHANGE) <= set(declared.flags),
         )

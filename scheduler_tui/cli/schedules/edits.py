@@ -1,4 +1,4 @@
-"""`add`, `edit`, `duplicate` and `remind`: the commands that take a schedule's flags."""
+"""`add`, `duplicate` and `remind`: the commands that make a schedule."""
 
 import os
 from typing import Annotated
@@ -14,7 +14,6 @@ from scheduler_tui.cli.schedules.flags import (
     OFF,
     OPTIONS,
     REMINDER_WHEN,
-    RENAME,
     UNSET,
     WHAT,
     WHEN,
@@ -23,16 +22,14 @@ from scheduler_tui.cli.schedules.flags import (
 )
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
-from scheduler_tui.workspace.lookup import find_run, find_schedule
-from scheduler_tui.workspace.schedules.edits import add_schedule, duplicate_schedule, edit_schedule
-from scheduler_tui.workspace.schedules.enable import turn_off
+from scheduler_tui.workspace.lookup import find_run
+from scheduler_tui.workspace.schedules.edits import add_schedule, duplicate_schedule
 from scheduler_tui.workspace.schedules.reminders import book_reminder
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The new schedule's name.")]
 
 _FIELDS = (*WHAT, *WHEN, *OPTIONS)
 _COPIED = (*_FIELDS, *UNSET)
-_EDITED = (*RENAME, *_COPIED)
 _REMINDER = (
     Flag("name", "NAME", "Its name (default: after the run)."),
     *WHAT,
@@ -63,33 +60,6 @@ def add(call: Call, name: Name, program: Program = None) -> None:
         spec = build_spec(typed, now, Origin.here())
         schedule = add_schedule(call.ws, spec, off=bool(call.given(OFF)))
     report_saved(call, "Added", schedule)
-
-
-@command(
-    "edit",
-    _EDITED,
-    OFF,
-    CHANGE,
-    examples=[
-        "scheduler edit backup --daily 03:00 --timeout 2h",
-        "scheduler edit backup --timeout none --no-weekdays --unset-var DEBUG",
-    ],
-)
-def edit(call: Call, ref: Ref, program: Program = None) -> None:
-    """Change a schedule. Only what you name changes.
-
-    An empty value puts a setting back to its default; so does `none` for one that can be absent.
-    --var and --set add to what is there, and --data replaces it.
-    """
-    ws, typed = call.ws, typed_fields(call, _EDITED, program)
-    if not (typed or call.given(OFF)):
-        raise BadInput("name what to change, such as --daily 03:00; see `scheduler edit -h`")
-    with ws.transaction():
-        before = find_schedule(ws, ref)
-        schedule = edit_schedule(ws, before.id, typed, Origin.here()) if typed else before
-        if call.given(OFF):
-            schedule = turn_off(ws, before.id)
-    report_saved(call, "Changed", schedule, before)
 
 
 @command(

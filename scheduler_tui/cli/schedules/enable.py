@@ -11,16 +11,17 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.outcome import outlook, report_each
-from scheduler_tui.errors import BadInput
+from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.formats.records import window_record
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.timing.text.phrases import counted, listed
+from scheduler_tui.timing.text.phrases import counted, some_of
 from scheduler_tui.workspace.lookup import find_schedules
 from scheduler_tui.workspace.reports.listings import Listed, Lister
 from scheduler_tui.workspace.reports.selections import select_runs
 from scheduler_tui.workspace.schedules.enable import delete_schedule, turn_off, turn_on
 from scheduler_tui.workspace.schedules.pauses import close_open_windows
+from scheduler_tui.workspace.schedules.several import change_each
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -64,20 +65,28 @@ def delete(call: Call, refs: Refs) -> None:
     Runs that are queued or between attempts are cancelled, and no failure is tried again.
     `scheduler undo` or `scheduler restore` brings one back.
     """
-    found = find_schedules(call.ws, refs)
-    call.confirm(f"Delete {listed([schedule.name for schedule in found])}?")
-    changed = _apply(call, delete_schedule, [str(schedule.id) for schedule in found])
+    found = find_schedules(call.ws, refs, finished=True)
+    call.confirm(f"Delete {some_of([schedule.name for schedule in found], 20)}?")
+    agreed = {schedule.id for schedule in found}
+
+    def delete_agreed(ws: Workspace, id: int) -> Schedule:
+        if id not in agreed:
+            raise Conflict("other schedules have taken those names meanwhile; look, and try again")
+        return delete_schedule(ws, id)
+
+    changed = _apply(call, delete_agreed, refs, finished=True)
     report_each(call, changed, [f"Deleted {each.schedule.name}." for each in changed])
     _mention_unfinished(call, changed)
 
 
 def _apply(
-    call: Call, change: Callable[[Workspace, int], Schedule], refs: list[str]
+    call: Call,
+    change: Callable[[Workspace, int], Schedule],
+    refs: list[str],
+    finished: bool = False,
 ) -> list[Listed]:
-    ws = call.ws
-    with ws.transaction():
-        changed = [change(ws, schedule.id) for schedule in find_schedules(ws, refs)]
-    return list(map(Lister(ws).listed, changed))
+    changed = change_each(call.ws, refs, change, finished=finished)
+    return list(map(Lister(call.ws).listed, (after for _, after in changed)))
 
 
 def _end_open_windows(call: Call) -> None:

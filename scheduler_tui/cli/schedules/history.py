@@ -12,10 +12,12 @@ from scheduler_tui.cli.flags import CHANGE, LISTING
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.columns import difference_words
 from scheduler_tui.cli.output.outcome import report_saved
-from scheduler_tui.formats.records import CHANGE_FIELDS, change_record
+from scheduler_tui.formats.records import CHANGE_FIELDS, change_record, schedule_record
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.fields.values import read_label, read_text
+from scheduler_tui.timing.text.phrases import some_of
 from scheduler_tui.workspace.lookup import change_or_deletion, find_change, find_schedule
+from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.reports.selections import kept_schedule, select_changes
 from scheduler_tui.workspace.schedules import history as past
 
@@ -89,7 +91,7 @@ def undo(
         str | None, typer.Argument(help="A change's id (default: your latest).")
     ] = None,
 ) -> None:
-    """Take back a change to a schedule.
+    """Take back a change to a schedule, or one that was made to several at once.
 
     Undoing is a change too, so a second `undo` puts it back. It is refused if somebody else has
     changed the schedule since.
@@ -99,8 +101,16 @@ def undo(
         undone = past.last_own_change(ws) if change is None else find_change(ws, change)
         before = kept_schedule(ws, undone.schedule_id)
         passed_over = past.other_change_since(ws, undone) if change is None else None
-        schedule = past.undo(ws, undone)
-    report_saved(call, f"Undid change {undone.id} ({undone.action}) of", schedule, before)
+        changes = past.made_with(ws, undone) if change is None else [undone]
+        schedules = past.undo_together(ws, changes)
+    if len(changes) == 1:
+        report_saved(call, f"Undid change {undone.id} ({undone.action}) of", schedules[0], before)
+    else:
+        latest = {each.id: each for each in schedules}
+        names = some_of([each.name for each in reversed(latest.values())], 5)
+        lister = Lister(ws)
+        records = [schedule_record(lister.listed(each)) for each in latest.values() if call.json]
+        call.report(records, text.one_line(f"Undid the {undone.action} of {names}."))
     if passed_over:
         text.warn(
             f"your later change {passed_over.id} ({passed_over.action} {passed_over.subject})"

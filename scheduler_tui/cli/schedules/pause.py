@@ -19,7 +19,7 @@ from scheduler_tui.model.fields.values import read_label, read_number, read_text
 from scheduler_tui.model.fields.when_input import read_duration, read_time
 from scheduler_tui.model.pause import FOREVER, Pause
 from scheduler_tui.timing.text.typed_times import parse_end
-from scheduler_tui.workspace.lookup import find_schedule, find_schedules
+from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.schedules.enable import skip_occurrence
 from scheduler_tui.workspace.schedules.pauses import (
@@ -28,6 +28,7 @@ from scheduler_tui.workspace.schedules.pauses import (
     pause_schedule,
     windows,
 )
+from scheduler_tui.workspace.schedules.several import change_each
 
 _PAUSE = (
     Flag("all", None, "Open a maintenance window over everything."),
@@ -76,10 +77,11 @@ def pause(call: Call, refs: OptionalRefs = None) -> None:
             f"Maintenance window {window.id} pauses {_scope(window)} {_span_words(call, window)}."
         )
         return call.report(window_record(window), words)
-    with ws.transaction():
-        found = find_schedules(ws, refs)
-        pauses = [pause_schedule(ws, each.id, until, start, catch_up=catch_up) for each in found]
-    sentences = [f"{each.name} is paused {_span_words(call, pauses[0])}." for each in found]
+    made = change_each(
+        ws, refs, lambda ws, id: pause_schedule(ws, id, until, start, catch_up=catch_up)
+    )
+    found, span = [each for each, _ in made], _span_words(call, made[0][1])
+    sentences = [f"{each.name} is paused {span}." for each in found]
     return report_each(call, list(map(Lister(ws).listed, found)), sentences)
 
 

@@ -76,6 +76,15 @@ def read_tags(value: object, field: str = "tag") -> list[str]:
     return sorted(tags)
 
 
+def read_wanted_tags(value: object) -> tuple[str, ...]:
+    """As `read_tags`, for a filter, where one may end in `*`."""
+    return tuple(
+        tag + "*" * word.strip().endswith("*")
+        for word in values.read_words(value, "tag")
+        for tag in read_tags(word.strip().removesuffix("*") or word)
+    )
+
+
 def _read_path(value: object, field: str, context: Context) -> str:
     return os.path.normpath(os.path.join(context.cwd, os.path.expanduser(read_text(value, field))))
 

@@ -29,6 +29,12 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
+def some_of(items: Sequence[str], most: int) -> str:
+    """As `listed`, or else the first few and how many more there are."""
+    few = len(items) <= most + 1
+    return listed(items if few else [*items[:most], f"{len(items) - most:,} more"])
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

@@ -1,11 +1,12 @@
 """Schedules as people see them: with their status, their next run and their latest ones."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import islice
-from typing import Literal
+from heapq import merge
+from itertools import groupby, islice
+from typing import Literal, get_args
 
 from scheduler_tui.model.alerts.mute import Mute, Muted
 from scheduler_tui.model.pause import pauses_of
@@ -15,11 +16,14 @@ from scheduler_tui.model.status import Status, failures_shown, status_of
 from scheduler_tui.timing.text.words import describe
 from scheduler_tui.timing.zone_data import zone_rules
 from scheduler_tui.workspace.reports.forecast import next_run
+from scheduler_tui.workspace.reports.ordering import Order, ids_in_order
 from scheduler_tui.workspace.workspace import Workspace
 
+_PAGE = 100
 _RAN: tuple[RunState, ...] = ("succeeded", "cancelled", *FAILURES)
 # What people filter by: a status, or how its runs are going.
 Condition = Status | Literal["running", "failing"]
+CONDITIONS: tuple[Condition, ...] = (*reversed(get_args(Status)), "running", "failing")
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,12 @@ class Listed:
     @property
     def failures(self) -> int:
         return failures_shown(self.schedule, self.status)
+
+    @property
+    def took(self) -> timedelta | None:
+        """How long its latest run took, if that has ended."""
+        run = self.last_run
+        return run.duration(run.finished_at) if run and run.finished_at else None
 
     @property
     def current_run(self) -> Run | None:
@@ -91,17 +101,29 @@ class Lister:
 def list_schedules(
     ws: Workspace,
     where: ScheduleFilter,
-    status: Status | None = None,
+    *wanted: Condition,
+    order: Order | None = None,
     limit: int | None = None,
-    recent: int = 1,
 ) -> Iterator[Listed]:
+    """With conditions, those that are in any of them."""
     lister, table = Lister(ws), ws.store.schedules
+    parts = [_with_status(ws, lister, where, each) for each in wanted]
     schedules: Iterable[Schedule]
-    if status:
-        schedules = islice(_with_status(ws, lister, where, status), limit)
+    if order:
+        among = list(dict.fromkeys(each.id for part in parts for each in part)) if wanted else None
+        ids = ids_in_order(ws, replace(where, deleted=None) if wanted else where, order, among)
+        schedules = _read_in_pages(ws, ids[:limit])
+    elif wanted:
+        merged = merge(*parts, key=lambda each: (each.flow, each.name, each.id))
+        schedules = (next(same) for _, same in groupby(merged, key=lambda each: each.id))
     else:
         schedules = table.each(where) if limit is None else table.find(where, limit)
-    return (lister.listed(schedule, recent) for schedule in schedules)
+    return map(lister.listed, islice(schedules, limit))
+
+
+def _read_in_pages(ws: Workspace, ids: Sequence[int]) -> Iterator[Schedule]:
+    for start in range(0, len(ids), _PAGE):
+        yield from ws.store.schedules.several(ids[start : start + _PAGE])
 
 
 def in_condition(ws: Workspace, wanted: Collection[Condition]) -> Callable[[Schedule], bool]:
@@ -146,9 +168,11 @@ def ids_in_condition(
 
 
 def _with_status(
-    ws: Workspace, lister: Lister, where: ScheduleFilter, status: Status
+    ws: Workspace, lister: Lister, where: ScheduleFilter, status: Condition
 ) -> Iterator[Schedule]:
     table = ws.store.schedules
+    if status in ("running", "failing"):
+        return _read_in_pages(ws, ids_in_condition(ws, where, [status]))
     if status == "deleted":
         where = replace(where, deleted=True)
     else:
@@ -157,7 +181,7 @@ def _with_status(
         # Damage shows only when a schedule is read, and this is how a person looks for it.
         likely = table.each(where)
     else:
-        likely = filter(None, map(table.get, ids_in_condition(ws, where, [status])))
+        likely = _read_in_pages(ws, ids_in_condition(ws, where, [status]))
     return (each for each in likely if lister.status(each)[0] == status)
 
 

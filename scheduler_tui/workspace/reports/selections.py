@@ -136,10 +136,11 @@ def latest_change_id(ws: Workspace) -> int:
     return next((change.id for change in ws.store.changes.find(ChangeFilter(), 1)), 0)
 
 
-def schedule_changes(ws: Workspace, ids: range) -> list[Change]:
-    """Newest first."""
-    found = map(ws.store.changes.get, reversed(ids))
-    return [each for each in found if each and each.schedule_id]
+def schedule_changes(ws: Workspace, ids: range) -> Iterator[Change]:
+    """Newest first, and read only as far as they are asked for."""
+    for start in range(0, len(ids), 100):
+        found = ws.store.changes.several(ids[::-1][start : start + 100])
+        yield from (each for each in found if each.schedule_id)
 
 
 def store_generation(ws: Workspace) -> int:

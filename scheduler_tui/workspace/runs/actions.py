@@ -116,26 +116,30 @@ def backfill(ws: Workspace, ref: Ref, start: datetime, end: datetime) -> list[Ru
     """Runs each past occurrence from `start` until before `end`, with its own planned time."""
     with starting_by_hand(ws) as now:
         schedule = _runnable(ws, ref)
-        if schedule.kind != "repeat":
-            raise BadInput(
-                f"{schedule.name} is not a repeat; use `scheduler run`", field="schedule"
-            )
-        if end <= start:
-            raise BadInput("must be after --from", field="to")
-        when, span = schedule.spec.when, (start - INSTANT, min(end - INSTANT, now))
-        count = count_between(when, *span) if start <= now else 0
-        if not count:
-            raise BadInput(f"{schedule.name} has no past occurrence in that time", field="from")
-        if count > limits.QUEUE_LENGTH:
-            raise BadInput(
-                f"that is {count:,} runs, over the {limits.QUEUE_LENGTH:,} that can queue;"
-                " take a shorter time",
-                field="from",
-            )
-        times = last_between(when, *span, count)
+        times = backfill_times(schedule, start, end, now)
         runs = _admit(ws, schedule.spec, "backfill", times, "queue", **_of(schedule))
         _asked_for(ws, "backfill", runs[0])
         return runs
+
+
+def backfill_times(
+    schedule: Schedule, start: datetime, end: datetime, now: datetime
+) -> list[datetime]:
+    if schedule.kind != "repeat":
+        raise BadInput(f"{schedule.name} is not a repeat; use `scheduler run`", field="schedule")
+    if end <= start:
+        raise BadInput("must be after --from", field="to")
+    when, span = schedule.spec.when, (start - INSTANT, min(end - INSTANT, now))
+    count = count_between(when, *span) if start <= now else 0
+    if not count:
+        raise BadInput(f"{schedule.name} has no past occurrence in that time", field="from")
+    if count > limits.QUEUE_LENGTH:
+        raise BadInput(
+            f"that is {count:,} runs, over the {limits.QUEUE_LENGTH:,} that can queue;"
+            " take a shorter time",
+            field="from",
+        )
+    return last_between(when, *span, count)
 
 
 @contextmanager

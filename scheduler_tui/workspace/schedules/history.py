@@ -1,5 +1,6 @@
 """Going back: restoring a change, using it as a new schedule, and undo."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import takewhile
 
@@ -11,6 +12,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.workspace.alerts.mutes import put_mute_back
 from scheduler_tui.workspace.lookup import Ref, find_change, find_schedule
+from scheduler_tui.workspace.records import as_one_change
 from scheduler_tui.workspace.schedules.edits import (
     add_schedule,
     require_own_settings,
@@ -76,6 +78,19 @@ def other_change_since(ws: Workspace, change: Change) -> Change | None:
 def _is_booking(ws: Workspace, change: Change) -> bool:
     """A job books its reminders in its owner's name, but the owner did not do that."""
     return change.action == "create" and _schedule_of(ws, change).kind == "reminder"
+
+
+def made_with(ws: Workspace, change: Change) -> list[Change]:
+    """It and the other changes to schedules that were made as one with it, newest first."""
+    if change.batch is None:
+        return [change]
+    batch = ws.store.changes.each(ChangeFilter(batch=change.batch))
+    return [each for each in batch if each.schedule_id]
+
+
+def undo_together(ws: Workspace, changes: Iterable[Change]) -> list[Schedule]:
+    with as_one_change(ws) as ws:
+        return [undo(ws, change) for change in changes]
 
 
 def undo(ws: Workspace, change: Change) -> Schedule:

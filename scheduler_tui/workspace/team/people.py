@@ -18,7 +18,7 @@ from scheduler_tui.workspace.access import (
     refusal,
     require_role,
 )
-from scheduler_tui.workspace.lookup import Ref
+from scheduler_tui.workspace.lookup import Ref, find_schedules
 from scheduler_tui.workspace.records import record_change, record_schedule_change
 from scheduler_tui.workspace.schedules.enable import changeable
 from scheduler_tui.workspace.upkeep.keep_days import days_kept
@@ -150,8 +150,8 @@ def transfer(ws: Workspace, refs: Sequence[Ref], name: str) -> list[Schedule]:
     with ws.transaction():
         find_person(ws, name)
         given = []
-        for ref in refs:
-            schedule = changeable(ws, ref)
+        for found in find_schedules(ws, refs):
+            schedule = changeable(ws, found.id)
             if ws.actor not in (schedule.owner, name):
                 require_role(ws, "admin", schedule.environment)
             if reason := refusal(ws, name, "member", schedule.environment):

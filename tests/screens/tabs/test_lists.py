@@ -83,15 +83,15 @@ async def test_a_large_store_still_shows_changes_under_a_status_filter(ws, monke
 
 
 async def test_keys_are_answered_while_a_large_store_is_filtered(ws, monkeypatch):
-    may_go_on, asked, filter_by_status = Event(), [], status_filter.filter_by_status
+    may_go_on, asked, arranged = Event(), [], status_filter.arranged
 
-    def held_up(ws, groups, wanted):
+    def held_up(ws, groups, wanted, order):
         asked.append(wanted)
         may_go_on.wait(60)
-        return filter_by_status(ws, groups, wanted)
+        return arranged(ws, groups, wanted, order)
 
     monkeypatch.setattr(schedules, "_FEW", 2)
-    monkeypatch.setattr(status_filter, "filter_by_status", held_up)
+    monkeypatch.setattr(status_filter, "arranged", held_up)
     add_many(ws, "job", 4)
     async with using(ws) as user:
         await user.press("j", "o", "slash", *"status:active", "ctrl+u", *"status:off", "enter")
@@ -122,7 +122,7 @@ async def test_a_long_when_takes_the_room_that_other_columns_do_not_use(ws):
         assert words in user.line_with("› sync")
         add(ws, "the-nightly-export-of-all-orders", cron="0 9 * * *")
         await user.refresh()
-        assert "the-nightly-export-" in user.line_with("Daily at 09:00")
+        assert "the-nightly-exp…t-of-all-orders" in user.line_with("Daily at 09:00")
         assert user.line_with("› sync").endswith("Active")
 
 

@@ -1,0 +1,68 @@
+"""What a list has seen of its cells, and how its lines are fitted to that."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from scheduler_tui.formats.short_names import shorten_names
+from screens.base.text import one_line
+from screens.widgets.row_line import Cell, Line, width_of
+from screens.widgets.rows import Column, Heading, after_lending, column_widths
+
+# Fewer rows than this are alike by chance.
+_ALIKE_FROM = 4
+
+
+class Measures:
+    """Of all cells that have been in view. Columns would jitter if these could shrink."""
+
+    def __init__(self) -> None:
+        # Rises whenever the widths may have to change.
+        self.version = 0
+        self._widest: dict[int, int] = {}
+        # For each column: the one thing that all its cells say, or None once two have differed.
+        self._only: dict[int, str | None] = {}
+
+    def take(self, columns: Sequence[Column], cells: Sequence[Cell]) -> None:
+        for at, (column, cell) in enumerate(zip(columns, cells, strict=False)):
+            if (column.lends or column.grow) and (width := width_of(cell)) > self._widest.get(
+                at, 0
+            ):
+                self._widest[at] = width
+                self.version += 1
+            if column.drop and self._only.setdefault(at, str(cell)) not in (None, str(cell)):
+                self._only[at] = None
+                self.version += 1
+
+    def widths(self, columns: Sequence[Column], room: int, rows: int) -> list[int]:
+        needed = [self._widest.get(at, 0) for at in range(len(columns))]
+        alike = [at for at, only in self._only.items() if only is not None and rows >= _ALIKE_FROM]
+        return after_lending(columns, column_widths(columns, room), needed, alike)
+
+
+def with_short_names(lines: list[Line], columns: Sequence[Column], widths: list[int]) -> list[Line]:
+    for at, (column, room) in enumerate(zip(columns, widths, strict=False)):
+        if column.holds_names and room:
+            names = [_name(cells, at) for _, _, cells, _ in lines]
+            kept = _kept(tuple(name.plain for name in names if name.cell_len > room), room)
+            for y, name in enumerate(names if kept else ()):
+                gutter, is_cursor, cells, bar = lines[y]
+                if name.plain in kept and not isinstance(cells, Heading):
+                    short = Text("…", name.style).join(name[a:b] for a, b in kept[name.plain])
+                    lines[y] = gutter, is_cursor, [*cells[:at], short, *cells[at + 1 :]], bar
+    return lines
+
+
+_NO_NAME = Text()
+
+
+def _name(cells: Sequence[Cell] | Heading, at: int) -> Text:
+    cell = _NO_NAME if isinstance(cells, Heading) or at >= len(cells) else cells[at]
+    return Text(one_line(cell)) if isinstance(cell, str) else cell
+
+
+@lru_cache(maxsize=8)
+def _kept(names: tuple[str, ...], room: int) -> dict[str, list[tuple[int, int]]]:
+    return shorten_names(names, room, cell_len)
