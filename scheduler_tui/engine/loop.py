@@ -217,8 +217,7 @@ class Loop:
             keeper.launch([job for _, job in passed.started])
         monitor.note_recorded(passed.recorded)
         monitor.note_claimed(attempt for attempt, _ in passed.started)
-        for task in passed.to_book:
-            book(self.ws, task)
+        book(self.ws, passed.to_book)
         self._look_ahead(
             monitor, self.ws.store.outlook(scope) if passed.to_book else passed.outlook
         )

@@ -52,7 +52,8 @@ def test_an_outage_at_booking_loses_neither_the_reminder_nor_the_other_jobs(benc
     bench.add("booker", flow="f", now=True)
     bench.add("job", now=True, command=NOTE_IT)
 
-    def fail(ws, task):
+    def fail(ws, tasks):
+        assert tasks
         raise StoreUnavailable("the store went away")
 
     with patch.object(loop, "book", fail), pytest.raises(StoreUnavailable):

@@ -46,8 +46,7 @@ class DryHost:
         self.outlook = passed.outlook
         claimed = [attempt for attempt, _ in passed.started]
         self.open |= {attempt.id: attempt for attempt in claimed}
-        for task in passed.to_book:
-            book(self.ws, task)
+        book(self.ws, passed.to_book)
         return claimed
 
     def work(self):

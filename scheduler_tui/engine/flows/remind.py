@@ -1,5 +1,8 @@
 """The `remind` step. It makes a schedule, so it has a transaction of its own, after the pass."""
 
+import time
+from collections import deque
+from collections.abc import Sequence
 from functools import partial
 
 from scheduler_tui.engine.isolation import failure_of
@@ -21,17 +24,30 @@ from scheduler_tui.workspace.planning import carry_out, planning
 from scheduler_tui.workspace.schedules.reminders import book_reminder, reminder_spec
 from scheduler_tui.workspace.workspace import Workspace
 
+# Seconds. People's changes and other hosts wait meanwhile.
+_LONGEST_LOCK = 0.1
 
-def book(ws: Workspace, seen: Task) -> None:
+
+def book(ws: Workspace, tasks: Sequence[Task]) -> None:
+    """Together, because each transaction takes the whole store's lock and a sync."""
+    waiting = deque(tasks)
+    while waiting:
+        with ws.transaction():
+            deadline = time.monotonic() + _LONGEST_LOCK
+            _book(ws, waiting.popleft())
+            while waiting and time.monotonic() < deadline:
+                _book(ws, waiting.popleft())
+
+
+def _book(ws: Workspace, seen: Task) -> None:
     """The reminder is stored together with the step's end, so a crash books no second one."""
-    with ws.transaction():
-        task, run = ws.store.tasks.get(seen.id), ws.store.runs.get(seen.run_id)
-        # A person or another host may have been first.
-        if task is None or run is None or task.finished_at:
-            return
-        error = failure_of(ws, partial(_pass, ws, run, task))
-        if error and failure_of(ws, partial(carry_out, ws, fail_step, task, error)):
-            ws.store.set_aside.runs.add(run.id)
+    task, run = ws.store.tasks.get(seen.id), ws.store.runs.get(seen.run_id)
+    # A person or another host may have been first.
+    if task is None or run is None or task.finished_at:
+        return
+    error = failure_of(ws, partial(_pass, ws, run, task))
+    if error and failure_of(ws, partial(carry_out, ws, fail_step, task, error)):
+        ws.store.set_aside.runs.add(run.id)
 
 
 def _pass(ws: Workspace, run: Run, task: Task) -> None:

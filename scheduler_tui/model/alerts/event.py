@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from scheduler_tui.model.frozen import row
+
 EventKind = Literal[
     "succeeded",
     "failed",
@@ -25,7 +27,7 @@ EventKind = Literal[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
+@row
 class Event:
     id: int = 0
     kind: EventKind

@@ -1,5 +1,9 @@
+import math
+from unittest.mock import patch
+
 import pytest
 
+from scheduler_tui.engine.flows.remind import book
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.flows.document_reader import BadFlow
 from scheduler_tui.model.schedule import ScheduleFilter
@@ -81,3 +85,22 @@ def test_the_target_is_checked_at_deploy_in_its_own_environment(bench):
     deploy(bench.ws, TARGET.format(""), "live")
     run_steps(bench, step)
     assert booked(bench).environment == "live"
+
+
+def test_the_reminders_of_a_pass_share_a_transaction_and_a_bad_one_fails_alone(bench, monkeypatch):
+    deploy(bench.ws, flow_of_steps('remind = { in = "{wait}" }'))
+    for name, wait in {"first": "1h", "bad": "never", "last": "2h"}.items():
+        bench.add(name, flow="f", now=True, data={"wait": wait})
+    monkeypatch.setattr("scheduler_tui.engine.flows.remind._LONGEST_LOCK", math.inf)
+    database, commits = bench.loop.ws.store.database, []
+
+    def counted(ws, tasks):
+        with patch.object(database, "_commit", wraps=database._commit) as commit:
+            book(ws, tasks)
+        commits.append((len(tasks), commit.call_count))
+
+    monkeypatch.setattr("scheduler_tui.engine.loop.book", counted)
+    bench.settle()
+    assert max(commits) == (3, 1)
+    assert bench.states(None) == ["succeeded", "failed", "succeeded"]
+    assert bench.ws.store.schedules.count(ScheduleFilter(kinds=("reminder",))) == 2
