@@ -35,6 +35,8 @@ class Place(NamedTuple):
 PLACES: dict[Route, Place] = {
     "inbox": Place("i", "inbox of failed runs"),
     "health": Place("C", "health check of schedules"),
+    "runs": Place("R", "all runs"),
+    "search": Place("f", "find text in all output"),
     "history": Place("H", "history of all"),
     "events": Place("E", "log of events"),
     "alerts": Place("A", "alert rules"),

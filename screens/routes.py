@@ -16,6 +16,8 @@ ROUTES: dict[Route, str] = {
     "import": "screens.pages.schedules.import_offer:open_import",
     "import_offer": "screens.pages.schedules.import_offer:offer_import",
     "run": "screens.pages.runs.run:RunPage",
+    "runs": "screens.pages.runs.all_runs:AllRunsPage",
+    "search": "screens.pages.runs.search:SearchPage",
     "inbox": "screens.pages.runs.inbox:InboxPage",
     "health": "screens.pages.schedules.health:HealthPage",
     "events": "screens.pages.admin.events:EventsPage",

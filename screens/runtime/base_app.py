@@ -25,7 +25,7 @@ from screens.runtime.writer import Writer
 Result = TypeVar("Result")
 Route = Literal[
     "form", "schedule", "history", "why", "import", "import_offer", "run", "inbox",
-    "health", "events", "alerts", "flows", "hosts", "quiet", "help",
+    "health", "events", "alerts", "flows", "hosts", "quiet", "runs", "search", "help",
 ]  # fmt: skip
 
 # Seconds between tries to reach a store that is away.

@@ -112,3 +112,18 @@ async def test_flows_and_versions(seeded, size):
         await user.snapshot("flows")
         await user.press("enter", "j")
         await user.snapshot("flow-versions")
+
+
+async def test_all_runs_search_and_diff(seeded, size):
+    edit_schedule(seeded, "backup", {"command": "restic backup /srv /home"}, ORIGIN)
+    output = "Files: 312 new, 48 changed\nFatal: the repository is full\n"
+    add_run(seeded, seeded.store.schedules.named("backup"), seeded.now(), "failed", output=output)
+    async with using(seeded, size) as user:
+        await user.press("R")
+        await user.snapshot("runs")
+        await user.press("f", *"full", "enter")
+        await user.until(lambda: "11 runs" in user.text and "searching" not in user.text)
+        await user.snapshot("search")
+        await user.press("enter", "d")
+        await user.until("@@")
+        await user.snapshot("diff")
