@@ -69,7 +69,7 @@ MOVES: dict[RunState, tuple[RunState, ...]] = {
     "waiting": ("waiting", "succeeded", *FAILURES, "cancelled"),
 }
 
-Cause = Literal["schedule", "manual", "backfill", "retry", "event", "test", "flow"]
+Cause = Literal["schedule", "manual", "backfill", "retry", "event", "test", "flow", "hook"]
 COUNT_NAMES = ("matched", "processed", "succeeded", "failed")
 
 
@@ -91,7 +91,7 @@ class Run:
     called_by: int | None = None
     # The rules that led to the job which asked for it.
     lineage: tuple[int, ...] = ()
-    # Unique within its schedule, for a run that the schedule's own times brought.
+    # Unique within its schedule, for a run that its own times brought, or that has a key.
     occurrence: str | None = None
 
     # Until it ends, these two follow its leading task.

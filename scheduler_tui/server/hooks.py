@@ -26,15 +26,14 @@ class Refusal(Exception):
 class Hooks:
     def __init__(self, reader: Worker, writer: Worker, connections: Connections) -> None:
         self._digests = SharedRead(reader, token_digests)
+        # As last read. The write checks a token again.
+        self._known: set[str] = set()
         self._writer = writer
         self._connections = connections
         self._allowances: dict[str, Allowance] = defaultdict(Allowance)
 
     async def post(self, request: web.Request) -> web.Response:
-        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-        digest = digest_of(token.strip())
-        if scheme.lower() != "bearer" or digest not in await self._digests.get():
-            raise WrongToken
+        digest = await self._checked(request.headers.get("Authorization", ""))
         allowance = self._allowances[digest]
         if not allowance.take():
             raise Refusal(429, f"a token may make {limits.HOOK_CALLS_A_SECOND} calls a second")
@@ -52,10 +51,22 @@ class Hooks:
                 raise Refusal(503, "the store is busy, and nothing was started") from None
             try:
                 run, is_new = await self._writer.write(call)
+            except WrongToken:
+                self._known.discard(digest)
+                raise
             finally:
                 allowance.turn.release()
         status = 409 if run.state == "skipped" else 202 if is_new else 200
         return web.json_response(run_record(run), status=status)
+
+    async def _checked(self, authorization: str) -> str:
+        scheme, _, token = authorization.partition(" ")
+        if scheme.lower() == "bearer":
+            if (digest := digest_of(token.strip())) not in self._known:
+                self._known = await self._digests.get()
+            if digest in self._known:
+                return digest
+        raise WrongToken
 
 
 async def put_off_continue(request: web.Request) -> None:

@@ -11,7 +11,7 @@ from scheduler_tui.workspace.workspace import Workspace
 Value = TypeVar("Value")
 # In seconds. A writer that waits for SQLite's lock only polls for it, so it needs a gap to get in.
 _LONGEST_REST = 0.05
-_OLDEST_ANSWER = 2.0
+_LONGEST_GAP_BETWEEN_READS = 1.0
 
 
 class Worker:
@@ -52,23 +52,25 @@ class Worker:
 
 
 class SharedRead(Generic[Value]):
-    """However many ask, one read is under way. Its answer serves four times as long as it took."""
+    """All who ask share the next read, and reads are spaced, so a flood costs the store little."""
 
     def __init__(self, worker: Worker, work: Callable[[Workspace], Value]) -> None:
         self._worker = worker
         self._work = work
-        self._answer: asyncio.Task[Value] | None = None
-        self._good_until = 0.0
+        self._next: asyncio.Task[Value] | None = None
+        self._turn = asyncio.Lock()
+        self._not_before = 0.0
 
     async def get(self) -> Value:
-        if self._answer is None or (self._answer.done() and time.monotonic() > self._good_until):
-            self._answer = asyncio.create_task(self._read())
-        return await asyncio.shield(self._answer)
+        self._next = self._next or asyncio.create_task(self._read())
+        return await asyncio.shield(self._next)
 
     async def _read(self) -> Value:
-        began = time.monotonic()
-        try:
-            return await self._worker.read(self._work)
-        finally:
-            now = time.monotonic()
-            self._good_until = now + min(4 * (now - began), _OLDEST_ANSWER)
+        async with self._turn:
+            await asyncio.sleep(max(0, self._not_before - time.monotonic()))
+            self._next, began = None, time.monotonic()
+            try:
+                return await self._worker.read(self._work)
+            finally:
+                now = time.monotonic()
+                self._not_before = now + min(2 * (now - began), _LONGEST_GAP_BETWEEN_READS)

@@ -46,8 +46,9 @@ class ScheduleActions:
 
     def run_now(self) -> None:
         def said(runs: list[Run]) -> str:
-            if skipped := next((run for run in runs if run.ended), None):
-                return f"{skipped.name} did not start: {skipped.error}."
+            if skipped := [run for run in runs if run.ended]:
+                tally = f" Skipped: {len(skipped)} of {len(runs)}." if len(runs) > 1 else ""
+                return f"{skipped[0].name} did not start: {skipped[0].error}.{tally}"
             if not loop_is_running(self._app.ws):
                 return f"Queued {self._names}, but no loop is running to start it."
             return f"{'Queued' if any(run.held_back for run in runs) else 'Started'} {self._names}."

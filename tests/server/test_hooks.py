@@ -47,6 +47,7 @@ async def test_a_hook_starts_its_schedule_with_the_body_as_data(bench, token, ht
     bench.settle()
     (run,) = bench.runs()
     assert (answer.status_code, answer.json()["id"]) == (202, run.id)
+    assert run.cause == "hook"
     assert (run.state, bench.output(run)) == ("succeeded", "eu v1; $(false)\n")
 
 

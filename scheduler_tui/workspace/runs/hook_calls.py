@@ -45,7 +45,7 @@ def call_hook(
             return earlier, False
         _require_on(ws, schedule)
         _require_only_data(ws, schedule, data)
-        return run_once(as_owner(ws, hook), schedule.id, data, key)
+        return run_once(as_owner(ws, hook), schedule.id, data, key, "hook")
 
 
 def _require_on(ws: Workspace, schedule: Schedule) -> None:

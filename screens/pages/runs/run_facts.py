@@ -19,6 +19,7 @@ _CAUSES = {
     "retry": "resubmitted",
     "event": "started by an event",
     "test": "tried out",
+    "hook": "started by a hook",
     "flow": "called by a flow",
 }
 # Less than this is not worth a word in a list.

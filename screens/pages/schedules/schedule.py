@@ -14,6 +14,7 @@ from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.forecast import Coming, preview
 from scheduler_tui.workspace.reports.listings import Listed, Lister
 from scheduler_tui.workspace.reports.timeline import Moment, Timeline, read_timeline
+from scheduler_tui.workspace.schedules.hooks import ListedHook, list_hooks
 from screens.actions.schedule_keys import ScheduleKeys
 from screens.base.lines import Pane, spread
 from screens.base.navigation import open_run
@@ -53,6 +54,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
         self.scope = Scope(SCHEDULES, schedule_id)
         self._listed: Listed | None = None
         self._coming: list[Coming] = []
+        self._hooks: list[ListedHook] = []
         self._timeline = Timeline([], [], has_more=False)
         self._depth = _DEPTH
         self._facts = Pane(classes="details")
@@ -73,6 +75,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
         self._listed = listed = Lister(self.ws).listed(schedule, RECENT_RUNS)
         coming = preview(self.ws, schedule.spec, schedule=schedule)
         self._coming = [] if listed.status == "held" else list(islice(coming, _COMING))
+        self._hooks = list_hooks(self.ws, schedule)
         self._timeline = read_timeline(self.ws, schedule.id, self._depth)
         self._plot.display = schedule.kind == "repeat"
         self.rows.show(self._timeline.moments)
@@ -83,7 +86,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
     def tick(self) -> None:
         if (listed := self._listed) is None:
             return
-        now, facts = self.app.now(), setting_facts(listed.schedule, self.zone)
+        now, facts = self.app.now(), setting_facts(listed.schedule, self.zone, self._hooks)
         if listed.mute:
             facts.insert(0, ("alerts", line(mute_words(listed.mute, now, self.zone), WARNING)))
         settings = fact_lines(facts)
@@ -126,7 +129,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
         for schedule in self.targets():
             facts = [
                 ("name", schedule.name),
-                *setting_facts(schedule, self.zone),
+                *setting_facts(schedule, self.zone, self._hooks),
                 *identity_facts(schedule, self.zone),
             ]
             self.app.push_screen(FactSheet("Settings", facts))

@@ -11,20 +11,23 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.forecast import Coming
+from scheduler_tui.workspace.schedules.hooks import ListedHook
 from screens.base.text import RUN_MARKS, clock_words, day_words, full_time, line, relative
 from screens.base.theme import QUIET, WARNING
 from screens.widgets.facts import Fact, field_facts, ruled, wording
 from screens.widgets.plot import bar
 
 # What a person looks for first. The others follow in their own order, and these last.
-_FIRST = ("description", "command", "flow", "env", "pin", "cron", "every", "at", "zone")
+_FIRST = ("description", "command", "flow", "env", "pin", "cron", "every", "at", "hooks", "zone")
 _LAST = ("cwd", "owner", "anchor", "path", "lang")
 _AXIS = 8
 
 
-def setting_facts(schedule: Schedule, zone: str) -> list[Fact]:
+def setting_facts(schedule: Schedule, zone: str, hooks: Sequence[ListedHook] = ()) -> list[Fact]:
     fields = masked(to_fields(schedule.spec)) | {"owner": schedule.owner}
     fields.pop("name", None)
+    if hooks:
+        fields["hooks"] = "; ".join(each.words for each in hooks)
     order = [*_FIRST, *(name for name in fields if name not in _FIRST + _LAST), *_LAST]
     return field_facts({name: fields[name] for name in order if name in fields}, zone)
 
