@@ -22,8 +22,10 @@ def test_a_paused_run_does_not_keep_the_pool_from_others(bench):
     bench.add("first", now=True, pool="one", command=GATED)
     bench.add("paused", every="1s", pool="one")
     bench.add("other", **{"in": "2s"}, pool="one")
-    bench.clock.advance(seconds=2)
-    bench.step()
+    for _ in range(2):
+        bench.clock.advance(seconds=1)
+        bench.step()
+    assert bench.runs("paused")[0].reason == "pool"
     pause_schedule(bench.ws, "paused", START + timedelta(days=7))
     bench.open_gate()
     bench.settle()

@@ -6,7 +6,7 @@ import pytest
 from scheduler_tui.errors import BadInput, Conflict, NotFound
 from scheduler_tui.model.change import ChangeFilter, snapshot
 from scheduler_tui.model.fields.spec_fields import to_fields
-from scheduler_tui.model.fields.spec_input import as_whole
+from scheduler_tui.model.fields.spec_input import Origin, as_whole
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.schedules.edits import UnseenChange, duplicate_schedule, edit_schedule
@@ -131,7 +131,7 @@ def test_a_later_end_sets_a_finished_repeat_going_again(bench):
         delete_schedule,
         skip_occurrence,
         lambda ws, ref: pause_schedule(ws, ref, START + 5 * HOUR),
-        lambda ws, ref: edit_schedule(ws, ref, {"cron": "@daily"}, None),
+        lambda ws, ref: edit_schedule(ws, ref, {"cron": "@daily"}, Origin("/")),
     ],
 )
 def test_undo_takes_the_last_change_back(bench, change):
