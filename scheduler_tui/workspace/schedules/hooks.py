@@ -22,7 +22,7 @@ class ListedHook(NamedTuple):
     @property
     def words(self) -> str:
         refused = f"; refused: {self.refusal}" if self.refusal else ""
-        return f"{self.hook.id}, by {self.hook.owner}{refused}"
+        return f"#{self.hook.id} by {self.hook.owner}{refused}"
 
 
 def digest_of(token: str) -> str:

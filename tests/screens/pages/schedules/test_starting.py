@@ -9,7 +9,7 @@ async def test_a_schedules_page_shows_its_hooks(ws):
     add_hook(ws, "job")
     async with using(ws) as user:
         await user.open(SchedulePage(job.id))
-        assert f"1, by {ws.actor}" in user.line_with("hooks")
+        assert f"#1 by {ws.actor}" in user.line_with("hooks")
         assert "add hook" in user.text
 
 
@@ -19,4 +19,4 @@ async def test_a_run_that_is_skipped_says_so(ws):
         await user.open(SchedulePage(job.id))
         await user.press("r")
         await user.press("r")
-        assert "job did not start: run 1 was still going" in user.text
+        assert "job did not start: run 1 was still going" in user.toast
