@@ -15,6 +15,7 @@ _ORDER = (
     *("scheduler_store", "people", "environments", "hosts", "pools", "flow_versions"),
     *("deployments", "schedules", "pauses", "changes", "events", "rules", "deliveries"),
     *("hooks", "run_counts"),
+    *("triggers", "signals", "arrivals"),
     *("runs", "steps", "tasks", "attempts", "output", "slots", "mutes"),
 )
 

@@ -18,6 +18,7 @@ from scheduler_tui.engine.passes import MOST_JOBS, Displaced, Passes
 from scheduler_tui.engine.peers import require_may_work, require_safe_for_root
 from scheduler_tui.engine.slow_jobs import tell_of_slow
 from scheduler_tui.engine.stand_in import StandIn
+from scheduler_tui.engine.triggers.signals import deliver_signals
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.keeper.client import Keeper
 from scheduler_tui.model import limits
@@ -66,6 +67,10 @@ class Loop:
     def message_due(self) -> datetime | None:
         """When the outbox next has something to send, as of the last step."""
         return self._outlook.next_message
+
+    @property
+    def watches_files(self) -> bool:
+        return self._outlook.watches_files
 
     @property
     def room(self) -> int:
@@ -168,6 +173,9 @@ class Loop:
         )
         # A pass looks ahead by itself, and results call for one.
         if (must_sign or has_changed) and not results:
+            self._look_ahead(monitor, ws.store.outlook(scope))
+        if self._outlook.has_signals and only is None:
+            deliver_signals(ws, fire_through)
             self._look_ahead(monitor, ws.store.outlook(scope))
         is_due = self.next_due is not None and self.next_due <= ws.now()
         if results or is_due or (self._outlook.is_retired and monitor.open):

@@ -75,7 +75,7 @@ class Passes:
                 if not heartbeat.is_in_place(found.hosts, signs=scope.only is None):
                     raise Displaced
                 try:
-                    return self._carry_out(opened, order, results, claimant)
+                    return self._carry_out(opened, scope, order, results, claimant)
                 except Exception as error:
                     if is_outage(error):
                         raise
@@ -94,7 +94,12 @@ class Passes:
         return self._batch if is_late or not room else max(_FIRST_BATCH, min(self._batch, room))
 
     def _carry_out(
-        self, opened: Pass, order: Order, results: Sequence[Result], claimant: Claimant
+        self,
+        opened: Pass,
+        scope: Scope,
+        order: Order,
+        results: Sequence[Result],
+        claimant: Claimant,
     ) -> Passed:
         ws, now, found = self._ws, self._ws.now(), opened.found
         is_full = len(found.due) == order.most_firings
@@ -110,7 +115,7 @@ class Passes:
             own = len(results) + len(order.next_in_pools) + len(found.to_admit)
             room = min(room, math.ceil(due / hosts) + own)
 
-        plan = new_plan(ws, snapshot, self.versions)
+        plan = new_plan(ws, snapshot, self.versions, scope.fire_through)
         agenda = Agenda(
             results=results,
             to_admit=found.to_admit,

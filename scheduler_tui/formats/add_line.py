@@ -19,7 +19,10 @@ from scheduler_tui.timing.cron.presets import LAST_DAY, recognise
 from scheduler_tui.timing.text.instants import format_local
 from scheduler_tui.timing.text.phrases import WEEKDAYS, time_words
 
-_FIRST = ("command", "flow", "now", "at", "every", "daily", "weekly", "monthly", "time", "cron")
+_FIRST = (
+    *("command", "flow", "now", "at", "every", "daily", "weekly", "monthly", "time", "cron"),
+    *("manual", "after_success", "on_file", "settle"),
+)
 _ESCAPES = {"\n": r"\n", "\t": r"\t", "\\": r"\\", "'": r"\'"}
 
 

@@ -13,6 +13,8 @@ FILE_BYTES = 10 * MIB
 SCHEDULE_FILE_BYTES = 1024 * MIB
 CRON_EXPRESSIONS = 100
 TAGS = 50
+AFTER_SUCCESS = 100
+WATCHED_FILES = 100_000
 RETRIES = 1000
 # The largest id, count or version that both databases hold.
 LARGEST_NUMBER = 2**63 - 1

@@ -59,6 +59,15 @@ class Schedule:
     # With `expect`: when the lack of a success becomes an event.
     overdue_at: datetime | None = None
 
+    # Since when it has had successes or files to run for. It is due whenever its turn is free.
+    triggered_at: datetime | None = None
+    # With `after_success`: the run of each that has succeeded since it last fired, by name.
+    heard: dict[str, int] | None = None
+    # With `on_file`: the id of the last arrival that has had its run.
+    last_arrival: int | None = None
+    # Why a host cannot read its folder, and since when, by the host's name.
+    unwatched: dict[str, list[str]] | None = None
+
     executed: int = 0
     failure_streak: int = 0
     start_failures: int = 0
@@ -129,11 +138,20 @@ def delay_of(spec: Spec) -> timedelta:
     return jitter_delay(spec.when, spec.name)
 
 
+def awaited(schedule: Schedule) -> list[str]:
+    """The schedules that have yet to succeed before it fires."""
+    return [name for name in schedule.spec.when.after_success if name not in (schedule.heard or ())]
+
+
+def heard_all(schedule: Schedule) -> bool:
+    return bool(schedule.heard) and not awaited(schedule)
+
+
 def why_over(spec: Spec, now: datetime) -> str | None:
     if spec.data_expires and spec.data_expires <= now:
         return "its data has expired"
     awaits_boot = spec.when.at_boot and not (spec.when.until and spec.when.until <= now)
-    if not (awaits_boot or next_occurrence(spec.when, now)):
+    if not (awaits_boot or spec.when.kind == "trigger" or next_occurrence(spec.when, now)):
         return "it has no time left to run at"
     return None
 
@@ -163,6 +181,8 @@ def timing_after(schedule: Schedule, after: datetime, now: datetime) -> dict[str
     unarmed: dict[str, Any] = {"next_at": None, "due_at": None, "parked": False}
     if not schedule.armed:
         return unarmed
+    if when.kind == "trigger":
+        return unarmed | {"due_at": now if schedule.triggered_at else None}
     if when.kind == "once":
         next_at = None if schedule.fired_through else when.at
     elif schedule.runs_left == 0:

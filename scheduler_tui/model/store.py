@@ -38,6 +38,7 @@ from scheduler_tui.model.store_tables import (
 )
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.model.team.people import Environment
+from scheduler_tui.model.triggers import Arrivals, Triggers
 
 
 class Store(Protocol):
@@ -47,6 +48,10 @@ class Store(Protocol):
 
     @property
     def schedules(self) -> Schedules: ...
+    @property
+    def triggers(self) -> Triggers: ...
+    @property
+    def arrivals(self) -> Arrivals: ...
     @property
     def runs(self) -> Runs: ...
     @property
@@ -99,7 +104,7 @@ class Store(Protocol):
         """An inner one that fails undoes only its own work."""
 
     def beside_passes(self, name: str) -> AbstractContextManager[StoreInfo]:
-        """A transaction for rows that no pass changes. It excludes people and others like it."""
+        """For rows that no pass changes, or that it locks. It excludes people and its like."""
 
     def snapshot(self) -> Snapshot:
         """Inside a transaction."""

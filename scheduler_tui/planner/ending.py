@@ -71,6 +71,7 @@ def _succeeded(plan: Plan, run: Run, schedule: Schedule | None) -> None:
     plan.add_event("succeeded", f"{run.name} succeeded", run, keep=run.spec.policy.log)
     if schedule is None:
         return
+    plan.writes.succeeded.append(run.id)
     facts: dict[str, Any] = {"failure_streak": 0, "start_failures": 0}
     # A backfill of the past must not wind "changes since" jobs back.
     if schedule.last_success_at is None or run.planned_at >= schedule.last_success_at:

@@ -12,6 +12,7 @@ from scheduler_tui.model.schedule import Schedule, timing_after
 from scheduler_tui.planner.admission import admit, new_run_of
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.plan import Plan
+from scheduler_tui.planner.triggers import fire_triggered
 from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.timing.text.instants import format_instant
 
@@ -49,6 +50,8 @@ def fire(plan: Plan, firing: Firing, why_late: str) -> None:
         hold(plan, schedule, schedule.spec.fault)
     elif firing.parked_until:
         plan.change_schedule(schedule, due_at=firing.parked_until, parked=True)
+    elif schedule.spec.when.kind == "trigger":
+        fire_triggered(plan, schedule)
     else:
         _account_for(plan, schedule, firing.backlog, "no_loop", why_late)
 

@@ -16,6 +16,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.slot import Holder
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.task import Attempt, Place, Task, telling_attempt
+from scheduler_tui.model.triggers import Arrival
 
 Part = TypeVar("Part", Task, Attempt)
 
@@ -31,6 +32,12 @@ class Context:
     version: Callable[[str, int], FlowVersion]
     # The last so many bytes that an attempt printed.
     output: Callable[[Attempt, int], str]
+    # The first so many of a schedule's files that have had no run.
+    arrivals: Callable[[Schedule, int], list[Arrival]]
+    # The ids of a schedule's runs that were queued before this plan.
+    queued: Callable[[int], list[int]]
+    # A `tick` fires nothing that is due after this.
+    horizon: datetime | None = None
 
 
 class Plan:
@@ -69,6 +76,12 @@ class Plan:
     def change_schedule(self, schedule: Schedule, /, **facts: Any) -> Schedule:
         assert self.may_change(schedule.id), "the schedule is not locked"
         return self.writes.schedules.change(schedule, facts)
+
+    def wake(self, schedule: Schedule | None) -> None:
+        """If successes or files have set it off, the next pass fires it."""
+        if schedule and schedule.triggered_at and schedule.armed:
+            due_at = min(self.now, self.context.horizon or self.now)
+            self.change_schedule(schedule, due_at=due_at, parked=False)
 
     def pauses_of(self, about: Schedule | Run, since: datetime) -> list[Pause]:
         """Those that apply to it and end after `since`."""

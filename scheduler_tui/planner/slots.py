@@ -43,6 +43,8 @@ def free_slots(plan: Plan, run: Run, task: Task, *, keep_turn: bool = False) -> 
     if key and is_idle and _free(plan, key, Holder(run.id)) and (line := plan.line(key)):
         _take(plan, key, Holder(line[0].run_id))
         _call_from_line(plan, key, line[0].run_id)
+    elif not keep_turn and plan.may_change(run.schedule_id):
+        plan.wake(plan.schedule(run.schedule_id))
 
 
 def _uses_shared_slot(task: Task) -> bool:

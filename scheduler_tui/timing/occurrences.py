@@ -60,6 +60,8 @@ def jitter_delay(when: When, seed: str) -> timedelta:
 
 def check_when(when: When, now: datetime) -> None:
     """Refuses settings that contradict each other, and a repeat with no run left after `now`."""
+    if when.kind == "trigger":
+        return
     if when.kind == "once":
         for field in ("start", "until", "count", "weekdays", "holidays", "jitter"):
             if getattr(when, field) is not None and getattr(when, field) is not False:

@@ -46,7 +46,7 @@ def stretches(when: When, after: int, through: int = END) -> Iterator[Stretch]:
     """The occurrences in (after, through], in order and in stretches that are never empty."""
     after = max(after, _BEGINNING if when.start is None else to_ticks(when.start) - 1)
     through = min(through, END if when.until is None else to_ticks(when.until) - 1, END)
-    if after >= through:
+    if after >= through or when.kind == "trigger":
         return
     if when.kind == "once":
         if when.at is not None and after < to_ticks(when.at) <= through:

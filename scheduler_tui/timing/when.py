@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-WhenKind = Literal["once", "cron", "every"]
+WhenKind = Literal["once", "cron", "every", "trigger"]
+# How long a file must stay the same, unless its schedule says otherwise.
+SETTLE = timedelta(seconds=5)
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class When:
     holidays: str | None = None
     # The most by which runs are delayed; each schedule's own delay is fixed.
     jitter: timedelta | None = None
+    # A trigger has no times, and one of these three.
+    manual: bool = False
+    after_success: tuple[str, ...] = ()
+    on_file: str | None = None
+    settle: timedelta | None = None
 
     @property
     def at_boot(self) -> bool:

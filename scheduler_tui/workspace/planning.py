@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from functools import cache, partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.plans.snapshot import Snapshot
+from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.planner.plan import Context, Plan
 from scheduler_tui.planner.rules import apply_rules
@@ -24,9 +26,9 @@ _MOST_KEPT = 256
 
 
 @contextmanager
-def planning(ws: Workspace) -> Iterator[Plan]:
+def planning(ws: Workspace, horizon: datetime | None = None) -> Iterator[Plan]:
     """Inside a transaction. Until the block ends, the store lacks what the plan has decided."""
-    plan = new_plan(ws, ws.store.snapshot(), {})
+    plan = new_plan(ws, ws.store.snapshot(), {}, horizon)
     yield plan
     apply_rules(plan)
     ws.store.write(plan.writes)
@@ -44,7 +46,9 @@ def carry_out(
         return decide(plan, *arguments, **options)
 
 
-def new_plan(ws: Workspace, snapshot: Snapshot, versions: Versions) -> Plan:
+def new_plan(
+    ws: Workspace, snapshot: Snapshot, versions: Versions, horizon: datetime | None = None
+) -> Plan:
     """A deployed version never changes, so a loop keeps `versions` from one plan to the next."""
 
     def version(flow: str, number: int) -> FlowVersion:
@@ -71,5 +75,8 @@ def new_plan(ws: Workspace, snapshot: Snapshot, versions: Versions) -> Plan:
         version_for=first_version,
         version=version,
         output=partial(attempt_tail, ws),
+        arrivals=ws.store.arrivals.waiting,
+        queued=lambda id: ws.store.runs.ids(RunFilter(schedule_id=id, states=("queued",))),
+        horizon=horizon,
     )
     return Plan(snapshot, context, ws.now())

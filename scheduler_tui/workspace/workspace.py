@@ -27,6 +27,7 @@ class _DryRunOver(Exception):
 @dataclass
 class _Transaction:
     now: datetime | None = None
+    checks: list[Callable[[], None]] = field(default_factory=list)
     afterwards: list[Callable[[], None]] = field(default_factory=list)
 
 
@@ -82,12 +83,15 @@ class Workspace:
     def within(self, transaction: AbstractContextManager[Opened]) -> Iterator[Opened]:
         """For any kind of the store's transactions, such as a pass."""
         current = self._transaction
-        outer, pending = current.now, len(current.afterwards)
+        outer, checks, pending = current.now, len(current.checks), len(current.afterwards)
         try:
             with transaction as opened:
                 current.now = outer or self.clock()
                 yield opened
+                if outer is None:
+                    self._check(checks)
         except BaseException:
+            del current.checks[checks:]
             del current.afterwards[pending:]
             raise
         finally:
@@ -102,9 +106,21 @@ class Workspace:
     @contextmanager
     def dry_run(self) -> Iterator[datetime]:
         """As `transaction`, but undone at its end, so that a dry run meets every real check."""
+        earlier = len(self._transaction.checks)
         with suppress(_DryRunOver), self.transaction() as now:
             yield now
+            self._check(earlier)
             raise _DryRunOver
+
+    def before_commit(self, check: Callable[[], None]) -> None:
+        """For what need hold only once all of the transaction's changes are made."""
+        self._transaction.checks.append(check)
+
+    def _check(self, first: int) -> None:
+        checks = self._transaction.checks
+        for check in checks[first:]:
+            check()
+        del checks[first:]
 
     def after_commit(self, action: Callable[[], None]) -> None:
         """For work on files, which a rollback could not undo."""

@@ -36,6 +36,7 @@ from screens.form.values import (
     ONCE,
     SINGLE_FIELDS,
     TIME_FIELDS,
+    TRIGGER,
     Values,
     items_of,
     numbered,
@@ -99,6 +100,10 @@ class Draft:
     @property
     def repeats(self) -> bool:
         return self["mode"] not in (NOW, ONCE)
+
+    @property
+    def has_bounds(self) -> bool:
+        return self.repeats and self["mode"] != TRIGGER
 
     @property
     def zone(self) -> str:
@@ -175,7 +180,7 @@ class Draft:
         single = {
             name: self[name]
             for name in _SINGLE
-            if name in changed and (self.repeats or name not in BOUND_FIELDS)
+            if name in changed and (self.has_bounds or name not in BOUND_FIELDS)
         }
         return [lambda: single, *(part for name, part in parts.items() if name in changed)]
 

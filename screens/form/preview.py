@@ -40,6 +40,7 @@ class Outlook:
     advice: tuple[str, ...]
     # None where there is no saved schedule to compare with.
     impact: Impact | None
+    is_timed: bool = True
 
 
 def outlook_of(
@@ -59,6 +60,7 @@ def outlook_of(
         clock_change=next_clock_change(when, now, ws.settings.shown_zone) if coming else None,
         advice=tuple(advise(when, now, typical_duration(ws, schedule.id) if schedule else None)),
         impact=impact_of(ws, schedule, spec, off) if schedule else None,
+        is_timed=when.kind != "trigger",
     )
 
 
@@ -72,6 +74,7 @@ def preview_lines(
     runs = outlook.coming[: 5 if roomy else 3]
     words = list(wrapped(outlook.words, "strong", width, most=4 if roomy else 2))
     facts = " · ".join(filter(None, (outlook.zone, _rate(outlook.per_month))))
+    facts = facts if outlook.is_timed else "not by the clock"
     if not roomy and width_of(words[-1]) + len(facts) + 3 <= width:
         words[-1] = (*words[-1], (f" · {facts}", "faint"))
     else:

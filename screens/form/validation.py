@@ -5,13 +5,14 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed, NotFound, SchedulerError
 from scheduler_tui.model.fields.spec_input import build_spec
-from scheduler_tui.model.fields.when_input import WHEN_FIELDS
+from scheduler_tui.model.fields.when_input import RULE_FIELDS, WHEN_FIELDS
 from scheduler_tui.model.flows.inputs import MissingInputs
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.cron.builder import check_choice
 from scheduler_tui.timing.cron.fields import FIELD_KINDS
 from scheduler_tui.workspace.access import authorize
 from scheduler_tui.workspace.schedules.edits import check_spec, require_own_settings
+from scheduler_tui.workspace.schedules.links import check_links
 from scheduler_tui.workspace.workspace import Workspace
 from screens.form.draft import Draft
 from screens.form.rows.compound import rule_rows
@@ -75,13 +76,16 @@ def row_of(error: SchedulerError, draft: Draft) -> str:
 def _spec(draft: Draft, typed: dict[str, Any], errors: dict[str, str]) -> Spec | None:
     if draft.base is None:
         typed |= {} if typed.keys() & {"command", "flow"} else {"command": ":"}
-        typed |= {} if typed.keys() & {"now", "at", "cron", "every"} else {"every": "1h"}
+        typed |= {} if typed.keys() & RULE_FIELDS else {"every": "1h"}
     spec = None
     # Each round leaves out one more field.
     for _ in range(len(typed) + 2):
         try:
             spec = build_spec(typed, draft.ws.now(), draft.origin, draft.base)
             check_spec(draft.ws, spec, draft.editing)
+            check_links(
+                draft.ws, spec, draft.editing.spec.when.after_success if draft.editing else ()
+            )
             authorize(noting(draft), spec)
         except MissingInputs as error:
             for each in error.inputs:
@@ -102,6 +106,8 @@ def _set_aside(field: str | None, typed: dict[str, Any]) -> bool:
         "command": {"command": ":"},
         "at": {"at": "in 1 hour"},
         "every": {"every": "1h"},
+        "after_success": {"manual": "yes"},
+        "on_file": {"manual": "yes", "settle": ""},
     }
     before = dict(typed)
     typed.pop(field or "", None)

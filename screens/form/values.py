@@ -17,8 +17,10 @@ from scheduler_tui.model.fields.spec_fields import (
     to_fields,
 )
 from scheduler_tui.model.fields.table import FIELDS
+from scheduler_tui.model.fields.when_input import TRIGGER_FIELDS
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.cron.presets import LAST_DAY, Preset, recognise
+from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.timing.text.instants import format_local
 from scheduler_tui.timing.text.phrases import WEEKDAYS, time_words
 from scheduler_tui.timing.wall_clock import readings, wall_time
@@ -27,13 +29,13 @@ from scheduler_tui.timing.when import When
 Values = dict[str, str]
 
 NOW, ONCE, REPEAT, INTERVAL, ADVANCED = "Now", "Once", "Repeat", "Interval", "Advanced"
+TRIGGER, MANUAL, AFTER, ON_FILE = "Trigger", "Manual", "After others", "On a file"
 COMMAND, FLOW, COPY = "Command", "Flow", "Copy another"
 DAY_NAMES = tuple(name[:3] for name in WEEKDAYS)
 
 # The others are built from several rows.
-SINGLE_FIELDS = tuple(
-    name for name in FIELD_NAMES if name not in ("at", "cron", "every", "anchor", "data", "var")
-)
+_COMPOUND = ("at", "cron", "every", "anchor", *TRIGGER_FIELDS, "settle", "data", "var")
+SINGLE_FIELDS = tuple(name for name in FIELD_NAMES if name not in _COMPOUND)
 TIME_FIELDS = tuple(name for name in SINGLE_FIELDS if name in INSTANT_FIELDS)
 
 
@@ -101,8 +103,13 @@ def _text(value: object) -> str:
 def _rule_values(when: When) -> Values:
     recognised = recognise(when.cron)
     preset = recognised or Preset("daily")
+    timed = ONCE if when.at else INTERVAL if when.every else REPEAT if recognised else ADVANCED
     return {
-        "mode": ONCE if when.at else INTERVAL if when.every else REPEAT if recognised else ADVANCED,
+        "mode": TRIGGER if when.kind == "trigger" else timed,
+        "trigger": AFTER if when.after_success else ON_FILE if when.on_file else MANUAL,
+        "after_success": ", ".join(when.after_success),
+        "on_file": when.on_file or "",
+        "settle": format_duration(when.settle) if when.settle else "",
         "at": written_time(when.at, when.zone) if when.at else "in 1 hour",
         "every": when.every or "1h",
         "repeat": preset.kind.capitalize(),

@@ -60,7 +60,7 @@ class RepeatsTab(SchedulesTab):
         return self.empty_words(
             "No repeats yet.",
             "A repeat runs a command or a flow again and again: every few minutes, on weekdays"
-            " at nine, or by a cron expression.",
+            " at nine, after other jobs, for each new file, or on request.",
             ("n", "makes one"),
         )
 

@@ -9,6 +9,7 @@ from rich.text import Text
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_fields import mask_credentials, masked
 from scheduler_tui.model.pause import FOREVER
+from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
 from scheduler_tui.workspace.reports.forecast import Coming, preview
 from scheduler_tui.workspace.reports.listings import Listed
@@ -35,11 +36,20 @@ def name_cell(row: Row) -> Text:
 
 def next_cell(listed: Listed, now: datetime) -> Text:
     if listed.next_run is None:
-        at_boot = listed.schedule.at_boot and listed.schedule.armed
-        return Text("at boot") if at_boot else Text(NOTHING, QUIET)
+        words = listed.schedule.armed and _untimed(listed.schedule)
+        return Text(words) if words else Text(NOTHING, QUIET)
     if (now - listed.next_run).total_seconds() > 2:
         return Text(f"{text.rough_span(now - listed.next_run)} late", WARNING)
     return Text(text.relative(max(listed.next_run, now), now))
+
+
+def _untimed(schedule: Schedule) -> str:
+    when = schedule.spec.when
+    if schedule.triggered_at:
+        return "waiting"
+    if when.after_success:
+        return f"{len(schedule.heard or ())} of {len(when.after_success)}"
+    return "on file" if when.on_file else "manual" if when.manual else "at boot" * when.at_boot
 
 
 def status_cell(listed: Listed, now: datetime) -> Text:

@@ -101,6 +101,44 @@ ALTER TABLE deliveries ADD COLUMN told_at BIGINT;
 CREATE INDEX deliveries_told ON deliveries (rule_id, told_at) WHERE told_at IS NOT NULL;
 """
 
+_TRIGGERS = """
+ALTER TABLE schedules ADD COLUMN triggered_at BIGINT;
+ALTER TABLE schedules ADD COLUMN heard TEXT;
+ALTER TABLE schedules ADD COLUMN last_arrival BIGINT;
+ALTER TABLE schedules ADD COLUMN unwatched TEXT;
+
+CREATE TABLE triggers (
+    schedule_id BIGINT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    off SMALLINT NOT NULL,
+    PRIMARY KEY (kind, name, schedule_id)
+);
+CREATE INDEX triggers_schedule ON triggers (schedule_id);
+
+CREATE TABLE signals (
+    id {id},
+    schedule_id BIGINT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
+    sender TEXT NOT NULL,
+    run_id BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX signals_once ON signals (schedule_id, run_id);
+
+CREATE TABLE arrivals (
+    id {id},
+    schedule_id BIGINT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    path TEXT NOT NULL,
+    is_named SMALLINT NOT NULL,
+    touched BIGINT NOT NULL,
+    found_at BIGINT NOT NULL,
+    gone_at BIGINT
+);
+CREATE UNIQUE INDEX arrivals_once ON arrivals (schedule_id, key);
+CREATE INDEX arrivals_in_order ON arrivals (schedule_id, id);
+CREATE INDEX arrivals_gone ON arrivals (schedule_id, gone_at) WHERE gone_at IS NOT NULL;
+"""
+
 # The only place where a reason is told from the words of an error.
 _REASONS = """
 UPDATE runs SET reason = CASE
@@ -191,7 +229,7 @@ DROP TABLE steps;
 
 def migrate(database: Database) -> None:
     """Every id stays, since journals and output files are named by them."""
-    database.run_script(_TABLES + _REASONS + _ENDED_TASKS + _BEGINNINGS)
+    database.run_script(_TABLES + _TRIGGERS + _REASONS + _ENDED_TASKS + _BEGINNINGS)
     _add_open_tasks(database)
     database.run_script(_ATTEMPTS)
     _move_alerts(database)

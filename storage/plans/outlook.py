@@ -6,6 +6,7 @@ from scheduler_tui.model.plans.passes import Outlook, Scope
 from scheduler_tui.model.task import ADMISSION
 from storage.codecs import instant
 from storage.tables.catalog import Tables
+from storage.tables.triggers import WATCHING
 from storage.trip import Trip
 
 AIMED = "(target IS NULL OR target IN (?))"
@@ -43,8 +44,10 @@ class LookAhead:
             f" ({_earliest('deliveries', 'due_at', '')}),"
             f" (SELECT 1 FROM tasks WHERE waits_for = '{ADMISSION}'"
             f" {left_out('run_id', tables.set_aside.runs)} LIMIT 1),"
+            f" (SELECT MIN(id) FROM signals), ({WATCHING} LIMIT 1),"
             " (SELECT retired_at FROM hosts WHERE name = ?)",
             *parameters,
+            ["", *scope.targets],
             scope.host,
         )
         self._stops = trip.ask(
@@ -54,7 +57,7 @@ class LookAhead:
 
     def outlook(self) -> Outlook:
         """Once the trip is made."""
-        ((due, overdue, task, message, admission, retired_at),) = self._times
+        ((due, overdue, task, message, admission, signal, watch, retired_at),) = self._times
         firing = min((each for each in (due, overdue) if each is not None), default=None)
         fires = self._scope.only is None
         next_firing = instant(firing) if fires and firing is not None else None
@@ -65,6 +68,8 @@ class LookAhead:
             next_task=None if task is None else instant(task),
             next_message=None if message is None else instant(message),
             has_admissions=fires and admission is not None,
+            has_signals=fires and signal is not None,
+            watches_files=watch is not None,
             next_in_pools=self._next_in_pools(),
             stops=dict(self._stops),
             is_retired=retired_at is not None,

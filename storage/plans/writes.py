@@ -6,6 +6,7 @@ from typing import Any
 from scheduler_tui.model.plans.writes import Edits, Writes
 from storage.table import Table
 from storage.tables.catalog import Tables
+from storage.tables.triggers import send_signals
 from storage.trip import Statement, Trip
 
 _FREE = "DELETE FROM slots WHERE run_id IN (?) AND slot || ' ' || name IN (?)"
@@ -30,6 +31,7 @@ def add_writes(trip: Trip, tables: Tables, writes: Writes) -> None:
     slots = [{"name": key, "slot": slot, **who._asdict()} for key, slot, who in writes.taken]
     for statement in tables.database.inserts("slots", slots):
         trip.write(statement)
+    send_signals(trip, writes.succeeded)
     _insert(trip, tables.events, writes.events)
     _insert(trip, tables.deliveries, writes.deliveries)
 

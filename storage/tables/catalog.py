@@ -14,6 +14,7 @@ from scheduler_tui.model.slot import Pool
 from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.model.team.people import Environment, Person
+from scheduler_tui.model.triggers import Arrival
 from storage.database import Database
 from storage.retention import RetentionQueries
 from storage.table import NamedTable
@@ -31,6 +32,7 @@ from storage.tables.runs import RunTable
 from storage.tables.schedules import ScheduleTable
 from storage.tables.slots import PoolTable, SlotTable
 from storage.tables.tasks import TaskTable
+from storage.tables.triggers import ArrivalTable, TriggerTable
 from storage.track_records import TrackRecordQueries
 from storage.waits import WaitQueries
 
@@ -41,6 +43,8 @@ class Tables:
         self.location = database.location
         self.is_server = database.is_server
         self.schedules = ScheduleTable(database, "schedules", Schedule)
+        self.triggers = TriggerTable(self.schedules)
+        self.arrivals = ArrivalTable(database, "arrivals", Arrival)
         self.runs = RunTable(database, "runs", Run)
         self.attempts = AttemptTable(database, "attempts", Attempt)
         self.slots = SlotTable(database)

@@ -9,6 +9,7 @@ from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.runs.output import output_tail
 from tests.trial.changes import NEVER, SLACK, Changes
+from tests.trial.triggers import owed_runs
 from tests.trial.workload import NEVER_SKIPPED
 
 FAULTS = ("lost", "doubled", "wrong result", "forbidden overlap")
@@ -23,10 +24,10 @@ class Audit:
         self._full_disks = full_disks
         self._changes = Changes(changes)
         self._runs = {run.id: run for run in ws.store.runs.each(RunFilter())}
-        # A job is known by name and planned time, and a retry, which shares those, by its id too.
-        retries = {str(run.id) for run in self._runs.values() if run.cause == "retry"}
+        # A job is known by name and planned time, and by its id too where it may share those.
+        by_id = {_job(run)[2] for run in self._runs.values()}
         self._lines = [
-            ((name, planned, run_id if run_id in retries else None), verb, word)
+            ((name, planned, run_id if run_id in by_id else None), verb, word)
             for name, planned, run_id, verb, word in map(str.split, ledger.read_text().splitlines())
         ]
         self._written = defaultdict(list)
@@ -41,9 +42,16 @@ class Audit:
         for run in self._runs.values():
             self._check_run(run)
             self._check_count("retry", run.id, len(self._retries_of[run.id]))
-        for schedule in ws.store.schedules.each(ScheduleFilter(deleted=None)):
-            self._check_occurrences(schedule, runs_of[schedule.id])
+        schedules = ws.store.schedules.find(ScheduleFilter(deleted=None))
+        for schedule in schedules:
+            if schedule.spec.when.kind != "trigger":
+                self._check_occurrences(schedule, runs_of[schedule.id])
             self._check_changes(schedule, runs_of[schedule.id])
+        inbox = ledger.with_name("inbox")
+        for kind, what, owed, made in owed_runs(schedules, self._runs.values(), inbox):
+            self.tally[kind] += made
+            if made != owed:
+                self.faults["lost" if made < owed else "doubled"].append(f"{what} has {made} runs")
         unknown = self._written.keys() - self._run_of.keys()
         self.faults["lost"] += [f"{job} ran with no record" for job in unknown]
         self._check_overlap()
@@ -88,7 +96,7 @@ class Audit:
                 for change in offs + self._changes.asked("delete", run.name)
             )
         strict = run.name in NEVER_SKIPPED and "changed it" not in run.error
-        return run.spec.when.kind != "once" and not strict
+        return run.spec.when.kind == "every" and not strict
 
     def _is_right(self, run, written):
         if written and written[0][0] == "exit":
@@ -175,4 +183,5 @@ class Audit:
 
 
 def _job(run):
-    return run.name, format_instant(run.planned_at), str(run.id) if run.cause == "retry" else None
+    may_share = run.cause == "retry" or run.spec.when.on_file
+    return run.name, format_instant(run.planned_at), str(run.id) if may_share else None

@@ -21,6 +21,7 @@ from tests.support.storage.relay import Relay
 from tests.trial.audit import Audit
 from tests.trial.loops import Daemon
 from tests.trial.person import Person
+from tests.trial.triggers import owed_runs
 from tests.trial.workload import Workload
 
 _UNFINISHED = RunFilter(unfinished=True)
@@ -144,8 +145,14 @@ class Trial:
         """Asks twice, since between two answers a flow can book a reminder, and that can fire."""
         store, pending = self.ws.store, ScheduleFilter(kinds=("once", "reminder"), finished=False)
         return not any(
-            store.schedules.count(pending) or store.runs.count(_UNFINISHED) for _ in range(2)
+            store.schedules.count(pending) or store.runs.count(_UNFINISHED) or self._owes_runs()
+            for _ in range(2)
         )
+
+    def _owes_runs(self):
+        schedules = self.ws.store.schedules.find(ScheduleFilter(kinds=("repeat",)))
+        counts = owed_runs(schedules, self.ws.store.runs.find(RunFilter()), self._work.inbox)
+        return any(made < owed for *_, owed, made in counts)
 
     def _kill_loop(self, daemon):
         assert daemon.is_alive(), "a daemon died by itself"

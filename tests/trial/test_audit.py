@@ -132,3 +132,15 @@ def test_an_edit_or_a_deletion_that_did_not_hold(bench, found):
     delete_schedule(bench.ws, "job")
     assert found([], old, delete) == []
     assert found([], old) == ["lost"]
+
+
+def test_a_file_or_a_fan_in_with_no_run_is_lost(bench, found, tmp_path):
+    bench.add(now=True, command='echo "$SCHEDULER_NAME"')
+    bench.settle()
+    (tmp_path / "inbox").mkdir()
+    (tmp_path / "inbox/file").touch()
+    assert found(each_exiting(bench)) == ["lost"]
+    (tmp_path / "inbox/file").unlink()
+    assert found(each_exiting(bench)) == []
+    bench.add("too-late", after_success="job")
+    assert found(each_exiting(bench)) == ["lost"]

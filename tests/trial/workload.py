@@ -14,6 +14,7 @@ NOTE = 'echo "$SCHEDULER_NAME $SCHEDULER_PLANNED_AT $SCHEDULER_RUN_ID {}" >> "$L
 PLAIN = (
     f'code=$(($$ & 3)); {NOTE.format("exit $code")}; echo "$SCHEDULER_NAME"; sleep %s; exit $code'
 )
+SUCCEEDING = f'{NOTE.format("exit 0")}; echo "$SCHEDULER_NAME"'
 EXCLUSIVE = f"{NOTE.format('enter $KEY')}; sleep %s; {NOTE.format('leave $KEY')}"
 
 FLOW = f"""
@@ -54,6 +55,8 @@ class Workload:
         self.ws = ws
         self.ledger = folder / "ledger"
         self.ledger.touch()
+        self.inbox = folder / "inbox"
+        self.inbox.mkdir()
         self.added = 0
         self._origin = Origin(str(folder), "/usr/bin:/bin")
         self._random = random
@@ -68,6 +71,9 @@ class Workload:
             self._add(name, every="1s", command=PLAIN % 0, missed="all", overlap="allow")
         self._add("skipping", key="skipping", every="1s", command=EXCLUSIVE % 1.2)
         self._add("queueing", key="queueing", every="1s", command=EXCLUSIVE % 0.3, overlap="queue")
+        for overlap in ("skip", "allow"):
+            files = {"on_file": f"inbox/*.{overlap}", "settle": "1s", "overlap": overlap}
+            self._add(f"file-{overlap}", command=SUCCEEDING, **files)
 
     def stop_repeats(self):
         """Returns the changes that it made."""
@@ -89,6 +95,9 @@ class Workload:
             # A call's line in the ledger names no run, so the person leaves those flows alone.
             call = random.random() < 0.05
             self._add_once("calling" if call else "flow", flow="journey", data={"call": call})
+            senders = [self._add_once("sender", command=SUCCEEDING) for _ in range(2)]
+            self._add(f"fan-in-{self.added}", after_success=senders, command=SUCCEEDING)
+        (self.inbox / f"{self.added}.{random.choice(['skip', 'allow'])}").touch()
 
     def close(self):
         self._server.shutdown()
@@ -97,6 +106,7 @@ class Workload:
     def _add_once(self, kind, **typed):
         self.added += 1
         self._add(f"{kind}-{self.added}", now=True, **typed)
+        return f"{kind}-{self.added}"
 
     def _add(self, name, key="", **typed):
         typed = {

@@ -9,6 +9,7 @@ from scheduler_tui.formats.records import schedule_record
 from scheduler_tui.model.change import snapshot
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.reports.listings import Listed, Lister
+from scheduler_tui.workspace.reports.triggers import links_of, waiting_words
 from scheduler_tui.workspace.runs.unfinished import notes_on_runs
 from scheduler_tui.workspace.schedules.advice import advice_for
 
@@ -38,7 +39,7 @@ def report_saved(call: Call, done: str, schedule: Schedule, before: Schedule | N
     if not schedule.deleted_at:
         for advice in advice_for(call.ws, schedule.spec, schedule):
             text.warn(advice)
-    if schedule.armed:
+    if schedule.armed and not schedule.spec.when.manual:
         call.warn_if_no_loop()
 
 
@@ -50,6 +51,8 @@ def outlook(call: Call, listed: Listed) -> str:
     """A sentence on what the schedule will do next."""
     if listed.next_run:
         return f"Next run: {time_from_now(call, listed.next_run)}."
+    if listed.status == "active" and (schedule := listed.schedule).spec.when.kind == "trigger":
+        return f"It {waiting_words(schedule, links_of(call.ws, schedule))}."
     if listed.status == "active":
         at_boot = listed.schedule.spec.when.at_boot
         return "It runs at the next boot." if at_boot else "No run is coming."

@@ -9,6 +9,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT
 from scheduler_tui.formats.records import instant
+from scheduler_tui.model.schedule import awaited
 from scheduler_tui.timing.text.typed_times import parse_time
 from scheduler_tui.workspace.reports.why import why
 
@@ -42,5 +43,6 @@ def explain(
         "run": found.run and found.run.id,
         "state": found.run and found.run.state,
         "nearest": [instant(each) for each in found.nearest],
+        "waits_for": awaited(found.schedule),
     }
     call.report(record, found.message)

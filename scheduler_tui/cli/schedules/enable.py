@@ -19,6 +19,7 @@ from scheduler_tui.timing.text.phrases import counted, some_of
 from scheduler_tui.workspace.lookup import find_schedules
 from scheduler_tui.workspace.reports.listings import Listed, Lister
 from scheduler_tui.workspace.reports.selections import select_runs
+from scheduler_tui.workspace.runs.unfinished import notes_on_followers
 from scheduler_tui.workspace.schedules.enable import delete_schedule, turn_off, turn_on
 from scheduler_tui.workspace.schedules.pauses import close_open_windows
 from scheduler_tui.workspace.schedules.several import change_each
@@ -77,6 +78,9 @@ def delete(call: Call, refs: Refs) -> None:
     changed = _apply(call, delete_agreed, refs, finished=True)
     report_each(call, changed, [f"Deleted {each.schedule.name}." for each in changed])
     _mention_unfinished(call, changed)
+    for each in changed:
+        for note in notes_on_followers(call.ws, each.schedule.name):
+            text.warn(note)
 
 
 def _apply(

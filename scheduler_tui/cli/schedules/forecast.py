@@ -23,15 +23,15 @@ from scheduler_tui.model.fields.when_input import build_when, read_time
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.occurrences import check_when
-from scheduler_tui.timing.text.advice import advise
 from scheduler_tui.timing.text.phrases import WEEKDAYS, counted
 from scheduler_tui.timing.text.words import describe
 from scheduler_tui.timing.wall_clock import wall_time
+from scheduler_tui.timing.when import When
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports import forecast
 from scheduler_tui.workspace.reports.forecast import Coming
 from scheduler_tui.workspace.reports.upcoming import Upcoming, upcoming
-from scheduler_tui.workspace.schedules.advice import advice_for
+from scheduler_tui.workspace.schedules.advice import advice_for, when_advice
 
 _PREVIEWED = 5
 _MOST_DAYS = 3660
@@ -74,7 +74,10 @@ def preview(
         since = min(since, when.at - INSTANT)
     if typed:
         check_when(when, since)
-    limit, ends = call.limit(_PREVIEWED), when.at or when.until or when.count
+    limit, ends = (
+        call.limit(_PREVIEWED),
+        when.at or when.until or when.count or when.kind == "trigger",
+    )
     if limit is None and not ends:
         raise BadInput("cannot be 0 for a repeat that never ends; give a number", field="limit")
     if limit and limit > _MOST_LINES and not ends:
@@ -86,11 +89,11 @@ def preview(
         times,
         lambda coming: occurrence_record(coming, when.zone),
         _preview_columns(call, when.zone),
-        empty="It runs at each boot." if when.at_boot else "No run is coming.",
+        empty=_no_times(when),
         header=OCCURRENCE_FIELDS,
         default_limit=_PREVIEWED,
     )
-    for advice in advice_for(ws, spec, schedule) if schedule else advise(when, since):
+    for advice in advice_for(ws, spec, schedule) if schedule else when_advice(ws, spec, since):
         text.warn(advice)
 
 
@@ -143,6 +146,12 @@ def _spec(call: Call, schedule: Schedule | None) -> Spec:
     spec = replace(schedule.spec, when=when) if schedule else Spec("", when)
     name = call.given([_NAME]).get("name")
     return replace(spec, name=read_label(name, "name")) if name else spec
+
+
+def _no_times(when: When) -> str:
+    if when.kind == "trigger":
+        return "It does not run by the clock."
+    return "It runs at each boot." if when.at_boot else "No run is coming."
 
 
 def _preview_columns(call: Call, zone: str) -> list[Column[Coming]]:

@@ -22,8 +22,10 @@ from scheduler_tui.formats.records import schedule_record
 from scheduler_tui.model.fields.spec_fields import masked, to_fields
 from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS
+from scheduler_tui.model.schedule import awaited
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.listings import Listed, Lister
+from scheduler_tui.workspace.reports.triggers import Links, links_of, waiting_words
 from scheduler_tui.workspace.schedules.hooks import ListedHook, list_hooks
 
 
@@ -39,11 +41,17 @@ def show(
     listed = Lister(call.ws).listed(find_schedule(call.ws, ref))
     hooks = list_hooks(call.ws, listed.schedule)
     record = schedule_record(listed, reveal=reveal) | {"hooks": [each.hook.id for each in hooks]}
-    call.report(record, lambda: print_details(_details(call, listed, reveal, hooks)))
+    links = links_of(call.ws, listed.schedule)
+    record |= {
+        "waits_for": awaited(listed.schedule),
+        "files_waiting": links.files_waiting,
+        "sets_off": links.sets_off,
+    }
+    call.report(record, lambda: print_details(_details(call, listed, links, reveal, hooks)))
 
 
 def _details(
-    call: Call, listed: Listed, reveal: bool, hooks: list[ListedHook]
+    call: Call, listed: Listed, links: Links, reveal: bool, hooks: list[ListedHook]
 ) -> Iterator[tuple[str, object]]:
     schedule, spec = listed.schedule, listed.schedule.spec
     fields = to_fields(spec) if reveal else masked(to_fields(spec))
@@ -53,7 +61,10 @@ def _details(
     yield "Muted", listed.mute and mute_words(call, listed.mute)
     yield "Command", fields.pop("command", None)
     yield "Flow", fields.pop("flow", None)
-    yield "When", f"{listed.when} ({spec.when.zone})"
+    is_timed = spec.when.kind != "trigger"
+    yield "When", f"{listed.when} ({spec.when.zone})" if is_timed else listed.when
+    yield "Now", None if is_timed or not schedule.armed else f"it {waiting_words(schedule, links)}"
+    yield "Sets off", ", ".join(links.sets_off)
     yield "Cron", "\n".join(spec.when.cron)
     yield "Hooks", "\n".join(each.words for each in hooks)
     yield "Next run", listed.next_run and time_from_now(call, listed.next_run)
@@ -61,7 +72,8 @@ def _details(
     yield "Runs left", schedule.runs_left
     yield "Last run", _last_run(call, listed)
     yield "Overlap", fields.pop("overlap", spec.policy.overlap)
-    yield "Missed", fields.pop("missed", spec.policy.missed if schedule.kind == "repeat" else None)
+    can_miss = schedule.kind == "repeat" and is_timed
+    yield "Missed", fields.pop("missed", spec.policy.missed if can_miss else None)
     for name, value in fields.items():
         if name not in (*WHEN_FIELDS, "name", "env"):
             label = FIELDS[name].title if name in FIELDS else name.replace("_", " ").capitalize()

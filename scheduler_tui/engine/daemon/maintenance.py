@@ -1,6 +1,6 @@
-"""What a loop sees to between its steps: messages, its ping, and clearing out what is old.
+"""What a loop sees to between its steps: messages, files, its ping, and clearing out what is old.
 
-All that can be slow or large happens in a child process.
+All that can be slow or large happens in a child process, or on the watcher's thread.
 """
 
 import subprocess
@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 from scheduler_tui.engine import ping
 from scheduler_tui.engine.children import PYTHON, SCHEDULER, start_apart
@@ -16,6 +17,9 @@ from scheduler_tui.engine.indexer import start_indexer
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from scheduler_tui.engine.triggers.watcher import Watcher
 
 _PING_EVERY = 60.0
 _AFTER_A_FAILURE = 10.0
@@ -33,6 +37,7 @@ class Maintenance:
         self.log = subprocess.DEVNULL
         self._loop = loop
         self._pruner = Pruner(loop.ws, loop.folder)
+        self._watcher: Watcher | None = None
         self._pinger: subprocess.Popen[bytes] | None = None
         self._sender: subprocess.Popen[bytes] | None = None
         self._indexer: subprocess.Popen[bytes] | None = None
@@ -62,6 +67,7 @@ class Maintenance:
 
     def _tend(self, now: datetime, steady: float) -> None:
         loop = self._loop
+        self._watch(loop.watches_files)
         self._send(now, steady)
         self._ping(steady)
         if self._pruner.is_due(now):
@@ -82,6 +88,7 @@ class Maintenance:
     def sign_off(self) -> None:
         """Closes the loop, and sets going whatever rules do about that."""
         loop, store = self._loop, self._loop.ws.store
+        self._watch(False)
         try:
             earlier = store.runs.latest_id()
         finally:
@@ -98,6 +105,18 @@ class Maintenance:
         if self._sender:
             with suppress(subprocess.TimeoutExpired):
                 self._sender.wait(_LAST_WORDS)
+
+    def _watch(self, is_wanted: bool) -> None:
+        heartbeat = self._loop.heartbeat
+        if self._watcher and not (is_wanted and self._watcher.targets == heartbeat.targets):
+            self._watcher.stop()
+            self._watcher = None
+        if is_wanted and self._watcher is None:
+            from scheduler_tui.engine.triggers.watcher import Watcher
+
+            self._watcher = Watcher(
+                self._loop.ws, heartbeat.name, heartbeat.targets, self.on_failure
+            )
 
     def _send(self, now: datetime, steady: float) -> None:
         if self._sender:

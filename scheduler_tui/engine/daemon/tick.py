@@ -31,9 +31,13 @@ _UNDER_WAY = RunFilter(states=("queued", "running", "retrying"))
 def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
     """Processes all that is due now, and returns those runs once they have ended or paused."""
     require_may_serve(ws)
-    store, horizon = ws.store, ws.now()
     loop = Loop(ws, host, "tick", labels)
     targets = loop.heartbeat.targets
+    if ws.store.triggers.watching(targets):
+        from scheduler_tui.engine.triggers.watcher import look_once
+
+        look_once(ws, host, targets)
+    store, horizon = ws.store, ws.now()
     # One transaction, or another loop could claim a run between the two looks.
     with ws.transaction():
         earlier = store.runs.latest_id()
@@ -41,8 +45,9 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
         ours |= {run.id for run in store.runs.each(RunFilter(states=("queued",)))}
 
     def is_ours(run: Run) -> bool:
-        # A rule's run, such as B after A, belongs to the tick that ran A.
-        new = run.id > earlier and (run.planned_at <= horizon or run.cause == "event")
+        # B after A, by a rule or by its own settings, belongs to the tick that ran A.
+        follows = run.cause == "event" or bool(run.spec.when.after_success)
+        new = run.id > earlier and (run.planned_at <= horizon or follows)
         return new or run.id in ours
 
     def can_go_on(run: Run) -> bool:

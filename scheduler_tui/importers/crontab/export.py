@@ -146,7 +146,8 @@ def _obstacles(spec: Spec, times: list[str], dialect: Dialect) -> list[str]:
     texts = (spec.command or "", job.cwd or "", job.path, job.shell, *job.var.values())
     found = {
         "it runs only once": spec.when.kind == "once",
-        "cron cannot express its times": spec.when.kind != "once" and not times,
+        "it does not run by the clock": spec.when.kind == "trigger",
+        "cron cannot express its times": spec.when.kind in ("cron", "every") and not times,
         f"cron has no {listed(binding or ['-'], 'or')}": bool(binding),
         "it runs a flow": spec.flow is not None,
         f"it runs as {job.user}": job.user not in (None, _account()[0]),

@@ -16,6 +16,7 @@ StallCause = Literal[
     "crontab",
     "held",
     "stopped",
+    "trigger",
     "unknown",
     "tick",
     "no_room",

@@ -12,6 +12,7 @@ from typing import Any
 
 from scheduler_tui.model.fields.kinds import TIME, VARIABLES
 from scheduler_tui.model.fields.table import FIELDS, names_of
+from scheduler_tui.model.fields.when_input import TRIGGER_FIELDS
 from scheduler_tui.model.spec import JobSettings, Policy, Spec
 from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.timing.text.instants import format_instant
@@ -91,6 +92,8 @@ def from_fields(fields: Mapping[str, Any], when: When | None = None) -> Spec:
         )
         parts["spec"] |= {"unknown": unknown, "fault": fault}
     kind: WhenKind = "once" if "at" in fields else "every" if "every" in fields else "cron"
+    if not parts["when"].keys().isdisjoint(TRIGGER_FIELDS):
+        kind = "trigger"
     return Spec(
         **parts["spec"],
         when=when or When(kind, **parts["when"]),

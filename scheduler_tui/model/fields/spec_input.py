@@ -52,7 +52,7 @@ def build_spec(
         if name not in FIELDS:
             raise BadInput(f"is not a setting{suggestion(name, TYPED_FIELDS)}", field=name)
     base = None if base and base.is_blank else base
-    when = build_when(typed, now, base.when if base else None)
+    when = build_when(typed, now, base.when if base else None, origin.cwd)
     fields = to_fields(base) if base else {}
     if base is None:
         fields = {name: value for name, value in vars(origin).items() if value}
@@ -79,6 +79,8 @@ def build_spec(
         added, dropped = (read_tags(typed.get(name) or (), name) for name in ("tag", "untag"))
         fields["tags"] = read_tags([*{*fields.get("tags", ()), *added}.difference(dropped)])
     _check_work(fields)
+    if when.on_file and fields.get("overlap") == "replace":
+        raise BadInput("replace would let one file stop another's run; use queue", field="overlap")
     return from_fields(fields, when)
 
 

@@ -41,6 +41,12 @@ WHEN = (
     Field("weekly", TEXTS, "DAYS", "On these weekdays: MON,WED."),
     Field("monthly", kinds.DAYS, "DAYS", "On these days of the month: 1,15 or L for the last."),
     Field("time", TEXTS, "TIMES", "The time for --weekly or --monthly (default 09:00)."),
+    Field("manual", SWITCH._replace(flag="one"), None, "Only when a person, rule or hook asks."),
+    Field("after_success", TEXTS, "NAMES", "Once each of these schedules has succeeded: A,B."),
+    Field("on_file", TEXT, "GLOB", "For each file that matches, as $DATA_file: 'in/*.csv'."),
+    Field(
+        "settle", DURATION, "DURATION", "How long --on-file's file must not change (default 5s)."
+    ),
     Field("zone", TEXT, "ZONE", "The zone that its times are in (default: this machine's)."),
     Field("start", TIME, "TIME", "Do not repeat before this.", binding=True),
     Field(

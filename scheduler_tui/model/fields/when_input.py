@@ -1,5 +1,7 @@
 """Reads the timing fields of `add` and `edit` into a `When`."""
 
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -7,7 +9,14 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
-from scheduler_tui.model.fields.values import read_list, read_number, read_switch, read_text
+from scheduler_tui.model.fields.values import (
+    read_label,
+    read_list,
+    read_number,
+    read_switch,
+    read_text,
+    read_words,
+)
 from scheduler_tui.timing.cron import presets
 from scheduler_tui.timing.cron.expressions import clean_cron
 from scheduler_tui.timing.days import find_country
@@ -17,9 +26,10 @@ from scheduler_tui.timing.text.typed_times import parse_end, parse_time
 from scheduler_tui.timing.when import When
 from scheduler_tui.timing.zones import find_zone, machine_zone
 
-RULE_FIELDS = ("now", "at", "in", "cron", "every", "daily", "weekly", "monthly")
+TRIGGER_FIELDS = ("manual", "after_success", "on_file")
+RULE_FIELDS = ("now", "at", "in", "cron", "every", "daily", "weekly", "monthly", *TRIGGER_FIELDS)
 BOUND_FIELDS = ("start", "until", "count", "weekdays", "holidays", "jitter")
-WHEN_FIELDS = (*RULE_FIELDS, "time", "zone", "anchor", *BOUND_FIELDS)
+WHEN_FIELDS = (*RULE_FIELDS, "time", "settle", "zone", "anchor", *BOUND_FIELDS)
 REMINDER_RULES = ("in", "at", "before", "after")
 
 
@@ -52,18 +62,29 @@ def reminder_rule(typed: Mapping[str, Any]) -> str:
     return rule
 
 
-def build_when(typed: Mapping[str, Any], now: datetime, base: When | None = None) -> When:
-    """`base` with the typed fields applied; a blank one goes back to its default."""
+def build_when(
+    typed: Mapping[str, Any], now: datetime, base: When | None = None, cwd: str = ""
+) -> When:
+    """`base` with the typed fields applied; a blank one goes back to its default.
+
+    A relative glob starts at `cwd`, or else here.
+    """
     if not is_blank(typed.get("zone")):
         zone = find_zone(read_text(typed["zone"], "zone"))
     else:
         zone = base.zone if base else machine_zone()
-    when = _rule(typed, zone, now, base)
+    when = _rule(typed, zone, now, base, cwd)
+    settle = None if is_none(typed.get("settle")) else read_duration(typed["settle"], "settle")
+    if when.on_file:
+        when = replace(when, settle=base.settle if base and "settle" not in typed else settle)
+    elif settle:
+        raise BadInput("goes with on_file", field="settle")
     bounds = {name: _bound(name, typed[name], zone, now) for name in BOUND_FIELDS if name in typed}
-    if when.kind == "once":
+    if when.kind in ("once", "trigger"):
+        lacking = "a one-time schedule has none" if when.at else "this schedule has no times"
         for name, value in bounds.items():
             if value:
-                raise BadInput("is for repeats; a one-time schedule has none", field=name)
+                raise BadInput(f"is for repeats; {lacking}", field=name)
         return when
     kept = {name: getattr(base, name) for name in BOUND_FIELDS} if base else {}
     if kept or bounds:
@@ -72,10 +93,11 @@ def build_when(typed: Mapping[str, Any], now: datetime, base: When | None = None
     return replace(when, anchor=anchor) if anchor else when
 
 
-def _rule(typed: Mapping[str, Any], zone: str, now: datetime, base: When | None) -> When:
+def _rule(typed: Mapping[str, Any], zone: str, now: datetime, base: When | None, cwd: str) -> When:
     given = [name for name in RULE_FIELDS if not is_blank(typed.get(name))]
-    if "now" in given and not read_switch(typed["now"], "now"):
-        given.remove("now")
+    for switch in ("now", "manual"):
+        if switch in given and not read_switch(typed[switch], switch):
+            given.remove(switch)
     if len(given) > 1:
         raise BadInput(f"cannot go with {given[0]}; give only one of them", field=given[1])
     times = None if is_blank(typed.get("time")) else _joined(typed["time"], "time")
@@ -84,6 +106,8 @@ def _rule(typed: Mapping[str, Any], zone: str, now: datetime, base: When | None)
     if not given:
         if base is None:
             raise BadInput(f"say when it runs, with one of {', '.join(RULE_FIELDS)}", field="when")
+        if base.kind == "trigger":
+            return replace(base, zone=zone)
         return When(base.kind, zone, at=base.at, cron=base.cron, every=base.every)
 
     rule = given[0]
@@ -97,6 +121,12 @@ def _rule(typed: Mapping[str, Any], zone: str, now: datetime, base: When | None)
             return When("once", zone, at=read_time(f"in {read_text(value, rule)}", rule, zone, now))
         case "every":
             return When("every", zone, every=clean_step(read_text(value, rule)))
+        case "manual":
+            return When("trigger", zone, manual=True)
+        case "after_success":
+            return When("trigger", zone, after_success=_names(value, rule))
+        case "on_file":
+            return When("trigger", zone, on_file=_glob(value, rule, cwd))
         case "daily":
             cron = presets.daily_crons(_joined(value, rule))
         case "weekly":
@@ -112,6 +142,20 @@ def _expressions(typed: list[Any]) -> tuple[str, ...]:
     if len(typed) > limits.CRON_EXPRESSIONS:
         raise BadInput(f"give at most {limits.CRON_EXPRESSIONS} expressions", field="cron")
     return tuple(dict.fromkeys(clean_cron(read_text(each, "cron")) for each in typed))
+
+
+def _names(value: object, field: str) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(read_label(word, field) for word in read_words(value, field)))
+    if not 0 < len(names) <= limits.AFTER_SUCCESS:
+        raise BadInput(f"name from 1 to {limits.AFTER_SUCCESS} schedules", field=field)
+    return names
+
+
+def _glob(value: object, field: str, cwd: str) -> str:
+    """A folder, written with its last slash, stands for the files in it."""
+    text = os.path.expanduser(read_text(value, field).strip())
+    start = re.sub(r"[*?[]", r"[\g<0>]", cwd or os.getcwd())
+    return os.path.normpath(os.path.join(start, text + "*" * text.endswith("/")))
 
 
 def _joined(value: object, field: str) -> str:

@@ -19,5 +19,6 @@ def require_fit(
     if reminder or spec.channel == REMINDER_CHANNEL:
         return
     typed_data(flow.inputs, spec.data, spec.when.zone, now)
-    if missing := missing_inputs(flow.inputs, spec.data, supplied):
+    data = spec.data | ({"file": spec.when.on_file} if spec.when.on_file else {})
+    if missing := missing_inputs(flow.inputs, data, supplied):
         raise MissingInputs(flow.name, missing)

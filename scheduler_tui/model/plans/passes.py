@@ -80,6 +80,9 @@ class Outlook:
     next_task: datetime | None = None
     next_message: datetime | None = None
     has_admissions: bool = False
+    has_signals: bool = False
+    # Whether this host has files to look for.
+    watches_files: bool = False
     # The tasks whose turn it is for a pool's free slots, if this host may run them.
     next_in_pools: tuple[int, ...] = ()
     # The reason for each of the host's attempts that is to be stopped.
@@ -87,7 +90,7 @@ class Outlook:
     is_retired: bool = False
 
     def next_due(self, now: datetime, *, has_room: bool = True) -> datetime | None:
-        times = [self.next_firing, now if self.has_admissions else None]
+        times = [self.next_firing, now if self.has_admissions or self.has_signals else None]
         if has_room:
             times += [self.next_task, now if self.next_in_pools else None]
         return min(filter(None, times), default=None)

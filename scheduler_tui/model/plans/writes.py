@@ -54,5 +54,7 @@ class Writes:
     removed_attempts: list[int] = field(default_factory=list)
     taken: set[Slot] = field(default_factory=set)
     freed: set[Slot] = field(default_factory=set)
+    # The runs that succeeded. Each sends a signal to the schedules that run after its own.
+    succeeded: list[int] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     deliveries: list[Delivery] = field(default_factory=list)

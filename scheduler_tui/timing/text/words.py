@@ -7,7 +7,14 @@ from scheduler_tui.timing.cron.words import cron_words
 from scheduler_tui.timing.days import ONE_DAY
 from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.timing.intervals import Step, parse_step
-from scheduler_tui.timing.text.phrases import POSITIONS, WEEKDAYS, counted, date_words, time_words
+from scheduler_tui.timing.text.phrases import (
+    POSITIONS,
+    WEEKDAYS,
+    counted,
+    date_words,
+    listed,
+    time_words,
+)
 from scheduler_tui.timing.wall_clock import wall_time
 from scheduler_tui.timing.when import When
 
@@ -18,6 +25,8 @@ def describe(when: When) -> str:
         wall = wall_time(when.at, when.zone)
         weekday = WEEKDAYS[wall.weekday()][:3]
         return f"Once on {weekday} {date_words(wall)} at {time_words(wall.time())}"
+    if when.kind == "trigger":
+        return _trigger_words(when)
     repeat = cron_words(when.cron) if when.every is None else _step_words(when, when.every)
     return ", ".join([repeat[0].upper() + repeat[1:], *_limits(when)])
 
@@ -26,6 +35,15 @@ def moment_words(instant: datetime, zone: str) -> str:
     """`5 Mar 2027 14:00`."""
     wall = wall_time(instant, zone)
     return f"{date_words(wall)} {time_words(wall.time())}"
+
+
+def _trigger_words(when: When) -> str:
+    if names := when.after_success:
+        return f"After {listed(names)} {'succeed' if len(names) > 1 else 'succeeds'}"
+    if when.on_file:
+        settle = f", once unchanged for {format_duration(when.settle)}" if when.settle else ""
+        return f"For each file {when.on_file}{settle}"
+    return "On request"
 
 
 def _limits(when: When) -> list[str]:

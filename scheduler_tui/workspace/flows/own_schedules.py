@@ -6,6 +6,7 @@ from typing import Literal
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
+from scheduler_tui.model.fields.values import read_words
 from scheduler_tui.model.fields.when_input import RULE_FIELDS, WHEN_FIELDS, is_blank
 from scheduler_tui.model.flows.checks import place_of
 from scheduler_tui.model.flows.document_reader import Problems
@@ -52,6 +53,8 @@ def plan_schedules(
         latest = namesakes[0] if namesakes else None
         with problems.at(place_of("schedule", index, table["name"])):
             typed = {**table, "name": name, "flow": flow.name, "env": environment}
+            if not is_blank(after := table.get("after_success")):
+                typed["after_success"] = _in_full(flow, environment, after)
             spec = _spec(ws, flow, typed, folder, latest)
             # "tomorrow 9am" must not move with every deploy.
             if latest and not latest.deleted_at and earlier.get(table["name"]) == _timing(table):
@@ -82,6 +85,12 @@ def carry_out(ws: Workspace, plan: list[Planned]) -> list[str]:
             source = source_of(each.spec.flow or "", each.spec.env)
             add_schedule(ws, each.spec, off=each.off, source=source)
     return notes
+
+
+def _in_full(flow: Flow, environment: str, names: object) -> list[str]:
+    """A flow's own schedules may name each other as its file does."""
+    own = {each["name"]: f"{flow.name}/{environment}/{each['name']}" for each in flow.schedules}
+    return [own.get(name.strip(), name) for name in read_words(names, "after_success")]
 
 
 def _spec(ws: Workspace, flow: Flow, typed: Data, folder: str, latest: Schedule | None) -> Spec:

@@ -23,6 +23,7 @@ from scheduler_tui.workspace.reports.causes import (
 )
 from scheduler_tui.workspace.reports.forecast import preview
 from scheduler_tui.workspace.reports.listings import Lister
+from scheduler_tui.workspace.reports.triggers import links_of, waiting_words
 from scheduler_tui.workspace.upkeep.keep_days import days_kept
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -50,6 +51,8 @@ class Explanation:
 def why(ws: Workspace, ref: Ref, at: datetime | None = None) -> Explanation:
     """By default, of the latest occurrence that has passed."""
     schedule = find_schedule(ws, ref)
+    if at is None and schedule.spec.when.kind == "trigger":
+        return _of_trigger(ws, schedule)
     found = _explain(ws, schedule, at)
     latest = next(iter(ws.store.runs.find(RunFilter(schedule_id=schedule.id), 1)), None)
     if at or not (latest and latest.started_at) or latest.cause == "schedule":
@@ -72,6 +75,30 @@ def _explain(ws: Workspace, schedule: Schedule, at: datetime | None) -> Explanat
     cause, words = of_run(ws, run) if run else _without_run(ws, past, planned)
     message = f"{schedule.name} at {shown(ws, planned)}: {words}."
     return Explanation(schedule, cause, message, planned, run)
+
+
+def _of_trigger(ws: Workspace, schedule: Schedule) -> Explanation:
+    """It has no occurrence to speak of, so this says what it waits for now."""
+    now, (status, reason) = ws.now(), Lister(ws).status(schedule)
+    run = next(iter(ws.store.runs.find(RunFilter(schedule_id=schedule.id), 1)), None)
+    cause: Cause = "manual" if schedule.spec.when.manual else "waiting"  # type: ignore[assignment]
+    sentences = [f"{schedule.name} {waiting_words(schedule, links_of(ws, schedule))}"]
+    pauses = pauses_of(ws.store.pauses.ending_after(now), schedule.id, schedule.environment)
+    if status == "deleted" or status == "off" or status == "held" or status == "stopped":
+        cause, sentences = (
+            status,
+            [": ".join(filter(None, (f"{schedule.name} is {status}", reason)))],
+        )
+    elif pause := pause_at(pauses, now):
+        cause, words = of_pause(ws, pause)
+        sentences.append(words)
+    elif schedule.due_at and (run is None or run.ended):
+        cause, words = of_waiting(ws, schedule.due_at)
+        sentences.append(words)
+    if run:
+        sentences.append(f"Its latest run: {of_run(ws, run)[1].removeprefix('it ran; ')}")
+    message = ". ".join([sentences[0], *(each[0].upper() + each[1:] for each in sentences[1:])])
+    return Explanation(schedule, cause, f"{message}.", run.planned_at if run else None, run)
 
 
 class _Past:

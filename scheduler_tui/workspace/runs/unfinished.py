@@ -4,7 +4,7 @@ from scheduler_tui.model.change import ChangeFilter, snapshot
 from scheduler_tui.model.fields.spec_fields import USED_BY_A_RUN, Fields
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.timing.text.phrases import listed
+from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.workspace import Workspace
 
 _NAMED = 5
@@ -27,7 +27,23 @@ def notes_on_latest_changes(ws: Workspace, count: int) -> list[str]:
     ]
 
 
+def notes_on_followers(ws: Workspace, deleted: str) -> list[str]:
+    names = [each.name for each in ws.store.triggers.followers(deleted)]
+    if not names or ws.store.schedules.holder_of(deleted):
+        return []
+    return [f"{listed(names)} cannot run without {deleted}; restore it, or change --after-success."]
+
+
 def _notes(ws: Workspace, schedule_id: int, before: Fields, after: Fields | None) -> list[str]:
+    notes = [] if after else notes_on_followers(ws, before.get("name", ""))
+    if after and "on_file" in before and "on_file" not in after:
+        schedule = ws.store.schedules.get(schedule_id)
+        if schedule and (count := ws.store.arrivals.count_waiting(schedule)):
+            notes.append(f"{schedule.name} leaves {counted(count, 'waiting file')} with no run.")
+    return notes + _going_on(ws, schedule_id, before, after)
+
+
+def _going_on(ws: Workspace, schedule_id: int, before: Fields, after: Fields | None) -> list[str]:
     if after and all(before.get(name) == after.get(name) for name in USED_BY_A_RUN):
         return []
     runs = ws.store.runs.find(RunFilter(schedule_id=schedule_id, unfinished=True))[::-1]

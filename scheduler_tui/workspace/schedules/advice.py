@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sysconfig
 from contextlib import suppress
+from datetime import datetime
 
 from scheduler_tui.model.commands.lookalikes import lookalike_advice
 from scheduler_tui.model.commands.script import interpreter_of, script_of
@@ -13,6 +14,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import JobSettings, Spec
 from scheduler_tui.timing.text.advice import advise
 from scheduler_tui.workspace.reports.listings import typical_duration
+from scheduler_tui.workspace.schedules.globs import glob_advice
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -28,8 +30,16 @@ _CALLS_SCHEDULER = re.compile(r"(?:[;&|(`\n]|\b(?:then|else|do|exec) ) {0,40}sch
 
 
 def advice_for(ws: Workspace, spec: Spec, schedule: Schedule | None = None) -> list[str]:
-    typical = typical_duration(ws, schedule.id) if schedule else None
-    return [*advise(spec.when, ws.now(), typical), *work_advice(ws, spec)]
+    return [*when_advice(ws, spec, ws.now(), schedule), *work_advice(ws, spec)]
+
+
+def when_advice(
+    ws: Workspace, spec: Spec, now: datetime, schedule: Schedule | None = None
+) -> list[str]:
+    if pattern := spec.when.on_file:
+        is_new = not (schedule and (schedule.last_arrival or schedule.triggered_at))
+        return glob_advice(pattern, is_new=is_new) if spec.job.host in (None, host_name()) else []
+    return advise(spec.when, now, typical_duration(ws, schedule.id) if schedule else None)
 
 
 def work_advice(ws: Workspace, spec: Spec) -> list[str]:

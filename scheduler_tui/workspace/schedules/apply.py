@@ -42,7 +42,7 @@ from scheduler_tui.workspace.workspace import Workspace
 
 Progress = Callable[[list[Entry]], Iterable[Entry]]
 
-_PATHS = names_of(FOLDER, FILE, PROGRAM)
+_PATHS = (*names_of(FOLDER, FILE, PROGRAM), "on_file")
 
 
 @dataclass

@@ -27,6 +27,7 @@ from scheduler_tui.workspace.lookup import Ref, calling_run, find_schedule
 from scheduler_tui.workspace.loops import loop_is_running
 from scheduler_tui.workspace.planning import carry_out
 from scheduler_tui.workspace.records import record_schedule_change
+from scheduler_tui.workspace.schedules.links import renamed_in, save_links, trigger_facts
 from scheduler_tui.workspace.workspace import Workspace
 
 # `--start now` has passed by the time that it is saved.
@@ -83,6 +84,7 @@ class ScheduleAdder:
         # Nobody else holds the draft yet, and `replace` would cost as much as storing it.
         vars(draft).update(timing)
         schedule = ws.store.schedules.add(draft)
+        save_links(ws, None, schedule)
         record_schedule_change(ws, "create", None, schedule)
         return schedule
 
@@ -142,13 +144,25 @@ def change_schedule(ws: Workspace, schedule: Schedule, action: str, **facts: Any
     if schedule.kind == "repeat" and is_due and not schedule.spec.fault:
         run = replace(schedule, **facts).armed and loop_is_running(ws)
         schedule = carry_out(ws, settle_before_change, schedule, ws.actor, run=run)
+    facts |= trigger_facts(ws, schedule, replace(schedule, **facts))
     changed = replace(schedule, **facts)
     facts |= timing_from_now(changed, now)
     if not (changed.deleted_at or facts.get("finished_at", changed.finished_at)):
         require_free_name(ws, changed.name, schedule)
+    if changed.name != schedule.name and not schedule.deleted_at:
+        _rename_in_followers(ws, schedule, changed.name)
     changed = ws.store.schedules.update(schedule, revision=schedule.revision + 1, **facts)
+    save_links(ws, schedule, changed)
     record_schedule_change(ws, action, schedule, changed)
     return changed
+
+
+def _rename_in_followers(ws: Workspace, schedule: Schedule, name: str) -> None:
+    # A finished schedule may have left its name, and so its followers, to another.
+    if ws.store.schedules.holder_of(schedule.name) in (None, schedule.id):
+        ws.store.triggers.rename_sender(schedule.name, name)
+        for follower in ws.store.triggers.followers(schedule.name):
+            change_schedule(ws, follower, "edit", **renamed_in(follower, schedule.name, name))
 
 
 def as_saved(ws: Workspace, spec: Spec) -> Spec:

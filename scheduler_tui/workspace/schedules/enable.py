@@ -9,6 +9,7 @@ from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.run import RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, timing_from_now
 from scheduler_tui.planner.stops import request_stop
+from scheduler_tui.planner.triggers import arrival_of
 from scheduler_tui.timing.occurrences import next_occurrence, occurrences
 from scheduler_tui.timing.text.instants import format_instant, format_local
 from scheduler_tui.timing.text.typed_times import check_booking
@@ -131,6 +132,9 @@ def _cancel_queued(ws: Workspace, schedule: Schedule, reason: str) -> None:
         for run in ws.store.runs.find(RunFilter(schedule_id=schedule.id, states=states)):
             if run.cause == "schedule" or schedule.deleted_at:
                 request_stop(plan, run, reason)
+                if run.state == "queued" and (arrival := arrival_of(run)):
+                    # Its file counts as new when the schedule is back.
+                    ws.store.arrivals.forget([arrival])
 
 
 def _unmarked(ws: Workspace, schedule: Schedule, at: datetime | None) -> datetime:

@@ -14,7 +14,19 @@ from scheduler_tui.model.fields.spec_input import with_values
 from scheduler_tui.model.fields.values import read_number
 from scheduler_tui.timing.cron import presets
 from scheduler_tui.timing.cron.expressions import clean_cron
-from screens.form.values import ADVANCED, INTERVAL, NOW, ONCE, REPEAT, Values, items_of
+from screens.form.values import (
+    ADVANCED,
+    AFTER,
+    INTERVAL,
+    MANUAL,
+    NOW,
+    ON_FILE,
+    ONCE,
+    REPEAT,
+    TRIGGER,
+    Values,
+    items_of,
+)
 
 PRESET_ROWS = {
     "Minutes": ("interval",),
@@ -22,6 +34,13 @@ PRESET_ROWS = {
     "Daily": ("time",),
     "Weekly": ("weekly", "time"),
     "Monthly": ("monthly", "time"),
+}
+TRIGGER_ROWS = {MANUAL: (), AFTER: ("after_success",), ON_FILE: ("on_file", "settle")}
+_EXAMPLES = {
+    "at": "tomorrow 9am",
+    "every": "30s, 5m or 1 week",
+    "after_success": "extract, load",
+    "on_file": "/srv/in/*.csv",
 }
 
 
@@ -31,7 +50,8 @@ def rule_rows(values: Values) -> Values:
     if mode == ADVANCED:
         return {"mode": mode, **items_of(values, "cron")}
     preset = ("repeat", *PRESET_ROWS[values["repeat"]])
-    keys = {NOW: (), ONCE: ("at",), INTERVAL: ("every",), REPEAT: preset}[mode]
+    trigger = ("trigger", *TRIGGER_ROWS[values["trigger"]])
+    keys = {NOW: (), ONCE: ("at",), INTERVAL: ("every",), REPEAT: preset, TRIGGER: trigger}[mode]
     return {key: values[key] for key in ("mode", *keys)}
 
 
@@ -43,10 +63,11 @@ def typed_rule(values: Values) -> dict[str, Any]:
         return {"cron": list(preset_expressions(values))}
     if mode == ADVANCED:
         return {"cron": _expressions(items_of(values, "cron"))}
-    key, example = ("at", "tomorrow 9am") if mode == ONCE else ("every", "30s, 5m or 1 week")
-    if not values[key].strip():
-        raise BadInput(f"is empty; give a value such as {example}", field=key)
-    return {key: values[key]}
+    typed = {key: text for key, text in rule_rows(values).items() if key not in ("mode", "trigger")}
+    for key, text in typed.items():
+        if key in _EXAMPLES and not text.strip():
+            raise BadInput(f"is empty; give a value such as {_EXAMPLES[key]}", field=key)
+    return typed or {"manual": True}
 
 
 def preset_expressions(values: Values) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ _UNSET = {field.name: unset_text(field.name) for field, _ in _ROWS} | {"off": "n
 
 def fold_rows(draft: Draft, key: str) -> Iterator[Row]:
     for field, row in _ROWS:
-        if key == f"fold.{row.fold}" and (draft.repeats or not row.only_repeats):
+        if key == f"fold.{row.fold}" and (draft.has_bounds or not row.only_repeats):
             yield from _rows(draft, field, row)
     if key == "fold.policies" and not draft.editing:
         yield switch(draft, "off", "Save as off", "it runs only once it is turned on")

@@ -7,12 +7,23 @@ from scheduler_tui.timing.cron.expressions import AT_BOOT
 from scheduler_tui.timing.cron.fields import FIELD_KINDS
 from scheduler_tui.timing.zones import zone_names
 from screens.form.draft import OTHER_TIME, Draft
-from screens.form.rows.compound import PRESET_ROWS
+from screens.form.rows.compound import PRESET_ROWS, TRIGGER_ROWS
 from screens.form.rows.cron import CronFieldRow
 from screens.form.rows.kinds import ChipsRow, ChoiceRow, Row, TextRow
 from screens.form.rows.makers import choice, list_keys, switch, text
 from screens.form.rows.search import SearchRow
-from screens.form.values import ADVANCED, DAY_NAMES, INTERVAL, NOW, ONCE, REPEAT
+from screens.form.values import (
+    ADVANCED,
+    AFTER,
+    DAY_NAMES,
+    INTERVAL,
+    MANUAL,
+    NOW,
+    ON_FILE,
+    ONCE,
+    REPEAT,
+    TRIGGER,
+)
 from screens.widgets.options import Option, matching
 
 _MISSED = {"latest": "run the newest", "all": "run each in turn", "skip": "run none of them"}
@@ -21,10 +32,13 @@ _FIELD_LABELS = ("Minute", "Hour", "Day", "Month", "Weekday")
 
 def when_rows(draft: Draft) -> Iterator[Row]:
     mode = draft["mode"]
-    once, repeats = (NOW, ONCE), (REPEAT, INTERVAL, ADVANCED)
+    once, repeats = (NOW, ONCE), (REPEAT, INTERVAL, ADVANCED, TRIGGER)
     # An edit cannot turn one kind into the other.
     modes = (*once, *repeats) if not draft.editing else repeats if draft.repeats else once
     yield ChoiceRow("mode", "How often", mode, options=modes, main=True, passes_digits=True)
+    if mode == TRIGGER:
+        yield from _trigger(draft)
+        return
     if mode == ONCE:
         yield from _once(draft)
     elif mode == REPEAT:
@@ -45,6 +59,18 @@ def when_rows(draft: Draft) -> Iterator[Row]:
     yield switch(draft, "weekdays", "Mon–Fri only")
     hint = f"after an outage, {_MISSED[draft['missed']]}"
     yield choice(draft, "missed", "Missed runs", tuple(_MISSED), hint)
+
+
+def _trigger(draft: Draft) -> Iterator[Row]:
+    kind = draft["trigger"]
+    hint = "by a person, a rule or a hook" if kind == MANUAL else ""
+    yield ChoiceRow("trigger", "Starts", kind, hint, options=tuple(TRIGGER_ROWS), main=True)
+    if kind == AFTER:
+        names = "schedules that must each succeed: extract, load"
+        yield text(draft, "after_success", "After", names, main=True)
+    elif kind == ON_FILE:
+        yield text(draft, "on_file", "Files", "/srv/in/*.csv", "each is $DATA_file", main=True)
+        yield text(draft, "settle", "Settle", "5s", "unchanged for this long", short=True)
 
 
 def _once(draft: Draft) -> Iterator[Row]:

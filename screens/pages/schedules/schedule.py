@@ -14,6 +14,7 @@ from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.forecast import Coming, preview
 from scheduler_tui.workspace.reports.listings import Listed, Lister
 from scheduler_tui.workspace.reports.timeline import Moment, Timeline, read_timeline
+from scheduler_tui.workspace.reports.triggers import Links, links_of
 from scheduler_tui.workspace.schedules.hooks import ListedHook, list_hooks
 from screens.actions.schedule_keys import ScheduleKeys
 from screens.base.lines import Pane, spread
@@ -28,6 +29,7 @@ from screens.pages.schedules.schedule_lines import (
     coming_lines,
     duration_plot,
     identity_facts,
+    link_lines,
     setting_facts,
 )
 from screens.pages.schedules.timeline import COLUMNS, key_of, moment_cells
@@ -54,6 +56,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
         self.scope = Scope(SCHEDULES, schedule_id)
         self._listed: Listed | None = None
         self._coming: list[Coming] = []
+        self._links = Links({}, {}, 0, [], [])
         self._hooks: list[ListedHook] = []
         self._timeline = Timeline([], [], has_more=False)
         self._depth = _DEPTH
@@ -76,6 +79,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
         coming = preview(self.ws, schedule.spec, schedule=schedule)
         self._coming = [] if listed.status == "held" else list(islice(coming, _COMING))
         self._hooks = list_hooks(self.ws, schedule)
+        self._links = links_of(self.ws, schedule)
         self._timeline = read_timeline(self.ws, schedule.id, self._depth)
         self._plot.display = schedule.kind == "repeat"
         self.rows.show(self._timeline.moments)
@@ -100,8 +104,11 @@ class SchedulePage(ScheduleKeys, Page[None]):
             left = [ruled(at - 1, "Settings"), *at_most(settings, height - 1, "v shows all")]
             for each in left:
                 each.truncate(at - 1, overflow="ellipsis")
-            coming = coming_lines(self._coming, now, self.zone, width - at)
-            return side_by_side(left, [ruled(width - at, "Next runs"), *coming], at, height)
+            right = link_lines(listed.schedule, self._links, width - at)
+            if listed.schedule.spec.when.kind != "trigger":
+                right.append(ruled(width - at, "Next runs"))
+                right += coming_lines(self._coming, now, self.zone, width - at)
+            return side_by_side(left, right, at, height)
 
         self._facts.draw(drawing)
 
@@ -130,6 +137,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
             facts = [
                 ("name", schedule.name),
                 *setting_facts(schedule, self.zone, self._hooks),
+                *[("sets off", ", ".join(self._links.sets_off))] * bool(self._links.sets_off),
                 *identity_facts(schedule, self.zone),
             ]
             self.app.push_screen(FactSheet("Settings", facts))

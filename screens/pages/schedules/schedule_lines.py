@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from textwrap import wrap
 
 from rich.text import Text
 
@@ -11,6 +12,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.forecast import Coming
+from scheduler_tui.workspace.reports.triggers import Links
 from scheduler_tui.workspace.schedules.hooks import ListedHook
 from screens.base.text import RUN_MARKS, clock_words, day_words, full_time, line, relative
 from screens.base.theme import QUIET, WARNING
@@ -62,6 +64,29 @@ def coming_lines(coming: Sequence[Coming], now: datetime, zone: str, width: int)
             Text.assemble(" ", (f"{day_words(each.at, zone):10} {start}", style), "  ", note)
         )
     return lines or [Text(" None are to come.", QUIET)]
+
+
+def link_lines(schedule: Schedule, links: Links, width: int) -> list[Text]:
+    """What it sets off comes first, as a long list of what it waits for may be cut."""
+    lines = []
+    if links.sets_off:
+        lines += [ruled(width, "Sets off"), line(" " + ", ".join(links.sets_off))]
+    when = schedule.spec.when
+    if when.kind != "trigger":
+        return lines
+    lines.append(ruled(width, "Waits for"))
+    for name, run in sorted(links.after.items(), key=lambda each: bool(each[1])):
+        mark = RUN_MARKS["succeeded"] if run else ("○", QUIET)
+        note = line(f"run {run}", QUIET) if run else line(links.idle.get(name, ""), WARNING)
+        lines.append(Text.assemble(" ", mark, " ", line(name), "  ", note))
+    if when.on_file:
+        count = links.files_waiting
+        lines.append(Text(f" {counted(count, 'file')} in line" if count else " The next file"))
+        wrapped = (each for words in links.troubles for each in wrap(words, max(width - 2, 10)))
+        lines += (line(f" {each}", WARNING) for each in wrapped)
+    elif when.manual:
+        lines.append(Text(" A person, a rule or a hook"))
+    return lines
 
 
 def duration_plot(

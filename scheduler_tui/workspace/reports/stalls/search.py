@@ -11,6 +11,7 @@ from scheduler_tui.model.team.host import SILENT_AFTER
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.stalls.loops import Loops
 from scheduler_tui.workspace.reports.stalls.queues import MOST, stalls_of_runs
+from scheduler_tui.workspace.reports.stalls.triggers import stalls_of_triggers
 from scheduler_tui.workspace.schedules.edits import CRON_NOT_SET
 from scheduler_tui.workspace.schedules.unfinished_handovers import cut_short
 from scheduler_tui.workspace.workspace import Workspace
@@ -39,6 +40,7 @@ def find_stalls(ws: Workspace) -> Stalls:
         Stall("crontab", move.trouble, move.remedy, min(noted, now), lags=False)
         for move, noted in cut_short(ws)
     ]
+    found += stalls_of_triggers(ws)
     found.sort(key=lambda each: (not each.needs_action, CAUSES.index(each.cause), each.since))
     oldest = min((each.since for each in waits if each.lags), default=now)
     return Stalls(list(_without_echoes(found)), now - oldest)

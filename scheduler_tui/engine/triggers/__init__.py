@@ -1,0 +1,1 @@
+"""Brings news of successes and of files to the schedules that wait for them."""
