@@ -118,6 +118,16 @@ class Tasks(Rows[Task], Protocol):
         """In the order of their steps."""
 
     def open_of(self, run_id: int) -> list[Task]: ...
+    def warned(self, run_id: int) -> list[Task]: ...
+    def steps_of(self, run_id: int) -> list[Task]:
+        """Without their items."""
+
+    def count_items(self, run_id: int) -> list[tuple[int, str, int]]:
+        """For each step and state, how many items' tasks there are."""
+
+    def items_of(self, run_id: int, step: int, limit: int, offset: int = 0) -> list[Task]:
+        """Those that failed, then those under way, then the rest."""
+
     def ready(self, now: datetime, targets: Collection[str]) -> list[Task]: ...
     def in_line(self, key: str, limit: int) -> list[Task]:
         """The first that wait for the key's slots."""
@@ -128,8 +138,12 @@ class Tasks(Rows[Task], Protocol):
 
 
 class Attempts(Rows[Attempt], Protocol):
-    def of_run(self, run_id: int) -> list[Attempt]:
+    def of_run(self, run_id: int, from_id: int = 0) -> list[Attempt]:
         """Oldest first."""
+
+    def of_task(self, task_id: int) -> list[Attempt]: ...
+    def count_by_step(self, run_id: int) -> dict[int, tuple[int, datetime | None]]:
+        """How many each step has had, and when its first started."""
 
     def ids_of(self, run_ids: Sequence[int]) -> list[int]: ...
     def go_on_after(self, id: int) -> None:

@@ -85,7 +85,7 @@ def find_change(ws: Workspace, ref: Ref) -> Change:
 
 def run_or_latest(ws: Workspace, ref: Ref) -> Run:
     """A number is a run; anything else is a schedule, and means its latest run that started."""
-    if _is_number(ref):
+    if is_number(ref):
         return find_run(ws, ref)
     schedule = find_schedule(ws, ref)
     runs = ws.store.runs.each(RunFilter(schedule_id=schedule.id))
@@ -96,7 +96,7 @@ def run_or_latest(ws: Workspace, ref: Ref) -> Run:
 
 def run_in_state(ws: Workspace, ref: Ref, states: tuple[RunState, ...]) -> Run:
     """A number is a run; anything else is a schedule, and means its one run in these states."""
-    if _is_number(ref):
+    if is_number(ref):
         return find_run(ws, ref)
     schedule = find_schedule(ws, ref)
     runs = ws.store.runs.find(RunFilter(schedule_id=schedule.id, states=states), 5)
@@ -110,7 +110,7 @@ def run_in_state(ws: Workspace, ref: Ref, states: tuple[RunState, ...]) -> Run:
 
 def change_or_deletion(ws: Workspace, ref: Ref) -> Change:
     """A number is a change; anything else is a deleted schedule, and means its deletion."""
-    if _is_number(ref):
+    if is_number(ref):
         return find_change(ws, ref)
     schedule = find_schedule(ws, ref)
     changes = ws.store.changes.each(ChangeFilter(schedule_id=schedule.id))
@@ -145,7 +145,7 @@ def _as_id(text: str) -> int | None:
     return int(text) if text.isascii() and text.isdigit() and len(text) < 100 else None
 
 
-def _is_number(ref: Ref) -> bool:
+def is_number(ref: Ref) -> bool:
     return _as_id(str(ref).strip().removeprefix("#")) is not None
 
 

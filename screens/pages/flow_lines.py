@@ -1,7 +1,6 @@
 """How a flow is told: a version's inputs and steps, and how far a run has come through them."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import cast
 
 from rich.text import Text
@@ -49,12 +48,11 @@ def _progress(view: StepView) -> Text:
         return line(f"· {view.words}", QUIET)
     if view.state == "not_reached":
         return line(f"· not reached: {view.words}", QUIET)
-    spans = ((each.started_at, each.finished_at) for each in view.attempts)
-    took = sum((end - start for start, end in spans if start and end), timedelta())
+    took = view.finished_at and view.attempts and view.duration(view.finished_at)
     notes = dotted(
         line(view.words, limit=40 if view.note else 500),
         line(brief_duration(took), QUIET) if took else None,
-        counted(len(view.attempts), "attempt") if view.attempts[1:] else None,
+        counted(view.attempts, "attempt") if view.attempts > 1 else None,
         view.note and line(view.note, QUIET),
     )
     return Text.assemble(run_mark(cast(RunState, view.state)), " ", notes)

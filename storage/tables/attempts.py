@@ -1,13 +1,23 @@
 from collections.abc import Sequence
+from datetime import datetime
 
 from scheduler_tui.model.task import Attempt
+from storage.codecs import instant
 from storage.table import Table
 from storage.where import marks
 
 
 class AttemptTable(Table[Attempt]):
-    def of_run(self, run_id: int) -> list[Attempt]:
-        return self.select("WHERE run_id = ? ORDER BY id", run_id)
+    def of_run(self, run_id: int, from_id: int = 0) -> list[Attempt]:
+        return self.select("WHERE run_id = ? AND id >= ? ORDER BY id", run_id, from_id)
+
+    def of_task(self, task_id: int) -> list[Attempt]:
+        return self.select("WHERE task_id = ? ORDER BY number", task_id)
+
+    def count_by_step(self, run_id: int) -> dict[int, tuple[int, datetime | None]]:
+        sql = "SELECT step, COUNT(*), MIN(started_at) FROM attempts WHERE run_id = ? GROUP BY step"
+        rows = self.database.query(sql, (run_id,))
+        return {step: (count, instant(first) if first else None) for step, count, first in rows}
 
     def ids_of(self, run_ids: Sequence[int]) -> list[int]:
         sql = f"SELECT id FROM attempts WHERE run_id IN ({marks(run_ids)})"

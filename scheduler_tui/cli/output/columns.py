@@ -70,6 +70,7 @@ def run_note(call: Call, run: Run) -> str:
         run.missed_count and counted(run.missed_count, "occurrence"),
         run.error and mask_credentials(run.error),
         not run.ended and run.wake_at and f"goes on at {call.time(run.wake_at, seconds=True)}",
+        not run.ended and run.version and _question_note(call, run),
         run.held_back and f"waits for {_blocker(run)}",
         run.attempt > 1 and f"attempt {run.attempt}",
         run.counts and ", ".join(f"{count:,} {name}" for name, count in run.counts.items()),
@@ -118,6 +119,14 @@ def difference_words(
 
 def wording(call: Call) -> Wording:
     return Wording(lambda at, seconds: call.time(at, seconds=seconds), "none")
+
+
+def _question_note(call: Call, run: Run) -> str | None:
+    # Not at the top: listing commands' runs does not load the code for flows.
+    from scheduler_tui.workspace.runs.approvals import questions_of
+
+    asked = next(questions_of(call.ws, run), None)
+    return f"needs approval: {asked.text} Answer with {asked.how_to_answer}" if asked else None
 
 
 def _blocker(run: Run) -> str:

@@ -15,6 +15,7 @@ _PLAIN_SIGNS = str.maketrans(
     {"…": "...", "→": "->", "←": "<-", "×": "x", "“": '"', "”": '"', "’": "'"}
     | dict.fromkeys("–—·─", "-")
     | dict.fromkeys("•●", "*")
+    | dict.fromkeys("╭╮╰╯├┤┬┴┼", "+")
     | {"│": "|", "✓": "+", "✗": "x"}
 )
 _STYLE_OF_STATE = {

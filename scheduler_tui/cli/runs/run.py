@@ -1,4 +1,4 @@
-"""`run`, `stop`, `resume`, `retry` and `backfill`."""
+"""`run`, `resume`, `retry` and `backfill`."""
 
 import sys
 from collections.abc import Callable
@@ -10,21 +10,22 @@ import typer
 from scheduler_tui.cli.arguments import Ref, RunId
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
-from scheduler_tui.cli.flags import CHANGE, CONFIRM
+from scheduler_tui.cli.flags import CHANGE
 from scheduler_tui.cli.output import text
-from scheduler_tui.cli.output.live_output import Watcher, run_words
+from scheduler_tui.cli.output.live_output import Watcher, cleanup_words, run_words
 from scheduler_tui.errors import Conflict, NotAllowed, SchedulerError
 from scheduler_tui.formats.records import run_record
 from scheduler_tui.formats.run_details import full_run_record
 from scheduler_tui.model.fields.spec_input import with_values
-from scheduler_tui.model.run import UNFINISHED, Run
+from scheduler_tui.model.run import Run
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.text.typed_times import parse_end, parse_time
 from scheduler_tui.workspace.lookup import find_schedule, run_in_state, run_or_latest
-from scheduler_tui.workspace.loops import is_unattended
 from scheduler_tui.workspace.reports.listings import Lister
+from scheduler_tui.workspace.reports.selections import kept_run
 from scheduler_tui.workspace.runs import actions
 from scheduler_tui.workspace.runs.keys import run_once
+from scheduler_tui.workspace.runs.output import OutputReader
 from scheduler_tui.workspace.runs.queue import target_of
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
@@ -81,27 +82,6 @@ def run_command(
     return code
 
 
-@command("stop", CHANGE, CONFIRM, examples=["scheduler stop 812", "scheduler stop backup"])
-def stop(call: Call, run_id: RunId) -> None:
-    """Stop a run. Its processes get TERM, and KILL 10 seconds later."""
-    ws = call.ws
-    run = run_in_state(ws, run_id, UNFINISHED)
-    if not run.ended:
-        call.confirm(f"Stop run {run.id} of {run.name}?")
-    run = actions.stop_run(ws, run.id)
-    if run.host and is_unattended(ws, run):
-        from scheduler_tui.engine.daemon.tick import wait_for_run
-
-        try:
-            run = wait_for_run(ws, run.host, run.id)
-        except (Conflict, NotAllowed) as refusal:
-            text.warn(f"it is left to the next loop, because {refusal.message}")
-    words = run_words(call, run) if run.ended else f"Run {run.id} of {run.name} is being stopped."
-    call.report(run_record(run), words)
-    if not run.ended:
-        call.warn_if_no_loop()
-
-
 @command("resume", CHANGE, examples=["scheduler resume 812"])
 def resume(call: Call, run_id: RunId, wait: Wait = False) -> int:
     """Let a run go on now, from a flow's wait or the delay before its next attempt."""
@@ -118,16 +98,28 @@ def resume(call: Call, run_id: RunId, wait: Wait = False) -> int:
     return report_run(call, run, wait, f"Run {run.id} of {run.name} goes on now.")
 
 
-@command("retry", CHANGE, examples=["scheduler retry 812 --wait"])
-def retry(call: Call, run_id: RunId, wait: Wait = False) -> int:
+@command(
+    "retry", CHANGE, examples=["scheduler retry 812 --wait", "scheduler retry 812 --from load"]
+)
+def retry(
+    call: Call,
+    run_id: RunId,
+    step: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="STEP", help="Also repeat this step and what follows, in any run."
+        ),
+    ] = None,
+    wait: Wait = False,
+) -> int:
     """Run a failed or cancelled run again, with its own planned time and data.
 
-    It uses the schedule's settings as they are now. A flow goes on from the step that failed.
-    A schedule's name means its latest run.
+    It uses the schedule's settings as they are now. A flow repeats only what failed, and what
+    follows it. A schedule's name means its latest run.
     """
     old = run_or_latest(call.ws, run_id)
     return report_run(
-        call, ask_for(call.ws, lambda: actions.retry_run(call.ws, old.id), wait), wait
+        call, ask_for(call.ws, lambda: actions.retry_run(call.ws, old.id, step), wait), wait
     )
 
 
@@ -205,17 +197,19 @@ def _with_answers(call: Call, ref: str, values: list[str] | None) -> list[str]:
 def _wait(call: Call, run: Run) -> Run:
     from scheduler_tui.engine.daemon.tick import wait_for_run
 
-    host, watcher = host_name(), Watcher(call, run)
+    host = host_name()
+    watcher = Watcher(call, None if call.json else OutputReader(call.ws, run.id))
     if (target := target_of(call.ws, run)) not in (None, host):
         text.note(f"It starts when a loop on {target} takes it.", "dim")
     try:
-        if call.json:
-            return wait_for_run(call.ws, host, run.id, warn=text.warn)
         run = wait_for_run(call.ws, host, run.id, watcher.follow, warn=text.warn)
         watcher.pass_on()
         watcher.end_line()
     except KeyboardInterrupt:
-        text.note(f"\nRun {run.id} goes on; `scheduler stop {run.id}` ends it.")
+        if cleanup := cleanup_words(call, kept_run(call.ws, run.id) or run):
+            text.note(f"\nRun {run.id} has been stopped. {cleanup}")
+        else:
+            text.note(f"\nRun {run.id} goes on; `scheduler stop {run.id}` ends it.")
         raise
     except (Conflict, NotAllowed) as refusal:
         # Things changed during the wait. A refusal's exit code would say that nothing was done.

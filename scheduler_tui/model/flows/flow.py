@@ -66,6 +66,11 @@ class Step:
         return self.name or f"{self.index + 1} ({self.kind})"
 
     @property
+    def ref(self) -> str:
+        """What a person types for it."""
+        return self.name or str(self.index + 1)
+
+    @property
     def words(self) -> str:
         """What it does, on one line."""
         action = self.action
@@ -122,6 +127,9 @@ class Flow:
             step.needs == _the_step_before(step.index) and step.for_each is None
             for step in self.steps
         )
+
+    def needs_of(self, step: Step) -> list[str]:
+        return [self.steps[index].ref for index in step.needs]
 
     def before(self, step: Step) -> list[Step]:
         """All that it needs, directly or not, in order."""

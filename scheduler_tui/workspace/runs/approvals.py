@@ -1,21 +1,24 @@
 """The questions that a flow's `approve` steps ask, and people's answers."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed
 from scheduler_tui.model.data import Data, check_data
+from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.fields.spec_input import with_values
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.flows.flow import Step
 from scheduler_tui.model.flows.inputs import defaults_of, missing_inputs, typed_data
-from scheduler_tui.model.run import Run
+from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.task import Task
 from scheduler_tui.planner.flows import approvals
 from scheduler_tui.timing.text.phrases import listed
 from scheduler_tui.workspace.access import authorize
 from scheduler_tui.workspace.flows.progress import flow_followed, outermost_run
-from scheduler_tui.workspace.lookup import Ref, find_run
+from scheduler_tui.workspace.lookup import Ref, find_run, find_schedule, is_number
 from scheduler_tui.workspace.planning import carry_out
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.runs.actions import starting_by_hand
@@ -29,10 +32,21 @@ class Question:
     step: Step
     # Its due time, if it has one, is when the question times out.
     task: Task
+    # Whether its run has others open, so that an answer must name its step.
+    is_one_of_many: bool = False
 
     @property
     def text(self) -> str:
-        return str((self.task.given or {})["question"])
+        return mask_credentials(str((self.task.given or {})["question"]))
+
+    @property
+    def how_to_answer(self) -> str:
+        needed = (each.name for each in missing_inputs(self.step.fields, {}))
+        fields = "".join(f" --set {name}=…" for name in needed)
+        which = str(self.run.id)
+        if self.is_one_of_many:
+            which += f" --step {shlex.quote(self.step.ref)}"
+        return f"`scheduler approve {which}{fields}` or `scheduler reject {which}`"
 
     def refusal(self, person: str) -> str | None:
         """Why the flow does not let this person say yes."""
@@ -47,11 +61,29 @@ class Question:
 def questions_of(ws: Workspace, run: Run) -> Iterator[Question]:
     """Those that await an answer, in this run and in the flows that it has called."""
     flow = None if run.ended else flow_followed(ws, run)
-    for task in ws.store.tasks.open_of(run.id) if flow else ():
+    may_ask = flow and any(step.kind in ("approve", "flow") for step in flow.steps)
+    tasks = ws.store.tasks.open_of(run.id) if may_ask else []
+    are_many = sum(task.reason in ("approval", "flow") for task in tasks) > 1
+    for task in tasks:
         if flow and task.reason == "approval":
-            yield Question(run, flow.steps[task.step], task)
+            yield Question(run, flow.steps[task.step], task, are_many)
         elif task.reason == "flow" and (called := ws.store.runs.get((task.given or {})["run"])):
             yield from questions_of(ws, called)
+
+
+def asking_run(ws: Workspace, ref: Ref) -> Run:
+    """A number is a run; anything else is a schedule, and means its one run that asks."""
+    if is_number(ref):
+        return find_run(ws, ref)
+    schedule = find_schedule(ws, ref)
+    going = ws.store.runs.each(RunFilter(schedule_id=schedule.id, unfinished=True))
+    runs = list(islice((run for run in going if any(questions_of(ws, run))), 5))
+    if not runs:
+        raise Conflict(f"{schedule.name} has no run that waits for approval")
+    if len(runs) > 1:
+        ids = listed([str(run.id) for run in runs], "and")
+        raise Conflict(f"runs {ids} of {schedule.name} wait for approval; give one's id")
+    return runs[0]
 
 
 def approve_run(ws: Workspace, ref: Ref, values: object = None, step: str | None = None) -> Run:
@@ -86,6 +118,9 @@ def _to_answer(ws: Workspace, run: Run, step: str | None) -> Question:
     if not asked:
         raise Conflict(f"run {run.id} is not waiting for approval ({run.state})")
     chosen = [each for each in asked if step in (None, each.step.name, str(each.step.index + 1))]
+    if step:
+        # A flow that it called may have a step of the same name or number.
+        chosen = [each for each in chosen if each.run.id == run.id] or chosen
     if len(chosen) != 1:
         where = listed([f"step {q.step.label} of run {q.run.id}" for q in asked[:10]], "and")
         raise BadInput(f"answers are awaited at {where}; name one", field="step")

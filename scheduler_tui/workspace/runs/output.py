@@ -16,11 +16,14 @@ from scheduler_tui.workspace.workspace import Workspace
 class OutputReader:
     """Gives a run's output piece by piece, across its attempts, and then whatever is new."""
 
-    def __init__(self, ws: Workspace, run_id: int, step: str | None = None) -> None:
-        """`step` is the name or number of the only step to read."""
+    def __init__(
+        self, ws: Workspace, run_id: int, step: str | None = None, item: int | None = None
+    ) -> None:
+        """`step` is the name or number of the only step to read, and `item` one of its items."""
         self._ws = ws
         self._run_id = run_id
         self._step = step
+        self._item = item
         self._flow: Flow | None = None
         self._offsets: dict[int, int] = {}
         self._finished: set[int] = set()
@@ -58,27 +61,34 @@ class OutputReader:
         return self._flow is None or self._flow.is_chain
 
     def _attempts(self) -> list[Attempt]:
-        attempts = self._ws.store.attempts.of_run(self._run_id)
+        """Those that may have more. Of thousands of items, those that are done are read once."""
         if self._flow is None and (run := self._ws.store.runs.get(self._run_id)):
             self._flow = flow_followed(self._ws, run)
             if self._step and not run.spec.flow:
                 raise BadInput(f"run {run.id} has no steps; leave it out", field="step")
-        if self._step:
-            index = self._flow.step_named(self._step, "step").index if self._flow else None
-            attempts = [each for each in attempts if each.step == index]
-        if not self._is_chain:
-            attempts = [each for each in attempts if each.output_bytes != 0]
+        if self._step and self._flow is None:
+            return []
+        index = (
+            self._flow.step_named(self._step, "step").index if self._flow and self._step else None
+        )
+        table = self._ws.store.attempts
+        left = set(table.ids_of([self._run_id])) - self._finished
+        attempts = table.of_run(self._run_id, min(left)) if left else []
+        for each in attempts:
+            is_wanted = index in (None, each.step) and self._item in (None, each.item)
+            if not is_wanted or (each.output_bytes == 0 and not self._is_chain):
+                self._finished.add(each.id)
         return [each for each in attempts if each.id not in self._finished]
 
     def _heading(self, attempt: Attempt) -> Iterator[bytes]:
         earlier, self._current = self._current, attempt.id
-        is_plain = (self._is_chain or self._step) and not attempt.item
+        is_plain = (self._is_chain or self._step) and (self._item or not attempt.item)
         if earlier == attempt.id or (earlier is None and is_plain):
             return
         words = []
         if self._flow and not self._step:
             words.append(f"step {self._flow.steps[attempt.step].name or attempt.step + 1}")
-        if attempt.item:
+        if attempt.item and not self._item:
             task = self._ws.store.tasks.get(attempt.task_id)
             value = quoted(as_text(task.given["item"])) if task and task.given else ""
             words.append(f"item {attempt.item} {value}".strip())
