@@ -116,7 +116,8 @@ def _is_covered(plan: Plan, rule: Rule, event: Event, run: Run | None) -> bool:
 
 def _is_wanted(plan: Plan, rule: Rule, event: Event) -> bool:
     """With `after_failures`, a streak is told of once, and so is its end."""
-    wanted = event.kind in rule.kinds
+    # A streak that grew while it was muted is told of at its first failure afterwards.
+    wanted = event.kind in rule.kinds and not _is_muted(plan, rule, event)
     if rule.after_failures is None or event.kind not in (*FAILURE_KINDS, "back_to_normal"):
         return wanted
     long_enough = event.streak >= rule.after_failures
@@ -134,6 +135,11 @@ def _is_wanted(plan: Plan, rule: Rule, event: Event) -> bool:
         plan.change_schedule(schedule, alerted=others)
     hears_no_failures = set(rule.kinds).isdisjoint(FAILURE_KINDS)
     return wanted and (alerted or (hears_no_failures and long_enough))
+
+
+def _is_muted(plan: Plan, rule: Rule, event: Event) -> bool:
+    mutes = (plan.snapshot.mutes[id] for id in {event.schedule_id, None})
+    return rule.via in MESSAGE_WAYS and any(mute and mute.ends_at > plan.now for mute in mutes)
 
 
 def _tail(plan: Plan, rule: Rule, event: Event, run: Run | None) -> str:

@@ -129,6 +129,7 @@ class Pass:
         sizes = tables.pools.ask(trip, "WHERE name IN (?)", list(pools))
         rules = tables.rules.ask(trip, "WHERE schedule_id IN (?)", list(locked))
         reader.rules[None] = tables.rules.ask(trip, "WHERE schedule_id IS NULL")
+        take_in_mutes = reader.ask_for_mutes(trip, list(locked))
         people = tables.people.ask(trip, "")
         backlog = self._count_due(trip, count_up_to)
         reader.ids.expect("runs", new_runs, trip)
@@ -151,6 +152,7 @@ class Pass:
         reader.rules.update((id, []) for id in locked)
         for rule in rules:
             reader.rules[rule.schedule_id].append(rule)
+        take_in_mutes()
         reader.team = {person.name: person for person in people}
         # SQLite's transaction has the whole store, so a rule can start any schedule at once.
         locks = Locks(locked, pools) if tables.database.row_lock else None

@@ -57,6 +57,7 @@ class Reader:
         self.lines = Lookup(self._line)
         self.pool_sizes = Lookup(tables.pools.size_of)
         self.rules = Lookup(tables.rules.only_of)
+        self.mutes = Lookup(tables.mutes.only_of)
         self.ids = ids_for(tables.database)
         self.team: Team | None = None
         self.pauses: list[Pause] = []
@@ -74,6 +75,7 @@ class Reader:
             lines=self.lines,
             pool_sizes=self.pool_sizes,
             rules=self.rules,
+            mutes=self.mutes,
             pauses_ending_after=self.pauses_ending_after,
             team=self._team,
             environments=cache(lambda: {each.name: each for each in tables.environments.all()}),
@@ -85,6 +87,15 @@ class Reader:
         if self.pauses_since is None or since < self.pauses_since:
             self.pauses, self.pauses_since = self._tables.pauses.ending_after(since), since
         return [pause for pause in self.pauses if pause.ends_at > since]
+
+    def ask_for_mutes(self, trip: Trip, schedule_ids: list[int]) -> Callable[[], None]:
+        """Only to save a server's round trip. Few passes need them."""
+        table = self._tables.mutes
+        if not (schedule_ids and self._tables.is_server):
+            return lambda: None
+        found = table.ask(trip, "WHERE schedule_id IS NULL OR schedule_id IN (?)", schedule_ids)
+        none = dict.fromkeys([None, *schedule_ids])
+        return lambda: self.mutes.update(none | {each.schedule_id: each for each in found})
 
     def _team(self) -> Team:
         if self.team is None:

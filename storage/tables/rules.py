@@ -27,6 +27,11 @@ class MuteTable(Table[Mute]):
     def ending_after(self, instant: datetime) -> list[Mute]:
         return self.select("WHERE ends_at > ? ORDER BY ends_at, id", microseconds(instant))
 
+    def only_of(self, schedule_id: int | None) -> Mute | None:
+        if schedule_id is None:
+            return self.first("WHERE schedule_id IS NULL")
+        return self.first("WHERE schedule_id = ?", schedule_id)
+
     def remove_ended(self, now: datetime) -> None:
         self.database.query("DELETE FROM mutes WHERE ends_at <= ?", (microseconds(now),))
 

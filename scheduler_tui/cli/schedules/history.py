@@ -99,7 +99,9 @@ def undo(
     ws = call.ws
     with ws.transaction():
         undone = past.last_own_change(ws) if change is None else find_change(ws, change)
-        before = kept_schedule(ws, undone.schedule_id)
+        # A mute is kept beside its schedule, which would seem not to have changed.
+        is_mute = undone.action in ("mute", "unmute")
+        before = None if is_mute else kept_schedule(ws, undone.schedule_id)
         passed_over = past.other_change_since(ws, undone) if change is None else None
         changes = past.made_with(ws, undone) if change is None else [undone]
         schedules = past.undo_together(ws, changes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol
 
+from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run
@@ -47,6 +48,8 @@ class Snapshot:
     pool_sizes: Mapping[str, int]
     # By the schedule that they hear of; None has those that hear of all.
     rules: Mapping[int | None, list[Rule]]
+    # By the same keys. One may be over.
+    mutes: Mapping[int | None, Mute | None]
     pauses_ending_after: Callable[[datetime], list[Pause]]
     team: Callable[[], Team]
     environments: Callable[[], Mapping[str, Environment]]

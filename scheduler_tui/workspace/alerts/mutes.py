@@ -11,10 +11,10 @@ from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.pause import FOREVER
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.instants import format_instant
-from scheduler_tui.timing.text.phrases import listed
+from scheduler_tui.timing.text.phrases import some_of
 from scheduler_tui.workspace.access import authorize_everywhere, authorize_in
 from scheduler_tui.workspace.lookup import Ref, find_schedule, find_schedules
-from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.records import as_one_change, record_change
 from scheduler_tui.workspace.workspace import Workspace
 
 EVERYTHING = "all schedules"
@@ -32,7 +32,7 @@ class ListedMute(NamedTuple):
 
 def mute_schedules(ws: Workspace, refs: Iterable[Ref], until: datetime) -> list[ListedMute]:
     """All or none. Each takes the place of any mute that its schedule has."""
-    with ws.transaction():
+    with as_one_change(ws) as ws:
         return _mute(ws, find_schedules(ws, refs), until)
 
 
@@ -43,7 +43,7 @@ def mute_everything(ws: Workspace, until: datetime) -> ListedMute:
 
 def unmute_schedules(ws: Workspace, refs: Iterable[Ref]) -> list[ListedMute]:
     """Gives the mutes that it ended. It passes over schedules that have none."""
-    with ws.transaction():
+    with as_one_change(ws) as ws:
         return _unmute(ws, find_schedules(ws, refs))
 
 
@@ -76,8 +76,7 @@ def list_mutes(ws: Workspace) -> list[ListedMute]:
 
 
 def muted_words(mutes: list[ListedMute]) -> str:
-    names = [each.subject for each in mutes]
-    return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3:,} more"])
+    return some_of([each.subject for each in mutes], 4)
 
 
 def _mute(ws: Workspace, about: Iterable[Schedule | None], until: datetime) -> list[ListedMute]:

@@ -49,9 +49,9 @@ def weather(ws: Workspace, rule: Rule, due: Delivery) -> Delivery | None:
 
 
 def _may_wait(rule: Rule, delivery: Delivery) -> bool:
-    """Successes and cron's kind of mail are wanted for their output, so each goes by itself."""
+    """Successes and cron's kind of mail are wanted for their output, and approvals hold runs up."""
     event = delivery.event
-    apart = event.get("test") or event["kind"] in ("succeeded", *LOOP_KINDS)
+    apart = event.get("test") or event["kind"] in ("succeeded", "approval", *LOOP_KINDS)
     return not (apart or rule.one_by_one or rule.if_output or delivery.tries)
 
 

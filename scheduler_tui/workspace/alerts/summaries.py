@@ -1,6 +1,6 @@
 """One message that stands for many. It is shaped as an event, for receivers that know no other."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from scheduler_tui.model.data import Data
@@ -13,7 +13,7 @@ _GOOD_NEWS = ("succeeded", "back_to_normal")
 _NAMES = 20
 # Keeps a webhook's request under the 100 KB that many servers take.
 _GROUPS = 250
-_LAST_LINES = 5
+_CAUSES = 5
 
 
 def groups_of(event: Data) -> list[Data]:
@@ -56,7 +56,7 @@ def summary_of(events: list[Data], why: str) -> Data:
         "kind": max(kinds, key=lambda kind: (kind not in _GOOD_NEWS, kinds[kind])),
         "message": f"{message} See `scheduler events`.",
         "streak": 0,
-        "output": _commonest_endings(events),
+        "output": _commonest_causes(events),
         "summary": summary,
     }
 
@@ -73,9 +73,16 @@ def _merged(groups: Iterable[Data]) -> list[Data]:
     return list(merged.values())
 
 
-def _commonest_endings(events: list[Data]) -> str:
-    """A storm mostly has one cause, and the runs' last lines name it."""
-    failed = (each for each in events if "summary" not in each and each["kind"] not in _GOOD_NEWS)
-    lines = Counter(each["output"].rstrip().rpartition("\n")[2].strip()[:200] for each in failed)
-    del lines[""]
-    return "".join(f"{count:,} × {line}\n" for line, count in lines.most_common(_LAST_LINES))
+def _commonest_causes(events: list[Data]) -> str:
+    """A storm mostly has one cause. Its lines are grouped as the inbox groups them."""
+    # Not at the top: most commands list rules, and only a sender sums them up.
+    from scheduler_tui.model.failures.symptom import fold
+    from scheduler_tui.model.failures.telling_line import telling_line
+
+    alike = defaultdict[str, list[str]](list)
+    for each in events:
+        is_trouble = "summary" not in each and each["kind"] not in _GOOD_NEWS
+        if is_trouble and (line := telling_line(each["output"])):
+            alike[fold(line.text, each["schedule"] or "")].append(line.text[:200])
+    commonest = sorted(alike.values(), key=len, reverse=True)[:_CAUSES]
+    return "".join(f"{len(lines):,} × {lines[-1]}\n" for lines in commonest)

@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -115,3 +116,12 @@ def test_successes_and_rules_that_ask_for_it_get_a_message_each(bench, hook, job
     for kind in ("succeeded", "failed"):
         happen(bench.ws, jobs[:8], kind)
     assert send_pending(bench.ws).count == 16
+
+
+def test_a_summary_names_the_commonest_error(bench, hook):
+    rule(bench, on="failures", url=hook.url())
+    for n in range(8):
+        bench.add(f"job-{n}", now=True, command=f"echo 'Error: shard {n} is gone'; echo bye; false")
+    bench.settle()
+    send_all(bench)
+    assert re.fullmatch(r"3 × Error: shard \d is gone\n", hook.bodies()[-1]["output"])
