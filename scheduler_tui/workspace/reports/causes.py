@@ -42,6 +42,8 @@ Cause = Literal[
     "not_an_occurrence",
     "not_made",
     "not_yet",
+    "waiting",
+    "manual",
     "edited",
     "pruned",
     "not_logged",

@@ -81,7 +81,7 @@ def _of_trigger(ws: Workspace, schedule: Schedule) -> Explanation:
     """It has no occurrence to speak of, so this says what it waits for now."""
     now, (status, reason) = ws.now(), Lister(ws).status(schedule)
     run = next(iter(ws.store.runs.find(RunFilter(schedule_id=schedule.id), 1)), None)
-    cause: Cause = "manual" if schedule.spec.when.manual else "waiting"  # type: ignore[assignment]
+    cause: Cause = "manual" if schedule.spec.when.manual else "waiting"
     sentences = [f"{schedule.name} {waiting_words(schedule, links_of(ws, schedule))}"]
     pauses = pauses_of(ws.store.pauses.ending_after(now), schedule.id, schedule.environment)
     if status == "deleted" or status == "off" or status == "held" or status == "stopped":
