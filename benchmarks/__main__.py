@@ -10,7 +10,17 @@ import traceback
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import answering, changes, firing, graphs, growing, idling, network, searching
+from benchmarks import (
+    answering,
+    changes,
+    firing,
+    graphs,
+    growing,
+    idling,
+    morning,
+    network,
+    searching,
+)
 from benchmarks.measuring import Session
 
 BESIDE = ("APScheduler", "huey", "procrastinate", "pgqueuer", "textual")
@@ -20,6 +30,7 @@ MEASURES = {
         *(firing.burst, firing.lateness, firing.pickup, idling.idle, firing.storing, firing.kills),
         *(answering.commands, answering.first_screen, answering.keys, answering.idle_app),
         *(answering.week, answering.quiet, growing.scale, growing.flood, growing.hosts),
+        morning.inbox,
         *(network.network, changes.changes, graphs.graphs, searching.search),
     )
 }

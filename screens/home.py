@@ -22,6 +22,7 @@ from screens.tabs.one_time import OneOffTab, ScheduledTab
 from screens.tabs.repeats import RepeatsTab
 from screens.tabs.schedules import SchedulesTab
 from screens.tabs.waiting import WaitingTab
+from screens.widgets.symptom_text import leading_line
 
 TITLES = ("Repeats", "One-off", "Scheduled", "Waiting", "Next 7 days")
 _TAB_OF_KIND = {"repeat": 0, "once": 1, "reminder": 2}
@@ -136,7 +137,7 @@ class Home(Page[None]):
         self.app.open(place)
 
     def action_news(self) -> None:
-        self.action_go("inbox" if self._news and self._news.all_in_inbox else "events")
+        self.action_go("inbox" if self._news and self._news.mostly_in_inbox else "events")
         self.action_forget_news()
 
     def action_forget_news(self) -> None:
@@ -147,7 +148,14 @@ class Home(Page[None]):
         if news:
             words = line(f" ✗ Since you last looked: {news.words}", BAD)
             key = Text.assemble(key_hint("!", "go there"), " ")
-            self._news_line.show_fitted(lambda width: [spread(words, key, width)])
+            leading = [news.leading] if news.leading else []
+            self._news_line.styles.height = 1 + len(leading)
+            self._news_line.show_fitted(
+                lambda width: [
+                    spread(words, key, width),
+                    *(leading_line(group, width) for group in leading),
+                ]
+            )
 
     def _count(self) -> None:
         ws = self.ws

@@ -30,6 +30,7 @@ ROUTES: dict[Route, str] = {
 
 # In pieces, so that no key waits for all of it.
 _SOON_WANTED = (
+    "pages.runs.inbox",
     "tabs.week.tab",
     "form.draft",
     "form.layout",
@@ -39,7 +40,7 @@ _SOON_WANTED = (
 
 
 async def import_ahead() -> None:
-    """Loads the week and the form while the person reads the first screen."""
+    """Loads the inbox, the week and the form while the person reads the first screen."""
     for name in _SOON_WANTED:
         await asyncio.sleep(0.1)
         import_module(f"screens.{name}")

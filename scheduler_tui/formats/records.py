@@ -69,7 +69,7 @@ RUN_FIELDS = (
         "schedule_id",
         "environment",
     ),
-    *("cause", "by", "flow", "version", "key"),
+    *("cause", "by", "flow", "version", "key", "symptom", "group"),
 )
 OCCURRENCE_FIELDS = ("at", "local", "clock_change", "note", "withheld")
 CHANGE_FIELDS = (
@@ -145,6 +145,8 @@ def run_record(run: Run) -> Record:
         "flow": run.spec.flow,
         "version": run.version,
         "key": key_of(run),
+        "symptom": run.symptom,
+        "group": run.symptom_key,
     }
 
 

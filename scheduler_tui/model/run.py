@@ -128,6 +128,9 @@ class Run:
     missed_count: int | None = None
     missed_until: datetime | None = None
     in_inbox: bool = False
+    # For a failure: the line that says why, and the key that like failures share.
+    symptom: str | None = None
+    symptom_key: str | None = None
 
     @property
     def ended(self) -> bool:
@@ -159,6 +162,10 @@ class RunFilter:
     in_inbox: bool = False
     # Leaves out the commands and flows that rules ran, but not the schedules that they started.
     without_rules: bool = False
+    # Whether `search` looks in symptoms, besides names and errors. Only for the inbox.
+    symptoms_too: bool = False
+    ids: tuple[int, ...] = ()
+    symptom_keys: tuple[str, ...] = ()
     unfinished: bool = False
     planned_from: datetime | None = None
     planned_through: datetime | None = None

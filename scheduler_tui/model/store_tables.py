@@ -9,6 +9,7 @@ from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.alerts.rule import Delivery, DeliveryFilter, Rule
 from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.failures.group import FailureGroup, Member
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.hook import Hook
 from scheduler_tui.model.output_index import OutputIndex, Printer
@@ -108,6 +109,12 @@ class Runs(ListedRows[Run, RunFilter], Protocol):
 
     def latest_durations(self, schedule_ids: Collection[int], each: int) -> dict[int, list[int]]:
         """How many microseconds each one's latest successes took."""
+
+    def failure_groups(self, wanted: RunFilter) -> list[FailureGroup]:
+        """The largest first."""
+
+    def members(self, wanted: RunFilter, most: int = ...) -> list[Member]:
+        """In the order of their names."""
 
     def latest_id(self) -> int:
         """Inside a transaction, every run that is made later has a higher one."""

@@ -48,6 +48,8 @@ def end_run(
         in_inbox=state in FAILURES and not is_quiet,
         **facts,
     )
+    if run.in_inbox:
+        run = _with_symptom(plan, run)
     for task in tasks:
         free_slots(plan, run, task)
     if is_quiet:
@@ -65,6 +67,20 @@ def end_run(
 
 def fail_to_start(plan: Plan, run: Run, cause: object) -> Run:
     return end_run(plan, run, "failed", "could_not_start", f"could not start: {cause}")
+
+
+def _with_symptom(plan: Plan, run: Run) -> Run:
+    """Kept with the run, so that the inbox is grouped without reading any output."""
+    # Not at the top: its patterns take time to compile, and most commands end no run.
+    from scheduler_tui.model.failures.symptom import TAIL, symptom_of
+
+    try:
+        output = plan.output_of(run, TAIL) if run.exit_code else ""
+    except OSError:
+        output = ""
+    work = run.spec.flow or run.spec.command
+    line, key = symptom_of(run.error or run.state, run.exit_code, output, run.name, work)
+    return plan.change_run(run, symptom=line, symptom_key=key)
 
 
 def _succeeded(plan: Plan, run: Run, schedule: Schedule | None) -> None:

@@ -65,12 +65,18 @@ def _built_in_keys(kinds: tuple[type, ...]) -> set[tuple[str, str]]:
 class KeyBar(Lines):
     """Shows as many keys as fit, in the order declared, and always the one for help."""
 
+    _keys: list[tuple[str, Binding]] | None = None
+
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda screen: self.reload())
         self.reload()
 
     def reload(self) -> None:
         shown = [offer for offer in offers(self.screen) if offer.binding.show]
+        # Opening a page signals several times, mostly with the same keys.
+        before, self._keys = self._keys, [(offer.keys[0], offer.binding) for offer in shown]
+        if before == self._keys:
+            return
         places = sorted((_PLACES.get(each.binding.action, 0), n) for n, each in enumerate(shown))
         shown = [shown[n] for _, n in places]
         hints = [key_hint(offer.keys[0], offer.binding.description) for offer in shown]

@@ -25,7 +25,6 @@ _LONGEST_VALUE = 70_000
 
 
 class ListPage(Page[None], Generic[Item]):
-    CSS_PATH = STYLES
     # Actions that need a row under the cursor.
     ON_A_ROW: ClassVar[Sequence[str]] = ()
 

@@ -13,6 +13,7 @@ from screens.base.drawn import fitted
 from screens.base.text import line, printed_lines
 from screens.base.theme import BAD, QUIET
 from screens.widgets.facts import ruled
+from screens.widgets.symptom_text import symptom_lines
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,15 @@ class Detail:
     # Under the facts, side by side: the start of `listing`, and the end of `output`.
     listing: Sequence[Text] = ()
     output: Sequence[Text] = ()
+    # What went wrong. It comes first, on two lines if it needs them.
+    failure: str | None = None
 
     def lines(self, width: int, height: int) -> Iterator[Text]:
         yield ruled(width, self.title, self.aside)
+        lead = symptom_lines(self.failure, width) if self.failure else []
+        yield from lead
         yield from (Text.assemble(" ", fact) for fact in self.facts)
-        room = max(1, height - 1 - len(self.facts))
+        room = max(1, height - 1 - len(lead) - len(self.facts))
         listing = self.listing[:room]
         if not (listing and self.output):
             yield from (Text.assemble(" ", each) for each in listing or self.output[-room:])

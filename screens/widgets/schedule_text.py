@@ -9,8 +9,10 @@ from rich.text import Text
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_fields import mask_credentials, masked
 from scheduler_tui.model.pause import FOREVER
+from scheduler_tui.model.run import FAILURES
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
+from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.forecast import Coming, preview
 from scheduler_tui.workspace.reports.listings import Listed
 from scheduler_tui.workspace.reports.selections import present_pause
@@ -110,15 +112,32 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
         f"booked by run {schedule.booked_by}" if schedule.booked_by else None,
         None if spec.policy.log else "log off",
     )
+    title = dotted(line(schedule.name, "bold"), line(spec.description, QUIET))
+    work = dotted(work, row.version, " ".join(data_entries(spec.data)))
+    failures = (each for each in (run, *listed.recent) if each and each.state in FAILURES)
+    if listed.failures and (failed := next(failures, None)):
+        facts = [dotted(_streak(schedule, now, zone), settings), work]
+        output = last_words(ws, run) if run else ()
+        return Detail(title, aside, facts, (), output, failed.symptom or failed.error)
     unreadable = spec.fault or listed.when == "?"
     coming = () if unreadable else islice(preview(ws, spec, now, schedule), _MOST_COMING)
     return Detail(
-        dotted(line(schedule.name, "bold"), line(spec.description, QUIET)),
+        title,
         aside,
-        [dotted(work, row.version, " ".join(data_entries(spec.data))), settings],
+        [work, settings],
         [_coming_line(each, zone, spec.when.zone) for each in coming],
         last_words(ws, run) if run else (),
     )
+
+
+def _streak(schedule: Schedule, now: datetime, zone: str) -> Text:
+    count, success = schedule.failure_streak, schedule.last_success_at
+    since = (
+        f"since its success of {text.near_time(success, now, zone)}"
+        if success
+        else "and no success yet"
+    )
+    return Text(f"{counted(count, 'failure')} {since}")
 
 
 def _standing(ws: Workspace, listed: Listed, zone: str) -> Text | None:

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 
 from storage.codecs import microseconds
 from storage.database import Database
+from storage.migrations.format_2_symptoms import add_symptoms
 from storage.trip import Trip
 
 _TABLES = """
@@ -52,6 +53,10 @@ ALTER TABLE runs ADD COLUMN lineage TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN called_by BIGINT;
 ALTER TABLE runs ADD COLUMN stopped_twice SMALLINT;
 CREATE UNIQUE INDEX runs_occurrence ON runs (schedule_id, occurrence) WHERE occurrence IS NOT NULL;
+ALTER TABLE runs ADD COLUMN symptom TEXT;
+ALTER TABLE runs ADD COLUMN symptom_key TEXT;
+CREATE INDEX runs_symptoms ON runs (symptom_key, name, schedule_id, finished_at, in_inbox)
+    WHERE in_inbox = 1;
 DROP INDEX runs_blocked;
 DROP INDEX runs_to_stop;
 
@@ -233,6 +238,7 @@ def migrate(database: Database) -> None:
     _add_open_tasks(database)
     database.run_script(_ATTEMPTS)
     _move_alerts(database)
+    add_symptoms(database)
     _wake_old_loops(database)
 
 

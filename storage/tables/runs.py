@@ -1,6 +1,9 @@
 from collections.abc import Collection, Sequence
 
+from scheduler_tui.model.failures.group import FailureGroup, Member
+from scheduler_tui.model.limits import LARGEST_NUMBER
 from scheduler_tui.model.run import UNFINISHED, Run, RunFilter, RunState
+from storage.codecs import instant
 from storage.run_search import rare_matches
 from storage.table import ListedTable
 from storage.trip import Trip
@@ -71,6 +74,26 @@ class RunTable(ListedTable[Run, RunFilter]):
             self.database.send(trip)
         return found
 
+    def failure_groups(self, wanted: RunFilter) -> list[FailureGroup]:
+        where = self._where(wanted)
+        rows = self.database.query(
+            "SELECT alike.*, name, symptom FROM (SELECT symptom_key, COUNT(*) AS size,"
+            " COUNT(DISTINCT name), MIN(finished_at), MAX(finished_at), MAX(id) AS latest"
+            f" FROM runs {where} GROUP BY symptom_key) alike CROSS JOIN runs"
+            " WHERE id = latest ORDER BY size DESC, latest DESC",
+            where.parameters,
+        )
+        return [
+            FailureGroup(key, size, names, instant(first), instant(last), *latest)
+            for key, size, names, first, last, *latest in rows
+        ]
+
+    def members(self, wanted: RunFilter, most: int = LARGEST_NUMBER) -> list[Member]:
+        where = self._where(wanted)
+        sql = f"SELECT name, schedule_id, COUNT(*) FROM runs {where} GROUP BY name, schedule_id"
+        rows = self.database.query(sql + " ORDER BY 1, 2 LIMIT ?", [*where.parameters, most])
+        return list(map(Member._make, rows))
+
     def latest_id(self) -> int:
         return int(self.database.query("SELECT MAX(id) FROM runs")[0][0] or 0)
 
@@ -86,13 +109,16 @@ class RunTable(ListedTable[Run, RunFilter]):
         where.holds("finished_at >= ?", wanted.finished_from)
         where.holds("finished_at <= ?", wanted.finished_through)
         where.holds("id > ?", wanted.after_id)
-        where.contains("LOWER(name || ' ' || COALESCE(error, ''))", wanted.search)
+        more = " || ' ' || COALESCE(symptom, '')" if wanted.symptoms_too else ""
+        where.contains(f"LOWER(name || ' ' || COALESCE(error, ''){more})", wanted.search)
         if wanted.search and not _is_narrow(wanted):
             where.among("id", rare_matches(self.database, wanted.search))
         if wanted.without_rules:
             # Put so that counting them reads only an index.
             others = "SELECT id FROM runs WHERE schedule_id IS NULL AND cause <> 'event'"
             where.holds(f"(schedule_id IS NOT NULL OR id IN ({others}))")
+        where.among("id", wanted.ids or None)
+        where.among("symptom_key", wanted.symptom_keys or None)
         if wanted.in_inbox:
             where.holds("in_inbox = 1")
         # Said even where the states imply it, so that the small index is used.

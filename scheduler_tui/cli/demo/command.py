@@ -7,7 +7,9 @@ from tempfile import TemporaryDirectory
 from scheduler_tui.cli.app import require_terminal
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
+from scheduler_tui.cli.demo.night import stage_night
 from scheduler_tui.cli.demo.seed import seed
+from scheduler_tui.cli.flags import Flag
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.engine.children import eventually
@@ -18,9 +20,10 @@ from scheduler_tui.workspace.workspace import Workspace
 
 # A job that ignores TERM is killed after ten seconds.
 _PATIENCE = 15.0
+NIGHT = (Flag("night", None, "Begin after a bad night, with 200 failures to sort out."),)
 
 
-@command("demo", examples=["scheduler demo"])
+@command("demo", NIGHT, examples=["scheduler demo", "scheduler demo --night"])
 def demo(call: Call) -> int:
     """Try the app on a throwaway store.
 
@@ -35,7 +38,7 @@ def demo(call: Call) -> int:
         ws = open_workspace(home=Path(folder))
         with closing(ws):
             try:
-                seed(ws, folder)
+                (stage_night if call.given(NIGHT) else seed)(ws, folder)
                 code = run_app(ws, is_demo=True)
             finally:
                 _end_jobs(ws)

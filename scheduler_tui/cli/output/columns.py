@@ -69,6 +69,7 @@ def run_note(call: Call, run: Run) -> str:
     notes = [
         run.missed_count and counted(run.missed_count, "occurrence"),
         run.error and mask_credentials(run.error),
+        run.symptom and not run.symptom.startswith(run.error or "") and run.symptom,
         not run.ended and run.wake_at and f"goes on at {call.time(run.wake_at, seconds=True)}",
         not run.ended and run.version and _question_note(call, run),
         run.held_back and f"waits for {_blocker(run)}",

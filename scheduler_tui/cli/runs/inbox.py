@@ -7,21 +7,31 @@ from typing import Annotated
 
 import typer
 
-from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.call import Call, Record
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING, Flag
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.columns import run_columns
+from scheduler_tui.cli.output.tables import print_details
 from scheduler_tui.errors import BadInput
-from scheduler_tui.formats.records import RUN_FIELDS, run_record
+from scheduler_tui.formats.records import RUN_FIELDS, instant, run_record
 from scheduler_tui.model.commands.report import add_counts
+from scheduler_tui.model.failures.group import FailureGroup
 from scheduler_tui.model.fields.values import read_list
 from scheduler_tui.model.fields.when_input import read_duration
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.reports.selections import select_runs
-from scheduler_tui.workspace.runs.inbox import Tally, dismiss, inbox_filter, resubmit
+from scheduler_tui.workspace.runs.inbox import (
+    Tally,
+    dismiss,
+    failure_groups,
+    in_groups,
+    inbox_filter,
+    members_of,
+    resubmit,
+)
 from scheduler_tui.workspace.workspace import Workspace
 
 FILTERS = (
@@ -33,33 +43,46 @@ FILTERS = (
     Flag("newer_than", "DURATION", "Only those that ended at most this long ago."),
 )
 ALL = (Flag("all", None, "Every run in the inbox."),)
+GROUPED = (Flag("group", None, "Group by what went wrong. Given groups' ids, list their runs."),)
+GROUPS = (Flag("group", None, "The ids are groups', as `inbox --group` lists them."),)
 Runs = Annotated[list[str] | None, typer.Argument(metavar="RUN", help="Runs' ids.")]
+_GROUP_FIELDS = ("id", "symptom", "runs", "schedules", "first_at", "last_at", "latest_run")
 
 
 @command(
     "inbox list",
+    GROUPED,
     FILTERS,
     LISTING,
-    examples=["scheduler inbox", "scheduler inbox list --schedule backup --newer-than 1d"],
+    examples=["scheduler inbox --group", "scheduler inbox list --schedule backup --newer-than 1d"],
     default=True,
 )
 def list_inbox(call: Call, runs: Runs = None) -> None:
     """List the runs that failed, timed out or were lost."""
-    found = select_runs(call.ws, _filter(call)).each()
-    if runs:
+    empty = "No run in the inbox matches." if runs or call.given(FILTERS) else "The inbox is empty."
+    grouped = call.given(GROUPED)
+    if grouped and not runs:
+        _list_groups(call, _filter(call), empty)
+        return
+    found = select_runs(call.ws, _filter(call, runs if grouped else None)).each()
+    if runs and not grouped:
         named = {find_run(call.ws, ref).id for ref in runs}
         found = (run for run in found if run.id in named)
-    empty = "No run in the inbox matches." if runs or call.given(FILTERS) else "The inbox is empty."
     call.listing(found, run_record, run_columns(call), empty=empty, header=RUN_FIELDS)
 
 
 @command(
     "inbox resubmit",
+    GROUPS,
     FILTERS,
     ALL,
     CHANGE,
     CONFIRM,
-    examples=["scheduler inbox resubmit 41 42", "scheduler inbox resubmit --schedule sync"],
+    examples=[
+        "scheduler inbox resubmit 41 42",
+        "scheduler inbox resubmit --schedule sync",
+        "scheduler inbox resubmit --group 3fa9c21d07",
+    ],
 )
 def resubmit_runs(call: Call, runs: Runs = None) -> int:
     """Run failed runs again, with their planned times and data.
@@ -71,6 +94,7 @@ def resubmit_runs(call: Call, runs: Runs = None) -> int:
 
 @command(
     "inbox dismiss",
+    GROUPS,
     FILTERS,
     ALL,
     CHANGE,
@@ -85,7 +109,24 @@ def dismiss_runs(call: Call, runs: Runs = None) -> int:
     return _act(call, runs, dismiss, "Dismiss", "Dismissed")
 
 
-def _filter(call: Call) -> RunFilter:
+def _list_groups(call: Call, where: RunFilter, empty: str) -> None:
+    def record(group: FailureGroup) -> Record:
+        members = members_of(call.ws, in_groups(where, [group]))
+        names = list(dict.fromkeys(member.name for member in members))
+        times = instant(group.first_at), instant(group.last_at)
+        values = group.id, group.line, group.runs, names, *times, group.latest_run
+        return dict(zip(_GROUP_FIELDS, values, strict=True))
+
+    def tell(group: FailureGroup) -> None:
+        times = " to ".join(dict.fromkeys(map(call.time, (group.first_at, group.last_at))))
+        runs = f"{counted(group.runs, 'run')} of {group.whose}, {times}"
+        print_details([(group.id, f"{group.line}\n{runs}")])
+
+    groups = failure_groups(call.ws, where)
+    call.listing(groups, record, tell, empty=empty, header=_GROUP_FIELDS)
+
+
+def _filter(call: Call, groups: list[str] | None = None) -> RunFilter:
     given = call.given(FILTERS)
     for name, value in given.items():
         # A script's unset variable must not turn a filter into "everything".
@@ -95,7 +136,7 @@ def _filter(call: Call) -> RunFilter:
             raise BadInput("is empty; give a value, or leave it out", field=name)
         if name.endswith("_than"):
             given[name] = read_duration(value, name)
-    return inbox_filter(call.ws, environment=given.pop("env", None), **given)
+    return inbox_filter(call.ws, environment=given.pop("env", None), groups=groups or (), **given)
 
 
 def _act(
@@ -105,11 +146,18 @@ def _act(
     verb: str,
     done: str,
 ) -> int:
-    if bool(runs) == bool(call.given((*FILTERS, *ALL))):
+    groups = None
+    if call.given(GROUPS):
+        if not runs or call.given(ALL):
+            raise BadInput(
+                "needs groups' ids, and no --all; see `scheduler inbox --group`", field="group"
+            )
+        runs, groups = None, runs
+    elif bool(runs) == bool(call.given((*FILTERS, *ALL))):
         raise BadInput("give either runs' ids, or filters such as --schedule, or --all")
     if any(not ref.strip().removeprefix("#").isdigit() for ref in runs or ()):
         raise BadInput("give runs by their numbers, or a schedule's with --schedule", field="run")
-    chosen = runs or _filter(call)
+    chosen = runs or _filter(call, groups)
     if isinstance(chosen, RunFilter) and (matching := select_runs(call.ws, chosen).count()):
         call.confirm(f"{verb} {counted(matching, 'run')}?")
     tally = action(call.ws, chosen)

@@ -1,13 +1,17 @@
-"""The failed runs that nobody has dealt with yet: resubmitting them, or dismissing them."""
+"""The failed runs that nobody has dealt with yet: their groups, and dealing with them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from datetime import timedelta
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 
-from scheduler_tui.errors import Conflict, SchedulerError, StoreUnavailable
-from scheduler_tui.model.fields.values import read_outcomes, read_words
+from scheduler_tui.errors import Conflict, NotFound, SchedulerError, StoreUnavailable
+from scheduler_tui.model.failures.group import FailureGroup, Member
+from scheduler_tui.model.fields.values import read_outcomes, read_text, read_words
+from scheduler_tui.model.limits import LARGEST_NUMBER
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
+from scheduler_tui.timing.text.phrases import quoted
 from scheduler_tui.workspace.access import authorize_in, find_environment
+from scheduler_tui.workspace.alerts.mutes import ListedMute, mute_schedules
 from scheduler_tui.workspace.lookup import Ref, find_run, find_schedule
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.runs.actions import retry_run
@@ -45,6 +49,7 @@ def inbox_filter(
     search: str | None = None,
     older_than: timedelta | None = None,
     newer_than: timedelta | None = None,
+    groups: Sequence[str] = (),
 ) -> RunFilter:
     """Selects runs in the inbox. A run's age counts from its end."""
     states: tuple[RunState, ...] = read_outcomes(read_words(state, "state"), "state", FAILURES)
@@ -54,9 +59,31 @@ def inbox_filter(
         states=states,
         environment=find_environment(ws, environment).name if environment else None,
         search=search,
+        symptom_keys=tuple(_find_group(ws, id) for id in groups),
         finished_through=None if older_than is None else ws.now() - older_than,
         finished_from=None if newer_than is None else ws.now() - newer_than,
     )
+
+
+def failure_groups(ws: Workspace, where: RunFilter) -> list[FailureGroup]:
+    """The largest first."""
+    return ws.store.runs.failure_groups(where)
+
+
+def in_groups(where: RunFilter, groups: Iterable[FailureGroup]) -> RunFilter:
+    return replace(where, symptom_keys=tuple(group.id for group in groups))
+
+
+def members_of(ws: Workspace, where: RunFilter, most: int = LARGEST_NUMBER) -> list[Member]:
+    return ws.store.runs.members(where, most)
+
+
+def mute(ws: Workspace, where: RunFilter, until: datetime) -> list[ListedMute]:
+    """Mutes the alerts of these runs' schedules. The runs stay in the inbox."""
+    ids = [member.schedule_id for member in members_of(ws, where) if member.schedule_id]
+    if not (live := [each.id for each in ws.store.schedules.several(ids) if not each.deleted_at]):
+        raise Conflict("none of these runs has a schedule to mute")
+    return mute_schedules(ws, live, until)
 
 
 def resubmit(ws: Workspace, chosen: RunFilter | Sequence[Ref]) -> Tally:
@@ -98,6 +125,13 @@ def _deal_with(
                     tally.succeeded += 1
                     tally.new_runs += [made] if made else []
     return tally
+
+
+def _find_group(ws: Workspace, typed: str) -> str:
+    key = read_text(typed, "group").strip().lower()
+    if not ws.store.runs.find(RunFilter(in_inbox=True, symptom_keys=(key,)), 1):
+        raise NotFound(f"there is no group {quoted(typed)}; `scheduler inbox --group` shows them")
+    return key
 
 
 def _in_inbox(ws: Workspace, id: int) -> Run:

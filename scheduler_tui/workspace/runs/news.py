@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scheduler_tui.model.alerts.event import Event, EventFilter, EventKind
+from scheduler_tui.model.failures.group import FailureGroup
 from scheduler_tui.model.run import FAILURES, RunFilter
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -27,10 +28,12 @@ _WORDS: dict[EventKind, str] = {
 
 @dataclass(frozen=True)
 class News:
-    # As "backup failed ×2, sync was missed"; the latest first.
+    # As "backup failed ×2, sync was missed", or "203 runs failed in 5 ways".
     words: str
-    # Whether the inbox tells all of it. The log of events always does.
-    all_in_inbox: bool
+    # The largest group that the new failures make.
+    leading: FailureGroup | None
+    # Whether the inbox tells most of it. The log of events tells all.
+    mostly_in_inbox: bool
 
 
 def read_news(ws: Workspace) -> News | None:
@@ -40,14 +43,19 @@ def read_news(ws: Workspace) -> News | None:
     if not events:
         return None
     more = "+" if len(events) == _MOST_READ else ""
+    failures = [event for event in events if event.kind in FAILURES]
+    groups = _groups_of(ws, failures)
+    mostly_in_inbox = bool(groups) and 2 * len(failures) >= len(events)
+    words = []
+    if groups and len({event.subject for event in failures}) > 2:
+        ways = "in the same way" if len(groups) == 1 else f"in {len(groups):,} ways"
+        words = [f"{sum(group.runs for group in groups):,}{more} runs failed {ways}"]
+        events = [event for event in events if event.kind not in FAILURES]
     tally = Counter(f"{event.subject or ''} {_WORDS[event.kind]}".strip() for event in events)
-    words = [what if times == 1 else f"{what} ×{times}{more}" for what, times in tally.items()]
+    words += [what if times == 1 else f"{what} ×{times}{more}" for what, times in tally.items()]
     if len(words) > 3:
         words[2:] = [f"and {len(words) - 2}{more} more"]
-    only_failures = all(event.kind in FAILURES for event in events)
-    return News(
-        ", ".join(words), only_failures and bool(ws.store.runs.find(RunFilter(in_inbox=True), 1))
-    )
+    return News(", ".join(words), next(iter(groups), None), mostly_in_inbox)
 
 
 def note_looked(ws: Workspace) -> None:
@@ -58,6 +66,12 @@ def note_looked(ws: Workspace) -> None:
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.write_text(" ".join(map(str, ids)), encoding="ascii")
+
+
+def _groups_of(ws: Workspace, failures: list[Event]) -> list[FailureGroup]:
+    """Of those that nobody has dealt with."""
+    ids = tuple(event.run_id for event in failures if event.run_id)
+    return ws.store.runs.failure_groups(RunFilter(in_inbox=True, ids=ids)) if ids else []
 
 
 def _trouble_after(ws: Workspace, after_id: int, most: int) -> list[Event]:

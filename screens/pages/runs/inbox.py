@@ -1,145 +1,148 @@
-"""The failed runs that nobody has dealt with yet."""
+"""The failed runs that nobody has dealt with yet, grouped by what went wrong."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from datetime import datetime
 from typing import ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.run import FAILURES, Run, RunFilter
-from scheduler_tui.model.schedule import ScheduleFilter
-from scheduler_tui.timing.text.phrases import counted, listed
-from scheduler_tui.workspace.reports.selections import select_runs
-from scheduler_tui.workspace.reversal import return_to_inbox
-from scheduler_tui.workspace.runs.inbox import Tally, dismiss, inbox_filter, resubmit
-from scheduler_tui.workspace.workspace import Workspace
+from scheduler_tui.model.failures.group import FailureGroup, Member
+from scheduler_tui.model.run import RunFilter
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.alerts.mutes import ListedMute, muted_now
+from scheduler_tui.workspace.reports.selections import kept_run, select_runs
+from scheduler_tui.workspace.runs.inbox import failure_groups, in_groups, members_of, mute
 from screens.base.changes import perform
-from screens.base.dialogs import Confirm
+from screens.base.dialogs import Confirm, time_prompt
 from screens.base.lines import Drawing
-from screens.base.navigation import open_run, open_schedule
-from screens.base.text import line, near_time, outcome, state_text
-from screens.base.theme import QUIET
-from screens.pages.frames import ListPage
-from screens.runtime.actions_taken import Scope
+from screens.base.navigation import open_run
+from screens.base.text import dotted, line, near_time, outcome
+from screens.base.theme import BAD, QUIET, WARNING
+from screens.pages.runs.failed_runs import FailedRunsPage
+from screens.pages.runs.inbox_frame import EMPTY, HINT, InboxFrame
 from screens.widgets.detail import Detail, last_words
-from screens.widgets.query import Query
-from screens.widgets.row_line import Cell
+from screens.widgets.row_line import GUTTER, Cell
 from screens.widgets.row_list import RowList
-from screens.widgets.rows import Column, stored_rows
+from screens.widgets.rows import GAP, Column, Heading, PagedRows, place_of
+from screens.widgets.symptom_text import brief_symptom
 
-Deed = Callable[[Workspace, RunFilter | Sequence[int]], Tally]
-
-_COLUMNS = (
-    Column("RUN", 7, right=True),
-    Column("NAME", 16, grow=1, most=36),
-    Column("ENV", 10, drop=1),
-    Column("RESULT", 11),
-    Column("ENDED", 12),
-    Column("ERROR", 20, grow=2),
-)
-_EMPTY = "The inbox is empty. A run that fails stays here until it is resubmitted or dismissed."
-_DEEDS: dict[str, tuple[Deed, str]] = {
-    "resubmit": (resubmit, "resubmitted"),
-    "dismiss": (dismiss, "dismissed"),
-}
+_COUNT = 6
+_COLUMNS = (Column("RUNS", _COUNT, right=True), Column("WHAT WENT WRONG", 20, grow=1))
+# Resubmitting cannot be undone, so a slip of one key must not start more jobs than this.
+_WITHOUT_ASKING = 10
+_MOST_NAMES = 12
 
 
-class InboxPage(ListPage[Run]):
-    scope = Scope("inbox")
-    CHANGING = ("deal", "deal_with_all")
-    ON_A_ROW = ("deal", "deal_with_all", "schedule")
+class InboxPage(InboxFrame[FailureGroup]):
+    CHANGING = ("deal", "deal_with_all", "mute")
+    ON_A_ROW = (*CHANGING, "output", "all_runs")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "deal('resubmit')", "resubmit", tooltip="run it again"),
-        Binding("d", "deal('dismiss')", "dismiss", tooltip="take it off the inbox"),
+        Binding("r", "deal('resubmit')", "resubmit", tooltip="run the group's runs again"),
+        Binding("d", "deal('dismiss')", "dismiss", tooltip="take the group off the inbox"),
+        Binding("m", "mute", "mute", tooltip="mute its schedules' alerts"),
         Binding("R", "deal_with_all('resubmit')", "resubmit all", tooltip="resubmit all listed"),
+        Binding("l", "output", "output", tooltip="its latest run's output"),
         Binding("D", "deal_with_all('dismiss')", "dismiss all", tooltip="dismiss all listed"),
-        Binding("s", "schedule", "schedule", tooltip="open its schedule"),
+        Binding("a", "all_runs", "all runs", tooltip="all failed runs, not grouped"),
     ]
 
     def __init__(self) -> None:
-        hint = "name or error   status:lost   env:prod"
-        rows = RowList(_COLUMNS, self._cells, empty=_EMPTY, filter_hint=hint, marks_for="r d")
+        rows = RowList(_COLUMNS, self._cells, empty=EMPTY, filter_hint=HINT, marks_for="r d m")
         super().__init__("Inbox", rows)
 
     def reload(self) -> None:
         try:
-            self.rows.show(stored_rows(select_runs(self.ws, self._listed())))
+            groups = failure_groups(self.ws, self.listed())
         except BadInput as error:
-            self.rows.no_match = error.message
-            self.rows.show(())
-        self.entitle("Inbox", counted(len(self.rows.rows), "failed run"))
+            self.rows.no_match, groups = error.message, []
+        self.rows.show(self._two_lines_each(groups))
+        runs = counted(sum(group.runs for group in groups), "failed run")
+        self.entitle("Inbox", f"{runs} in {counted(len(groups), 'group')}" if groups else runs)
         self.show_details()
 
-    def details(self, item: Run) -> Drawing:
-        title, note = line(f"{item.name} · run {item.id}", "bold"), outcome(item, self.app.now())
-        return Detail(title, note, output=last_words(self.ws, item)).lines
+    def on_resize(self) -> None:
+        # The lines are cut to the width.
+        self.call_after_refresh(lambda: self.rows.show(self.rows.rows))
+
+    def details(self, item: FailureGroup) -> Drawing:
+        if (run := kept_run(self.ws, item.latest_run)) is None:
+            return super().details(item)
+        where = in_groups(self.listed(), [item])
+        names = ", ".join(map(_member_words, members_of(self.ws, where, _MOST_NAMES)))
+        return Detail(
+            line(f"Latest: run {run.id} of {run.name}", "bold"),
+            outcome(run, self.app.now()),
+            [dotted(self._muted(where), line(names, QUIET, 1000))],
+            output=last_words(self.ws, run),
+            failure=item.line,
+        ).lines
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
-        open_run(self.app, event.item.id)
+        self.app.push_screen(FailedRunsPage(event.item, self.rows.filter))
 
-    def action_schedule(self) -> None:
-        if (run := self.rows.current) and run.schedule_id:
-            open_schedule(self.app, run.schedule_id)
+    def action_all_runs(self) -> None:
+        self.app.push_screen(FailedRunsPage(None, self.rows.filter))
+
+    def action_output(self) -> None:
+        if group := self.rows.current:
+            open_run(self.app, group.latest_run)
 
     def action_deal(self, verb: str) -> None:
-        self._deal(verb, [run.id for run in self.rows.targets])
+        groups = self.rows.targets
+        ids = select_runs(self.ws, in_groups(self.listed(), groups)).ids()
+        if verb == "dismiss" or len(ids) <= _WITHOUT_ASKING:
+            self.deal(verb, ids)
+            return
+        which = groups[0].whose if len(groups) == 1 else counted(len(groups), "group")
+        question = Confirm("Inbox", f"Resubmit the {len(ids):,} runs of {which}?", verb)
+        self.app.ask(question, lambda _: self.deal(verb, ids))
 
-    def action_deal_with_all(self, verb: str) -> None:
-        # Only those that were counted in the question, whatever fails meanwhile.
-        ids = select_runs(self.ws, self._listed()).ids()
-        which = f" that match “{self.rows.filter}”" if self.rows.filter else " in the inbox"
-        question = f"{verb.capitalize()} the {counted(len(ids), 'run')}{which}?"
-        self.app.ask(Confirm("Inbox", question, yes=verb), lambda _: self._deal(verb, ids))
+    def action_mute(self) -> None:
+        groups = self.rows.targets
+        where = in_groups(self.listed(), groups)
 
-    def _deal(self, verb: str, ids: list[int]) -> None:
-        deed, past = _DEEDS[verb]
+        def until(end: datetime) -> None:
+            def said(mutes: list[ListedMute]) -> str:
+                time = near_time(end, self.app.now(), self.zone)
+                return f"Muted the alerts of {counted(len(mutes), 'schedule')} until {time}."
 
-        def change(ws: Workspace) -> Tally:
-            tally = deed(ws, ids)
-            for error in tally.errors.values():
-                if error.field in ("change_ref", "reason") or tally.matched == 1:
-                    raise error
-            return tally
+            perform(self.app, lambda ws: mute(ws, where, end), said, marked=self.rows)
 
-        def done(tally: Tally) -> None:
-            words = f"{tally.matched:,} matched, {tally.succeeded:,} {past}"
-            if tally.errors:
-                first = next(iter(tally.errors.values()))
-                words += f", {len(tally.errors):,} failed: {first}"
-            elif tally.matched == 1:
-                new = "".join(f" as run {id}" for id in tally.new_runs)
-                words = f"Run {ids[0]} {past}{new}"
-            self.app.notify(words + ".", severity="warning" if tally.errors else "information")
+        whose = groups[0].whose if len(groups) == 1 else "these groups' schedules"
+        question = f"Send no alerts about {whose} until when? Enter alone is four hours."
+        self.app.ask(time_prompt(self.app, "Mute", question, blank="4h"), until)
 
-        def undismiss(ws: Workspace, tally: Tally) -> None:
-            return_to_inbox(ws, (id for id in ids if id not in tally.errors))
+    def _two_lines_each(self, groups: list[FailureGroup]) -> PagedRows[FailureGroup]:
+        def page(limit: int, offset: int) -> list[FailureGroup | Heading]:
+            places = range(offset, min(offset + limit, 2 * len(groups)))
+            return [self._under(groups[at // 2]) if at % 2 else groups[at // 2] for at in places]
 
-        which = f"run {ids[0]}" if len(ids) == 1 else counted(len(ids), "run")
-        words = f"{past.removesuffix('ed')}ing {which}"
-        undo = undismiss if deed is dismiss else None
-        perform(self.app, change, done, words=words, undo=undo, marked=self.rows)
+        def locate(key: object) -> int | None:
+            place = place_of(key, [group.id for group in groups])
+            return place and 2 * place
 
-    def _listed(self) -> RunFilter:
-        query = Query.read(self.rows.filter)
-        states = tuple(each for each in FAILURES if each.startswith(query.status.casefold()))
-        if not states:
-            raise BadInput(f"There is no status {query.status!r}. Use {listed(FAILURES, 'or')}.")
-        where = query.schedules(self.ws, ScheduleFilter())
-        if where.flows is not None:
-            raise BadInput("The inbox cannot be filtered by operation. Type the flow's name.")
-        return replace(
-            inbox_filter(self.ws, environment=where.environment, search=where.search),
-            states=states if query.status else (),
-        )
+        return PagedRows(2 * len(groups), page, locate)
 
-    def _cells(self, run: Run) -> list[Cell]:
-        return [
-            Text(str(run.id), QUIET),
-            run.name,
-            run.environment,
-            state_text(run.state),
-            near_time(run.finished_at or run.planned_at, self.app.now(), self.zone),
-            run.error or "",
-        ]
+    def _cells(self, group: FailureGroup) -> list[Cell]:
+        room = self.app.size.width - GUTTER - _COUNT - GAP - 1
+        return [Text(f"{group.runs:,}", f"bold {BAD}"), brief_symptom(group.line, room)]
+
+    def _under(self, group: FailureGroup) -> Heading:
+        now = self.app.now()
+        times = (near_time(at, now, self.zone) for at in (group.first_at, group.last_at))
+        words = f"{' to '.join(dict.fromkeys(times))} · {group.whose}"
+        return Heading(line(" " * (_COUNT + GAP + 1) + words, QUIET))
+
+    def _muted(self, where: RunFilter) -> Text | None:
+        mutes = muted_now(self.ws).own
+        members = members_of(self.ws, where) if mutes else []
+        own = [mutes.get(each.schedule_id) or mutes.get(None) for each in members]
+        if not (ends := [each.ends_at for each in own if each]):
+            return None
+        some = "Muted" if len(ends) == len(own) else f"{len(ends):,} muted"
+        return Text(f"{some} until {near_time(min(ends), self.app.now(), self.zone)}", WARNING)
+
+
+def _member_words(member: Member) -> str:
+    return member.name + (f" ×{member.runs:,}" if member.runs > 1 else "")

@@ -15,17 +15,17 @@ def in_inbox(ws):
 async def test_one_failed_run_is_resubmitted(seeded):
     failed = latest_run(seeded, "disk-check")
     async with using(seeded) as user:
-        await user.press("i")
+        await user.press("i", "enter")
         assert "/var is 93% full" in user.text
         await user.press("r")
         retry = latest_run(seeded, "disk-check")
         assert user.toast == f"Run {failed.id} resubmitted as run {retry.id}."
-        assert "2 failed runs" in user.text
+        assert "1 failed run " in user.text
 
 
 async def test_marked_runs_are_dismissed(seeded):
     async with using(seeded) as user:
-        await user.press("i", "space", "space", "d")
+        await user.press("i", "a", "space", "space", "d")
         assert user.toast == "2 matched, 2 dismissed."
         assert in_inbox(seeded) == ["disk-check"]
 
