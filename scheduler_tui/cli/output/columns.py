@@ -86,7 +86,8 @@ def work_words(spec: Spec) -> str:
 def when_words(call: Call, listed: Listed) -> str:
     """Names the schedule's zone unless the times beside it are in that zone too."""
     when = listed.schedule.spec.when
-    return listed.when if when.zone == call.zone else f"{listed.when} ({when.zone})"
+    is_plain = when.zone == call.zone or when.kind == "trigger"
+    return listed.when if is_plain else f"{listed.when} ({when.zone})"
 
 
 def time_from_now(call: Call, instant: datetime) -> str:
