@@ -7,7 +7,6 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.workspace.reports.selections import select_runs, select_schedules
 from scheduler_tui.workspace.runs.news import News, note_looked, read_news
@@ -21,7 +20,7 @@ from screens.runtime.base_app import Route
 from screens.tabs.one_time import OneOffTab, ScheduledTab
 from screens.tabs.repeats import RepeatsTab
 from screens.tabs.schedules import SchedulesTab
-from screens.tabs.waiting import WaitingTab
+from screens.tabs.waiting import ASKING, PAUSED, WaitingTab
 from screens.widgets.symptom_text import leading_line
 
 TITLES = ("Repeats", "One-off", "Scheduled", "Waiting", "Next 7 days")
@@ -164,7 +163,7 @@ class Home(Page[None]):
                 select_schedules(ws, RepeatsTab.WHERE).count(),
                 select_schedules(ws, ScheduleFilter(kinds=("once",), finished=False)).count(),
                 select_schedules(ws, ScheduleFilter(kinds=("reminder",), finished=False)).count(),
-                select_runs(ws, RunFilter(states=("waiting",))).count(),
+                sum(select_runs(ws, where).count() for where in (ASKING, PAUSED)),
             ]
         self._draw_titles()
 

@@ -18,6 +18,7 @@ ROUTES: dict[Route, str] = {
     "run": "screens.pages.runs.run:RunPage",
     "runs": "screens.pages.runs.all_runs:AllRunsPage",
     "search": "screens.pages.runs.search:SearchPage",
+    "approval": "screens.form.approval:ApprovalForm",
     "inbox": "screens.pages.runs.inbox:InboxPage",
     "health": "screens.pages.schedules.health:HealthPage",
     "events": "screens.pages.admin.events:EventsPage",

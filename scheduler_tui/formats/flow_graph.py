@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scheduler_tui.model.flows.conditions import condition_words
-from scheduler_tui.model.flows.flow import Flow, Step
+from scheduler_tui.model.flows.flow import USUAL_PARALLEL, Flow, Step
 from scheduler_tui.timing.text.phrases import counted
 
 # With more, nobody could follow them, so only the marks are drawn.
@@ -47,7 +47,7 @@ def manner_words(step: Step) -> list[str]:
         {"failed": "after a failure", "always": "always"}.get(step.when),
         step.condition and condition_words(step.condition).removeprefix("only "),
         step.for_each is not None and f"for each of {items or step.for_each}",
-        step.for_each is not None and f"{step.max_parallel} at a time",
+        step.max_parallel != USUAL_PARALLEL and f"{step.max_parallel} at a time",
         step.approvers and f"by {' or '.join(step.approvers)}",
         not step.starter_may_approve and "not by its starter",
         step.fields and f"asks for {', '.join(step.fields)}",

@@ -167,6 +167,8 @@ class RunFilter:
     ids: tuple[int, ...] = ()
     symptom_keys: tuple[str, ...] = ()
     unfinished: bool = False
+    # Whether one of its own steps awaits an approval, whatever its others are doing.
+    asking: bool | None = None
     planned_from: datetime | None = None
     planned_through: datetime | None = None
     finished_from: datetime | None = None

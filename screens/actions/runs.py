@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.flows.progress import cleanup_left, flow_followed
 from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.runs.actions import resume_run, stop_run
 from scheduler_tui.workspace.workspace import Workspace
@@ -24,6 +25,8 @@ def stop_runs(app: BaseApp, runs: Sequence[Run]) -> None:
         app.notify("Nothing of it is running.")
         return
     how = " Its processes get TERM, and then KILL." if any(run.executing for run in runs) else ""
+    with app.reading():
+        how += _about_cleanup(app.ws, runs)
     question = Confirm("Stop", f"Stop {_named(runs)}?{how}", "stop")
     app.ask(question, lambda _: perform(app, stop, said, words=f"stopping {_named(runs)}"))
 
@@ -35,6 +38,14 @@ def resume_runs(app: BaseApp, runs: Sequence[Run]) -> None:
         lambda resumed: f"Resuming {_named(resumed)}.",
         words=f"resuming {_named(runs)}",
     )
+
+
+def _about_cleanup(ws: Workspace, runs: Sequence[Run]) -> str:
+    if any(cleanup_left(ws, run) for run in runs):
+        return " This second stop ends the cleanup too."
+    flows = filter(None, (flow_followed(ws, run) for run in runs))
+    has_cleanup = any(step.when == "always" for flow in flows for step in flow.steps)
+    return " Cleanup steps still run, until a second stop." if has_cleanup else ""
 
 
 def _named(runs: Sequence[Run]) -> str:

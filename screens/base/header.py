@@ -23,6 +23,7 @@ class Situation:
     loops: tuple[Host, ...] = ()
     trouble: str | None = None
     inbox: int = 0
+    asking: int = 0
     window: Pause | None = None
     mutes: tuple[Mute, ...] = ()
 
@@ -36,7 +37,10 @@ class Header(Lines):
         inbox = select_runs(self.ws, RunFilter(in_inbox=True)).count()
         window = next(iter(windows(self.ws)), None)
         mutes = tuple(muted_now(self.ws).own.values())
-        self._situation = replace(self._situation, inbox=inbox, window=window, mutes=mutes)
+        asking = select_runs(self.ws, RunFilter(asking=True)).count()
+        self._situation = replace(
+            self._situation, asking=asking, inbox=inbox, window=window, mutes=mutes
+        )
         self.tick()
 
     def tick(self) -> None:
@@ -70,10 +74,12 @@ class Header(Lines):
 
     def _state(self) -> Text:
         inbox, now = self._situation.inbox, self.app.now()
+        asking = self._situation.asking
         muted = sum(each.ends_at > now for each in self._situation.mutes if each.schedule_id)
         return Text.assemble(
             ("view only  " if self.app.read_only else "", WARNING),
             (f"muted {muted:,}  " if muted else "", WARNING),
+            (f"◔ {asking:,} to approve  " if asking else "", f"bold {WARNING}"),
             self._loop(),
             (f"  ✗ inbox {inbox:,} ", BAD) if inbox else ("  inbox 0 ", QUIET),
         )

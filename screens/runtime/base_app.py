@@ -24,7 +24,7 @@ from screens.runtime.writer import Writer
 
 Result = TypeVar("Result")
 Route = Literal[
-    "form", "schedule", "history", "why", "import", "import_offer", "run", "inbox",
+    "form", "schedule", "history", "why", "import", "import_offer", "run", "approval", "inbox",
     "health", "events", "alerts", "flows", "hosts", "quiet", "runs", "search", "help",
 ]  # fmt: skip
 

@@ -108,6 +108,10 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self._fit()
         self.go_to(self.index if found is None else found)
 
+    def set_columns(self, columns: Sequence[Column]) -> None:
+        self.columns, self._needed = columns, [0] * len(columns)
+        self._cells_at.clear()
+
     def select(self, key: Hashable) -> bool:
         index = find_row(self.rows, key, self._key, self.index)
         if index is not None:

@@ -96,6 +96,20 @@ def all_items(rows: Rows[Item]) -> Iterable[Item]:
     return (row for row in found if row is not None and not isinstance(row, Heading))
 
 
+def joined(first: Rows[Item], second: Rows[Item]) -> Rows[Item]:
+    def fetch(limit: int, offset: int) -> list[Item | Heading]:
+        places = range(offset, min(offset + limit, count))
+        found = (first[at] if at < len(first) else second[at - len(first)] for at in places)
+        return [row for row in found if row is not None]
+
+    def locate(key: Hashable) -> int | None:
+        at = second.locate(key) if isinstance(second, PagedRows) else None
+        return None if at is None else len(first) + at
+
+    count = len(first) + len(second)
+    return PagedRows(count, fetch, locate) if len(first) else second
+
+
 def find_row(
     rows: Rows[Item], key: Hashable, key_of: Callable[[Item], Hashable], near: int
 ) -> int | None:

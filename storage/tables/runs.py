@@ -119,6 +119,9 @@ class RunTable(ListedTable[Run, RunFilter]):
             where.holds(f"(schedule_id IS NOT NULL OR id IN ({others}))")
         where.among("id", wanted.ids or None)
         where.among("symptom_key", wanted.symptom_keys or None)
+        if wanted.asking is not None:
+            asking = "SELECT run_id FROM tasks WHERE reason = 'approval'"
+            where.holds(f"id {'IN' if wanted.asking else 'NOT IN'} ({asking})")
         if wanted.in_inbox:
             where.holds("in_inbox = 1")
         # Said even where the states imply it, so that the small index is used.
@@ -136,7 +139,7 @@ def _wants_unfinished(wanted: RunFilter) -> bool:
 
 def _is_narrow(wanted: RunFilter) -> bool:
     """Whether a small index of its own leads to what is wanted."""
-    own = wanted.schedule_id or wanted.parent_run or wanted.in_inbox
+    own = wanted.schedule_id or wanted.parent_run or wanted.in_inbox or wanted.asking
     return bool(own or _wants_unfinished(wanted))
 
 

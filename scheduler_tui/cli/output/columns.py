@@ -128,7 +128,7 @@ def _question_note(call: Call, run: Run) -> str | None:
     from scheduler_tui.workspace.runs.approvals import questions_of
 
     asked = next(questions_of(call.ws, run), None)
-    return f"needs approval: {asked.text} Answer with {asked.how_to_answer}" if asked else None
+    return f"needs `scheduler approve {asked.run.id}` or `reject`: {asked.text}" if asked else None
 
 
 def _blocker(run: Run) -> str:

@@ -88,9 +88,11 @@ def print_flow(call: Call, listed: ListedFlow) -> None:
         Column("Step", lambda each: each.step.label, least=16),
         Column("Does", lambda each: mask_credentials(each.step.words), least=20),
         Column("How", lambda each: mask_credentials("; ".join(manner_words(each.step))), least=20),
-        Column("Needs", lambda each: ", ".join(flow.needs_of(each.step)), least=30, optional=True),
     ]
-    print_table(graph_lines(flow), lines)
+    drawn = graph_lines(flow)
+    if not (flow.is_chain or any(each.left or each.right for each in drawn)):
+        lines.append(Column("Needs", lambda each: ", ".join(flow.needs_of(each.step)), least=16))
+    print_table(drawn, lines)
 
 
 def print_steps(call: Call, run: Run) -> None:

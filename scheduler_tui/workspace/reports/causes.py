@@ -14,7 +14,6 @@ from scheduler_tui.workspace.loops import loop_is_running
 from scheduler_tui.workspace.reports.stalls.loops import Loops
 from scheduler_tui.workspace.reports.stalls.queues import waiting_since
 from scheduler_tui.workspace.reports.stalls.search import PATIENCE
-from scheduler_tui.workspace.runs.approvals import questions_of
 from scheduler_tui.workspace.runs.queue import ahead_of, open_task
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -94,8 +93,12 @@ def of_run(ws: Workspace, run: Run) -> Finding:
         "timed_out": f"timed out: {error}",
         "lost": f"was lost: {error}",
     }.get(run.state, f"failed: {error}")
-    if asked := next(questions_of(ws, run), None):
-        outcome = f"waits for approval of “{asked.text}”; answer with {asked.how_to_answer}"
+    if run.version and not run.ended:
+        # Not at the top: a command's schedule does not load the code for flows.
+        from scheduler_tui.workspace.runs.approvals import questions_of
+
+        if asked := next(questions_of(ws, run), None):
+            outcome = f"waits for approval of “{asked.text}”; answer with {asked.how_to_answer}"
     return "ran", f"it ran; run {run.id} started {shown(ws, run.started_at)} and {outcome}"
 
 

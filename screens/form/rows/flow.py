@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from scheduler_tui.model.flows.inputs import missing_inputs
+from scheduler_tui.model.flows.inputs import Input, missing_inputs
 from scheduler_tui.timing.text.phrases import date_words
 from scheduler_tui.timing.wall_clock import wall_time
 from screens.form.draft import Draft
@@ -14,7 +14,8 @@ from screens.form.rows.search import SearchRow
 from screens.form.values import FLOW, items_of, written_value
 from screens.widgets.options import Option, matching
 
-_TYPE_WORDS = {"boolean": "yes or no", "object": "JSON object"}
+_TYPE_WORDS = {"boolean": "yes or no", "object": "JSON object", "list": "list, with commas"}
+_OPENS = {"date": "calendar", "object": "editor", "text": "editor", "list": "editor"}
 
 
 def flow_rows(draft: Draft) -> Iterator[Row]:
@@ -51,8 +52,7 @@ def input_rows(draft: Draft) -> Iterator[Row]:
     supplied = environment.variables if environment else {}
     required = {each.name for each in missing_inputs(inputs, {}, supplied)}
     for name, each in inputs.items():
-        kind = _TYPE_WORDS.get(each.type, each.type)
-        about = f"{kind}: {each.description}" if each.description else kind
+        about = input_words(each)
         default = "" if each.default is None else written_value(each.default)
         default = f"as set in {draft['env']}" if name in supplied else default
         yield text(
@@ -63,12 +63,17 @@ def input_rows(draft: Draft) -> Iterator[Row]:
             about if default or draft[f"input.{name}"] else "",
             main=name in required,
             required=name in required,
-            opens={"date": "calendar", "object": "editor", "text": "editor"}.get(each.type),
+            opens=_OPENS.get(each.type),
         )
     # What was typed for another flow or version stays in view, since it is saved too.
     for key in items_of(draft.values, "input"):
         if (name := key.removeprefix("input.")) not in inputs:
             yield text(draft, key, name, hint="not an input of this flow")
+
+
+def input_words(each: Input) -> str:
+    kind = _TYPE_WORDS.get(each.type, each.type)
+    return f"{kind}: {each.description}" if each.description else kind
 
 
 def _version_row(draft: Draft) -> Row:

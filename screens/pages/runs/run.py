@@ -1,5 +1,6 @@
 """All about one run, over its output."""
 
+from itertools import chain
 from textwrap import wrap
 from typing import ClassVar
 
@@ -9,26 +10,31 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.run import FAILURES, Run
 from scheduler_tui.model.task import Attempt
-from scheduler_tui.workspace.flows.progress import StepView, steps_of, warnings_of
+from scheduler_tui.workspace.flows.progress import flow_followed, steps_of, warnings_of
 from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.reports.causes import of_run
 from scheduler_tui.workspace.reports.selections import attempts_of, kept_run
 from scheduler_tui.workspace.reports.timeline import Child, children_of
 from scheduler_tui.workspace.runs.actions import retry_run
+from scheduler_tui.workspace.runs.approvals import Question, questions_of
 from scheduler_tui.workspace.runs.comparison import run_beside
 from scheduler_tui.workspace.runs.output import OutputReader
+from screens.actions.approvals import approve, reject
 from screens.actions.runs import resume_runs, stop_runs
 from screens.base.changes import perform
+from screens.base.dialogs import Confirm
 from screens.base.lines import Pane, spread
 from screens.base.navigation import open_run, open_schedule
 from screens.base.page import Page
 from screens.base.text import RUN_MARKS, block, dotted, line, one_line, outcome
 from screens.base.theme import ACCENT, QUIET, WARNING
-from screens.pages.flow_lines import step_facts, steps_around
+from screens.pages.flow_lines import step_facts, step_title
 from screens.pages.frames import STYLES, FactSheet
 from screens.pages.runs.diff import DiffPage
 from screens.pages.runs.relatives import RelativesDialog, child_words, open_child
 from screens.pages.runs.run_facts import attempt_fact, record_facts, run_facts
+from screens.pages.runs.step import open_step
+from screens.pages.runs.step_list import StepList
 from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import Fact, at_most, fact_lines, ruled
 from screens.widgets.output.search import OutputSearch
@@ -36,19 +42,26 @@ from screens.widgets.output.view import OutputView
 
 _READ_EVERY = 0.2
 _ATTEMPTS_SHOWN = 3
+# The header, the heading, two rules, the keys, and a little output.
+_LINES_BESIDE_STEPS = 8
 
 
 class RunPage(Page[None]):
     scope = Scope("runs")
     CSS_PATH = STYLES
     AUTO_FOCUS = "OutputView"
-    CHANGING = ("stop", "resume", "retry")
+    CHANGING = ("approve", "reject", "stop", "resume", "retry", "retry_from")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "match(False)", "next", tooltip="the next match"),
         Binding("N", "match(True)", "previous", tooltip="the match before"),
+        Binding("a", "approve", "approve", tooltip="answer its question with yes"),
+        Binding("X", "reject", "reject", tooltip="answer its question with no"),
+        Binding("enter", "step", "step", priority=True, tooltip="the step's own output or items"),
+        Binding("tab", "other_part", "steps/output", tooltip="move in the steps or the output"),
         Binding("x", "stop", "stop", tooltip="stop this run"),
         Binding("r", "resume", "resume now", tooltip="cut its wait short"),
         Binding("R", "retry", "retry", tooltip="run it again"),
+        Binding("F", "retry_from", "retry from", tooltip="run it again from this step"),
         Binding("d", "diff", "diff", tooltip="compare with the last success"),
         Binding(
             "left_square_bracket",
@@ -72,7 +85,10 @@ class RunPage(Page[None]):
         self._run: Run | None = None
         self._attempts: list[Attempt] = []
         self._offspring: list[Child] = []
-        self._steps: list[StepView] = []
+        self._questions: list[Question] = []
+        self.steps = StepList()
+        self._steps_rule = Pane()
+        self._steps_rule.display = False
         self._warnings: list[str] = []
         self._cause: str | None = None
         self._facts = Pane()
@@ -82,7 +98,14 @@ class RunPage(Page[None]):
         self._search = OutputSearch(self.output)
 
     def body(self) -> ComposeResult:
-        yield from (self._facts, self._rule, self.output, self._search)
+        yield from (
+            self._facts,
+            self._steps_rule,
+            self.steps,
+            self._rule,
+            self.output,
+            self._search,
+        )
 
     def on_mount(self) -> None:
         self._reading = self.set_interval(_READ_EVERY, self._read_on)
@@ -96,9 +119,13 @@ class RunPage(Page[None]):
         if run is None:
             self.output.placeholder = "This run's record is no longer kept."
         else:
-            self._attempts = attempts_of(ws, run)
-            self._steps = steps_of(ws, run)
-            self._warnings = warnings_of(ws, run) if self._steps else []
+            if flow := flow_followed(ws, run):
+                if not (self.steps.views or self.output.search):
+                    self.call_after_refresh(self.steps.take_focus)
+                self.steps.follow(run, flow, steps_of(ws, run))
+                self._warnings, self._questions = warnings_of(ws, run), list(questions_of(ws, run))
+            else:
+                self._attempts = attempts_of(ws, run)
             self._offspring = children_of(ws, run.id)
             self._cause = of_run(ws, run)[1] if run.state == "queued" else run.error
             self.output.placeholder = "It printed nothing." if run.ended else "Nothing printed yet."
@@ -117,14 +144,27 @@ class RunPage(Page[None]):
         result = outcome(run, self.app.now())
         self.heading.show_fitted(lambda width: [spread(title, result, width - 1)])
         facts, height = self._main_facts(run), max(2, self.app.size.height * 3 // 5)
-        if self._steps:
-            facts += steps_around(self._steps, run.step, max(2, height - len(facts)))
+        if self.steps.views:
+            height = max(3, self.app.size.height // 4)
         elif len(self._attempts) > 1:
             latest = self._attempts[-_ATTEMPTS_SHOWN:]
             facts += (attempt_fact(each, self.app.now(), self.zone) for each in latest)
         lines = at_most(fact_lines(facts), height, "v shows all")
         self._facts.styles.height = len(lines)
         self._facts.show(*lines)
+        self.steps.display = self._steps_rule.display = self._shows_steps
+        if self._shows_steps:
+            room = self.app.size.height - len(lines) - _LINES_BESIDE_STEPS
+            self.steps.styles.height = min(len(self.steps.views), max(2, room))
+            self.steps.redraw()
+            self._steps_rule.draw(lambda width, height: [self.steps.rule(width)])
+
+    def on_row_list_highlighted(self) -> None:
+        self.tick()
+        self.refresh_bindings()
+
+    def on_row_list_chosen(self) -> None:
+        self.action_step()
 
     def on_output_view_moved(self) -> None:
         output, run = self.output, self._run
@@ -147,7 +187,11 @@ class RunPage(Page[None]):
         possible = {
             "match": self.output.search,
             "stop": run and not run.ended,
-            "resume": run and run.state in ("waiting", "retrying"),
+            "resume": run and not run.ended and self._has_a_wait(run),
+            **dict.fromkeys(("approve", "reject"), self._questions),
+            "step": self.steps.has_focus,
+            "other_part": self._shows_steps,
+            "retry_from": run and run.ended and not run.called_by and self._shows_steps,
             "retry": run and run.state in (*FAILURES, "cancelled"),
             "parent": run and run.parent_run,
             "children": self._offspring,
@@ -176,6 +220,28 @@ class RunPage(Page[None]):
 
     def action_fill(self) -> None:
         self._facts.display = not self._facts.display
+        self.set_focus(self.output)
+        self.tick()
+
+    def action_other_part(self) -> None:
+        self.set_focus(self.output if self.steps.has_focus else self.steps)
+
+    def action_step(self) -> None:
+        if self._run and self.steps.view:
+            open_step(self.app, self._run, self.steps.view)
+
+    def action_approve(self) -> None:
+        approve(self.app, self._question)
+
+    def action_reject(self) -> None:
+        reject(self.app, self._question)
+
+    def action_retry_from(self) -> None:
+        if view := self.steps.view:
+            words = f"Run {step_title(view.step)} again, with all that follows it?"
+            self.app.ask(
+                Confirm("Retry", words, "retry"), lambda _: self.action_retry(view.step.ref)
+            )
 
     def action_stop(self) -> None:
         stop_runs(self.app, [find_run(self.ws, self._run_id)])
@@ -183,10 +249,10 @@ class RunPage(Page[None]):
     def action_resume(self) -> None:
         resume_runs(self.app, [find_run(self.ws, self._run_id)])
 
-    def action_retry(self) -> None:
+    def action_retry(self, from_step: str | None = None) -> None:
         perform(
             self.app,
-            lambda ws: retry_run(ws, self._run_id),
+            lambda ws: retry_run(ws, self._run_id, from_step),
             self._go_to_retry,
             words=f"resubmitting run {self._run_id}",
         )
@@ -207,17 +273,47 @@ class RunPage(Page[None]):
 
     def action_record(self) -> None:
         if run := self._run:
-            rest = record_facts(run, self._attempts, self.app.now(), self.zone)
-            facts = [*self._main_facts(run, whole=True), *step_facts(self._steps), *rest]
+            now, zone = self.app.now(), self.zone
+            # A step's items have a page of their own.
+            attempts = [each for each in attempts_of(self.ws, run) if not each.item]
+            facts = [*self._main_facts(run, whole=True), *step_facts(self.steps.views, now, zone)]
+            facts += record_facts(run, attempts, now, zone)
             self.app.push_screen(FactSheet(f"Run {run.id}", facts))
+
+    @property
+    def _shows_steps(self) -> bool:
+        return bool(self.steps.views and self._facts.display)
+
+    @property
+    def _question(self) -> Question:
+        """That of the step under the cursor, or else the first. It is the one that is shown."""
+        view = self.steps.view
+        here = (each for each in self._questions if view and each.task == view.task)
+        called = (each for each in self._questions if view and each.run.id == view.called_run)
+        return next(chain(here, called), self._questions[0])
+
+    def _has_a_wait(self, run: Run) -> bool:
+        return bool(
+            run.wake_at
+            or any(v.task and v.task.wake_at and not v.finished_at for v in self.steps.views)
+        )
 
     def _main_facts(self, run: Run, *, whole: bool = False) -> list[Fact]:
         facts = run_facts(run, self.app.now(), self.zone)
-        if self._cause and self._cause != f"exit code {run.exit_code}":
-            room, style = max(20, self.app.size.width - 12), RUN_MARKS[run.state][1]
-            rows = wrap(one_line(self._cause), room, max_lines=3, placeholder="…")
-            words = [block(self._cause, style)] if whole else [line(row, style) for row in rows]
-            facts += zip(("why", "", ""), words, strict=False)
+        room = max(20, self.app.size.width - 12)
+
+        def folded(label: str, words: str, style: str) -> list[Fact]:
+            rows = wrap(one_line(words), room, max_lines=3, placeholder="…")
+            texts = [block(words, style)] if whole else [line(row, style) for row in rows]
+            return list(zip((label, "", ""), texts, strict=False))
+
+        told = []
+        if self._questions:
+            told = folded("asks", self._question.text, f"bold {WARNING}")
+        elif self._cause and self._cause != f"exit code {run.exit_code}":
+            told = folded("why", self._cause, RUN_MARKS[run.state][1])
+        # Over a flow's steps there is room for only the first few.
+        facts = told + facts if self.steps.views else facts + told
         facts += (("warning", line(words, WARNING)) for words in self._warnings)
         if run.parent_run:
             facts.append(("parent", f"run {run.parent_run}"))

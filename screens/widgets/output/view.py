@@ -16,6 +16,8 @@ from screens.widgets.output.wrapped_rows import OutputRows, Place
 
 # The most that is read at one go, so that a job that floods leaves time for keys.
 _MOUTHFUL = 12 << 20
+# What a small piece counts as: each of a step's many items has a file to open.
+_LEAST_PIECE = 16 << 10
 
 
 class Reader(Protocol):
@@ -81,7 +83,7 @@ class OutputView(Widget, can_focus=True):
         try:
             for chunk in unread:
                 self._kept.add(chunk)
-                size += len(chunk)
+                size += max(len(chunk), _LEAST_PIECE)
                 if size >= _MOUTHFUL:
                     self._unread = unread
                     break

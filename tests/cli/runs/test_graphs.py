@@ -12,10 +12,11 @@ def asking(bench):
 
 
 def test_each_report_says_how_to_answer(cli, asking):
-    for line in ("runs", "why job", "flow steps 1", "logs 1 --step load"):
+    for line in ("why job", "flow steps 1", "logs 1 --step load"):
         told = cli(line)
         assert "Load tonight's figures?" in told.out + told.err, line
         assert HOW in told.out + told.err, line
+    assert "needs `scheduler approve 1` or `reject`: Load tonight's" in cli("runs").out
     (question,) = cli.json("flow steps 1")["questions"]
     assert (question["step"], question["fields"][0]["type"]) == ("sign-off", "list")
 

@@ -126,13 +126,13 @@ async def test_a_flow_shows_its_steps_and_is_resumed(bench, ws):
     run = run_steps(bench, 'run = "echo one"', 'wait_for = "1d"', 'run = "echo two"')
     async with using(ws) as user:
         await user.open(RunPage(run.id))
-        assert "● echo one" in user.line_with("step 1")
-        assert "◔ wait for 1d" in user.line_with("step 2")
-        assert "· echo two" in user.line_with("step 3")
+        assert "echo one" in user.line_with("● step 1")
+        assert "wait for 1d" in user.line_with("◔ step 2")
+        assert "echo two" in user.line_with("· step 3")
         await user.press("r")
         bench.settle()
         await user.refresh()
-        assert "● echo two" in user.line_with("step 3")
+        assert "echo two" in user.line_with("● step 3")
         assert "\n two" in user.text
 
 

@@ -1,0 +1,97 @@
+from scheduler_tui.model.change import ChangeFilter
+from scheduler_tui.workspace.runs.approvals import approve_run
+from screens.pages.runs.run import RunPage
+from tests.support.app.pilot import HOSTILE, using
+from tests.support.bench import GATED
+from tests.support.flows import deploy, flow_of_steps, run_steps
+from tests.support.graphs import asking_etl
+
+
+async def test_a_question_with_fields_is_answered_from_waiting(bench, ws):
+    run = asking_etl(bench)
+    async with using(ws) as user:
+        assert "1 to approve" in user.text
+        await user.press("4")
+        assert "Load tonight's figures?" in user.line_with("on approval")
+        await user.press("a", "ctrl+s")
+        assert "is empty" in user.text
+        await user.press(*"a, b", "ctrl+s")
+        assert "Approved run 1" in user.toast
+        assert "to approve" not in user.text
+    bench.settle()
+    assert ws.store.runs.get(run.id).variables["tables"] == ["a", "b"]
+
+
+async def test_one_key_approves_while_another_branch_runs(bench, ws):
+    deploy(ws, flow_of_steps(f"run = '''{GATED}'''", 'needs = []\napprove = "Go on?"'))
+    bench.add(flow="f", now=True)
+    bench.step_until(lambda: bench.loop.running and bench.events("approval"))
+    async with using(ws) as user:
+        await user.press("4")
+        assert "Waiting 1" in user.text
+        await user.press("a")
+        assert "Approved run 1" in user.toast
+    bench.open_gate()
+    bench.settle()
+    assert bench.states() == ["succeeded"]
+
+
+async def test_a_rejection_keeps_its_reason(bench, ws):
+    run = run_steps(bench, 'approve = "[red]Go[/red] on?"')
+    async with using(ws) as user:
+        await user.open(RunPage(run.id))
+        assert "resume" not in user.text
+        await user.press("X", *"no", "enter")
+        assert "rejected by" in user.line_with("✗ step 1")
+        await user.press("escape", "H")
+        assert "[red]Go[/red] on?" in user.text
+    assert ws.store.changes.find(ChangeFilter(), 1)[0].reason == "no"
+
+
+async def test_enter_leads_to_a_steps_output_its_items_or_its_run(bench, ws):
+    run = asking_etl(bench)
+    approve_run(ws, run.id, ["tables=a"])
+    bench.settle()
+    async with using(ws) as user:
+        await user.open(RunPage(run.id))
+        assert "approved by" in user.line_with("●───╯ sign-off")
+        await user.press("g", "enter")
+        assert "\n 120 orders" in user.text
+        assert "pulled" not in user.text
+        await user.press("escape", "j", "enter")
+        assert "us" in user.line_with("›")
+        await user.press("enter")
+        assert "\n pulled us" in user.text
+        assert "pulled eu" not in user.text
+        await user.press("escape", "escape", "G", "k", "enter")
+        assert "notify · run 2" in user.text
+        await user.press("escape", "F", "y")
+        assert "job · run 3" in user.text
+        assert "○ " in user.line_with(" load ")
+
+
+async def test_the_longest_path_is_marked(bench, ws):
+    steps = [("short", "[]", "1m"), ("long", "[]", "5m"), ("last", '["short", "long"]', "2m")]
+    run = run_steps(bench, *(f'name = "{a}"\nneeds = {b}\nwait_for = "{c}"' for a, b, c in steps))
+    for minutes in (1, 4, 1):
+        bench.settle(minutes=minutes)
+    async with using(ws) as user:
+        await user.open(RunPage(run.id))
+        assert "*" not in user.line_with("short")
+        assert "5m *" in user.line_with("┤ long")
+        assert "1m *" in user.line_with("last")
+        assert "* longest path 6m" in user.text
+
+
+async def test_a_large_graph_keeps_its_failure_and_its_sum_in_view(bench, ws):
+    wide = [f'name = "{"part-" * 9}{n}"\nneeds = []\ndate = {{}}' for n in range(28)]
+    item = HOSTILE[0]
+    run = run_steps(
+        bench, *wide, f'name = "bad"\nfor_each = ["{item}"]\nrun = "exit 3"', "run = 'true'"
+    )
+    async with using(ws) as user:
+        await user.open(RunPage(run.id))
+        assert "1 failed, 28 succeeded, 1 not reached" in user.text
+        assert "1 item: 1 failed" in user.line_with("›")
+        await user.press("enter")
+        assert item[:20] in user.line_with("›")
