@@ -112,8 +112,12 @@ class Reader:
         parents = (run.parent_run for run in self.runs.values() if run)
         senders = (schedule.booked_by for schedule in self.schedules.values() if schedule)
         ids = self.runs.lacking([id, *parents, *senders, *self._at_turns()])
-        found = {run.id: run for run in self._tables.runs.several(ids)}
-        self.runs.update(dict.fromkeys(ids) | found)
+        trip = Trip()
+        found = self._tables.runs.ask(trip, "WHERE id IN (?)", ids)
+        take_in = self.ask_for_tasks(trip, self.tasks.lacking([id, *self._at_turns()]))
+        self._tables.database.send(trip)
+        take_in()
+        self.runs.update(dict.fromkeys(ids) | {run.id: run for run in found})
         return self.runs[id]
 
     def ask_for_tasks(self, trip: Trip, run_ids: list[int]) -> Callable[[], None]:

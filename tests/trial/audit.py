@@ -8,6 +8,7 @@ from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.runs.output import output_tail
+from tests.trial import graphs
 from tests.trial.changes import NEVER, SLACK, Changes
 from tests.trial.triggers import owed_runs
 from tests.trial.workload import NEVER_SKIPPED
@@ -39,8 +40,9 @@ class Audit:
             if run.cause == "retry":
                 self._retries_of[run.parent_run].append(run)
         self._run_of = {_job(run): run for run in self._runs.values()}
+        self._graphs = graphs.GraphAudit(ws, ledger, killed_keepers)
         for run in self._runs.values():
-            self._check_run(run)
+            (self._check_graph if run.spec.flow in graphs.FLOWS else self._check_run)(run)
             self._check_count("retry", run.id, len(self._retries_of[run.id]))
         schedules = ws.store.schedules.find(ScheduleFilter(deleted=None))
         for schedule in schedules:
@@ -53,6 +55,7 @@ class Audit:
             if made != owed:
                 self.faults["lost" if made < owed else "doubled"].append(f"{what} has {made} runs")
         unknown = self._written.keys() - self._run_of.keys()
+        unknown |= self._graphs.written.keys() - self._runs.keys()
         self.faults["lost"] += [f"{job} ran with no record" for job in unknown]
         self._check_overlap()
 
@@ -86,6 +89,16 @@ class Audit:
             booked = sum(self._ws.store.schedules.count(ScheduleFilter(booked_by=i)) for i in ids)
             if booked != 1:
                 self.faults["doubled" if booked else "lost"].append(f"the reminder of {about}")
+
+    def _check_graph(self, run):
+        written = self._graphs.written[run.id]
+        self.tally.update({"runs": 1, "jobs": len(written)})
+        self.tally["graphs"] += run.spec.flow == "graph" and run.state == "succeeded"
+        self.tally["marked lost with their keeper"] += run.state == "lost" and not run.called_by
+        stops = len(self._changes.asked("stop", run.id))
+        is_dropped = run.state == "cancelled" and not stops and self._may_pass_over(run)
+        for kind, words in () if is_dropped else self._graphs.faults_of(run, stops):
+            self.faults[kind].append(f"run {run.id} of {run.name}: {words}: {written}")
 
     def _may_pass_over(self, run):
         """Turning off or deleting cancels what is queued, and repeats that skip or miss may."""

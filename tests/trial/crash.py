@@ -19,6 +19,7 @@ from tests.support.disks import small_disk
 from tests.support.keeper import eventually
 from tests.support.storage.relay import Relay
 from tests.trial.audit import Audit
+from tests.trial.graphs import approve_all
 from tests.trial.loops import Daemon
 from tests.trial.person import Person
 from tests.trial.triggers import owed_runs
@@ -143,6 +144,7 @@ class Trial:
 
     def _is_quiet(self):
         """Asks twice, since between two answers a flow can book a reminder, and that can fire."""
+        approve_all(self.ws)
         store, pending = self.ws.store, ScheduleFilter(kinds=("once", "reminder"), finished=False)
         return not any(
             store.schedules.count(pending) or store.runs.count(_UNFINISHED) or self._owes_runs()

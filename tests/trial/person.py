@@ -9,7 +9,7 @@ from scheduler_tui.errors import BadInput, Conflict, NotFound, StoreUnavailable
 from tests.trial.changes import Change
 from tests.trial.workload import REPEATS, RESIZED, SWITCHED
 
-_ONE_TIME = ("plain-", "slow-", "pooled-", "flow-")
+_ONE_TIME = ("plain-", "slow-", "pooled-", "flow-", "graph-")
 PAUSE_SECONDS = 3
 
 

@@ -19,6 +19,7 @@ def test_nothing_is_lost_or_doubled_whatever_breaks(tmp_path, database, request)
     assert audit.faults == {kind: [] for kind in FAULTS}
     assert audit.tally["jobs"] > Plan.kills * Plan.jobs_per_kill
     assert audit.tally["flows"] > Plan.kills / 2
+    assert audit.tally["graphs"] > Plan.kills / 4
     assert min(audit.tally["files"], audit.tally["fan-ins"]) >= Plan.kills
 
 

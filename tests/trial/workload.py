@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.workspace.schedules.edits import add_schedule
 from scheduler_tui.workspace.schedules.enable import turn_off
+from tests.trial import graphs
 from tests.trial.changes import Change
 
 # An occurrence is known by name and planned time, so one fired as two runs shows as doubled.
@@ -62,7 +63,7 @@ class Workload:
         self._random = random
         self._server = _ledger_server(self.ledger)
         address = f"http://127.0.0.1:{self._server.server_port}"
-        for text in (REMINDED, FLOW % address):
+        for text in (REMINDED, FLOW % address, graphs.PART, graphs.GRAPH):
             (folder / "flow.toml").write_text(text)
             command("flow", "deploy", str(folder / "flow.toml")).check_returncode()
 
@@ -97,6 +98,8 @@ class Workload:
             self._add_once("calling" if call else "flow", flow="journey", data={"call": call})
             senders = [self._add_once("sender", command=SUCCEEDING) for _ in range(2)]
             self._add(f"fan-in-{self.added}", after_success=senders, command=SUCCEEDING)
+            self._add_once("graph", flow="graph")
+        graphs.approve_all(self.ws)
         (self.inbox / f"{self.added}.{random.choice(['skip', 'allow'])}").touch()
 
     def close(self):

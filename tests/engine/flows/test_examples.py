@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from scheduler_tui.engine.triggers.watch import LONGEST_LISTING, Watch
 from scheduler_tui.formats.flow_file import read_flow_file
 from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.schedule import ScheduleFilter
@@ -179,3 +180,36 @@ def test_dead_letters_with_an_unknown_action_are_left_alone(bench, redis):
     assert bench.states() == ["failed"]
     assert "action must be resubmit, move or delete" in bench.output(bench.runs()[0])
     assert redis.ids("jobs:dead") == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("answer", ["approve", "reject"])
+def test_nightly_etl(bench, cli, answer):
+    deploy(bench, "load-region", "nightly-etl")
+    (bench.folder / "uploads").mkdir()
+    (bench.folder / "uploads/orders-1.csv").write_text("eu,5\nus,7\neu,2\n")
+    cli("apply", shutil.copy(EXAMPLES / "nightly-etl.schedules.toml", bench.folder))
+    cli("pool set warehouse 2")
+    watch = Watch(bench.ws, "here", bench.schedule("take-orders"))
+    for _ in range(2):
+        watch.look(LONGEST_LISTING)
+        bench.settle(seconds=5)
+    assert (bench.states("take-orders"), bench.states("etl")) == (["succeeded"], [])
+    bench.clock.now = bench.schedule("fetch-rates").next_at
+    bench.settle()
+    (run,) = bench.runs("etl")
+    assert "Publish 3 orders?" in bench.events("approval")[0].message
+
+    cli(f"{answer} {run.id}")
+    bench.settle()
+    assert not (bench.folder / "work").exists()
+    if answer == "reject":
+        assert bench.states("etl") == ["failed"]
+        assert not (bench.folder / "report.txt").exists()
+        assert "failed" in (bench.folder / "trouble.txt").read_text()
+        return
+    assert bench.states("etl") == ["succeeded"]
+    assert (bench.folder / "report.txt").read_text() == "as usual\nasia 0\neu 7\nus 7\n"
+    for _ in range(2):
+        cli("run reload --key day --set regions=eu")
+    bench.settle()
+    assert bench.states("reload") == ["waiting"]
