@@ -45,6 +45,20 @@ def pauses_of(pauses: Iterable[Pause], schedule_id: int | None, environment: str
     return [pause for pause in pauses if pause.applies_to(schedule_id, environment)]
 
 
+class PauseIndex:
+    """As `pauses_of`, for many schedules, each of which may have a pause of its own."""
+
+    def __init__(self, pauses: Iterable[Pause]) -> None:
+        self.by_schedule: dict[int | None, list[Pause]] = {}
+        for pause in pauses:
+            self.by_schedule.setdefault(pause.schedule_id, []).append(pause)
+        self.windows = self.by_schedule.pop(None, [])
+
+    def of(self, schedule_id: int, environment: str) -> list[Pause]:
+        own = self.by_schedule.get(schedule_id, [])
+        return own + pauses_of(self.windows, schedule_id, environment)
+
+
 def pause_at(pauses: Iterable[Pause], instant: datetime) -> Pause | None:
     """Of the pauses that cover the instant, the one that ends last."""
     covering = [pause for pause in pauses if pause.covers(instant)]

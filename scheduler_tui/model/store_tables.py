@@ -91,7 +91,7 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
     def next_due(self) -> datetime | None:
         """When a schedule next fires, or is overdue for a success."""
 
-    def unpark(self, now: datetime) -> None: ...
+    def unpark(self, now: datetime, only: int | None = None) -> None: ...
 
 
 class Runs(ListedRows[Run, RunFilter], Protocol):
@@ -213,6 +213,7 @@ class Pools(NamedRows[Pool], Protocol):
 
 class Pauses(Rows[Pause], Protocol):
     def ending_after(self, instant: datetime) -> list[Pause]: ...
+    def of_schedule(self, schedule_id: int, after: datetime) -> list[Pause]: ...
 
 
 class Hooks(Rows[Hook], Protocol):

@@ -15,9 +15,13 @@ from scheduler_tui.workspace.workspace import Workspace
 @contextmanager
 def as_one_change(ws: Workspace) -> Iterator[Workspace]:
     """A transaction. One undo takes back all that is done through the workspace that it gives."""
+    if ws.batch:
+        # No savepoint: SQLite grows slower with each of the thousands that may be inside one.
+        yield ws
+        return
     with ws.transaction():
         latest = ws.store.changes.find(ChangeFilter(), 1)
-        yield replace(ws, batch=ws.batch or (latest[0].id if latest else 0) + 1)
+        yield replace(ws, batch=(latest[0].id if latest else 0) + 1)
 
 
 def record_change(

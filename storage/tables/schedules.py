@@ -138,10 +138,12 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
     def next_due(self) -> datetime | None:
         return min(filter(None, map(self.earliest, ("due_at", "overdue_at"))), default=None)
 
-    def unpark(self, now: datetime) -> None:
-        self.database.query(
-            "UPDATE schedules SET due_at = ? WHERE parked = 1", (microseconds(now),)
-        )
+    def unpark(self, now: datetime, only: int | None = None) -> None:
+        where = Where()
+        where.holds("parked = 1")
+        where.holds("id = ?", only)
+        sql = f"UPDATE schedules SET due_at = ? {where}"
+        self.database.query(sql, (microseconds(now), *where.parameters))
 
     def _read(self, row: Row) -> Schedule:
         """One damaged row must not fail the query for all the others."""

@@ -19,6 +19,7 @@ from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.lookup import find_schedule, find_schedules, is_pattern
+from scheduler_tui.workspace.records import as_one_change
 from scheduler_tui.workspace.runs.unfinished import notes_on_latest_changes
 from scheduler_tui.workspace.schedules.advice import advice_for
 from scheduler_tui.workspace.schedules.edits import edit_schedule
@@ -81,8 +82,8 @@ def _make(call: Call, edits: Sequence[Edit]) -> None:
     if asks:
         text.note(_lines(call, edits))
         call.confirm(f"Change {counted(len(changing), 'schedule')}?")
-    with ws.transaction():
-        made = make_edits(ws, edits)
+    with as_one_change(ws) as together:
+        made = make_edits(together, edits)
         notes = notes_on_latest_changes(ws, len(changing))
     _report(call, "Changed", edits, brief=asks)
     if changing and call.for_people:

@@ -17,6 +17,7 @@ from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.fields.values import read_label, read_text
 from scheduler_tui.timing.text.phrases import some_of
 from scheduler_tui.workspace.lookup import change_or_deletion, find_change, find_schedule
+from scheduler_tui.workspace.records import as_one_change
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.reports.selections import kept_schedule, select_changes
 from scheduler_tui.workspace.schedules import history as past
@@ -96,8 +97,7 @@ def undo(
     Undoing is a change too, so a second `undo` puts it back. It is refused if somebody else has
     changed the schedule since.
     """
-    ws = call.ws
-    with ws.transaction():
+    with as_one_change(call.ws) as ws:
         undone = past.last_own_change(ws) if change is None else find_change(ws, change)
         # A mute is kept beside its schedule, which would seem not to have changed.
         is_mute = undone.action in ("mute", "unmute")
@@ -109,10 +109,12 @@ def undo(
         report_saved(call, f"Undid change {undone.id} ({undone.action}) of", schedules[0], before)
     else:
         latest = {each.id: each for each in schedules}
-        names = some_of([each.name for each in reversed(latest.values())], 5)
+        names = some_of([each.name for each in reversed(latest.values())], 3)
         lister = Lister(ws)
         records = [schedule_record(lister.listed(each)) for each in latest.values() if call.json]
-        call.report(records, text.one_line(f"Undid the {undone.action} of {names}."))
+        call.report(
+            records, text.one_line(f"Undid {len(changes):,} changes ({undone.action}) of {names}.")
+        )
     if passed_over:
         text.warn(
             f"your later change {passed_over.id} ({passed_over.action} {passed_over.subject})"

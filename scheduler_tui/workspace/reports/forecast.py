@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from scheduler_tui.model.backlog import INSTANT
-from scheduler_tui.model.pause import FOREVER, Pause, pause_at, pauses_of
+from scheduler_tui.model.pause import FOREVER, Pause, PauseIndex, pause_at, pauses_of
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.status import halting_status
@@ -84,12 +84,12 @@ def next_run(schedule: Schedule, pauses: Sequence[Pause], now: datetime) -> date
 def soonest(ws: Workspace) -> tuple[datetime, Schedule] | None:
     """The next run of any schedule. None starts before the loop is to look at it."""
     now = ws.now()
-    pauses = ws.store.pauses.ending_after(now)
+    pauses = PauseIndex(ws.store.pauses.ending_after(now))
     first: tuple[datetime, Schedule] | None = None
     for schedule in _in_order_due(ws):
         if first and schedule.due_at and schedule.due_at >= first[0]:
             break
-        at = next_run(schedule, pauses_of(pauses, schedule.id, schedule.environment), now)
+        at = next_run(schedule, pauses.of(schedule.id, schedule.environment), now)
         if at and (first is None or at < first[0]):
             first = at, schedule
     return first

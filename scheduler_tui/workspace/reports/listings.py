@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from typing import Literal, get_args
 
 from scheduler_tui.model.alerts.mute import Mute, Muted
-from scheduler_tui.model.pause import pauses_of
+from scheduler_tui.model.pause import PauseIndex
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.status import Status, failures_shown, status_of
@@ -64,22 +64,22 @@ class Lister:
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
         self._now = ws.now()
-        self._pauses = ws.store.pauses.ending_after(self._now)
+        self._pauses = PauseIndex(ws.store.pauses.ending_after(self._now))
         self._muted = Muted(ws.store.mutes.ending_after(self._now))
         self._retrying = ws.store.runs.retrying_schedules()
 
     @property
     def singled_out(self) -> set[int]:
         """The schedules whose status depends on a pause or a run of their own."""
-        return {pause.schedule_id for pause in self._pauses if pause.schedule_id} | self._retrying
+        return set(filter(None, self._pauses.by_schedule)) | self._retrying
 
     def status(self, schedule: Schedule) -> tuple[Status, str | None]:
-        pauses = pauses_of(self._pauses, schedule.id, schedule.environment)
+        pauses = self._pauses.of(schedule.id, schedule.environment)
         return status_of(schedule, pauses, schedule.id in self._retrying, self._now)
 
     def listed(self, schedule: Schedule, recent: int = 1) -> Listed:
         status, reason = self.status(schedule)
-        pauses = pauses_of(self._pauses, schedule.id, schedule.environment)
+        pauses = self._pauses.of(schedule.id, schedule.environment)
         runs = self._ws.store.runs.find(RunFilter(schedule_id=schedule.id), recent)
         last = self._last_started(schedule, runs)
         try:

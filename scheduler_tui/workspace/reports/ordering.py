@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from scheduler_tui.model.pause import Pause, pauses_of
+from scheduler_tui.model.pause import PauseIndex
 from scheduler_tui.model.schedule import ScheduleFilter, SortKey
 from scheduler_tui.workspace.reports.forecast import next_run
 from scheduler_tui.workspace.workspace import Workspace
@@ -45,20 +45,16 @@ def ids_in_order(
 def _put_off(ws: Workspace, where: ScheduleFilter, due: dict[int, Any]) -> dict[int, Any]:
     """The next runs that a skip or a pause may move. No other schedule need be read."""
     table, now = ws.store.schedules, ws.now()
-    pauses = ws.store.pauses.ending_after(now)
-    moved = {*table.ids(replace(where, diverted=True)), *(each.schedule_id for each in pauses)}
-    for window in (each for each in pauses if each.schedule_id is None):
+    pauses = PauseIndex(ws.store.pauses.ending_after(now))
+    moved = {*table.ids(replace(where, diverted=True)), *pauses.by_schedule}
+    for window in pauses.windows:
         end = window.ends_at.timestamp()
         inside = table.ids(replace(where, environment=window.environment))
         moved.update(id for id in inside if (due.get(id) or end) < end)
-    own: dict[int | None, list[Pause]] = {}
-    for pause in pauses:
-        own.setdefault(pause.schedule_id, []).append(pause)
     times = {}
     for each in table.several([id for id in due if id in moved and due[id]]):
-        over = own.get(each.id, []) + pauses_of(own.get(None, ()), each.id, each.environment)
         try:
-            at = next_run(each, over, now)
+            at = next_run(each, pauses.of(each.id, each.environment), now)
         except Exception:  # As in a listing: a zone that the system has dropped, or a damaged row.
             at = None
         times[each.id] = at and at.timestamp()

@@ -8,7 +8,7 @@ from heapq import heappop, heappush, merge
 from itertools import groupby, takewhile
 
 from scheduler_tui.model.backlog import INSTANT
-from scheduler_tui.model.pause import Pause
+from scheduler_tui.model.pause import Pause, PauseIndex
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.marks import marked
@@ -47,9 +47,11 @@ def upcoming(ws: Workspace, span: timedelta, *, folded: bool = False) -> Iterato
     With `folded`, what a frequent schedule has in a day is one entry, whose note counts them.
     """
     now, zone = ws.now(), ws.settings.shown_zone
-    pauses, edges = ws.store.pauses.ending_after(now), day_edges(now, now + span, zone)
+    index = PauseIndex(ws.store.pauses.ending_after(now))
+    edges = day_edges(now, now + span, zone)
 
     def of_schedule(schedule: Schedule) -> Iterator[Upcoming]:
+        pauses = index.of(schedule.id, schedule.environment)
         if folded:
             times = _folded(schedule, pauses, edges, zone)
         else:

@@ -80,8 +80,7 @@ def windows(ws: Workspace) -> list[Pause]:
 
 def end_own_pauses(ws: Workspace, schedule: Schedule) -> bool:
     """Returns whether it had any."""
-    pauses = ws.store.pauses.ending_after(ws.now())
-    own = [pause for pause in pauses if pause.schedule_id == schedule.id]
+    own = ws.store.pauses.of_schedule(schedule.id, ws.now())
     for pause in own:
         end_pause(ws, pause)
     return bool(own)
@@ -95,7 +94,7 @@ def end_pause(ws: Workspace, pause: Pause) -> None:
     else:
         ws.store.pauses.update(pause, ends_at=now)
     # Whatever another pause still covers is put off again when the loop looks at it.
-    ws.store.schedules.unpark(now)
+    ws.store.schedules.unpark(now, pause.schedule_id)
     ws.store.tasks.unpark(now)
 
 
