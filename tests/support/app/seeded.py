@@ -76,7 +76,8 @@ def add_run(ws, schedule, at, state="succeeded", seconds=1, output="", **facts):
         capture.close()
         plan.change_run(run, **process, **facts)
         if state == "waiting":
-            move_task(plan, task, state, "timer", attempt=1, due_at=facts.get("wake_at"))
+            wake_at = facts.get("wake_at")
+            move_task(plan, task, state, "timer", attempt=1, due_at=wake_at, wake_at=wake_at)
         else:
             move_task(plan, task, "running", "started", attempt=1)
         if state in ("running", "waiting"):
