@@ -18,7 +18,7 @@ def run_all_due(app: BaseApp) -> None:
     def done(runs: list[Run]) -> None:
         states = Counter(run.state.replace("_", " ") for run in runs)
         counts = [f"{count} {state}" for state, count in states.items()]
-        app.notify(f"Of what was due, {listed(counts)}." if runs else "Nothing was due.")
+        app.notify(f"Ran what was due: {listed(counts)}." if runs else "Nothing was due.")
 
     def start(agreed: bool = True) -> None:
         app.notify("Running what is due…")

@@ -21,7 +21,9 @@ def plan_window(app: BaseApp) -> None:
     """Asks where, from when, until when, and what happens afterwards."""
 
     def ask_start(environment: str) -> None:
-        prompt = time_prompt(app, _TITLE, "From when should nothing fire?", blank="now")
+        prompt = time_prompt(
+            app, _TITLE, "No run starts during the window. When does it begin?", blank="now"
+        )
         app.ask(prompt, partial(ask_end, environment))
 
     def ask_end(environment: str, start: datetime) -> None:
@@ -30,10 +32,10 @@ def plan_window(app: BaseApp) -> None:
 
     def ask_catch_up(environment: str, start: datetime, end: datetime) -> None:
         options = [
-            Option(False, "Let the runs that it covers pass"),
-            Option(True, "Afterwards, make up each schedule's latest"),
+            Option(False, "Skip the runs that fall in the window"),
+            Option(True, "Afterwards, run each schedule once to catch up"),
         ]
-        chooser = Chooser(_TITLE, "What of the runs that fall in it?", partial(matching, options))
+        chooser = Chooser(_TITLE, "skip or catch up?", partial(matching, options))
         app.ask(chooser, partial(save, environment, start, end))
 
     def save(environment: str, start: datetime, end: datetime, catch_up: bool) -> None:
@@ -42,7 +44,7 @@ def plan_window(app: BaseApp) -> None:
             lambda ws: open_window(
                 ws, end, start, environment=environment or None, catch_up=catch_up
             ),
-            lambda window: f"Nothing fires {window_words(app, window)}.",
+            lambda window: f"No run starts {window_words(app, window)}.",
             words="opening a maintenance window",
             undo=withdraw_window,
         )

@@ -22,7 +22,7 @@ def stop_runs(app: BaseApp, runs: Sequence[Run]) -> None:
         return f"Stopping {_named(stopped)}." if stopped else "It has already ended."
 
     if not runs:
-        app.notify("Nothing of it is running.")
+        app.notify("There is no run to stop.")
         return
     how = " Its processes get TERM, and then KILL." if any(run.executing for run in runs) else ""
     with app.reading():

@@ -70,7 +70,11 @@ def perform(
                 answer = done(result) if done else None
                 said = [answer] if isinstance(answer, str) else []
                 # One message, because a second would take the place of the first.
-                said += [*notes[:3], "So do runs of other schedules."] if notes[3:] else notes
+                said += (
+                    [*notes[:3], "The same goes for runs of other schedules."]
+                    if notes[3:]
+                    else notes
+                )
                 if said:
                     app.notify("\n".join(said), severity="warning" if notes else "information")
 

@@ -133,7 +133,7 @@ class Header(Lines):
     def _maintenance(self, now: datetime) -> list[Text]:
         if not (window := self._situation.window):
             return []
-        what = f"nothing fires in {window.environment}" if window.environment else "nothing fires"
+        what = f"no run starts in {window.environment}" if window.environment else "no run starts"
         start = "" if window.covers(now) else f" from {near_time(window.starts_at, now, self.zone)}"
         end = near_time(window.ends_at, now, self.zone)
         reason = f" ({window.reason})" if window.reason else ""

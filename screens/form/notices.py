@@ -57,7 +57,9 @@ class RefusedSave(Notice):
                     line(f"  - {_shown(old)}", BAD),
                     line(f"  + {_shown(new)}", GOOD),
                 ]
-        outcome = "Saving makes a new schedule." if deleted else "So are their other changes."
+        outcome = (
+            "Saving makes a new schedule." if deleted else "Their other changes are in it too."
+        )
         parts += [Text()] * (len(parts) > 2) + [
             Text(f"All that you typed is still in the form. {outcome}")
         ]

@@ -34,7 +34,7 @@ class Sheet(LineView, can_focus=True):
             ("enter", "the next main field"),
             ("down,tab", "the next field"),
             ("up", "the field before"),
-            ("pagedown,pageup", "another part"),
+            ("pagedown,pageup", "the next part, or the one before"),
             ("right,left", "choose; or type its name"),
             ("space", "toggle, unfold or list"),
             ("ctrl+w,ctrl+u", "delete a word, or all"),

@@ -110,6 +110,7 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
         spec.when.zone if spec.when.zone != zone else None,
         f"in {spec.env}" if spec.env != DEFAULT_ENVIRONMENT else None,
         f"booked by run {schedule.booked_by}" if schedule.booked_by else None,
+        f"tagged {', '.join(spec.tags)}" if spec.tags else None,
         None if spec.policy.log else "log off",
     )
     title = dotted(line(schedule.name, "bold"), line(spec.description, QUIET))

@@ -66,7 +66,7 @@ class EventsPage(ListPage[Event]):
             "Events",
             f"{len(self.rows.rows):,}",
             None if self._successes else Text("successes hidden", QUIET),
-            Text(counted(len(rules), "rule") if rules else "no rule tells anyone", QUIET),
+            Text(counted(len(rules), "rule") if rules else "no alert rules", QUIET),
             Text(f"✗ {failing} cannot deliver", BAD) if failing else None,
         )
         self.show_details()

@@ -36,7 +36,7 @@ _MUTED = (Heading(Text()), Heading(Text("Mutes", "bold")))
 _MUTE_NOTE = (
     "No URL or mail hears of it. Failures still go to the inbox, and rules still start work."
 )
-_EMPTY = "No rule tells anyone of events."
+_EMPTY = "No alert rules yet, so nobody is told when a run fails."
 
 
 Item = ListedRule | ListedMute

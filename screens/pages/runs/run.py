@@ -73,7 +73,7 @@ class RunPage(Page[None]):
         Binding("right_square_bracket", "beside(True)", show=False),
         Binding("slash", "search", "search", tooltip="search the output"),
         Binding("p", "parent", "parent", tooltip="the run that led to it"),
-        Binding("c", "children", "children", tooltip="what it led to"),
+        Binding("c", "children", "children", tooltip="the runs that it started or booked"),
         Binding("s", "schedule", "schedule", tooltip="open its schedule"),
         Binding("v", "record", "view all", tooltip="its whole record"),
         Binding("f", "fill", "full screen", tooltip="only the output, or not"),

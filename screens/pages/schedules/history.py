@@ -37,7 +37,7 @@ _COLUMNS = (
     Column("CHANGE", 22, grow=6),
     Column("REFERENCE", 14, drop=1),
 )
-_NO_CHANGE = "Nothing has been changed yet. Every edit shows here, and can be gone back to."
+_NO_CHANGE = "Nothing has been changed yet. Every edit shows here, and you can go back to any."
 
 
 class HistoryPage(ListPage[Change]):

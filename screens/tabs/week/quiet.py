@@ -106,7 +106,7 @@ class QuietPage(ListPage[QuietWindow]):
 
         def opened(pause: Pause) -> str:
             self.finish(None)
-            return f"Maintenance: nothing fires {window_words(self.app, pause)}. u calls it off."
+            return f"Maintenance: no run starts {window_words(self.app, pause)}. u calls it off."
 
         perform(
             self.app,

@@ -79,7 +79,7 @@ async def test_stop_asks_first(ws, bench):
     add(bench, "job", command=GATED)
     async with using(ws) as user:
         await user.press("x")
-        assert "Nothing of it is running" in user.toast
+        assert "There is no run to stop" in user.toast
         await user.press("r")
         bench.step_until(lambda: bench.runs()[0].pid)
         await user.refresh()
@@ -193,7 +193,7 @@ async def test_a_maintenance_window_shows_in_the_header_until_it_is_ended(ws, be
         await user.press("ctrl+p", *"open a m", "enter", "enter", *"2h", "enter", "down", "enter")
         (window,) = windows(ws)
         assert (window.ends_at, window.catch_up) == (utc("2027-03-01 14:00"), True)
-        assert "Maintenance: nothing fires until 15:00" in user.text
+        assert "Maintenance: no run starts until 15:00" in user.text
         await user.press("ctrl+p", *"end m", "enter")
         assert "Maintenance" not in user.text
         assert bench.status() == "active"

@@ -86,5 +86,5 @@ async def test_a_viewer_is_not_offered_the_form(seeded, as_viewer):
     as_viewer()
     async with using(seeded) as user:
         await user.press("A", "n")
-        assert "No rule tells" in user.text
+        assert "No alert rules yet" in user.text
         assert "Press n" not in user.text
