@@ -64,6 +64,9 @@ def _behind_slot(ws: Workspace, loops: Loops, queue: Queue) -> Iterator[Stall]:
         # A pool is there to make runs wait, so an alert on lag must not hear of every wait.
         yield Stall("pool", message, remedy, since, needs_action=is_pile, lags=is_pile)
     else:
+        if run.cause == holder.cause == "retry" and holder.state == "queued":
+            # Resubmitted together: only the first knows when, as the others keep old times.
+            since = max(since, waiting_since(ws, holder))
         message = f"{waiting} behind run {holder.id}, which is still {holder.state}"
         yield Stall("overlap", message, _overlap_remedy(holder), since, needs_action=is_pile)
 

@@ -9,6 +9,7 @@ from scheduler_tui.model.health import Problem
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.alerts.mutes import list_mutes
 from scheduler_tui.workspace.reports.health import check_health
+from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from tests.support.app.pilot import using
 
 INBOX = RunFilter(in_inbox=True)
@@ -37,6 +38,7 @@ async def test_the_cause_is_within_five_keys_and_all_is_resubmitted_in_three_mor
         assert "The inbox is empty" in user.text
     again = night.store.runs.find(RunFilter(states=("queued",)))
     assert sorted(run.parent_run for run in again) == sorted(failed)
+    assert [each for each in find_stalls(night).found if "behind run" in each.message] == []
 
 
 async def test_a_group_is_dismissed_muted_or_resubmitted_whole(night):
