@@ -65,8 +65,6 @@ class Schedule:
     heard: dict[str, int] | None = None
     # With `on_file`: the id of the last arrival that has had its run.
     last_arrival: int | None = None
-    # Why a host cannot read its folder, and since when, by the host's name.
-    unwatched: dict[str, list[str]] | None = None
 
     executed: int = 0
     failure_streak: int = 0

@@ -7,6 +7,9 @@ from typing import NamedTuple, Protocol
 
 from scheduler_tui.model.schedule import Schedule
 
+# Why a host cannot read a schedule's folder, and since when, by the host's name.
+Troubles = dict[str, list[str]]
+
 
 class Signal(NamedTuple):
     """Tells a schedule of a success. The pass that records one may not change that schedule."""
@@ -49,6 +52,8 @@ class Triggers(Protocol):
     def unwatched(self) -> list[Schedule]:
         """Those that are on, and whose folder some host cannot read."""
 
+    def troubles(self, schedule_id: int) -> Troubles: ...
+    def set_troubles(self, schedule_id: int, troubles: Troubles) -> None: ...
     def lock(self, ids: Collection[int]) -> list[Schedule]:
         """Against passes, until the transaction ends."""
 

@@ -111,13 +111,13 @@ _TRIGGERS = """
 ALTER TABLE schedules ADD COLUMN triggered_at BIGINT;
 ALTER TABLE schedules ADD COLUMN heard TEXT;
 ALTER TABLE schedules ADD COLUMN last_arrival BIGINT;
-ALTER TABLE schedules ADD COLUMN unwatched TEXT;
 
 CREATE TABLE triggers (
     schedule_id BIGINT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
     kind TEXT NOT NULL,
     name TEXT NOT NULL,
     off SMALLINT NOT NULL,
+    troubles TEXT,
     PRIMARY KEY (kind, name, schedule_id)
 );
 CREATE INDEX triggers_schedule ON triggers (schedule_id);

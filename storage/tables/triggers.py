@@ -1,8 +1,9 @@
+import json
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.triggers import Arrival, Signal
+from scheduler_tui.model.triggers import Arrival, Signal, Troubles
 from storage.codecs import microseconds
 from storage.table import Table
 from storage.tables.schedules import ScheduleTable
@@ -61,8 +62,17 @@ class TriggerTable:
     def unwatched(self) -> list[Schedule]:
         return self._among(
             "SELECT schedule_id FROM triggers WHERE kind = 'file' AND off = 0"
-            " AND (SELECT unwatched FROM schedules WHERE id = schedule_id) IS NOT NULL"
+            " AND troubles IS NOT NULL"
         )
+
+    def troubles(self, schedule_id: int) -> Troubles:
+        sql = "SELECT troubles FROM triggers WHERE schedule_id = ? AND troubles IS NOT NULL"
+        rows = self.database.query(sql, (schedule_id,))
+        return dict(json.loads(rows[0][0])) if rows else {}
+
+    def set_troubles(self, schedule_id: int, troubles: Troubles) -> None:
+        sql = "UPDATE triggers SET troubles = ? WHERE schedule_id = ?"
+        self.database.query(sql, (json.dumps(troubles) if troubles else None, schedule_id))
 
     def lock(self, ids: Collection[int]) -> list[Schedule]:
         trip = Trip()

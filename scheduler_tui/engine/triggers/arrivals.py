@@ -38,7 +38,8 @@ def record_gone(ws: Workspace, schedule: Schedule, keys: Sequence[str]) -> None:
 
 
 def record_trouble(ws: Workspace, schedule: Schedule, host: str, words: str | None) -> None:
-    troubles = {name: each for name, each in (schedule.unwatched or {}).items() if name != host}
+    troubles = ws.store.triggers.troubles(schedule.id)
+    troubles.pop(host, None)
     if words:
         troubles[host] = [words, format_instant(ws.now())]
-    ws.store.schedules.update(schedule, unwatched=troubles or None)
+    ws.store.triggers.set_troubles(schedule.id, troubles)

@@ -32,7 +32,7 @@ class Watch:
         self.schedule = schedule
         self._pattern = schedule.spec.when.on_file or ""
         self.folder = folder_of(self._pattern)
-        self.trouble: str | None = (schedule.unwatched or {}).get(host, [None])[0]
+        self.trouble: str | None = ws.store.triggers.troubles(schedule.id).get(host, [None])[0]
         self._ws, self._host = ws, host
         self._settle = schedule.spec.when.settle or SETTLE
         self._recorded = ws.store.arrivals.present(schedule.id)

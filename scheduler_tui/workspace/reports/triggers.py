@@ -31,7 +31,7 @@ def links_of(ws: Workspace, schedule: Schedule) -> Links:
             if name not in found or found[name].off
         },
         files_waiting=store.arrivals.count_waiting(schedule) if when.on_file else 0,
-        troubles=[words for words, _ in troubles_of(ws, schedule)],
+        troubles=[words for words, _ in troubles_of(ws, schedule)] if when.on_file else [],
         sets_off=sorted(each.name for each in followers),
     )
 
@@ -40,7 +40,7 @@ def troubles_of(ws: Workspace, schedule: Schedule) -> list[tuple[str, str]]:
     """What each host has said of its folder, and when."""
     return [
         (f"on {name} {words}", since)
-        for name, (words, since) in (schedule.unwatched or {}).items()
+        for name, (words, since) in ws.store.triggers.troubles(schedule.id).items()
         if not ((host := ws.store.hosts.named(name)) and host.retired_at)
     ]
 

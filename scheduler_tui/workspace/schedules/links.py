@@ -23,7 +23,7 @@ def trigger_facts(ws: Workspace, before: Schedule, after: Schedule) -> dict[str,
     heard = {name: run for name, run in (after.heard or {}).items() if name in names} or None
     has_files = when.on_file and ws.store.arrivals.waiting(after, 1)
     is_set_off = has_files or heard_all(replace(after, heard=heard))
-    return {"heard": heard, "triggered_at": since if is_set_off else None, "unwatched": None}
+    return {"heard": heard, "triggered_at": since if is_set_off else None}
 
 
 def save_links(ws: Workspace, before: Schedule | None, after: Schedule) -> None:
