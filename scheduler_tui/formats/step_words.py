@@ -7,7 +7,6 @@ from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flows.placeholders import as_text
 from scheduler_tui.model.run import FAILURES
 from scheduler_tui.model.task import Task
-from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.flows.progress import StepView
 
 # The order in which they are told: what needs attention comes first.
@@ -25,7 +24,7 @@ def tally_words(counts: Mapping[str, int]) -> str:
 
 def items_words(view: StepView) -> str:
     total = sum(view.items.values())
-    every = counted(total, "item")
+    every = f"{total:,} item{'s' * (total != 1)}"
     return every if view.items["succeeded"] == total else f"{every}: {tally_words(view.items)}"
 
 

@@ -12,7 +12,6 @@ from scheduler_tui.model.task import ADMISSION, BEGINNING, Task, leading_task
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.slots import take_turn
-from scheduler_tui.planner.stops import request_stop
 from scheduler_tui.planner.tasks import add_task, make_due, move_task
 
 
@@ -87,6 +86,9 @@ def _meet_overlap(plan: Plan, run: Run, task: Task, overlap: Overlap) -> None:
         replaced = _going(plan, key, holder) if overlap == "replace" else []
         move_task(plan, task, "queued", "overlap", waits_for=key)
         for earlier in replaced:
+            # Not at the top: it loads the code for flows, which most commands do not need.
+            from scheduler_tui.planner.stops import request_stop
+
             request_stop(plan, earlier, f"replaced by run {run.id}")
 
 

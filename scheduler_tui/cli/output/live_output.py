@@ -91,4 +91,5 @@ def run_words(call: Call, run: Run) -> str:
     elif (took := run.duration(call.ws.now())) is not None:
         state += f" {'in' if run.state == 'succeeded' else 'after'} {brief_duration(took)}"
     note = run_note(call, run)
-    return f"Run {run.id} of {run.name} {state}{': ' if note else ''}{note.rstrip('.')}."
+    words = f"Run {run.id} of {run.name} {state}{': ' if note else ''}{note.rstrip('.')}"
+    return words if words.endswith("?") else f"{words}."

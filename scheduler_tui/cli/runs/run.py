@@ -210,6 +210,8 @@ def _wait(call: Call, run: Run) -> Run:
             text.note(f"\nRun {run.id} has been stopped. {cleanup}")
         else:
             text.note(f"\nRun {run.id} goes on; `scheduler stop {run.id}` ends it.")
+        if run.spec.flow:
+            call.warn_if_no_loop()
         raise
     except (Conflict, NotAllowed) as refusal:
         # Things changed during the wait. A refusal's exit code would say that nothing was done.

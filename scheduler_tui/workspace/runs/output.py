@@ -1,16 +1,18 @@
 """Reads what jobs printed."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.keeper.output import Chunk, read_output, read_tail
-from scheduler_tui.model.flows.flow import Flow
-from scheduler_tui.model.flows.placeholders import as_text
 from scheduler_tui.model.limits import MIB
 from scheduler_tui.model.task import Attempt, telling_attempt
 from scheduler_tui.timing.text.phrases import quoted
-from scheduler_tui.workspace.flows.progress import flow_followed
 from scheduler_tui.workspace.workspace import Workspace
+
+# Every command loads this module, so the code for flows is imported only where it is used.
+if TYPE_CHECKING:
+    from scheduler_tui.model.flows.flow import Flow
 
 
 class OutputReader:
@@ -63,6 +65,8 @@ class OutputReader:
     def _attempts(self) -> list[Attempt]:
         """Those that may have more. Of thousands of items, those that are done are read once."""
         if self._flow is None and (run := self._ws.store.runs.get(self._run_id)):
+            from scheduler_tui.workspace.flows.progress import flow_followed
+
             self._flow = flow_followed(self._ws, run)
             if self._step and not run.spec.flow:
                 raise BadInput(f"run {run.id} has no steps; leave it out", field="step")
@@ -89,6 +93,8 @@ class OutputReader:
         if self._flow and not self._step:
             words.append(f"step {self._flow.steps[attempt.step].name or attempt.step + 1}")
         if attempt.item and not self._item:
+            from scheduler_tui.model.flows.placeholders import as_text
+
             task = self._ws.store.tasks.get(attempt.task_id)
             value = quoted(as_text(task.given["item"])) if task and task.given else ""
             words.append(f"item {attempt.item} {value}".strip())

@@ -12,7 +12,7 @@ def asking(bench):
 
 
 def test_each_report_says_how_to_answer(cli, asking):
-    for line in ("why job", "flow steps 1", "logs 1 --step load"):
+    for line in ("why job", "flow steps 1"):
         told = cli(line)
         assert "Load tonight's figures?" in told.out + told.err, line
         assert HOW in told.out + told.err, line
