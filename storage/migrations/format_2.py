@@ -44,6 +44,7 @@ CREATE TABLE tasks (
 );
 CREATE UNIQUE INDEX tasks_run ON tasks (run_id, item, step);
 CREATE INDEX tasks_open_items ON tasks (run_id, item) WHERE item > 0 AND finished_at IS NULL;
+CREATE INDEX tasks_asking ON tasks (run_id) WHERE reason = 'approval';
 CREATE INDEX tasks_due ON tasks (due_at, run_id) WHERE due_at IS NOT NULL;
 CREATE INDEX tasks_waiting ON tasks (waits_for, planned_at, run_id, id) WHERE waits_for IS NOT NULL;
 

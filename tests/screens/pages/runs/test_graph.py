@@ -1,7 +1,9 @@
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.workspace.runs.approvals import approve_run
 from screens.pages.runs.run import RunPage
+from tests.support.app.form import filling_in
 from tests.support.app.pilot import HOSTILE, using
+from tests.support.app.seeded import add
 from tests.support.bench import GATED
 from tests.support.flows import deploy, flow_of_steps, run_steps
 from tests.support.graphs import asking_etl
@@ -95,3 +97,13 @@ async def test_a_large_graph_keeps_its_failure_and_its_sum_in_view(bench, ws):
         assert "1 item: 1 failed" in user.line_with("›")
         await user.press("enter")
         assert item[:20] in user.line_with("›")
+
+
+async def test_a_list_input_is_typed_with_commas(ws):
+    deploy(ws, flow_of_steps('run = "true"', head='inputs.regions = { type = "list" }'))
+    job = add(ws, "job", flow="f", every="1d")
+    async with filling_in(ws, "edit", job) as user:
+        await user.go_to("input.regions")
+        assert "list, with commas" in user.line_with("regions")
+        await user.press(*"eu, us", "ctrl+s")
+    assert ws.store.schedules.named("job").spec.data == {"regions": ["eu", "us"]}
