@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from scheduler_tui.engine.daemon.background import BackgroundLoop
 from scheduler_tui.engine.triggers.watch import LONGEST_LISTING, Watch
 from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from tests.support.bench import GATED
@@ -161,3 +162,26 @@ def test_a_tick_and_then_a_daemon_each_find_files(bench, cli):
             daemon.terminate()
     assert daemon.returncode == 0
     assert [run.spec.data["file"] for run in bench.runs()] == [f"{inbox}/a.csv", f"{inbox}/b.csv"]
+
+
+@pytest.mark.databases("sqlite")
+def test_a_flood_fills_the_queue_only_a_little_at_a_time(bench, inbox):
+    bench.edit(overlap="allow", pool="one", command=GATED)
+    for number in range(80):
+        (inbox / f"{number}.csv").touch()
+    look(bench, watch(bench))
+    bench.step_until(lambda: bench.runs() and not bench.schedule().due_at)
+    assert bench.states().count("queued") == 64
+    bench.open_gate()
+    assert len(set(names(bench))) == len(bench.runs()) == 80
+
+
+@pytest.mark.databases("sqlite")
+def test_the_apps_loop_finds_files(bench, inbox):
+    (inbox / "a.csv").touch()
+    loop = BackgroundLoop(bench.ws)
+    loop.start()
+    try:
+        eventually(lambda: bench.clock.advance(seconds=1) or bench.states() == ["succeeded"])
+    finally:
+        loop.stop()

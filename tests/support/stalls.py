@@ -239,3 +239,11 @@ def a_run_behind_nothing(scene):
     scene.ws.store.database.query("UPDATE tasks SET due_at = NULL, waits_for = 'schedule:1'")
     scene.ws.store.database.query("DELETE FROM slots")
     scene.work(seconds=100)
+
+
+@case("trigger", "job waits for first, which no longer exists", "--after-success", lags=False)
+def a_deleted_schedule_that_another_runs_after(scene):
+    scene.bench.add("first", manual=True)
+    scene.bench.add(after_success="first")
+    scene.cli("delete first --yes")
+    scene.work(minutes=2)
