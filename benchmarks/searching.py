@@ -13,6 +13,7 @@ from benchmarks import measuring as m
 from benchmarks.firing import scratch
 from benchmarks.measuring import Row, Session
 from benchmarks.product import SCHEDULER, Product, cron_schedules
+from benchmarks.terminal import Terminal
 
 RUNS, SCHEDULES, BYTES_EACH = 100_000, 100, 10_000
 _LINES = (
@@ -24,11 +25,12 @@ _LINES = (
     "DEBUG connection {byte} went back to the pool",
 )
 _WORDS = ("orders", "invoices", "stock", "refunds", "customers", "shipments", "prices", "reviews")
-# Each is printed by one of the oldest runs. The last has no word that is rare by itself.
+_OLD, _UNHELPED = "could not resize shared memory segment", "connection was slow"
+# Each is printed by one of the oldest runs.
 _RARE = {
-    "a rare, old text": "could not resize shared memory segment",
+    "a rare, old text": _OLD,
     "a rare, old number": "48213377",
-    "a rare, old text of common words": "connection was slow",
+    "a rare, old text of common words": _UNHELPED,
 }
 _COMMON = "was slow"
 
@@ -85,6 +87,14 @@ def first_hit_seconds(product: Product, text: str) -> float:
     return took
 
 
+def first_hit_in_the_app(product: Product, text: str) -> float:
+    """From pasting the text."""
+    with Terminal([SCHEDULER], product.env) as terminal:
+        terminal.until("stored-10 ")
+        terminal.seconds_from("f", "Find any text")
+        return terminal.seconds_from(f"\x1b[200~{text}\x1b[201~", "ERROR")
+
+
 def search(session: Session, runs: int = RUNS) -> Iterator[Row]:
     product = Product(scratch(session))
     folder = fill_with_output(product, runs)
@@ -96,9 +106,16 @@ def search(session: Session, runs: int = RUNS) -> Iterator[Row]:
     for name, text in {"a common text": _COMMON, **_RARE}.items():
         # One line for each run, as ours gives.
         grep = partial(m.seconds_for, ["grep", "-riF", "-m1", text, str(folder)], product.env)
-        took = session.interleaved(
-            {"ours": partial(first_hit_seconds, product, text), "grep": grep}
-        )
-        figures, ratio = m.listed(took, "ms", 1000, 0) + note, took["grep"] / took["ours"]
-        note = ""
-        yield Row(f"the end of `grep -r`, over our first hit: {name}", figures, ratio, 5, True)
+        turns = {"the command": partial(first_hit_seconds, product, text), "grep": grep}
+        if text == _OLD:
+            turns["the app"] = partial(first_hit_in_the_app, product, text)
+        if note:
+            grep()  # Warms the cache.
+        # A search that has to read everything takes seconds, and varies little.
+        rounds = 1 if text == _UNHELPED else min(3, session.rounds)
+        took = m.medians([{who: take() for who, take in turns.items()} for _ in range(rounds)])
+        end = took.pop("grep")
+        for who, seconds in took.items():
+            figures, note = m.listed({"ours": seconds, "grep": end}, "ms", 1000, 0) + note, ""
+            measure = f"the end of `grep -r`, over {who}'s first hit: {name}"
+            yield Row(measure, figures, end / seconds, 5, at_least=True)

@@ -15,6 +15,7 @@ from scheduler_tui.cli.flags import LISTING
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import BadInput, Conflict, NotFound
 from scheduler_tui.formats.records import RUN_FIELDS, run_record
+from scheduler_tui.formats.short_names import joined, shorten_names
 from scheduler_tui.model.limits import MIB
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.timing.text.phrases import counted
@@ -97,7 +98,7 @@ def _print(call: Call, hits: Iterator[Hit], wanted: str) -> None:
     names = 12
     for hit in islice(_at_once(hits), limit):
         count += 1
-        name = text.shortened(text.one_line(hit.run.name), _LONGEST_NAME) if room else hit.run.name
+        name = _short(text.one_line(hit.run.name)) if room else hit.run.name
         ids, names = max(ids, len(str(hit.run.id))), max(names, text.width(name))
         name += " " * (names - text.width(name))
         id, when = f"{hit.run.id:>{ids}}", call.time(hit.run.planned_at)
@@ -113,6 +114,12 @@ def _print(call: Call, hits: Iterator[Hit], wanted: str) -> None:
         text.note(f"No run's kept output has “{wanted}”.")
     elif count == limit:
         text.note(f"Stopped at the newest {count}; --limit 0 shows all.", "dim")
+
+
+def _short(name: str) -> str:
+    ellipsis = text.one_line("…")
+    kept = shorten_names([name], _LONGEST_NAME, text.width, len(ellipsis))
+    return joined(name, kept[name], ellipsis) if kept else name
 
 
 def _index(call: Call) -> None:

@@ -1,6 +1,7 @@
 """Brings the search index up to date. It can be ended at any point, and goes on from there."""
 
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -8,6 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from scheduler_tui.keeper.files import create, make_folder
+from scheduler_tui.model.limits import MIB
 from scheduler_tui.model.output_index import IndexUnusable, OutputIndex, Reach
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.workspace.search.index import checked_reach, view_of, words_in
@@ -19,6 +21,8 @@ _RUNS_AT_ONCE = 500
 _WORDS_AT_ONCE = 500_000
 # On a server, ids commit out of order. After this long, no lower one is still on its way.
 _SETTLING = timedelta(hours=1)
+# The store and jobs' output need the disk more.
+_ROOM_LEFT = 256 * MIB
 
 
 def update_index(ws: Workspace) -> Reach | None:
@@ -48,7 +52,7 @@ def discard_index(ws: Workspace) -> None:
 def _catch_up(ws: Workspace, index: OutputIndex, reach: Reach, unread: list[int]) -> Reach:
     ids = unread + _settled_after(ws, reach.through)
     index.add({}, (), reach)
-    while ids:
+    while ids and shutil.disk_usage(ws.spool.path).free > _ROOM_LEFT:
         runs = ws.store.runs.several(ids[:_RUNS_AT_ONCE])
         words, last = _words_of(ws, runs, ids[:_RUNS_AT_ONCE][-1])
         done = [run for run in runs if run.id <= last]

@@ -203,3 +203,10 @@ def test_a_viewer_searches_the_store_from_another_machine(
         assert (indexing.update_index(ws).runs, found(ws, "needle")) == (0, [1])
         bench.clock.advance(hours=2)
         assert (indexing.update_index(ws).runs, found(ws, "needle")) == (1, [1])
+
+
+def test_the_index_leaves_a_nearly_full_disk_alone(ws, printed, index):
+    id = printed("needle\n")
+    with patch.object(indexing, "_ROOM_LEFT", 1 << 60):
+        assert index().runs == 0
+    assert found(ws, "needle") == [id]
