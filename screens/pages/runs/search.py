@@ -171,7 +171,8 @@ class SearchPage(ListPage[Hit]):
         elif self._repeating:
             return
         hits = list(this.hits) if this else []
-        self.rows.no_match = "Searching…" if going else "No run's kept output has that."
+        nothing = "Searching…" if going else "No run's kept output has that."
+        self.rows.no_match = nothing if this else None
         self.rows.show(hits)
         count = f"the newest {_MOST:,} runs" if len(hits) == _MOST else counted(len(hits), "run")
         self.entitle(

@@ -9,7 +9,9 @@ async def test_a_search_lists_hits_follows_the_store_and_opens_the_line(ws):
     add_run(ws, job, ws.now(), "failed", output=output)
     add_run(ws, other, ws.now(), output="hay\n")
     async with using(ws) as user:
-        await user.press("f", *"needle", "enter")
+        await user.press("f")
+        assert "Find any text" in user.text
+        await user.press(*"needle", "enter")
         await user.until("line 202")
         assert "just above" in user.text
         add_run(ws, other, ws.now(), output=f"needle {HOSTILE[1]}\n")
