@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from rich.cells import cell_len
-from rich.text import Text
+from rich.style import StyleType
+from rich.text import Span, Text
 
 from scheduler_tui.formats.short_names import shorten_names
 from screens.base.text import one_line
@@ -50,7 +51,7 @@ def with_short_names(lines: list[Line], columns: Sequence[Column], widths: list[
             for y, name in enumerate(names if kept else ()):
                 gutter, is_cursor, cells, bar = lines[y]
                 if name.plain in kept and not isinstance(cells, Heading):
-                    short = Text("…", name.style).join(name[a:b] for a, b in kept[name.plain])
+                    short = _cut(name.plain, name.style, tuple(name.spans), *kept[name.plain])
                     lines[y] = gutter, is_cursor, [*cells[:at], short, *cells[at + 1 :]], bar
     return lines
 
@@ -61,6 +62,13 @@ _NO_NAME = Text()
 def _name(cells: Sequence[Cell] | Heading, at: int) -> Text:
     cell = _NO_NAME if isinstance(cells, Heading) or at >= len(cells) else cells[at]
     return Text(one_line(cell)) if isinstance(cell, str) else cell
+
+
+@lru_cache(maxsize=256)
+def _cut(plain: str, style: StyleType, spans: tuple[Span, ...], *kept: tuple[int, int]) -> Text:
+    """Cached, as it is asked for every row in view at every key."""
+    name = Text(plain, style, spans=list(spans))
+    return Text("…", style).join(name[start:end] for start, end in kept)
 
 
 @lru_cache(maxsize=8)

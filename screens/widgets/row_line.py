@@ -34,7 +34,7 @@ def notice_lines(widget: Drawn, words: Cell) -> list[Line]:
 
 
 def marks_heading(count: int, keys: str) -> Heading:
-    words = f"{count:,} marked. These keys act on them all: {keys}. Esc unmarks."
+    words = f"{count:,} marked, for the keys {keys}. Esc unmarks."
     return Heading(Text(words, KEY))
 
 

@@ -46,11 +46,11 @@ async def test_marks_name_the_keys_that_act_on_them(ws):
         add(ws, name, every="1d")
     async with using(ws) as user:
         await user.press("space", "space", "space")
-        assert "3 marked for r s S o p d x L; other keys use the cursor's row. Esc un" in user.text
-        await user.press("e")
-        assert "Edit d" in user.text
+        assert "3 marked, for the keys e t r s S o p m d x L. Esc unmarks." in user.text
+        await user.press("c")
+        assert "Duplicate d" in user.text
         await user.press("escape", "5", "space")
-        assert "1 marked for s;" in user.text
+        assert "1 marked, for the keys s." in user.text
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,7 @@ async def test_a_viewer_is_offered_no_change(ws, bench):
         assert user.text.splitlines()[-1].startswith(" l output  w why  h history")
         await user.press(*"nersopdxLu")
         assert (user.app.screen, user.toast) == (user.app.home, "")
-        await user.press("ctrl+p", *"maintenance")
+        await user.press("ctrl+p", *"open a maintenance")
         assert "Nothing matches" in user.text
 
 
