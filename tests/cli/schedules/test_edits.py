@@ -3,6 +3,8 @@ import pytest
 from scheduler_tui.model.change import ChangeFilter
 
 ADD = "add job --zone UTC --command true"
+# These take queries of their own, so listings leave them out.
+ONLY_SHOWN = {"hooks": [], "waits_for": [], "files_waiting": 0, "sets_off": []}
 
 
 def test_add_reports_the_schedule(cli, tmp_path, monkeypatch):
@@ -26,7 +28,8 @@ def test_add_reports_the_schedule(cli, tmp_path, monkeypatch):
         "cwd": str(tmp_path),
     }
     assert {name: added[name] for name in expected} == expected
-    assert [cli.json("show", added[ref]) for ref in ("name", "id", "uuid")] == [added] * 3
+    shown = [cli.json("show", added[ref]) for ref in ("name", "id", "uuid")]
+    assert shown == [added | ONLY_SHOWN] * 3
 
 
 @pytest.mark.parametrize(
@@ -65,7 +68,7 @@ def test_shell_text_after_the_dashes_gets_a_warning(cli):
 def test_edit_changes_only_what_is_named(cli):
     before = cli.json(f"{ADD} --every 1h --timeout 5m --weekdays --no-log --var A=1 --var B=2")
     assert "retries: 0 → 2" in cli("edit job --retries 2").out
-    assert cli.json("show job") == before | {"retries": 2}
+    assert cli.json("show job") == before | {"retries": 2} | ONLY_SHOWN
 
 
 def test_edit_clears(cli):
