@@ -13,6 +13,7 @@ from screens.pages.schedules.schedule import SchedulePage
 from tests.support.app.page_scenes import add_flows, add_silent_host, add_url_rule, latest_run
 from tests.support.app.pilot import SIZES, using
 from tests.support.app.seeded import ORIGIN, add, add_run
+from tests.support.flows import run_steps
 
 pytestmark = pytest.mark.parametrize("size", SIZES, ids=str)
 
@@ -56,14 +57,34 @@ async def test_run_of_a_flow(bench, ws, size):
         ws.store.runs.update(waiting, pid=4001, started_at=waiting.planned_at)
         for attempt in ws.store.attempts.of_run(waiting.id):
             began = waiting.planned_at
-            ws.store.attempts.update(
-                attempt, started_at=began, finished_at=began + timedelta(seconds=3)
-            )
+            ended = began + timedelta(seconds=3)
+            ws.store.attempts.update(attempt, started_at=began, finished_at=ended)
+            ws.store.tasks.update(ws.store.tasks.get(attempt.task_id), finished_at=ended)
     bench.restart_loop()
     async with using(ws, size) as user:
         await user.open(RunPage(waiting.id))
-        assert "● echo" in user.line_with("1 fetch")
+        assert "echo" in user.line_with("● fetch")
         await user.snapshot("run-flow")
+
+
+async def test_a_graph_that_asks(bench, ws, size):
+    """Its steps need no process, so their times are the test's."""
+    steps = [
+        'name = "settle"\nwait_for = "2m"',
+        'name = "eu"\nwait_for = "10m"',
+        'name = "partners"\nneeds = ["settle"]\nfor_each = ["1m", "3m", "2h"]\nwait_for = "{item}"',
+        'name = "sign-off"\nneeds = ["eu"]\napprove = "Publish the figures?"',
+        'name = "publish"\nneeds = ["sign-off", "partners"]\nrun = "./publish"',
+    ]
+    run = run_steps(bench, *steps)
+    for minutes in (2, 10, 8):
+        bench.settle(minutes=minutes)
+    bench.restart_loop()
+    async with using(ws, size) as user:
+        await user.press("4")
+        await user.snapshot("waiting-approval")
+        await user.open(RunPage(run.id))
+        await user.snapshot("run-graph")
 
 
 async def test_history_and_restore(seeded, size):
