@@ -6,7 +6,8 @@ from datetime import date, datetime, time, timedelta, timezone
 from itertools import takewhile
 from typing import Literal
 
-from scheduler_tui.timing.cron.expressions import days_in_month, parse_crons
+from scheduler_tui.timing.calendars import patterns_of
+from scheduler_tui.timing.cron.expressions import days_in_month
 from scheduler_tui.timing.days import ONE_DAY, add_months
 from scheduler_tui.timing.intervals import Step, parse_step
 from scheduler_tui.timing.occurrences import (
@@ -103,12 +104,12 @@ def _monthly_rate(when: When, first: datetime) -> float:
 
 
 def _count_in_months(when: When, first: date, months: int) -> int:
-    crons = parse_crons(when.cron)
+    crons = patterns_of(when)
     if len(crons) == 1 and not (when.weekdays or when.holidays):
         # A preview asks at each key. Over a year, what clock changes add and take evens out.
         starts = (add_months(first, n) for n in range(months))
         days = sum(len(days_in_month(crons[0].dates, at.year, at.month, None)) for at in starts)
-        return days * len(crons[0].minute.values) * len(crons[0].hour.values)
+        return days * crons[0].times_a_day
     start, end = (start_of_day(add_months(first, n), when.zone) - _JUST for n in (0, months))
     return count_between(when, start, end)
 
@@ -129,7 +130,7 @@ def _changes(since: datetime, *zones: str) -> list[ClockChange]:
 def _has_fixed_times(when: When) -> bool:
     if when.every is not None:
         return not parse_step(when.every).elapsed
-    return any(cron.fixed for cron in parse_crons(when.cron))
+    return any(cron.fixed for cron in patterns_of(when))
 
 
 def _may_cover_a_time(change: ClockChange, when: When) -> bool:
@@ -137,7 +138,7 @@ def _may_cover_a_time(change: ClockChange, when: When) -> bool:
     low, high = sorted((change.before, change.after))
     first, length = (change.at + low).hour, (high - low) // _HOUR + 2
     hours = {(first + passed) % 24 for passed in range(length)}
-    crons = parse_crons(when.cron)
+    crons = patterns_of(when)
     return not crons or any(not hours.isdisjoint(cron.hour.values) for cron in crons)
 
 
@@ -148,7 +149,7 @@ def _fixed_times(when: When, day: date) -> list[time]:
         return [wall_time(origin, when.zone).time() if named is None else named]
     return sorted(
         clock
-        for cron in parse_crons(when.cron)
+        for cron in patterns_of(when)
         if cron.fixed and day in days_in_month(cron.dates, day.year, day.month, when.holidays)
         for clock in cron.times()
     )

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
-from scheduler_tui.timing.cron.expressions import Cron, days_in_month, parse_crons
+from scheduler_tui.timing.calendars import patterns_of
+from scheduler_tui.timing.cron.expressions import Cron, days_in_month
 from scheduler_tui.timing.cron.fields import Field
 from scheduler_tui.timing.days import LAST_YEAR, LONGEST_WAIT_YEARS, ONE_DAY, is_holiday
 from scheduler_tui.timing.intervals import Step, parse_step
@@ -54,7 +55,7 @@ def stretches(when: When, after: int, through: int = END) -> Iterator[Stretch]:
         return
     filtered = when.weekdays or when.holidays is not None
     dropped_since = None
-    for day, base, offsets in (_cron_days if when.kind == "cron" else _step_days)(when, after):
+    for day, base, offsets in (_step_days if when.kind == "every" else _cron_days)(when, after):
         first, last = base + offsets[0], base + offsets[-1]
         if first > through:
             return
@@ -90,9 +91,10 @@ def _cron_days(when: When, after: int) -> Iterator[_Day]:
 
 
 def _matching_days(when: When, first: date) -> Iterator[tuple[date, tuple[Cron, ...]]]:
-    crons = parse_crons(when.cron)
+    crons = patterns_of(when)
     year, month, matched = first.year, first.month, first.year
-    while crons and year <= LAST_YEAR and year - matched <= LONGEST_WAIT_YEARS:
+    named = max((max(cron.dates.years) for cron in crons if cron.dates.years), default=0)
+    while crons and year <= LAST_YEAR and year <= max(named, matched + LONGEST_WAIT_YEARS):
         if len(crons) == 1:
             days = days_in_month(crons[0].dates, year, month, when.holidays)
             for day in days[bisect_left(days, first) :]:
@@ -118,12 +120,14 @@ def _shared_month(
 
 
 def _times_of_day(crons: tuple[Cron, ...]) -> Sequence[int]:
-    return _times(crons[0].hour, crons[0].minute) if len(crons) == 1 else _shared_times(crons)
+    first = crons[0]
+    return _shared_times(crons) if crons[1:] else _times(first.hour, first.minute, first.seconds)
 
 
 @lru_cache(maxsize=2048)
-def _times(hour: Field, minute: Field) -> Sequence[int]:
-    times = sorted((60 * h + m) * MINUTE_TICKS for h in hour.values for m in minute.values)
+def _times(hour: Field, minute: Field, seconds: tuple[int, ...]) -> Sequence[int]:
+    minutes = sorted((60 * h + m) * MINUTE_TICKS for h in hour.values for m in minute.values)
+    times = [start + second for start in minutes for second in seconds]
     # Most are evenly spaced, and a range takes no memory and no time to slice.
     even = range(times[0], times[-1] + 1, times[1] - times[0] if times[1:] else 1)
     return even if len(even) == len(times) > 24 and list(even) == times else tuple(times)
@@ -131,7 +135,7 @@ def _times(hour: Field, minute: Field) -> Sequence[int]:
 
 @lru_cache(maxsize=256)
 def _shared_times(crons: tuple[Cron, ...]) -> Sequence[int]:
-    return tuple(sorted({ticks for cron in crons for ticks in _times(cron.hour, cron.minute)}))
+    return tuple(sorted({ticks for cron in crons for ticks in _times_of_day((cron,))}))
 
 
 @zone_cache(32)
@@ -142,7 +146,7 @@ def _across_clock_change(crons: tuple[Cron, ...], day: date, zone: str) -> Seque
     old, new = (_midnight(day) - offset // _TICK for offset in (change.before, change.after))
     instants: set[int] = set()
     for cron in crons:
-        times = _times(cron.hour, cron.minute)
+        times = _times_of_day((cron,))
         passed = bisect_left(times, at - old)
         instants.update(old + ticks for ticks in times[:passed])
         if cron.fixed:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-WhenKind = Literal["once", "cron", "every", "trigger"]
+WhenKind = Literal["once", "cron", "calendar", "every", "trigger"]
 # How long a file must stay the same, unless its schedule says otherwise.
 SETTLE = timedelta(seconds=5)
 
@@ -29,6 +29,12 @@ class When:
     holidays: str | None = None
     # The most by which runs are delayed; each schedule's own delay is fixed.
     jitter: timedelta | None = None
+    # In the form of systemd's OnCalendar.
+    calendar: tuple[str, ...] = ()
+    # Each step is counted from the end of the last run.
+    from_end: bool = False
+    # It also runs this long after each boot.
+    after_boot: timedelta | None = None
     # A trigger has no times, and one of these three.
     manual: bool = False
     after_success: tuple[str, ...] = ()
@@ -37,4 +43,4 @@ class When:
 
     @property
     def at_boot(self) -> bool:
-        return "@reboot" in self.cron
+        return "@reboot" in self.cron or self.after_boot is not None

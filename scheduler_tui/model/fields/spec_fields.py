@@ -92,7 +92,9 @@ def from_fields(fields: Mapping[str, Any], when: When | None = None) -> Spec:
         )
         parts["spec"] |= {"unknown": unknown, "fault": fault}
     kind: WhenKind = "once" if "at" in fields else "every" if "every" in fields else "cron"
-    if not parts["when"].keys().isdisjoint(TRIGGER_FIELDS):
+    if "calendar" in fields:
+        kind = "calendar"
+    elif not parts["when"].keys().isdisjoint(TRIGGER_FIELDS):
         kind = "trigger"
     return Spec(
         **parts["spec"],

@@ -17,19 +17,21 @@ from scheduler_tui.model.fields.values import (
     read_text,
     read_words,
 )
+from scheduler_tui.timing.calendars import read_calendars
 from scheduler_tui.timing.cron import presets
-from scheduler_tui.timing.cron.expressions import clean_cron
+from scheduler_tui.timing.cron.expressions import AT_BOOT, clean_cron
 from scheduler_tui.timing.days import find_country
 from scheduler_tui.timing.durations import parse_duration
-from scheduler_tui.timing.intervals import clean_step
+from scheduler_tui.timing.intervals import clean_step, parse_step
 from scheduler_tui.timing.text.typed_times import parse_end, parse_time
 from scheduler_tui.timing.when import When
 from scheduler_tui.timing.zones import find_zone, machine_zone
 
 TRIGGER_FIELDS = ("manual", "after_success", "on_file")
-RULE_FIELDS = ("now", "at", "in", "cron", "every", "daily", "weekly", "monthly", *TRIGGER_FIELDS)
-BOUND_FIELDS = ("start", "until", "count", "weekdays", "holidays", "jitter")
-WHEN_FIELDS = (*RULE_FIELDS, "time", "settle", "zone", "anchor", *BOUND_FIELDS)
+_REPEAT_FIELDS = ("cron", "calendar", "every", "daily", "weekly", "monthly")
+RULE_FIELDS = ("now", "at", "in", *_REPEAT_FIELDS, *TRIGGER_FIELDS)
+BOUND_FIELDS = ("start", "until", "count", "weekdays", "holidays", "jitter", "after_boot")
+WHEN_FIELDS = (*RULE_FIELDS, "time", "settle", "zone", "anchor", "from_end", *BOUND_FIELDS)
 REMINDER_RULES = ("in", "at", "before", "after")
 
 
@@ -79,6 +81,7 @@ def build_when(
         when = replace(when, settle=base.settle if base and "settle" not in typed else settle)
     elif settle:
         raise BadInput("goes with on_file", field="settle")
+    when = _with_from_end(when, typed, base)
     bounds = {name: _bound(name, typed[name], zone, now) for name in BOUND_FIELDS if name in typed}
     if when.kind in ("once", "trigger"):
         lacking = "a one-time schedule has none" if when.at else "this schedule has no times"
@@ -104,11 +107,15 @@ def _rule(typed: Mapping[str, Any], zone: str, now: datetime, base: When | None,
     if times and given not in (["weekly"], ["monthly"]):
         raise BadInput("goes with weekly or monthly; for every day use daily", field="time")
     if not given:
+        if base is None and not is_none(typed.get("after_boot")):
+            return When("cron", zone, cron=(AT_BOOT,))
         if base is None:
             raise BadInput(f"say when it runs, with one of {', '.join(RULE_FIELDS)}", field="when")
         if base.kind == "trigger":
             return replace(base, zone=zone)
-        return When(base.kind, zone, at=base.at, cron=base.cron, every=base.every)
+        return When(
+            base.kind, zone, at=base.at, cron=base.cron, calendar=base.calendar, every=base.every
+        )
 
     rule = given[0]
     value = typed[rule]
@@ -121,6 +128,9 @@ def _rule(typed: Mapping[str, Any], zone: str, now: datetime, base: When | None,
             return When("once", zone, at=read_time(f"in {read_text(value, rule)}", rule, zone, now))
         case "every":
             return When("every", zone, every=clean_step(read_text(value, rule)))
+        case "calendar":
+            texts, zone = read_calendars(_expressions(value, rule), zone)
+            return When("calendar", zone, calendar=texts)
         case "manual":
             return When("trigger", zone, manual=True)
         case "after_success":
@@ -134,14 +144,29 @@ def _rule(typed: Mapping[str, Any], zone: str, now: datetime, base: When | None,
         case "monthly":
             cron = presets.monthly_crons(_joined(value, rule), times)
         case _:
-            cron = _expressions(read_list(value))
+            cron = tuple(dict.fromkeys(map(clean_cron, _expressions(value, rule))))
     return When("cron", zone, cron=cron)
 
 
-def _expressions(typed: list[Any]) -> tuple[str, ...]:
-    if len(typed) > limits.CRON_EXPRESSIONS:
-        raise BadInput(f"give at most {limits.CRON_EXPRESSIONS} expressions", field="cron")
-    return tuple(dict.fromkeys(clean_cron(read_text(each, "cron")) for each in typed))
+def _expressions(value: object, field: str) -> list[str]:
+    if len(typed := read_list(value)) > limits.CRON_EXPRESSIONS:
+        raise BadInput(f"give at most {limits.CRON_EXPRESSIONS} expressions", field=field)
+    return [read_text(each, field) for each in typed]
+
+
+def _with_from_end(when: When, typed: Mapping[str, Any], base: When | None) -> When:
+    if "from_end" in typed:
+        wanted = not is_blank(typed["from_end"]) and read_switch(typed["from_end"], "from_end")
+    else:
+        wanted = bool(base and base.from_end and when.every)
+    if not wanted:
+        return when
+    if when.every is None:
+        raise BadInput("goes with every", field="from_end")
+    step = parse_step(when.every)
+    if step.months or step.weekdays or step.weekday is not None or step.time_of_day is not None:
+        raise BadInput("needs a step of a fixed length, such as 90m or 2d", field="from_end")
+    return replace(when, from_end=True)
 
 
 def _names(value: object, field: str) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, time
 from functools import lru_cache
+from itertools import product
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.timing.cron.fields import DAY, HOUR, MINUTE, MONTH, WEEKDAY, Field, parse_field
@@ -30,11 +31,14 @@ class Dates:
     day: Field
     month: Field
     weekday: Field
+    # Only a calendar has these, and days below zero, which count back from the month's end.
+    years: frozenset[int] | None = None
+    both_days: bool = False
 
     @property
     def either_day(self) -> bool:
         """Whether a date needs to match only one of the two day fields."""
-        return not (self.day.starred or self.weekday.starred)
+        return not (self.both_days or self.day.starred or self.weekday.starred)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,8 @@ class Cron:
     minute: Field
     hour: Field
     dates: Dates
+    # Within each of its minutes, in microseconds.
+    seconds: tuple[int, ...] = (0,)
 
     @property
     def fixed(self) -> bool:
@@ -50,8 +56,12 @@ class Cron:
         return not (self.minute.starred or self.hour.starred)
 
     def times(self) -> list[time]:
-        minutes = sorted(self.minute.values)
-        return [time(hour, minute) for hour in sorted(self.hour.values) for minute in minutes]
+        every = product(sorted(self.hour.values), sorted(self.minute.values), self.seconds)
+        return [time(hour, minute, *divmod(second, 10**6)) for hour, minute, second in every]
+
+    @property
+    def times_a_day(self) -> int:
+        return len(self.hour.values) * len(self.minute.values) * len(self.seconds)
 
 
 def clean_cron(text: str) -> str:
@@ -89,10 +99,10 @@ def parse_cron(text: str) -> Cron:
 @lru_cache(maxsize=1024)
 def days_in_month(dates: Dates, year: int, month: int, holidays: str | None) -> tuple[date, ...]:
     """The dates that match. Holidays matter here only to `LW`."""
-    if month not in dates.month.values:
+    if month not in dates.month.values or (dates.years and year not in dates.years):
         return ()
     last = last_day_of(year, month)
-    numbers = set(dates.day.values)
+    numbers = {day if day > 0 else last.day + 1 + day for day in dates.day.values}
     if dates.day.last_day:
         numbers.add(last.day)
     if dates.day.last_business_day:

@@ -13,6 +13,7 @@ from scheduler_tui.timing.text.phrases import (
     WEEKDAYS,
     listed,
     ordinal,
+    some_of,
     spans,
     time_words,
 )
@@ -24,29 +25,51 @@ _MOST_TIMES_LISTED = 6
 def cron_words(texts: tuple[str, ...]) -> str:
     if not texts:
         return "cron is not set"
-    parts = ["at boot"] if AT_BOOT in texts else []
+    parts = ["at boot"] * (AT_BOOT in texts) + [pattern_words(parse_crons(texts))]
+    return "; ".join(filter(None, parts))
+
+
+@lru_cache(maxsize=2048)
+def pattern_words(crons: tuple[Cron, ...]) -> str:
+    parts = []
     times_by_days: dict[str, set[time]] = {}
-    for cron in parse_crons(texts):
+    for cron in crons:
         if _is_list_of_times(cron):
-            times_by_days.setdefault(_leading_days(cron.dates), set()).update(cron.times())
+            days = _leading_days(cron.dates)
+            if years := _years(cron.dates):
+                days = days.removeprefix("yearly ") + years
+            times_by_days.setdefault(days, set()).update(cron.times())
         else:
             days, months = day_words(cron.dates), _months(cron.dates)
             limit = f" on {days}" if days else f" in {months}" if months else ""
-            parts.append(_rhythm(cron) + limit)
+            parts.append(_with_seconds(cron) + limit + _years(cron.dates))
     for days, times in times_by_days.items():
         parts.append(f"{days} at {listed(map(time_words, sorted(times)))}")
     return "; ".join(dict.fromkeys(parts))
 
 
 def _is_list_of_times(cron: Cron) -> bool:
-    count = len(cron.hour.values) * len(cron.minute.values)
-    return count <= (_MOST_TIMES_LISTED if cron.fixed else 2)
+    return cron.times_a_day <= (_MOST_TIMES_LISTED if cron.fixed else 2)
 
 
 def _spacing(values: Collection[int]) -> int | None:
     """The distance between neighbours, if there are several and it is always the same."""
     gaps = {later - earlier for earlier, later in pairwise(sorted(values))}
     return gaps.pop() if len(gaps) == 1 else None
+
+
+def _with_seconds(cron: Cron) -> str:
+    rhythm, gap = _rhythm(cron), _spacing(cron.seconds)
+    if cron.seconds == (0,):
+        return rhythm
+    if gap and gap * len(cron.seconds) == 60_000_000 and not cron.seconds[0]:
+        every = "every second" if gap == 10**6 else f"every {gap / 10**6:g} seconds"
+        return every if rhythm == "every minute" else f"{every} for a minute, {rhythm}"
+    return f"{rhythm}, at second {some_of([f'{each / 10**6:g}' for each in cron.seconds], 6)}"
+
+
+def _years(dates: Dates) -> str:
+    return f" in {some_of(spans(dates.years), 4)}" if dates.years else ""
 
 
 def _rhythm(cron: Cron) -> str:
@@ -116,6 +139,11 @@ def _months(dates: Dates) -> str:
 
 def _numbered_days(field: Field) -> str:
     days, gap = sorted(field.values), _spacing(field.values)
+    if days and days[0] < 0:
+        back = [-day for day in days]
+        if max(back) == len(back):
+            return f"the last {len(back)} days" if back[1:] else "the last day"
+        return f"the {listed(spans(back, ordinal))} day from the end"
     if gap and gap > 1 and len(days) > 4:
         names = [f"{ordinal(days[0])}, {ordinal(days[1])} … {ordinal(days[-1])}"]
     else:

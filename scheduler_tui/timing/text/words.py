@@ -3,7 +3,8 @@
 from datetime import datetime, time, timedelta
 from functools import lru_cache
 
-from scheduler_tui.timing.cron.words import cron_words
+from scheduler_tui.timing.calendars import patterns_of
+from scheduler_tui.timing.cron.words import cron_words, pattern_words
 from scheduler_tui.timing.days import ONE_DAY
 from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.timing.intervals import Step, parse_step
@@ -27,7 +28,13 @@ def describe(when: When) -> str:
         return f"Once on {weekday} {date_words(wall)} at {time_words(wall.time())}"
     if when.kind == "trigger":
         return _trigger_words(when)
-    repeat = cron_words(when.cron) if when.every is None else _step_words(when, when.every)
+    if when.every is not None:
+        repeat = _step_words(when, when.every)
+    else:
+        repeat = pattern_words(patterns_of(when)) if when.calendar else cron_words(when.cron)
+    if when.after_boot is not None:
+        others = repeat.removeprefix("at boot").removeprefix("; ")
+        repeat = "; ".join(filter(None, [others, f"{format_duration(when.after_boot)} after boot"]))
     return ", ".join([repeat[0].upper() + repeat[1:], *_limits(when)])
 
 
@@ -69,6 +76,8 @@ def _limits(when: When) -> list[str]:
 
 def _step_words(when: When, text: str) -> str:
     step, origin = parse_step(text), when.start or when.anchor
+    if when.from_end:
+        return f"{format_duration(step.average)} after the last run ends"
     clock = step.time_of_day
     if clock is None and origin and not step.elapsed:
         clock = wall_time(origin, when.zone).time().replace(second=0)

@@ -1,0 +1,1 @@
+"""systemd's timers and their services."""
