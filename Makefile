@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test test-lowest test-old-sqlite lint dist bench trial clean
+.PHONY: run test test-lowest test-old-sqlite lint dist bench trial trial-machine clean
 
 run: $(VENV)/.app
 	@$(BIN)/scheduler
@@ -51,6 +51,12 @@ trial: $(VENV)/.test
 	$(BIN)/python -m tests.trial --long
 	$(BIN)/python -m tests.trial --long --postgres
 	$(BIN)/python -m tests.trial --long --delay $(DELAY)
+
+# The product on Debian under qemu. It needs root, mmdebstrap and qemu-system-x86.
+# `ONLY` names files in tests/machine/checks, as in ONLY="cron system".
+trial-machine: $(VENV)/.test
+	$(BIN)/python -m pytest -v --timeout 0 \
+		$(if $(ONLY),$(ONLY:%=tests/machine/checks/%.py),tests/machine/checks/*.py)
 
 clean:
 	rm -rf $(VENV) $(VENV)-bench $(VENV)-lowest $(VENV)-sqlite dist
