@@ -11,6 +11,7 @@ from pathlib import Path
 
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.workspace.places import TEMPORARY, service_users, usual_places
 from scheduler_tui.workspace.settings import load_settings
 from scheduler_tui.workspace.spool import Spool
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
@@ -18,7 +19,6 @@ from storage.postgres.url import PostgresUrl, is_address, read_url
 from storage.sqlite.file_access import is_shared
 from storage.store import SqlStore
 
-_APP = "scheduler-tui"
 # Seconds to wait for another process's write lock. A loop soon says so, and tries again.
 COMMAND_PATIENCE = 20.0
 LOOP_PATIENCE = 3.0
@@ -98,6 +98,8 @@ def absent_file(store: str | None) -> Path | None:
 def open_named(store: str | None, clock: Clock, *, may_make: bool) -> Workspace:
     """As a person named it, perhaps with a slip. Only the usual store is made without a word."""
     absent = absent_file(store)
+    if is_usual_store(store):
+        _tell_of_usual_store(is_new=absent is not None)
     if absent is None:
         _refuse_if_emptied(store or os.environ.get("SCHEDULER_STORE"))
         return open_workspace(store, clock=clock)
@@ -118,6 +120,20 @@ def open_named(store: str | None, clock: Clock, *, may_make: bool) -> Workspace:
     ws = open_workspace(store, clock=clock)
     text.note(f"Made a new store at {absent}")
     return ws
+
+
+def is_usual_store(store: str | None) -> bool:
+    return not (store or os.environ.get("SCHEDULER_STORE") or _named_home())
+
+
+def _tell_of_usual_store(*, is_new: bool) -> None:
+    """Where it is unlikely to be the one that was meant."""
+    if is_new and (folder := _places(None)[1]).parent == TEMPORARY:
+        text.warn(f"you have no home, so the store is in {folder}; SCHEDULER_HOME names another.")
+    users = service_users() if os.geteuid() == 0 else []
+    if users and "root" not in users and not find_spool().working_hosts():
+        use = f"sudo -u {users[0]} scheduler"
+        text.note(f"This is root's own store. The service has that of {users[0]}: use `{use}`.")
 
 
 def _refuse_if_emptied(store: str | None) -> None:
@@ -164,10 +180,7 @@ def _places(home: Path | None) -> tuple[Path, Path]:
     if home:
         settings_folder = data_folder = home.expanduser().absolute()
     else:
-        import platformdirs
-
-        settings_folder = platformdirs.user_config_path(_APP)
-        data_folder = platformdirs.user_data_path(_APP)
+        settings_folder, data_folder = usual_places()
     return settings_folder / "config.toml", data_folder
 
 

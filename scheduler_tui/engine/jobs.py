@@ -39,7 +39,7 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
     return Job(
         attempt=attempt.id,
         argv=work.argv or _HTTP_CALLER,
-        cwd=settings.cwd or environment["HOME"],
+        cwd=settings.cwd or _folder_for(environment["HOME"], account, settings.user),
         env=environment,
         stdin=work.stdin,
         data=json.dumps(work.data),
@@ -50,6 +50,12 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
         env_file=settings.env_file,
         script=work.script,
     )
+
+
+def _folder_for(home: str, account: dict[str, str], user: str | None) -> str:
+    """The user of a container or a service may have no home, and then starts where a login does."""
+    has_none = user is None and home == account["HOME"] and not os.path.isdir(home)
+    return "/" if has_none else home
 
 
 def _account(user: str | None) -> dict[str, str]:

@@ -16,6 +16,7 @@ from scheduler_tui.engine.one_by_one import recover_all_stranded
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.passes import MOST_JOBS, Displaced, Passes
 from scheduler_tui.engine.peers import require_may_work, require_safe_for_root
+from scheduler_tui.engine.run_log import RunLog
 from scheduler_tui.engine.slow_jobs import tell_of_slow
 from scheduler_tui.engine.stand_in import StandIn
 from scheduler_tui.engine.triggers.signals import deliver_signals
@@ -48,6 +49,8 @@ class Loop:
         self.keeper: Keeper | None = None
         # Writes a line to the log. A daemon puts its own here.
         self.say: Callable[[str], None] = self._add_to_log
+        self.run_log: RunLog | None = None
+        self._wound_down_at: datetime | None = None
         # When something is next due, as of the last step.
         self.next_due: datetime | None = None
         self._monitor: Monitor | None = None
@@ -75,14 +78,16 @@ class Loop:
     @property
     def room(self) -> int:
         """How many more jobs the host may run."""
-        return max(0, self.ws.settings.max_running - len(self.running))
+        return (
+            0 if self._wound_down_at else max(0, self.ws.settings.max_running - len(self.running))
+        )
 
     @property
     def needs_polling(self) -> bool:
         """Whether there may be news that nothing will wake the loop for."""
         own = self.keeper.name if self.keeper else None
         attempts = self._monitor.open.values() if self._monitor else ()
-        if attempts and self.ws.store.is_server:
+        if attempts and (self.ws.store.is_server or (self.run_log and self.run_log.with_output)):
             # Their output is copied as it comes.
             return True
         return self._stand_in.is_busy or any(
@@ -98,7 +103,7 @@ class Loop:
     ) -> None:
         """Does what is due now. With `only`, it fires nothing and starts just those runs."""
         try:
-            self._step(fire_through, only)
+            self._step(fire_through or self._wound_down_at, only)
         except BaseException:
             # Whether the commit landed may be unknown. Once the keeper has written `closed`,
             # a claim that it was never sent is queued again like any other.
@@ -132,6 +137,11 @@ class Loop:
         self._monitor = self._generation = None
         self._passes.versions.clear()
 
+    def wind_down(self) -> None:
+        """From now on its steps only record: no later time fires, and no job starts."""
+        self._wound_down_at = self.ws.now()
+        self.let_keeper_go()
+
     def close(self) -> None:
         """Running jobs go on, and the next loop records them."""
         self.let_keeper_go()
@@ -159,13 +169,15 @@ class Loop:
         has_changed = self._stand_in.tend(all_hosts=must_sign) or generation != self._generation
         self._generation = generation
         results = monitor.look(self._outlook.stops)
+        if self.run_log and self.run_log.with_output:
+            self.run_log.copy_output(monitor.open.values(), _ended(results))
         # Started ahead of need, so that the first job is not late; a tick has no time to gain.
         self._tend_keeper(monitor, is_needed=heartbeat.mode != "tick")
         if must_sign and (is_first or not heartbeat.beat()):
             self._sign(monitor, signs, recovers=is_first)
         if must_sign:
             # Only at a heartbeat, so that no pass and no sleep pays for it.
-            ended = {each.attempt.id for each in results if not isinstance(each, Started)}
+            ended = _ended(results)
             going = [each for each in monitor.open.values() if each.id not in ended]
             tell_of_slow(ws, going, self._past_times)
         scope = Scope(
@@ -210,14 +222,13 @@ class Loop:
             if words := self.keeper.last_words():
                 raise SchedulerError(f"the keeper crashed: {words}")
             self.let_keeper_go()
-        if self.keeper is None and is_needed:
+        if self.keeper is None and is_needed and not self._wound_down_at:
             self.keeper = Keeper(self.folder.keepers)
             monitor.follow(self.keeper.name)
 
     def _pass(self, monitor: Monitor, scope: Scope, results: Sequence[Result]) -> None:
         taken, keeper = results[:MOST_JOBS], self.keeper
-        ended = {each.attempt.id for each in taken if not isinstance(each, Started)}
-        running = len(monitor.open.keys() - ended)
+        running = len(monitor.open.keys() - _ended(taken))
         room = max(0, self.ws.settings.max_running - running) if keeper else 0
         passed = self._passes.make(scope, self._outlook, taken, room, keeper.name if keeper else "")
         self._await_own_time()
@@ -225,6 +236,8 @@ class Loop:
             keeper.launch([job for _, job in passed.started])
         monitor.note_recorded(passed.recorded)
         monitor.note_claimed(attempt for attempt, _ in passed.started)
+        if self.run_log:
+            self.run_log.tell_of(passed)
         book(self.ws, passed.to_book)
         self._look_ahead(
             monitor, self.ws.store.outlook(scope) if passed.to_book else passed.outlook
@@ -245,3 +258,7 @@ class Loop:
         if self.keeper:
             self.keeper.close()
             self.keeper = None
+
+
+def _ended(results: Sequence[Result]) -> set[int]:
+    return {each.attempt.id for each in results if not isinstance(each, Started)}

@@ -18,6 +18,7 @@ from scheduler_tui.planner.claims import Claimant
 from scheduler_tui.planner.firing import firing_of
 from scheduler_tui.planner.outcomes import Result
 from scheduler_tui.planner.passes import Agenda, plan_pass
+from scheduler_tui.planner.plan import Plan
 from scheduler_tui.workspace.planning import Versions, new_plan
 from scheduler_tui.workspace.runs.removal import remove_unlogged
 from scheduler_tui.workspace.workspace import Workspace
@@ -38,6 +39,8 @@ class Passed(NamedTuple):
     outlook: Outlook
     # False if all that is due was locked by other hosts.
     found_work: bool = True
+    # None if its items were tried one by one.
+    plan: Plan | None = None
 
 
 class Displaced(Exception):
@@ -131,7 +134,7 @@ class Passes:
         opened.write(plan.writes)
         remove_unlogged(ws, plan.unlogged)
         found_work = any((results, found.due, found.overdue, found.ready, found.to_admit))
-        return Passed(results, started, plan.to_book, opened.outlook(), found_work)
+        return Passed(results, started, plan.to_book, opened.outlook(), found_work, plan)
 
     def _one_by_one(
         self, scope: Scope, found: Found, results: Sequence[Result], room: int, claimant: Claimant

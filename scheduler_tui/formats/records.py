@@ -69,7 +69,7 @@ RUN_FIELDS = (
         "schedule_id",
         "environment",
     ),
-    *("cause", "by", "flow", "version", "key", "symptom", "group"),
+    *("cause", "by", "flow", "version", "key", "symptom", "group", "reason"),
 )
 OCCURRENCE_FIELDS = ("at", "local", "clock_change", "note", "withheld")
 CHANGE_FIELDS = (
@@ -147,6 +147,7 @@ def run_record(run: Run) -> Record:
         "key": key_of(run),
         "symptom": run.symptom,
         "group": run.symptom_key,
+        "reason": run.reason,
     }
 
 

@@ -50,6 +50,7 @@ Reason = Literal[
     "timeout",
     "step_error",
     "stopped",
+    "shutdown",
     "rejected",
     "unknown_end",
 ]

@@ -62,6 +62,8 @@ def record(plan: Plan, result: Result) -> None:
             plan.change_attempt(attempt, **_process(attempt))
             run = plan.run(task.run_id)
             plan.change_run(run, **_run_start(run, attempt))
+        case Exited(exit_code=None, signal=None, start_error=None) if _is_shutdown(task, result):
+            requeue(plan, task, result.attempt)
         case Exited():
             _record_exit(plan, task, result)
         case NeverStarted(attempt):
@@ -121,6 +123,8 @@ def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
 def _outcome(task: Task, exited: Exited) -> tuple[RunState, Reason, str | None]:
     if exited.start_error is not None:
         return "failed", "could_not_start", f"could not start: {exited.start_error}"
+    if _is_shutdown(task, exited):
+        return "failed", "shutdown", "ended by its host's shutdown"
     if exited.stopped:
         return "cancelled", "stopped", task.stop_reason
     if exited.timed_out:
@@ -133,6 +137,11 @@ def _outcome(task: Task, exited: Exited) -> tuple[RunState, Reason, str | None]:
     if exited.exit_code:
         return "failed", "exit", f"exit code {exited.exit_code}"
     return "succeeded", "exit", None
+
+
+def _is_shutdown(task: Task, exited: Exited) -> bool:
+    """Every other stop is in the store before the keeper hears of it."""
+    return exited.stopped and not task.stop_reason
 
 
 def _is_wanted(plan: Plan, task: Task) -> bool:

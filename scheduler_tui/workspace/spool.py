@@ -14,6 +14,7 @@ from scheduler_tui.keeper.files import create, file_mode, make_folder
 
 LOOK = b"."
 STOP_DAEMON = b"q"
+RESTART_DAEMON = b"r"
 MACHINE, GIVEN = "machine", "given"
 
 

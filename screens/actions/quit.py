@@ -49,9 +49,10 @@ def _leave_the_loop(app: BaseApp) -> None:
 
 def start_daemon(ws: Workspace) -> int:
     # Not at the top: the first screen does not wait for the engine.
+    from scheduler_tui.engine.daemon.options import Options, recall
     from scheduler_tui.engine.daemon.process import start_detached
 
-    return start_detached(ws, host_name())
+    return start_detached(ws, recall(ws.spool, Options()))
 
 
 class _LoseWork(Confirm):

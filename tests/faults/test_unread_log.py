@@ -42,8 +42,9 @@ def test_jobs_go_on_and_the_dropped_lines_are_counted(live, daemons, pipe):
     for name in ("first", "second"):
         live.add(name, now=True)
         eventually(lambda name=name: live.states(name) == ["succeeded"])
-    eventually(lambda: "dropped 1 line" in cli("doctor", code=None).out)
-    eventually(lambda: "dropped 1 line" in pipe.read())
+    # That it is running, and each job's start and end.
+    eventually(lambda: "dropped 5 lines" in cli("doctor", code=None).out)
+    eventually(lambda: "dropped 5 lines" in pipe.read())
     eventually(lambda: "dropped" not in cli("doctor", code=None).out.replace("the_dropped", ""))
     daemon.process.terminate()
     assert daemon.exit_code() == 0

@@ -50,12 +50,21 @@ class UnixUser:
         return result.expect(code)
 
 
-def _run(command, uid, groups=(), variables=None):
+def homeless(uid):
+    """The program as a user who has no account and no HOME, and the variables that it needs."""
+    become = ["setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups"]
+    return [*become, _public_python(), "-P", "-m", "scheduler_tui"], _variables()
+
+
+def _variables():
     import scheduler_tui
 
     checkout = os.path.dirname(scheduler_tui.__path__[0])
     packages = [path for path in sys.path if path.endswith("-packages")]
-    base = {"PATH": os.defpath, "TZ": "UTC", "PYTHONPATH": os.pathsep.join([checkout, *packages])}
+    return {"PATH": os.defpath, "TZ": "UTC", "PYTHONPATH": os.pathsep.join([checkout, *packages])}
+
+
+def _run(command, uid, groups=(), variables=None):
     return subprocess.run(
         command,
         user=uid,
@@ -63,7 +72,7 @@ def _run(command, uid, groups=(), variables=None):
         extra_groups=list(groups),
         umask=0o077,
         cwd="/",
-        env=base | (variables or {}),
+        env=_variables() | (variables or {}),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         timeout=120,

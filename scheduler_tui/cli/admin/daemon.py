@@ -2,82 +2,213 @@
 
 import os
 import time
+from collections.abc import Sequence
 from contextlib import closing
-from typing import Annotated
+from typing import Any
 
-import typer
-
-from scheduler_tui.cli.arguments import HostName, Labels, read_labels
+from scheduler_tui.cli.arguments import read_labels
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
-from scheduler_tui.cli.flags import REPORT
+from scheduler_tui.cli.flags import REPORT, Flag
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.workspace import find_spool
 from scheduler_tui.engine.children import SCHEDULER
-from scheduler_tui.engine.daemon.process import run_daemon, start_detached, stop_daemon_in
+from scheduler_tui.engine.daemon.first_process import leave_a_reaper_behind
+from scheduler_tui.engine.daemon.options import Options, recall, remembered, running_host
+from scheduler_tui.engine.daemon.process import (
+    Manner,
+    restart_daemon,
+    run_daemon,
+    start_detached,
+    stop_daemon_in,
+)
 from scheduler_tui.engine.ping import PING_VARIABLE, read_ping
-from scheduler_tui.errors import BadInput, ProgramReplaced, StoreBusy, StoreTooNew, StoreTooOld
+from scheduler_tui.engine.service.files import SERVICE_VARIABLE
+from scheduler_tui.engine.service.systemd import tell_restarting
+from scheduler_tui.errors import (
+    BadInput,
+    ProgramReplaced,
+    SchedulerError,
+    StoreBusy,
+    StoreTooNew,
+    StoreTooOld,
+)
+from scheduler_tui.timing.durations import parse_duration
 from scheduler_tui.workspace.spool import HostFolder, host_name
 from scheduler_tui.workspace.workspace import Workspace
+
+OPTIONS = (
+    Flag("host", "NAME", "The loop's host name (default: as last time, or this machine's)."),
+    Flag("label", "LABEL", "Also take runs aimed at this label. Repeatable.", "many"),
+    Flag("ping", "URL", "Ask for this URL each minute, while all is well."),
+    Flag("forget", None, "Do not use the last daemon's host, labels and ping."),
+)
+_ACTIONS = (
+    Flag("detach", None, "Run in the background, beyond this login."),
+    Flag("stop", None, "Stop this host's daemon."),
+    Flag("restart", None, "Restart this host's daemon, or start one in the background."),
+)
+_CONTAINER = "In a container"
+_MANNER = (
+    Flag("apply", "FILE", "First apply this schedule file, with --prune.", section=_CONTAINER),
+    Flag("crontab", "FILE", "Run the jobs of this crontab.", section=_CONTAINER),
+    Flag(
+        "drain",
+        "DURATION",
+        "At a stop, wait so long for jobs, then end them (as process 1: 25s).",
+        section=_CONTAINER,
+    ),
+    Flag("log_output", None, "Also log what jobs print.", section=_CONTAINER),
+    Flag("log_format", "FORMAT", "text or json.", section=_CONTAINER),
+)
+_DRAIN = "25s"
+_RESTARTED = "SCHEDULER_RESTARTED"
 
 
 @command(
     "daemon",
+    OPTIONS,
+    _ACTIONS,
+    _MANNER,
     REPORT,
     examples=[
         "scheduler daemon --detach",
         "scheduler daemon --host web-1 --label gpu",
+        "scheduler daemon --crontab /config/crontab --log-output",
         "scheduler daemon --stop",
     ],
 )
-def daemon(
-    call: Call,
-    host: HostName = None,
-    label: Labels = None,
-    ping: Annotated[
-        str | None,
-        typer.Option(
-            "--ping", metavar="URL", help="Ask for this URL each minute, while all is well."
-        ),
-    ] = None,
-    detach: Annotated[
-        bool, typer.Option("--detach", help="Run in the background, beyond this login.")
-    ] = False,
-    stop: Annotated[bool, typer.Option("--stop", help="Stop this host's daemon.")] = False,
-) -> None:
+def daemon(call: Call) -> None:
     """Run the loop that starts jobs, in the foreground unless detached.
 
-    Jobs that are running outlive it, and the next loop records how they ended.
+    Jobs that are running outlive it, and the next loop records how they ended. It remembers the
+    last daemon's host, labels and ping.
     """
-    if detach and stop:
-        raise BadInput("cannot go with --detach; give only one of them", field="stop")
-    name, labels = host_name(host), read_labels(label)
-    ping = read_ping(ping)
-    # What another `scheduler daemon` needs to take this one's place.
-    arguments = [f"--label={each}" for each in labels]
-    if stop:
-        spool = find_spool(call.store_name)
-        name = host or spool.machine_daemon()
-        folder = spool.host(name)
-        stopped = stop_daemon_in(folder)
-        words = "has stopped; running jobs go on" if stopped else "was not running"
-        call.report({"host": name, "stopped": stopped}, f"The daemon on {name} {words}.")
-        if not stopped:
-            _point_to_other_daemons(folder)
-    elif detach:
-        name = host or call.ws.spool.machine_daemon()
-        pid, log = start_detached(call.ws, name, arguments, ping), call.ws.spool.host(name).log
-        words = f"The daemon is running on {name}, as process {pid}.\nIts log is {log}"
-        call.report({"host": name, "pid": pid, "log": str(log)}, words)
+    action, *others = [*call.given(_ACTIONS)] or [""]
+    given, more = given_options(call), call.given(_MANNER)
+    if action in ("stop", "restart"):
+        others += more
+    if others:
+        raise BadInput(f"cannot go with --{action}; give only one of them", field=others[0])
+    for name in more.keys() & {"apply", "crontab"}:
+        more[name] = os.path.abspath(more[name])
+    _read_manner(more)
+    if action == "stop":
+        _stop(call, given.host)
+    elif action:
+        _start_or_restart(call, given, more, may_restart=action == "restart")
     else:
-        with closing(_once_migrated(call).open_another()) as ws:
-            call.close()
-            if not host and (former := ws.spool.machine_daemon()) != name:
-                text.warn(f"a daemon already runs here, under the machine's former name {former}.")
-            try:
-                run_daemon(ws, name, labels, ping)
-            except (ProgramReplaced, StoreTooNew):
-                _restart(["--host", name, *arguments], ws.reach | {PING_VARIABLE: ping or ""})
+        if os.getpid() == 1:
+            more.setdefault("drain", _DRAIN)
+            leave_a_reaper_behind()
+        _run(call, given, more)
+
+
+def given_options(call: Call) -> Options:
+    given = call.given(OPTIONS)
+    host = host_name(given["host"]) if "host" in given else None
+    return Options(host, read_labels(given.get("label")), read_ping(given.get("ping")))
+
+
+def with_remembered(call: Call, given: Options) -> Options:
+    """A service's file says all that its daemon is to have."""
+    if "forget" in call.given(OPTIONS) or SERVICE_VARIABLE in os.environ:
+        return given
+    return recall(call.ws.spool, given)
+
+
+def remembered_words(given: Options, options: Options) -> list[str]:
+    flags = Options(
+        None if given.host else options.host, () if given.labels else options.labels
+    ).flags
+    flags += ["--ping"] if options.ping and not given.ping else []
+    return [f"As last time: {' '.join(flags)}; --forget leaves that out."] if flags else []
+
+
+def _read_manner(more: dict[str, Any]) -> Manner:
+    log_format, drain = more.get("log_format", "text").strip().lower(), more.get("drain")
+    if log_format not in ("text", "json"):
+        raise BadInput("use text or json", field="log_format")
+    if drain is not None:
+        drain = f"{drain.strip()}s" if drain.strip().isdecimal() else drain
+        drain = 0.0 if drain == "0s" else parse_duration(drain, "drain").total_seconds()
+    return Manner(drain, "log_output" in more, log_format == "json")
+
+
+def _flags(more: dict[str, Any]) -> list[str]:
+    names = {f"--{name.replace('_', '-')}": value for name, value in more.items()}
+    return [name if value is True else f"{name}={value}" for name, value in names.items()]
+
+
+def _stop(call: Call, host: str | None) -> None:
+    spool = find_spool(call.store_name)
+    name = host or running_host(spool)
+    folder = spool.host(name)
+    stopped = stop_daemon_in(folder)
+    words = "has stopped; running jobs go on" if stopped else "was not running"
+    call.report({"host": name, "stopped": stopped}, f"The daemon on {name} {words}.")
+    if not stopped:
+        _point_to_other_daemons(folder)
+
+
+def _start_or_restart(call: Call, given: Options, more: dict[str, Any], may_restart: bool) -> None:
+    ws = call.ws
+    name = given.host or (running_host(ws.spool) if may_restart else ws.spool.machine_daemon())
+    is_running = ws.spool.host(name).daemon_lock.is_held()
+    given = given._replace(host=name) if is_running else given
+    options = with_remembered(call, given)
+    if is_running and may_restart:
+        pid, log = restart_daemon(ws, options), None
+        words = f"The daemon on {name} has restarted, as process {pid}; running jobs go on."
+    else:
+        pid, log = start_detached(ws, options, _flags(more)), str(ws.spool.host(options.name).log)
+        words = f"The daemon is running on {options.name}, as process {pid}.\nIts log is {log}"
+    call.report({"host": options.name, "pid": pid, "log": log}, words)
+    for note in remembered_words(given, options):
+        text.note(note)
+    if may_restart and (given.labels or given.ping):
+        from scheduler_tui.engine.service.install import installed_service
+
+        if installed_service(ws):
+            text.warn("the service goes back to its own options, unless you install it again.")
+
+
+def _run(call: Call, given: Options, more: dict[str, Any]) -> None:
+    spool = _once_migrated(call).spool
+    options = with_remembered(call, given)
+    notes = [*remembered_words(given, options), *_follow_files(call.ws, more)]
+    with closing(call.ws.open_another()) as ws:
+        call.close()
+        if not options.host and (former := spool.machine_daemon()) != options.name:
+            notes.append(f"a daemon already runs here, under the machine's former name {former}.")
+        try:
+            run_daemon(ws, options, _read_manner(more), notes)
+        except (ProgramReplaced, StoreTooNew):
+            _restart(ws, options, _flags(more))
+
+
+def _follow_files(ws: Workspace, more: dict[str, Any]) -> list[str]:
+    """Returns notes for the log."""
+    notes: list[str] = []
+    try:
+        if file := more.get("apply"):
+            from scheduler_tui.formats.schedule_file import read_schedule_file
+            from scheduler_tui.workspace.schedules.apply import apply_file
+
+            done = apply_file(ws, read_schedule_file(file), prune=True, skip_past=True)
+            counts = f"{len(done.created)} created, {len(done.changed)} changed"
+            notes += [*done.notes, f"applied {file}: {counts}, {len(done.pruned)} pruned"]
+        if file := more.get("crontab"):
+            from scheduler_tui.importers.crontab.mounted import follow_crontab
+
+            names = [each.spec.name for each in follow_crontab(ws, file).candidates]
+            notes.append(f"the jobs of {file} are: {', '.join(names) or 'none'}")
+    except SchedulerError as error:
+        # To exit would end a container, and the jobs that are running in it.
+        if _RESTARTED not in os.environ:
+            raise
+        notes.append(f"the schedules stay as they were: {error}")
+    return notes
 
 
 def _once_migrated(call: Call) -> Workspace:
@@ -100,7 +231,11 @@ def _point_to_other_daemons(folder: HostFolder) -> None:
             text.warn(f"a daemon runs here as {path.name}; `{stop}` ends it.")
 
 
-def _restart(arguments: list[str], reach: dict[str, str]) -> None:
+def _restart(ws: Workspace, options: Options, arguments: Sequence[str]) -> None:
     """If the installed program is too old as well, it cannot open the store, and so exits."""
-    program = [*SCHEDULER, "daemon", *arguments]
-    os.execve(program[0], program, os.environ | reach)
+    tell_restarting()
+    # `--restart` may have left other labels, or another ping.
+    options = remembered(ws.spool, options.name) or options._replace(host=options.name)
+    program = [*SCHEDULER, "daemon", "--forget", *options.flags, *arguments]
+    variables = {PING_VARIABLE: options.ping or "", _RESTARTED: "1"}
+    os.execve(program[0], program, os.environ | ws.reach | variables)

@@ -1,74 +1,131 @@
 """`service`: the daemon under systemd or launchd."""
 
-from scheduler_tui.cli.arguments import read_labels
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from textwrap import indent
+
+from scheduler_tui.cli.admin.daemon import (
+    OPTIONS,
+    given_options,
+    remembered_words,
+    with_remembered,
+)
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT, Flag
 from scheduler_tui.cli.output import text
+from scheduler_tui.cli.workspace import is_usual_store
+from scheduler_tui.engine.daemon.options import Options, usual_host
 from scheduler_tui.engine.daemon.process import daemon_comes_up
-from scheduler_tui.engine.daemon.service import (
+from scheduler_tui.engine.service.accounts import (
+    Account,
+    acting_as,
+    find_account,
+    give_system_places,
+    require_can_run_program,
+)
+from scheduler_tui.engine.service.install import (
     Service,
     install_service,
+    is_system,
     plan_service,
     remove_service,
 )
-from scheduler_tui.engine.ping import read_ping
-from scheduler_tui.workspace.spool import host_name
+from scheduler_tui.errors import BadInput
+from scheduler_tui.workspace.reports.selections import store_location
 
-DAEMON = (
-    Flag("host", "NAME", "The daemon's host name."),
-    Flag("label", "LABEL", "A label of this host; may be repeated.", "many"),
-    Flag("ping", "URL", "Have the daemon ask for this URL each minute."),
+WHOSE = (
+    Flag("system", None, "A service of the system, not of your login; the default for root."),
+    Flag("user", "NAME", "A service of the system that runs as this user, on their store."),
 )
 _START_UP = 4.0
 
 
 @command(
     "service install",
-    DAEMON,
+    WHOSE,
+    OPTIONS,
     REPORT,
     examples=[
         "scheduler service install",
         "scheduler service install --ping https://example.com/up",
+        "scheduler service install --system --user backup",
     ],
 )
 def install(call: Call) -> None:
     """Keep the daemon running, after you log out and after a reboot.
 
-    It makes a systemd user service, or on macOS a launchd agent, and starts it. Run it again to
+    It makes a systemd service, or on macOS a launchd agent, and starts it. Run it again to
     change the options or to restart the daemon; running jobs go on.
     """
-    service, host = _planned(call), host_name(call.given(DAEMON).get("host"))
-    warnings = install_service(call.ws, service, host)
-    running = daemon_comes_up(call.ws, host, _START_UP)
+    account = _account(call)
+    if account and os.geteuid() == 0:
+        require_can_run_program(account)
+        if is_usual_store(call.store_name):
+            give_system_places(account)
+    with _as_its_user(call):
+        service, options = _planned(call)
+        warnings = install_service(call.ws, service, options.name)
+        running = daemon_comes_up(call.ws, options.name, _START_UP)
+        store = store_location(call.ws)
     if not running:
         warnings.append("its daemon has not started yet; `scheduler doctor` looks into that")
-    record = {"path": str(service.path), "running": running, "warnings": warnings}
-    call.report(record, f"Installed {service.path}{'; the daemon is running' if running else ''}.")
+    words = f"Installed {service.path}{'; the daemon is running' if running else ''}."
+    if account and is_system(service.path):
+        sudo = "sudo" if account.pw_uid == 0 else f"sudo -u {account.pw_name}"
+        words += f"\nIt runs as {account.pw_name}, on {store}."
+        words += f" Use it with `{sudo} scheduler`." if is_usual_store(call.store_name) else ""
+    call.report({"path": str(service.path), "running": running, "warnings": warnings}, words)
     for warning in warnings:
         text.warn(warning)
 
 
-@command("service remove", REPORT, examples=["scheduler service remove"])
+@command("service remove", WHOSE, REPORT, examples=["scheduler service remove"])
 def remove(call: Call) -> None:
     """Stop the service and remove it. Running jobs go on."""
-    path, warnings = remove_service(call.ws)
+    with _as_its_user(call):
+        path, warnings = remove_service(call.ws)
     words = f"Removed {path}. Nothing starts until a loop runs again."
     call.report({"path": str(path), "warnings": warnings}, words)
     for warning in warnings:
         text.warn(warning)
 
 
-@command("service print", DAEMON, REPORT, examples=["scheduler service print"])
+@command("service print", WHOSE, OPTIONS, REPORT, examples=["scheduler service print"])
 def print_service(call: Call) -> None:
     """Print the file that `service install` would write."""
-    service = _planned(call)
-    call.report(
-        {"path": str(service.path), "text": service.text}, lambda: print(service.text, end="")
-    )
+    with _as_its_user(call):
+        service, _ = _planned(call)
+    whole = service.text
+    if service.secrets:
+        whole += indent(f"\nIn {service.secrets_path}:\n{service.secrets}", "# ")
+    call.report({"path": str(service.path), "text": whole}, lambda: print(whole, end=""))
 
 
-def _planned(call: Call) -> Service:
-    given = call.given(DAEMON)
-    labels = read_labels(given.get("label"))
-    return plan_service(call.ws, given.get("host"), labels, read_ping(given.get("ping")))
+def _account(call: Call) -> Account | None:
+    """The user of a system service, if it may be one."""
+    given = call.given(WHOSE)
+    if sys.platform != "darwin":
+        return find_account(given.get("user")) if given or os.geteuid() == 0 else None
+    if given:
+        raise BadInput("needs systemd; here the service is a launchd agent", field=min(given))
+    return None
+
+
+@contextmanager
+def _as_its_user(call: Call) -> Iterator[None]:
+    with acting_as(_account(call)), closing(call):
+        yield
+
+
+def _planned(call: Call) -> tuple[Service, Options]:
+    given = named = given_options(call)
+    # It takes the place of the daemon that is running, and so its name.
+    if not (given.host or "forget" in call.given(OPTIONS)):
+        named = given._replace(host=usual_host(call.ws.spool))
+    options = with_remembered(call, named)
+    for note in remembered_words(given, options):
+        text.note(note)
+    return plan_service(call.ws, options, system=bool(call.given(WHOSE))), options

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from scheduler_tui.engine.daemon.service import installed_service, service_faults
+from scheduler_tui.engine.service.install import installed_service, service_faults
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model import limits
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from scheduler_tui.engine import ping
 from scheduler_tui.engine.children import PYTHON, SCHEDULER, start_apart
+from scheduler_tui.engine.daemon.drain import drain
 from scheduler_tui.engine.daemon.pruner import Pruner
 from scheduler_tui.engine.indexer import start_indexer
 from scheduler_tui.engine.loop import Loop
@@ -85,7 +86,7 @@ class Maintenance:
         if not (self._pruner.is_due(now) or self._indexer) and ws.spool.search_index.exists():
             self._indexer = start_indexer(ws)
 
-    def sign_off(self) -> None:
+    def sign_off(self, *, host_ends: bool = False) -> None:
         """Closes the loop, and sets going whatever rules do about that."""
         loop, store = self._loop, self._loop.ws.store
         self._watch(False)
@@ -97,6 +98,8 @@ class Maintenance:
         if called := [run.id for run in new if run.cause == "event"]:
             last = Loop(loop.ws, loop.heartbeat.name, "tick", loop.heartbeat.labels)
             last.step(only=called)
+            if host_ends:
+                drain(last, lambda: last.step(only=called), _LAST_WORDS)
             last.let_keeper_go()
         self._sender = start_sender(loop.ws, self.log) or self._sender
 

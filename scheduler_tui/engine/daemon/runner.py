@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import datetime, timedelta
 
+from scheduler_tui.engine.daemon.drain import drain
 from scheduler_tui.engine.daemon.maintenance import Maintenance
 from scheduler_tui.engine.isolation import unforeseen
 from scheduler_tui.engine.loop import LEAD, Loop
@@ -16,7 +17,7 @@ from scheduler_tui.keeper.journal import JournalTooNewError
 from scheduler_tui.model.team.host import LoopMode
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.records import record_event
-from scheduler_tui.workspace.spool import STOP_DAEMON, write_file
+from scheduler_tui.workspace.spool import RESTART_DAEMON, STOP_DAEMON, write_file
 from scheduler_tui.workspace.workspace import Workspace
 
 # The monotonic clock stops in a suspend, so the wall clock is read at least this often.
@@ -49,6 +50,12 @@ class Runner:
         self.is_leading = False
         # What it raises ends `serve`.
         self.before_step: Callable[[], None] = lambda: None
+        # Asked at a stop: how many seconds jobs get before they are ended. With None they go on.
+        self.time_for_jobs: Callable[[], float | None] = lambda: None
+        self.has_drained = False
+        # Set to wait no longer for them.
+        self.is_hurried = False
+        self.is_asked_to_restart = False
         self._mode = mode
         self._on_trouble = on_trouble
         self._stopping = False
@@ -82,7 +89,7 @@ class Runner:
                     finally:
                         self.is_leading = False
                         with suppress(Exception):
-                            self.maintenance.sign_off()
+                            self.maintenance.sign_off(host_ends=self.has_drained)
                         self._report(None)
                         lock.release()
         finally:
@@ -103,6 +110,9 @@ class Runner:
             self.before_step()
             if not self._stopping:
                 self._step()
+        if self._stopping and (seconds := self.time_for_jobs()) is not None:
+            self.has_drained = True
+            drain(self.loop, self._step, seconds, lambda: self.is_hurried)
 
     def _step(self) -> None:
         try:
@@ -146,7 +156,9 @@ class Runner:
             readable = self._doze(watched)
         if wakeup in readable:
             with suppress(BlockingIOError):
-                if STOP_DAEMON in os.read(wakeup, 1 << 16) and self._mode == "daemon":
+                heard = os.read(wakeup, 1 << 16)
+                self.is_asked_to_restart |= RESTART_DAEMON in heard
+                if STOP_DAEMON in heard and self._mode == "daemon":
                     self.stop()
 
     def _gather_ends(self, wakers: list[int], seconds: float) -> bool:

@@ -17,7 +17,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from scheduler_tui.engine.daemon.service import installed_service
+from scheduler_tui.engine.service.install import installed_service
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed, SchedulerError
 from scheduler_tui.importers.crontab.lines import content_of, lines_of, marked, unmarked
 from scheduler_tui.importers.crontab.places import WRITE_SECONDS, Place

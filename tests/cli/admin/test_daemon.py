@@ -4,10 +4,12 @@ import os
 import shlex
 import signal
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
+from scheduler_tui.workspace.spool import host_name
+from tests.support.alerts import serving_hook
 from tests.support.cli import PROGRAM
 from tests.support.keeper import eventually
 
@@ -30,11 +32,32 @@ def test_a_detached_daemon_runs_jobs_until_it_is_stopped(cli, detached):
     eventually(lambda: len(cli.json("runs --state succeeded")) == 2)
     assert cli("logs job/reminder-1-1").out == "reminded\n"
 
-    assert "`scheduler daemon --stop --host web`" in cli("daemon --stop").err
-    assert cli.json("daemon --stop --host web")["stopped"]
+    assert "`scheduler daemon --stop --host web`" in cli("daemon --stop --host other").err
+    assert cli.json("daemon --stop") == {"host": "web", "stopped": True}
     cli("status", code=1)
     assert cli("daemon --stop").err == ""
     assert "was not running" in cli("daemon --stop --host web").out
+
+
+@pytest.mark.databases("sqlite")
+def test_the_next_daemon_has_the_last_ones_host_labels_and_ping(cli):
+    def loops():
+        return [(each["host"], each["labels"]) for each in cli.json("status")["loops"]]
+
+    with serving_hook() as hook, ExitStack() as stack:
+        stack.callback(cli, "daemon --stop")
+        cli("daemon --detach --host web --label gpu --ping", hook.url("/"))
+        eventually(lambda: len(hook.requests) == 1)
+        cli("daemon --stop")
+        started = cli("daemon --restart --json")
+        assert "--host web --label gpu --ping;" in started.err
+        assert loops() == [("web", ["gpu"])]
+        eventually(lambda: len(hook.requests) == 2)
+        assert cli.json("daemon --restart --label big")["pid"] == started.json["pid"]
+        assert loops() == [("web", ["big"])]
+        cli("daemon --stop")
+        cli("daemon --detach --forget")
+        assert loops() == [(host_name(), [])]
 
 
 @pytest.mark.databases("sqlite")

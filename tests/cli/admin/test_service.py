@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from scheduler_tui.cli.admin import service as service_command
-from scheduler_tui.engine.daemon import service
-from scheduler_tui.engine.daemon.service_files import systemd_unit
+from scheduler_tui.engine.service import install as service
+from scheduler_tui.engine.service.files import systemd_unit
+from scheduler_tui.workspace import places
 from tests.support.alerts import stand_in
 
 pytestmark = pytest.mark.databases("sqlite")
@@ -22,6 +23,8 @@ def calls(monkeypatch, tmp_path):
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     monkeypatch.setattr(service, "_is_launchd", lambda: False)
     monkeypatch.setattr(service_command, "_START_UP", 0)
+    monkeypatch.setattr(places, "SYSTEM_UNITS", tmp_path / "system")
+    monkeypatch.setattr(service, "_is_root", lambda: False)
     for name in ("systemctl", "launchctl"):
         stand_in(monkeypatch, tmp_path / "bin", name)
     return stand_in(monkeypatch, tmp_path / "bin", "loginctl", "echo Linger=yes")
@@ -44,14 +47,37 @@ def test_install_and_remove(ws, cli, calls, unit):
     cli("service remove")
     assert not unit.exists()
     assert calls.read_text().splitlines() == [
+        f"loginctl show-user {os.getuid()} -p Linger",
         "systemctl --user daemon-reload",
         "systemctl --user enable scheduler.service",
         "systemctl --user restart scheduler.service",
-        f"loginctl --no-ask-password enable-linger {os.getuid()}",
         "systemctl --user disable --now scheduler.service",
         "systemctl --user daemon-reload",
     ]
     cli("service remove", code=3)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it needs root")
+def test_roots_service_is_the_systems_and_its_unit_has_no_secret(cli, calls, monkeypatch, tmp_path):
+    monkeypatch.setattr(service, "_is_root", lambda: True)
+    unit, secrets = tmp_path / "system/scheduler.service", tmp_path / "system/scheduler.env"
+    assert cli.json("service install", "--ping", 'http://127.0.0.1/$a"b')["path"] == str(unit)
+    assert {"User=root", f"EnvironmentFile={secrets}"} < set(unit.read_text().splitlines())
+    assert "127.0.0.1/" not in unit.read_text()
+    assert 'SCHEDULER_PING="http://127.0.0.1/\\$a\\"b"\n' in secrets.read_text()
+    assert [each.stat().st_mode & 0o777 for each in (unit, secrets)] == [0o644, 0o600]
+    assert places.service_users() == ["root"]
+    assert "no user nobody-at-all" in cli("service install --user nobody-at-all", code=2).err
+    cli("service remove")
+    assert list(unit.parent.iterdir()) == []
+    assert "--user" not in calls.read_text()
+
+
+def test_a_store_gets_no_second_service_of_the_other_kind(cli, unit, monkeypatch):
+    cli("service install")
+    monkeypatch.setattr(service, "_is_root", lambda: True)
+    assert cli.json("service install")["path"] == str(unit)
+    assert "service remove" in cli("service install --system", code=4).err
 
 
 def test_each_store_keeps_its_own_service(cli, unit, tmp_path):
