@@ -14,8 +14,10 @@ _AROUND = 10
 
 def shorten_names(names: Iterable[str], room: int, width: Width, gap: int = 1) -> dict[str, Kept]:
     """For each name that is wider than `room`. `gap` is the width of an ellipsis."""
-    long = sorted({name for name in names if width(name) > room})
-    return {name: _kept(name, forks, room, width, gap) for name, forks in _forks(long)}
+    every = sorted(set(names))
+    long = {name for name in every if width(name) > room}
+    forked = _forks(every) if long else ()
+    return {name: _kept(name, forks, room, width, gap) for name, forks in forked if name in long}
 
 
 def joined(name: str, kept: Kept, ellipsis: str = "…") -> str:

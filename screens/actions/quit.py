@@ -77,7 +77,7 @@ class NothingWillFire(Dialog[None]):
         when = f"{relative(due, now)} ({near_time(due, now, self.zone)})"
         yield Static(
             Text.assemble(
-                ("Nothing will fire once you quit.", "bold"),
+                ("No run will start once you quit.", "bold"),
                 f"\nNo daemon is running.\nThe next work is due {when}.",
             ),
             classes="question",

@@ -47,7 +47,7 @@ def with_short_names(lines: list[Line], columns: Sequence[Column], widths: list[
     for at, (column, room) in enumerate(zip(columns, widths, strict=False)):
         if column.holds_names and room:
             names = [_name(cells, at) for _, _, cells, _ in lines]
-            kept = _kept(tuple(name.plain for name in names if name.cell_len > room), room)
+            kept = _kept(tuple(name.plain for name in names), room)
             for y, name in enumerate(names if kept else ()):
                 gutter, is_cursor, cells, bar = lines[y]
                 if name.plain in kept and not isinstance(cells, Heading):

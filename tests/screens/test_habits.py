@@ -64,7 +64,7 @@ async def test_the_apps_own_loop_fires_and_quitting_warns(ws, bench, clock):
         clock.advance(hours=1)
         await user.until("│ fired")
         await user.press("q")
-        assert "Nothing will fire once you quit" in user.text
+        assert "No run will start once you quit" in user.text
         await user.press("escape")
         assert not has_quit(user)
         await user.press("ctrl+c")

@@ -42,10 +42,12 @@ def print_table(items: Iterable[Item], columns: Sequence[Column[Item]]) -> None:
     }
     alike = []
     if room := text.columns(sys.stdout):
-        needed = (size + _GAP for index, size in widths.items() if not columns[index].optional)
-        if len(rows) >= _ALIKE_FROM and sum(needed) - _GAP > room:
-            alike = [at for at in list(widths)[1:] if len({row[at] for row in rows}) == 1]
-            widths = {index: size for index, size in widths.items() if index not in alike}
+        needed = [index for index in widths if not columns[index].optional]
+        for index in sorted(needed[1:], key=lambda index: -widths[index]):
+            is_short = sum(widths[at] + _GAP for at in needed if at in widths) - _GAP > room
+            if is_short and len(rows) >= _ALIKE_FROM and len({row[index] for row in rows}) == 1:
+                alike.append(index)
+                del widths[index]
         _fit(widths, columns, room)
         for index in (index for index in widths if columns[index].title in _NAMES):
             _shorten(rows, index, widths[index])
@@ -66,7 +68,10 @@ def print_table(items: Iterable[Item], columns: Sequence[Column[Item]]) -> None:
                 line += " " * (size - text.width(cell) + _GAP)
             print(line.rstrip())
     if alike:
-        same = (f"{columns[at].title.lower()} {text.shortened(rows[0][at], 200)}" for at in alike)
+        same = (
+            f"{columns[at].title.lower()} {text.shortened(rows[0][at], 200)}"
+            for at in sorted(alike)
+        )
         text.say(f"In every row: {'; '.join(same)}", "dim")
 
 

@@ -1,5 +1,6 @@
 """`edit`, of one schedule or of several."""
 
+import sys
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -116,7 +117,9 @@ def _report(call: Call, done: str, edits: Sequence[Edit], *, brief: bool = False
 
 
 def _lines(call: Call, edits: Sequence[Edit]) -> str:
+    room = (text.columns(sys.stdout) or 1000) - 4
     return "\n".join(
-        f"  {text.shortened(text.one_line(change), 400)}\n    {text.one_line(names)}"
+        f"  {text.shortened(text.one_line(change), 400)}\n"
+        f"    {text.shortened(text.one_line(names), room)}"
         for change, names in edit_lines(edits, wording(call))
     )

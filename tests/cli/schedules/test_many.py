@@ -94,5 +94,5 @@ def test_a_narrow_table_keeps_names_apart_and_says_once_what_is_alike(cli):
     assert all(
         table in row for table, row in zip(("orders", "refunds", "users"), rows, strict=True)
     )
-    assert "In every row: status active; when Daily at 02:30" in alike
+    assert alike.count("In every row: ") == alike.count("when Daily at 02:30") == 1
     assert cli("list").out.count("Daily at 02:30") == 3
