@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from scheduler_tui.engine.passes import Passed
-from scheduler_tui.keeper.output import read_output
+from scheduler_tui.keeper.output import kept_end, read_output
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.planner.flows.lookup import readable_flow
 from scheduler_tui.planner.outcomes import Started
@@ -93,19 +93,20 @@ class RunLog:
         return self._jobs[attempt.id]
 
     def _copy(self, attempt_id: int, job: _Job, *, is_last: bool) -> None:
-        path, room = self._ws.spool.output_path(attempt_id), _MOST_BYTES
-        has_gap = False
-        while room and (chunk := read_output(path, job.offset, room)).data:
-            has_gap |= chunk.start > job.offset
-            job.offset, room = chunk.end, room - len(chunk.data)
+        path = self._ws.spool.output_path(attempt_id)
+        # At a job's end there is no later look, and its last lines matter most.
+        start = max(job.offset, kept_end(path) - _MOST_BYTES) if is_last else job.offset
+        end = start + _MOST_BYTES
+        while start < end and (chunk := read_output(path, start, end - start)).data:
             *lines, job.unfinished_line = (job.unfinished_line + chunk.data).split(b"\n")
+            if chunk.start > job.offset:
+                self._say(f"{job.words} printed more than fits in this log", **job.fields)
+                del lines[:1]
             self._print(job, lines)
+            start = job.offset = chunk.end
         if job.unfinished_line and (is_last or len(job.unfinished_line) > _LONGEST_LINE):
             self._print(job, [job.unfinished_line])
             job.unfinished_line = b""
-        if has_gap or (is_last and read_output(path, job.offset, 1).data):
-            words = f"{job.words} printed too much for this log; see `scheduler logs`"
-            self._say(words, **job.fields)
 
     def _print(self, job: _Job, lines: list[bytes]) -> None:
         for line in lines:

@@ -33,7 +33,7 @@ def read_output(path: str | os.PathLike[str], offset: int = 0, limit: int = 1 <<
 
 def read_tail(path: str | os.PathLike[str], size: int) -> bytes:
     """The last bytes printed: at most `size`, and none from before a part that was dropped."""
-    end = _kept_end(os.fspath(path))
+    end = kept_end(os.fspath(path))
     offset, tail = max(0, end - size), b""
     while offset < end and (chunk := read_output(path, offset, end - offset)).data:
         tail = tail + chunk.data if chunk.start == offset else chunk.data
@@ -47,7 +47,7 @@ def remove_output(path: str | os.PathLike[str]) -> None:
             os.unlink(name)
 
 
-def _kept_end(path: str) -> int:
+def kept_end(path: str) -> int:
     with suppress(FileNotFoundError), open(path + TAIL_SUFFIX, "rb", buffering=0) as file:
         if (ring := _read_header(file.fileno())) and ring.start < ring.end:
             return ring.end

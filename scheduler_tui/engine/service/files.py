@@ -1,6 +1,5 @@
 """The files that describe the daemon to systemd and to launchd."""
 
-import plistlib
 import re
 from pathlib import Path
 
@@ -64,6 +63,8 @@ def environment_file(variables: dict[str, str]) -> str:
 
 
 def launchd_plist(label: str, argv: list[str], variables: dict[str, str], log: Path) -> str:
+    import plistlib
+
     agent = {
         "Label": label,
         "ProgramArguments": argv,
