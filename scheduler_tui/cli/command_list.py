@@ -59,7 +59,7 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("serve", "admin.serve", "Answer hooks, /metrics and /healthz over HTTP"),
     ],
     "Files and flows": [
-        Entry("import", "schedules.import_crontab", "Bring a crontab's jobs in"),
+        Entry("import", "imports.family", "Bring a crontab's jobs in"),
         Entry(
             "export", "schedules.export", "Print the schedules as a file, or hand jobs back to cron"
         ),

@@ -12,7 +12,8 @@ from scheduler_tui.formats.schedule_file import SCHEDULE_KEYS, read_schedule_fil
 from scheduler_tui.importers.crontab.export import export_crontab
 from scheduler_tui.importers.crontab.lines import join_input, parse_crontab, split_input
 from scheduler_tui.importers.crontab.places import CrontabFile
-from scheduler_tui.importers.crontab.review import import_jobs, review_crontab
+from scheduler_tui.importers.crontab.review import review_crontab
+from scheduler_tui.importers.review import import_jobs
 from scheduler_tui.model.alerts.rule_input import RULE_FIELDS
 from scheduler_tui.workspace.schedules.apply import apply_file
 

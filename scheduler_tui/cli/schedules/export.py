@@ -8,14 +8,14 @@ import typer
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE
+from scheduler_tui.cli.imports.reviews import wait_for_cron
 from scheduler_tui.cli.output import text
-from scheduler_tui.cli.schedules.import_crontab import wait_for_cron
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.export import export_file
 from scheduler_tui.formats.records import schedule_record
 from scheduler_tui.importers.crontab.export import export_crontab
-from scheduler_tui.importers.crontab.handover import hand_back
 from scheduler_tui.importers.crontab.places import place_of
+from scheduler_tui.importers.handover import hand_back
 from scheduler_tui.model.fields.values import read_choice
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.listings import Lister

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from scheduler_tui.errors import BadInput
 from scheduler_tui.importers.crontab.dialects import DEBIAN, Dialect
 from scheduler_tui.importers.crontab.other_files import ANACRON_JOB, other_kind
+from scheduler_tui.importers.review import BadLine
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import is_variable_name
 from scheduler_tui.model.fields.values import read_text
@@ -19,7 +20,7 @@ _MOST_VARIABLES = 200
 _MOST_BAD_LINES = 1000
 
 # What a take-over puts before a line. It holds the `source` of the line's schedule.
-_MARK = re.compile(r"#scheduler:(crontab:[0-9a-f.]+)# ")
+_MARK = re.compile(r"#scheduler:([a-z-]+:[0-9a-f.]+)# ")
 _VARIABLE = re.compile(r"""("[^"]*"|'[^']*'|[^\s=]+)\s*=(.*)""")
 _USER = re.compile(r"[A-Za-z_][\w.@-]*\$?")
 _DAY = r"(?:MON|TUE|WED|THU|FRI|SAT|SUN)"
@@ -56,15 +57,6 @@ class JobLine:
     mails_only_failures: bool = False
     # The source of the schedule that took it over.
     mark: str | None = None
-
-
-@dataclass(frozen=True, order=True)
-class BadLine:
-    number: int
-    cause: str
-
-    def __str__(self) -> str:
-        return f"line {self.number}: {self.cause}"
 
 
 @dataclass

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,21 +12,47 @@ from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.files import replacing
 from scheduler_tui.formats.input_files import STANDARD_INPUT, file_label, read_bytes
 from scheduler_tui.importers.crontab.dialects import CRONIE, Dialect, crontab_program
+from scheduler_tui.importers.crontab.lines import content_of, lines_of, marked, unmarked
+from scheduler_tui.importers.place import WRITE_SECONDS
+from scheduler_tui.model.schedule import Schedule
 
-# A hand-over counts on a write being over within this many seconds.
-WRITE_SECONDS = 8
 _SYSTEM_CRONTAB = Path("/etc/crontab")
 _SYSTEM_FOLDER = Path("/etc/cron.d")
 # The second is BusyBox's, which names the file after the user.
 _NO_CRONTAB = re.compile(rb"(?i)no crontab|can't open '[^'/]+': no such file")
 
 
+class MarkedLines:
+    """A table with a job on a line, which a take-over comments out."""
+
+    def marks(self, content: bytes) -> dict[str, str]:
+        lines = enumerate(map(unmarked, lines_of(content)), 1)
+        return {mark: f"Line {number} stays commented out" for number, (mark, _) in lines if mark}
+
+    def taken(self, content: bytes, lines: Mapping[str, int]) -> bytes:
+        table = lines_of(content)
+        for source, number in lines.items():
+            table[number - 1] = marked(table[number - 1], source)
+        return content_of(table)
+
+    def given_back(
+        self, content: bytes, sources: Collection[str], schedules: Mapping[str, Schedule]
+    ) -> bytes:
+        lines = ((*unmarked(whole), whole) for whole in lines_of(content))
+        return content_of([line if mark in sources else whole for mark, line, whole in lines])
+
+
 @dataclass(frozen=True)
-class OwnCrontab:
+class OwnCrontab(MarkedLines):
     label = "your crontab"
     system = False
     cron_reads_it = True
     key = ""
+    runner = "cron"
+
+    @property
+    def naming(self) -> list[str]:
+        return []
 
     def why_passed_over(self, dialect: Dialect) -> str | None:
         return None
@@ -61,9 +88,14 @@ class OwnCrontab:
 
 
 @dataclass(frozen=True)
-class CrontabFile:
+class CrontabFile(MarkedLines):
     path: str
     system: bool
+    runner = "cron"
+
+    @property
+    def naming(self) -> list[str]:
+        return ["--system", self.key] if self.system else []
 
     @property
     def label(self) -> str:
@@ -116,10 +148,10 @@ class CrontabFile:
             raise SchedulerError(f"{self.path} cannot be written: {error.strerror}") from None
 
 
-Place = OwnCrontab | CrontabFile
+CrontabPlace = OwnCrontab | CrontabFile
 
 
-def place_of(path: str | None, *, system: bool = False) -> Place:
+def place_of(path: str | None, *, system: bool = False) -> CrontabPlace:
     if path is None:
         return CrontabFile(str(_SYSTEM_CRONTAB), system=True) if system else OwnCrontab()
     whole = Path(os.path.abspath(path))

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from scheduler_tui.importers.crontab.places import OwnCrontab
-from scheduler_tui.importers.crontab.review import Review, review_crontab
+from scheduler_tui.importers.crontab.review import review_crontab
+from scheduler_tui.importers.review import Review
 from scheduler_tui.timing.text.phrases import counted
 from screens.base.dialogs import Confirm
 from screens.pages.schedules.import_review import ImportPage

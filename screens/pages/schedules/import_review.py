@@ -10,9 +10,10 @@ from textual.widgets import Static
 
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.importers.crontab.dialects import DIALECTS
-from scheduler_tui.importers.crontab.handover import runs_unattended, take_over, take_over_refusal
-from scheduler_tui.importers.crontab.lines import BadLine
-from scheduler_tui.importers.crontab.review import Candidate, Review, import_jobs, review_crontab
+from scheduler_tui.importers.crontab.places import OwnCrontab
+from scheduler_tui.importers.crontab.review import review_crontab
+from scheduler_tui.importers.handover import runs_unattended, take_over, take_over_refusal
+from scheduler_tui.importers.review import BadLine, Candidate, Review, import_jobs
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.text.words import describe
@@ -69,7 +70,7 @@ class ImportPage(Page[None]):
         review = self._review
         picked = f"{len(self._picked)} of {counted(len(review.candidates), 'job')} picked"
         bad = f"; {counted(len(review.bad), 'line')} cannot be read" if review.bad else ""
-        title, dialect = " Import your crontab  ", f"  {review.dialect.name}"
+        title, dialect = " Import your crontab  ", f"  {review.dialect}"
         self.heading.show(Text.assemble((title, "bold"), picked, (bad, BAD), (dialect, QUIET)))
         rows: list[Row] = [*review.candidates, *review.bad]
         self._rows.show(sorted(rows, key=_number))
@@ -100,7 +101,7 @@ class ImportPage(Page[None]):
 
     def action_next_dialect(self) -> None:
         names, old = [*DIALECTS], self._review
-        name = names[(names.index(old.dialect.name) + 1) % len(names)]
+        name = names[(names.index(str(old.dialect)) + 1) % len(names)]
         left = {candidate.line for candidate in old.candidates} - self._picked
 
         def show(review: Review) -> None:
@@ -109,7 +110,7 @@ class ImportPage(Page[None]):
             self.reload()
 
         self.app.in_background(
-            lambda ws: review_crontab(ws, old.place, dialect=name),
+            lambda ws: review_crontab(ws, OwnCrontab(), dialect=name),
             show,
             self.app.complain,
         )

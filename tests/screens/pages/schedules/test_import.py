@@ -2,7 +2,7 @@ import pytest
 
 from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.engine.daemon.process import stop_daemon
-from scheduler_tui.importers.crontab.handover import runs_unattended
+from scheduler_tui.importers.handover import runs_unattended
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.spool import host_name

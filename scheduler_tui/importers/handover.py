@@ -1,7 +1,7 @@
-"""Moves jobs from cron to us and back, so that each minute is fired by exactly one of the two.
+"""Moves jobs from their runner to us and back, so that exactly one of the two fires each minute.
 
 Cron reads its tables and starts its jobs just after each minute begins, and a schedule that is
-turned on or off counts from that moment. So the crontab and the store must both change in the
+turned on or off counts from that moment. So the place and the store must both change in the
 middle of one and the same minute.
 """
 
@@ -18,10 +18,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from scheduler_tui.engine.service.install import installed_service
-from scheduler_tui.errors import BadInput, Conflict, NotAllowed, SchedulerError
-from scheduler_tui.importers.crontab.lines import content_of, lines_of, marked, unmarked
-from scheduler_tui.importers.crontab.places import WRITE_SECONDS, Place
-from scheduler_tui.importers.crontab.review import (
+from scheduler_tui.errors import Conflict, NotAllowed, SchedulerError
+from scheduler_tui.importers.place import WRITE_SECONDS, Place
+from scheduler_tui.importers.review import (
     Candidate,
     Review,
     import_jobs,
@@ -63,41 +62,30 @@ def runs_unattended(ws: Workspace) -> bool:
 
 
 def take_over_refusal(ws: Workspace, review: Review) -> SchedulerError | None:
-    if not review.place.cron_reads_it:
-        return BadInput(
-            f"cron does not run {review.place.label} itself; name no file to take over your own"
-            " crontab, or name a system crontab",
-            field="take_over",
-        )
-    if cause := review.place.why_passed_over(review.dialect):
-        return BadInput(
-            f"cron does not read {review.place.label} ({cause}), so its jobs would come back to"
-            " life. If that is meant, import it with --on",
-            field="take_over",
-        )
+    if review.refusal:
+        return review.refusal
     if not runs_unattended(ws):
         return Conflict(
             "nothing would run the jobs. First `scheduler service install`,"
             " or start `scheduler daemon --detach`",
             field="take_over",
         )
-    if review.place.system and os.geteuid() != 0:
-        users = {candidate.spec.job.user for candidate in review.candidates}
-        if users - {unix_user()}:
-            return NotAllowed("only root can run other users' jobs", field="take_over")
+    users = {candidate.spec.job.user for candidate in review.candidates}
+    if os.geteuid() != 0 and users - {None, unix_user()}:
+        return NotAllowed("only root can run other users' jobs", field="take_over")
     return None
 
 
 def take_over(
     ws: Workspace, review: Review, candidates: Sequence[Candidate], wait: Wait = time.sleep
 ) -> tuple[list[tuple[Candidate, Schedule]], Path | None]:
-    """Returns what it added or turned on, and the crontab's backup."""
+    """Returns what it added or turned on, and the place's backup."""
     if refusal := take_over_refusal(ws, review):
         raise refusal
     # A finished schedule would not stand in for its line.
     candidates = [each for each in candidates if not (each.existing and each.existing.finished_at)]
     place, earlier = review.place, unfinished_at(ws, review.place.key)
-    # Cron never runs a parked line, so it stays as it is.
+    # A parked job never runs there, so it stays as it is.
     moved = [each for each in candidates if not each.parked]
     sources = [each.source for each in moved]
     others = {each.source for each in review.candidates}.difference(sources)
@@ -107,34 +95,31 @@ def take_over(
         if earlier and earlier.place == place.key:
             set_unfinished(ws, place.key, rest)
         return import_jobs(ws, candidates), None
-    lines = lines_of(review.content)
-    for candidate in moved:
-        lines[candidate.line - 1] = marked(lines[candidate.line - 1], candidate.source)
-    again = ["import", "crontab", *_naming(place), "--take-over", "--zone", review.zone]
-    again += ["--dialect", review.dialect.name, *(["--skip-bad"] if review.bad else [])]
+    after = place.taken(review.content, {each.source: each.line for each in moved})
+    again = ["import", *review.again, *(["--skip-bad"] if review.bad else [])]
+    # After what names the place, and before the other flags.
+    again.insert(again.index("--zone") if "--zone" in again else len(again), "--take-over")
     move = _move("take-over", place, [*sources, *left], "nowhere", again)
-    switch = _Switch(ws, place, review.content, content_of(lines), move, rest)
+    switch = _Switch(ws, place, review.content, after, move, rest)
     return switch.make(lambda: import_jobs(ws, candidates, on=True), wait)
 
 
 def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBack:
-    """Gives cron its lines again, and turns their schedules off. Missed runs stay missed."""
+    """Gives the place its jobs again, and turns their schedules off. Missed runs stay missed."""
     before = place.read()
-    lines, notes = lines_of(before), []
+    notes, known = list[str](), dict[str, Schedule]()
     earlier = unfinished_at(ws, place.key)
     unfinished = earlier.sources if earlier else []
     sources = set(unfinished)
-    for index, (source, line) in enumerate(map(unmarked, lines)):
-        if source is None:
-            continue
-        schedule = imported_as(ws, source, deleted=None)
+    for source, stays in place.marks(before).items():
+        if schedule := imported_as(ws, source, deleted=None):
+            known[source] = schedule
         if source in unfinished or (schedule and _is_on(schedule)):
-            lines[index] = line
             sources.add(source)
-            notes += _lost_in_handing_back(ws, schedule) if schedule else []
+            notes += _lost_in_handing_back(ws, place, schedule) if schedule else []
         else:
             cause = f"{schedule.name} is not on" if schedule else "this store does not have it"
-            notes.append(f"Line {index + 1} stays commented out, since {cause}.")
+            notes.append(f"{stays}, since {cause}.")
     if not (sources or earlier):
         return HandedBack([], notes, None)
 
@@ -147,20 +132,16 @@ def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBac
             if _is_on(each)
         ]
 
-    again = ["export", "--hand-back", *_naming(place)]
+    again = ["export", "--hand-back", *place.naming]
     move = _move("hand-back", place, sorted(sources), "twice", again)
-    switch = _Switch(ws, place, before, content_of(lines), move)
+    switch = _Switch(ws, place, before, place.given_back(before, sources, known), move)
     schedules, backup = switch.make(turn_off_all, wait)
     return HandedBack(schedules, notes, backup)
 
 
-def _naming(place: Place) -> list[str]:
-    return ["--system", place.key] if place.system else []
-
-
 def _move(kind: str, place: Place, sources: list[str], result: str, again: list[str]) -> Move:
-    crontab = place.key or f"the crontab of {unix_user() or os.geteuid()}"
-    trouble = f"the {kind} of {crontab} was cut short, so its jobs may run {result}"
+    what = place.key or f"the crontab of {unix_user() or os.geteuid()}"
+    trouble = f"the {kind} of {what} was cut short, so its jobs may run {result}"
     return Move(sources, place.key, trouble, f"finish it with `scheduler {shlex.join(again)}`")
 
 
@@ -168,11 +149,11 @@ def _is_on(schedule: Schedule) -> bool:
     return not (schedule.off or schedule.deleted_at or schedule.finished_at)
 
 
-def _lost_in_handing_back(ws: Workspace, schedule: Schedule) -> list[str]:
+def _lost_in_handing_back(ws: Workspace, place: Place, schedule: Schedule) -> list[str]:
     notes = []
     changes = select_changes(ws, ChangeFilter(schedule_id=schedule.id)).each()
     if any(change.action in ("edit", "restore") for change in changes):
-        notes.append(f"{schedule.name} was edited here; cron gets the line as it was before.")
+        notes.append(f"{schedule.name} was edited here; {place.runner} gets it as it was before.")
     if schedule.delay and schedule.next_at and schedule.next_at <= ws.now():
         notes.append(f"{schedule.name} was waiting out its jitter; that one run is left out.")
     return notes
@@ -180,7 +161,7 @@ def _lost_in_handing_back(ws: Workspace, schedule: Schedule) -> list[str]:
 
 @dataclass(frozen=True)
 class _Switch:
-    """A new crontab and a change to the store, of which both happen or neither."""
+    """A place's new content and a change to the store, of which both happen or neither."""
 
     ws: Workspace
     place: Place
@@ -224,10 +205,11 @@ class _Switch:
 
     def _back_up(self, now: datetime) -> Path:
         folder = backup_folder(self.ws)
+        ending = ".crontab" if self.place.runner == "cron" else f".{self.place.runner}"
         try:
             folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.mkdir(mode=0o700, exist_ok=True)
-            descriptor, name = tempfile.mkstemp(".crontab", f"{now:%Y%m%d-%H%M%S}-", folder)
+            descriptor, name = tempfile.mkstemp(ending, f"{now:%Y%m%d-%H%M%S}-", folder)
             with open(descriptor, "wb") as file:
                 file.write(self.before)
                 file.flush()

@@ -1,0 +1,1 @@
+"""`scan` and the `import` commands."""

@@ -1,0 +1,62 @@
+"""`import crontab`: turns a crontab's jobs into schedules."""
+
+from typing import Annotated
+
+import typer
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.command import command
+from scheduler_tui.cli.flags import CHANGE
+from scheduler_tui.cli.imports.reviews import (
+    Choices,
+    DryRun,
+    On,
+    SkipBad,
+    TakeOver,
+    Zone,
+    import_reviews,
+)
+from scheduler_tui.importers.crontab.places import place_of
+from scheduler_tui.importers.crontab.review import review_crontab
+
+
+@command(
+    "import crontab",
+    CHANGE,
+    examples=[
+        "scheduler import crontab --dry-run",
+        "scheduler import crontab --take-over",
+        "scheduler import crontab /etc/cron.d/backups",
+    ],
+    default=True,
+)
+def import_crontab(
+    call: Call,
+    file: Annotated[
+        str | None,
+        typer.Argument(metavar="FILE", help="Your own crontab unless given; - is standard input."),
+    ] = None,
+    system: Annotated[
+        bool, typer.Option("--system", help="A user follows the time fields, as under /etc.")
+    ] = False,
+    zone: Zone = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            "--dialect",
+            metavar="CRON",
+            help="debian, ubuntu, cronie, busybox or supercronic; else the installed cron's.",
+        ),
+    ] = None,
+    dry_run: DryRun = False,
+    skip_bad: SkipBad = False,
+    on: On = False,
+    take_over: TakeOver = False,
+) -> None:
+    """Import a crontab's jobs, turned off.
+
+    Each job keeps its times, shell, folder, variables and input. Importing again adds nothing.
+    """
+    choices = Choices(dry_run, skip_bad, on, take_over)
+    review = review_crontab(call.ws, place_of(file, system=system), zone, dialect)
+    import_reviews(call, [review], choices)

@@ -1,0 +1,158 @@
+"""Another program's jobs as the schedules that they would become, and their import."""
+
+import os
+import pwd
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.importers.crontab.dialects import DEBIAN
+from scheduler_tui.importers.place import Place
+from scheduler_tui.model.fields.locations import located
+from scheduler_tui.model.fields.spec_fields import Fields
+from scheduler_tui.model.fields.spec_input import Origin
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.spec import Spec
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.access import authorize_in
+from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule
+from scheduler_tui.workspace.reports.selections import name_holder, select_schedules
+from scheduler_tui.workspace.schedules.edits import add_schedule, change_schedule
+from scheduler_tui.workspace.schedules.enable import changeable
+from scheduler_tui.workspace.workspace import Workspace
+
+_BAD_LINES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Candidate:
+    # 0 for a job that is no line of a file.
+    line: int
+    # Derived from the job's content, so it finds the schedule even after a rename.
+    source: str
+    spec: Spec
+    mail: Fields | None
+    differences: list[str]
+    # What an earlier import made of it.
+    existing: Schedule | None
+    # It does not run where it is, as when its date never comes, so it stays off here too.
+    parked: bool = False
+
+
+@dataclass(frozen=True, order=True)
+class BadLine:
+    # 0 for a job that is no line of a file.
+    number: int
+    cause: str
+
+    def __str__(self) -> str:
+        return f"line {self.number}: {self.cause}" if self.number else self.cause
+
+
+@dataclass
+class Review:
+    place: Place
+    content: bytes
+    # The words after `scheduler import` that make this review again.
+    again: list[str]
+    candidates: list[Candidate] = field(default_factory=list)
+    bad: list[BadLine] = field(default_factory=list)
+    differences: list[str] = field(default_factory=list)
+    taken_over: int = 0
+    # To be said even if nothing is imported.
+    warnings: list[str] = field(default_factory=list)
+    # Why its jobs cannot be taken over.
+    refusal: SchedulerError | None = None
+    # The name of the cron that it was read as, if it is a crontab.
+    dialect: str | None = None
+
+    def require_readable(self) -> None:
+        if self.bad:
+            lines = [str(line) for line in self.bad[:_BAD_LINES_SHOWN]]
+            more = ["…"] if self.bad[_BAD_LINES_SHOWN:] else []
+            summary = (
+                f"{counted(len(self.bad), 'line')} of {self.place.label} cannot be read, so nothing"
+                " was imported. Mend that, or import the rest with --skip-bad."
+            )
+            raise BadInput("\n".join([summary, *lines, *more]))
+
+
+def import_jobs(
+    ws: Workspace, candidates: Iterable[Candidate], *, on: bool = False
+) -> list[tuple[Candidate, Schedule]]:
+    """All or none. Returns those that it added or turned on."""
+    done = []
+    with ws.transaction() as now:
+        # Their runner has seen to every minute so far, even one that a jitter reaches back to.
+        handed = {"fired_through": now} if on else {}
+        for candidate in candidates:
+            schedule = imported_as(ws, candidate.source)
+            goes_on = on and not candidate.parked
+            if schedule is None or (goes_on and schedule.off):
+                # A missing change reference is no fault of the line, and must keep its field.
+                authorize_in(ws, (schedule or candidate).spec.env)
+            with located(f"line {candidate.line}" if candidate.line else candidate.spec.name):
+                if schedule is None:
+                    source = candidate.source
+                    schedule = add_schedule(
+                        ws, candidate.spec, off=not goes_on, source=source, **handed
+                    )
+                    if candidate.mail:
+                        typed = candidate.mail | {"schedule": schedule.id}
+                        add_rule(ws, draft_rule(ws, typed, Origin("/", DEBIAN.path), source))
+                elif goes_on and schedule.off and not schedule.finished_at:
+                    schedule = changeable(ws, schedule.id)
+                    facts = {"off": False, "owner": ws.actor, **handed}
+                    schedule = change_schedule(ws, schedule, "on", **facts)
+                else:
+                    continue
+            done.append((candidate, schedule))
+    return done
+
+
+def candidate_for(
+    ws: Workspace,
+    names: "Names",
+    source: str,
+    spec: Spec,
+    differences: list[str],
+    *,
+    line: int = 0,
+    mail: Fields | None = None,
+    parked: bool = False,
+) -> Candidate:
+    """With a free name, or else as an earlier import left it."""
+    existing = imported_as(ws, source)
+    spec = existing.spec if existing else replace(spec, name=names.free(spec))
+    return Candidate(line, source, spec, mail, differences, existing, parked)
+
+
+def imported_as(ws: Workspace, source: str, *, deleted: bool | None = False) -> Schedule | None:
+    where = ScheduleFilter(source=source, deleted=deleted, newest_first=True)
+    return next(iter(select_schedules(ws, where).first(1)), None)
+
+
+class Names:
+    """Hands out names that neither the store nor an earlier line has."""
+
+    def __init__(self, ws: Workspace) -> None:
+        self._ws = ws
+        self._given: set[str] = set()
+        self._tried = Counter[str]()
+
+    def free(self, spec: Spec) -> str:
+        at_boot = spec.when.at_boot and "boot" not in spec.name
+        name = stem = f"{spec.name}-at-boot" if at_boot else spec.name
+        while name in self._given or name_holder(self._ws, name):
+            self._tried[stem] += 1
+            name = f"{stem}-{self._tried[stem] + 1}"
+        self._given.add(name)
+        return name
+
+
+def unix_user() -> str | None:
+    try:
+        return pwd.getpwuid(os.geteuid()).pw_name
+    except KeyError:
+        return None
