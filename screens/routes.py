@@ -25,7 +25,7 @@ ROUTES: dict[Route, str] = {
     "alerts": "screens.pages.admin.rules:RulesPage",
     "flows": "screens.pages.admin.flows:FlowsPage",
     "hosts": "screens.pages.admin.hosts:HostsPage",
-    "quiet": "screens.tabs.week.quiet:QuietPage",
+    "quiet": "screens.pages.schedules.quiet:QuietPage",
     "help": "screens.base.help:HelpDialog",
 }
 
