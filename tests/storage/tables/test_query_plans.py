@@ -60,6 +60,8 @@ def test_the_loop_reads_no_growing_table_through(bench, sent):
         "events job",
         "events --kind failed",
         "inbox",
+        "inbox --group",
+        "health job",
         "pool list",
         "add new --every 1h --zone UTC --command true",
     ],
