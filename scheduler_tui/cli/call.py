@@ -124,7 +124,7 @@ class Call:
         header: Sequence[str] = (),
         default_limit: int | None = None,
     ) -> None:
-        """Takes only as many items as it shows. `header` names the CSV columns of no items.
+        """Takes only as many items as it shows. `header` names the first CSV columns, in order.
 
         In place of columns, a function may print each item for people.
         """

@@ -26,24 +26,19 @@ Record = dict[str, Any]
 _DEFAULT_SETTINGS = {name: default_field(name) for name in FIELD_NAMES}
 
 
-# The columns of a CSV listing that has no record to take them from.
+# The columns of CSV listings, in their promised order. A field that is not named here comes last.
+_OF_SCHEDULES = (
+    *("id", "uuid", "name", "kind", "status", "status_reason", "environment", "when", "next_run"),
+    *("last_run", "last_run_id", "last_run_state", "owner", "created_at", "source", "booked_by"),
+    *("description", "command", "flow", "pin", "start_step", "data", "data_expires", "channel"),
+    *("destructive", "zone", "at", "cron", "every", "anchor", "start", "until", "count"),
+    *("weekdays", "holidays", "jitter", "missed", "max_late", "overlap", "pool", "timeout"),
+    *("retries", "retry_delay", "expect", "log", "cwd", "shell", "path", "lang", "var"),
+    *("env_file", "stdin", "user", "host", "muted_until"),
+)
 SCHEDULE_FIELDS = (
-    *(
-        "id",
-        "uuid",
-        "name",
-        "kind",
-        "status",
-        "status_reason",
-        "environment",
-        "when",
-        "next_run",
-        "last_run",
-        "last_run_id",
-    ),
-    *("last_run_state", "owner", "created_at", "source", "booked_by"),
-    *(name for name in FIELD_NAMES if name not in ("name", "env")),
-    "muted_until",
+    *_OF_SCHEDULES,
+    *(name for name in FIELD_NAMES if name not in (*_OF_SCHEDULES, "env")),
 )
 RUN_FIELDS = (
     *(

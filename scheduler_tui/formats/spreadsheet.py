@@ -9,12 +9,12 @@ from typing import Any, TextIO
 def write_csv(
     records: Iterable[Mapping[str, Any]], stream: TextIO, header: Sequence[str] = ()
 ) -> None:
-    """The first record's keys are the columns; with no records, `header` is."""
+    """Scripts cut by position, so `header` comes first, and then the first record's other keys."""
     writer = csv.writer(stream)
     names: Sequence[str] = ()
     for record in records:
         if not names:
-            names = list(record)
+            names = list(dict.fromkeys((*header, *record)))
             writer.writerow(names)
         writer.writerow([_cell(record.get(name)) for name in names])
     if header and not names:

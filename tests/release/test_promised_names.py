@@ -14,9 +14,9 @@ from tests.support.clock import FakeClock
 from tests.support.release.interface import commands, flags_of, keys_of
 from tests.support.release.kept_store import LEFT_AT, STORES, unpack
 
-FLAGS, JSON, NAMES = (
+CSV, FLAGS, JSON, NAMES = (
     tomllib.loads((Path(__file__).with_name("promised") / name).read_text(encoding="utf-8"))
-    for name in ("flags.toml", "json.toml", "names.toml")
+    for name in ("csv.toml", "flags.toml", "json.toml", "names.toml")
 )
 FIELDS = {line: value["fields"] for value in JSON["values"] for line in value["lines"]}
 FILES = {
@@ -51,6 +51,12 @@ def test_json_fields(cli, line):
     result = cli(f"{line} --json", code=None if line in ("status", "doctor") else 0)
     value = result.json[0] if isinstance(result.json, list) else result.json
     assert gone(FIELDS[line], value) == []
+
+
+@pytest.mark.parametrize("line", CSV)
+def test_csv_columns_keep_their_places(cli, line):
+    promised = CSV[line].split()
+    assert cli(f"{line} --csv").out.splitlines()[0].split(",")[: len(promised)] == promised
 
 
 @pytest.mark.parametrize(

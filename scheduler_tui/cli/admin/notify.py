@@ -57,6 +57,10 @@ RULE_FLAGS = (
     Flag("run", "REF", "Another schedule, which gets the event as data.", section=_TARGET),
 )
 _RULES = typer.Argument(metavar="RULE", help="Rules' ids.")
+_FIELDS = (
+    *("id", *RULE_FIELDS, "owner", "source", "pending", "error"),
+    *("summed_up", "given_up", "of_env", "tag", "one_by_one", "in_storms"),
+)
 
 
 @command("notify list", LISTING, examples=["scheduler notify list"], default=True)
@@ -72,7 +76,7 @@ def show_rules(call: Call) -> None:
         Column("Dropped", lambda each: each.summed_up + each.given_up or None),
     ]
     empty = "There are no rules. `scheduler notify add -h` shows how to make one."
-    call.listing(rules, _record, columns, empty=empty, header=("id", *RULE_FIELDS))
+    call.listing(rules, _record, columns, empty=empty, header=_FIELDS)
     for each in rules:
         if each.stopped and call.for_people:
             text.warn(f"rule {each.rule.id} is stopped, because {each.stopped}")
