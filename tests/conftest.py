@@ -16,10 +16,11 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test can reach the machine's own store, settings or crontab."""
+    """No test can reach the machine's own store, settings, crontab or systemd."""
     home = tmp_path / "home"
     monkeypatch.setenv("SCHEDULER_HOME", str(home))
     monkeypatch.setenv("SCHEDULER_CRONTAB", str(tmp_path / "no-crontab"))
+    monkeypatch.setenv("SCHEDULER_SCOPES", "off")
     for name in ("SCHEDULER_STORE", "SCHEDULER_RUN_ID"):
         monkeypatch.delenv(name, raising=False)
     return home

@@ -47,11 +47,24 @@ class Capture:
         self._ring: Ring | None = None
         self._file: int | None = None
 
+    @property
+    def is_full(self) -> bool:
+        return self.total >= self._limit
+
+    @property
+    def tail_room(self) -> int:
+        return self._limit - self._head_size
+
+    def skip(self, count: int) -> None:
+        """Once it is full: so many bytes were printed, and the ring starts afresh after them."""
+        self.total += count
+        self._ring = None
+
     def write(self, data: bytes) -> None:
         self.total += len(data)
-        if self._head_room > 0:
+        if data and self._head_room > 0:
             data = data[self._write_head(data) :]
-        if data and self._limit > self._head_size:
+        if data and self.tail_room > 0:
             try:
                 self._write_tail(data)
             except OSError:
@@ -87,7 +100,7 @@ class Capture:
 
     def _write_tail(self, data: bytes) -> None:
         file = self._open(self._path + TAIL_SUFFIX)
-        capacity = self._limit - self._head_size
+        capacity = self.tail_room
         data = data[-capacity:]
         offset = self.total - len(data)
         ring = self._ring = self._ring or Ring(capacity, offset, offset, offset)

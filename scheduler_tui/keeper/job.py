@@ -16,3 +16,7 @@ class Job(NamedTuple):
     user: str | None
     env_file: str | None
     script: str | None = None  # written to a file, whose path is added to `argv`
+    env_command: str | None = None
+    secret: tuple[str, ...] = ()  # variables to mask, besides those that the launcher finds
+    not_secret: tuple[str, ...] = ()
+    limits: dict[str, int] | None = None  # see `launch.limits`

@@ -33,6 +33,12 @@ class Exited(NamedTuple):
     start_error: str | None = None
     result: str | None = None
     output_bytes: int = 0
+    cpu_seconds: float | None = None
+    peak_memory: int | None = None
+    out_of_memory: bool = False
+    may_pass: bool = False
+    masked_in_output: str | None = None
+    masked_in_result: str | None = None
 
 
 class JournalTooNewError(Exception):

@@ -1,24 +1,22 @@
 """One attempt inside the keeper: its files, its process and what is known of its end."""
 
 import errno
-import marshal
 import os
-import sys
 
-from scheduler_tui.keeper import launcher, signals
+from scheduler_tui.keeper import signals
 from scheduler_tui.keeper.capture import Capture
-from scheduler_tui.keeper.exchange import AwayExchange, Exchange, nameless_file
 from scheduler_tui.keeper.files import best_effort
-from scheduler_tui.keeper.launcher import enter, explain, find_program
-from scheduler_tui.keeper.room import SHORTAGES
-from scheduler_tui.keeper.spawn import start_process
+from scheduler_tui.keeper.launch.exchange import AwayExchange, Exchange, nameless_file
+from scheduler_tui.keeper.launch.order import LAUNCHER, Findings, order_for
+from scheduler_tui.keeper.launch.program import enter, explain, find_program
+from scheduler_tui.keeper.launch.room import SHORTAGES
+from scheduler_tui.keeper.launch.spawn import start_process
+from scheduler_tui.keeper.masking.mask import Mask
+from scheduler_tui.keeper.masking.output import MaskedOutput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from scheduler_tui.keeper.job import Job
-
-with open(launcher.__file__, encoding="utf-8") as _source:
-    _LAUNCHER = [sys.executable, "-I", "-P", "-S", "-Xutf8", "-c", _source.read()]
 
 
 class Run:
@@ -31,6 +29,7 @@ class Run:
         self.pipe: int | None = None  # until the job's output has ended
         self.status: int | None = None  # once its process has exited
         self.exited_at: float | None = None
+        self.usage: tuple[float, int] | None = None
         self.timed_out = False
         self.stopped = False
         self._job: Job | None = job  # dropped at the start: its data and input may be megabytes
@@ -40,7 +39,11 @@ class Run:
             job.argv.append(self._exchange.script_path)
         self._stdin: int | None = None
         self._order: int | None = None  # what the launcher is to do
-        self._report: int | None = None  # why the launcher could not
+        self.report: int | None = None  # until the launcher has told all
+        self.findings: Findings | None = None
+        self._hold: int | None = None  # its scope lasts for as long as this is open
+        self._secrets = [(name, job.env[name]) for name in job.secret if name in job.env]
+        self.masked: MaskedOutput | None = None
 
     def prepare(self, can_wait: bool = True) -> bool:
         """Write the job's files. False if that must wait for room."""
@@ -54,9 +57,8 @@ class Run:
                 self._exchange.write_script(job.script.encode())
             if job.stdin is not None:
                 self._stdin = nameless_file(self._folder, os.fsencode(job.stdin))
-            if job.user is not None or job.env_file is not None:
-                order = (job.argv, job.cwd, job.env, job.user, job.env_file, job.stdin is not None)
-                self._order = nameless_file(self._folder, marshal.dumps(order))
+            if order := order_for(job):
+                self._order = nameless_file(self._folder, order)
         except (OSError, ValueError) as error:
             self._close_inputs()
             self._exchange.remove()
@@ -72,35 +74,38 @@ class Run:
         """`files` is as for `start_process`. False if it must wait for room."""
         job = self._job
         assert job
-        writers = []
+        theirs = []
         try:
             self.pipe, output = os.pipe()
-            writers.append(output)
+            theirs.append(output)
             if self._order is None:
                 # posix_spawn is the quickest way to start a process, but cannot change its folder.
                 enter(job.cwd)
                 program, argv, env = find_program(job.argv[0], job.env), job.argv, job.env
             else:
-                self._report, report = os.pipe()
-                writers.append(report)
-                os.set_blocking(self._report, False)
-                os.set_inheritable(self._order, True)
-                os.set_inheritable(report, True)
-                argv = [*_LAUNCHER, str(self._order), str(report)]
-                program, env = sys.executable, dict(os.environ)
+                self.findings = Findings()
+                self.report, report = os.pipe()
+                theirs.append(report)
+                os.set_blocking(self.report, False)
+                hold = -1
+                if job.limits:
+                    hold, self._hold = os.pipe()
+                    theirs.append(hold)
+                for descriptor in (self._order, *theirs[1:]):
+                    os.set_inheritable(descriptor, True)
+                argv = [*LAUNCHER, str(self._order), str(report), str(hold)]
+                program, env = LAUNCHER[0], dict(os.environ)
             self.pid = start_process(program, argv, env, self._stdin, output, files)
         except (OSError, ValueError) as error:
             if not (can_wait and _is_shortage(error)):
                 raise explain(f"run {job.argv[0]}", error) from None
             self.close_pipe()
-            if self._report is not None:
-                os.close(self._report)
-                self._report = None
+            self._close_launcher()
             return False
         finally:
             os.chdir("/")
-            for writer in writers:
-                os.close(writer)
+            for descriptor in theirs:
+                os.close(descriptor)
         self._job = None
         self._close_inputs()
         return True
@@ -111,6 +116,31 @@ class Run:
                 os.close(descriptor)
         self._stdin = self._order = None
 
+    def _close_launcher(self) -> None:
+        for descriptor in (self.report, self._hold):
+            if descriptor is not None:
+                os.close(descriptor)
+        self.report = self._hold = None
+
+    def hear_launcher(self) -> bool:
+        """True, with its pipe closed, once it has become the job or has ended."""
+        assert self.report is not None
+        assert self.findings
+        try:
+            while received := os.read(self.report, 1 << 16):
+                self.findings.take(received)
+        except BlockingIOError:
+            return False
+        os.close(self.report)
+        self.report = None
+        self._secrets += self.findings.secrets
+        return True
+
+    def keep(self, printed: bytes) -> None:
+        if self._secrets and not self.masked:
+            self.masked = MaskedOutput(self.capture, Mask(self._secrets))
+        (self.masked or self.capture).write(printed)
+
     def close_pipe(self) -> None:
         if self.pipe is not None:
             os.close(self.pipe)
@@ -120,19 +150,26 @@ class Run:
         """Release all that the run holds, and return the fields of its `exit` line."""
         self._close_inputs()
         self.close_pipe()
-        self.capture.close()
-        if self._report is not None:
-            with best_effort:
-                start_error = start_error or os.read(self._report, 4096).decode(errors="replace")
-            os.close(self._report)
         fields: dict[str, object] = {"attempt": self.attempt}
+        if self.masked:
+            self.masked.flush(is_last=True)
+            fields["masked_in_output"] = self.masked.mask.met
+        self.capture.close()
+        if findings := self.findings:
+            start_error = start_error or findings.error
+            fields |= {"may_pass": findings.may_pass, "out_of_memory": findings.met_memory_max()}
+            self._close_launcher()
         if start_error:
-            fields["start_error"] = start_error
+            fields["start_error"] = Mask(self._secrets).whole(start_error)
         elif self.status is not None:
             code = os.waitstatus_to_exitcode(self.status)
             fields["signal" if code < 0 else "exit_code"] = abs(code)
             fields["output_bytes"] = self.capture.total
-            fields["result"] = self._exchange.read_result()
+            fields["cpu_seconds"], fields["peak_memory"] = self.usage or (None, None)
+            fields["result"] = result = self._exchange.read_result()
+            if result and self._secrets:
+                mask = Mask(self._secrets)
+                fields |= {"result": mask.whole(result), "masked_in_result": mask.met}
         self._exchange.remove()
         return fields | {"timed_out": self.timed_out, "stopped": self.stopped}
 

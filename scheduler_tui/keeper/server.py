@@ -8,12 +8,14 @@ from types import SimpleNamespace
 
 from scheduler_tui.keeper import signals
 from scheduler_tui.keeper.files import JOURNAL, best_effort
-from scheduler_tui.keeper.launcher import CannotStartError
+from scheduler_tui.keeper.launch.program import CannotStartError
+from scheduler_tui.keeper.launch.room import Room
+from scheduler_tui.keeper.masking.output import MaskedOutput
 from scheduler_tui.keeper.processes import process_start
 from scheduler_tui.keeper.recorder import Recorder
-from scheduler_tui.keeper.room import Room
 from scheduler_tui.keeper.run import Run, discard_output
 from scheduler_tui.keeper.sessions import EndingSessions
+from scheduler_tui.keeper.usage import Meter
 
 _REQUESTS, _WAKES = 0, 1
 _READ_SIZE = 1 << 16
@@ -25,6 +27,14 @@ _GRACES_WITHOUT_ROOM = 6
 _LONGEST_SLEEP = 86_400.0
 # A filter such as `exec > >(tee log)` prints its last lines just after the shell has exited.
 _LAST_WORDS = 0.1
+# A loop of version 0.1, running since before an upgrade, sends none of these.
+_LATER_FIELDS = {
+    "script": None,
+    "env_command": None,
+    "secret": (),
+    "not_secret": (),
+    "limits": None,
+}
 
 
 class Server:
@@ -37,6 +47,7 @@ class Server:
         self._journal = Recorder(f"{folder}/{JOURNAL}")
         self._ending = EndingSessions(grace)
         self._room = Room()
+        self._meter = Meter()
         self._poller = select.poll()
         # Exits first: a job that has just ended by itself was not stopped.
         for descriptor in (self._children, _REQUESTS, stops):
@@ -50,6 +61,8 @@ class Server:
         self._waits_until: float | None = None
         self._by_pid: dict[int, Run] = {}
         self._by_pipe: dict[int, Run] = {}
+        self._by_report: dict[int, Run] = {}
+        self._behind: set[MaskedOutput] = set()
         self._deadlines: dict[Run, float] = {}  # its timeout or, after its exit, its last words
         self._loop_gone = False
         self._closed = False
@@ -67,8 +80,10 @@ class Server:
                     self._take_stops(now)
                 elif descriptor == self._children:
                     self._reap(now)
-                else:
+                elif descriptor in self._by_pipe:
                     self._take_output(descriptor)
+                elif run := self._by_report.get(descriptor):
+                    self._hear_launcher(run)
             self._meet_deadlines(now)
             self._no_room = not self._start_some()
             if self._loop_gone and not self._queue and not self._closed:
@@ -88,7 +103,7 @@ class Server:
         if self._queue and not self._no_room:
             return 0
         now = time.monotonic()
-        due = list(self._deadlines.values())
+        due = [*self._deadlines.values(), *(each.due for each in self._behind)]
         if self._ending:
             due.append(self._ending.next_look)
         if self._no_room:
@@ -103,8 +118,7 @@ class Server:
         pending = self._request_bytes
         pending += received
         while len(pending) >= (end := 4 + int.from_bytes(pending[:4])):
-            # A loop of version 0.1, running since before an upgrade, sends no `script`.
-            job = SimpleNamespace(**{"script": None} | marshal.loads(pending[4:end]))
+            job = SimpleNamespace(**_LATER_FIELDS | marshal.loads(pending[4:end]))
             del pending[:end]
             # It has a Job's fields; importing that class would bring in `typing`.
             self._queue.append(Run(job, self._folder))  # type: ignore[arg-type]
@@ -119,7 +133,7 @@ class Server:
             if run.attempt in self._stop_requests and not (run.stopped or run.timed_out):
                 run.stopped = True
                 self._deadlines.pop(run, None)
-                self._ending.end(run.pid, now)
+                self._ending.end(run.pid, now, run.findings)
 
     def _stop_queued(self) -> None:
         if self._stop_requests:
@@ -174,13 +188,25 @@ class Server:
         assert run.pipe is not None
         self._by_pid[run.pid] = self._by_pipe[run.pipe] = run
         self._poller.register(run.pipe, select.POLLIN)
+        if run.report is not None:
+            self._by_report[run.report] = run
+            self._poller.register(run.report, select.POLLIN)
         if run.timeout is not None:
             self._deadlines[run] = time.monotonic() + run.timeout
+
+    def _hear_launcher(self, run: Run) -> None:
+        if (report := run.report) is not None and run.hear_launcher():
+            self._poller.unregister(report)
+            del self._by_report[report]
 
     def _take_output(self, pipe: int) -> None:
         run = self._by_pipe[pipe]
         if printed := os.read(pipe, _READ_SIZE):
-            run.capture.write(printed)
+            # The job prints only after its launcher has told which secrets it has.
+            self._hear_launcher(run)
+            run.keep(printed)
+            if run.masked and run.masked.is_behind:
+                self._behind.add(run.masked)
             return
         self._stop_reading(pipe)
         if run.status is not None:
@@ -194,13 +220,16 @@ class Server:
         os.read(self._children, 4096)
         while True:
             try:
-                pid, status = os.waitpid(-1, os.WNOHANG)
+                pid, status, usage = os.wait4(-1, os.WNOHANG)
             except ChildProcessError:
                 return
             if not pid:
                 return
             if run := self._by_pid.pop(pid, None):
                 run.status, run.exited_at = status, time.time()
+                self._hear_launcher(run)
+                launchers = run.findings.own_usage if run.findings else None
+                run.usage = self._meter.read(usage, launchers)
                 if run.pipe is None:
                     self._finish(run)
                 else:
@@ -211,15 +240,22 @@ class Server:
             del self._deadlines[run]
             if run.status is None:
                 run.timed_out = True
-                self._ending.end(run.pid, now)
+                self._ending.end(run.pid, now, run.findings)
             else:
                 assert run.pipe is not None
                 discard_output(run.pipe)
                 self._stop_reading(run.pipe)
                 self._finish(run)
+        for output in [each for each in self._behind if each.due <= now or not each.is_behind]:
+            self._behind.remove(output)
+            if output.is_behind:
+                output.flush()
         self._ending.advance(now)
 
     def _finish(self, run: Run, start_error: str | None = None) -> None:
+        if run.report in self._by_report:
+            self._poller.unregister(run.report)
+            del self._by_report[run.report]
         self._running.discard(run)
         self._deadlines.pop(run, None)
         self._stop_requests.discard(run.attempt)

@@ -6,6 +6,14 @@ from scheduler_tui.keeper import signals
 from scheduler_tui.keeper.files import best_effort
 from scheduler_tui.keeper.processes import all_pids, is_alive
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from scheduler_tui.keeper.launch.order import Findings
+
+    Look = Callable[[list[int]], dict[int, set[int]]]
+
 # A session's id is free for a stranger once its last member has gone, so look often.
 _LOOK_EVERY = 0.05
 
@@ -38,10 +46,10 @@ def ask_to_end(groups: set[int]) -> None:
     _signal(groups, signals.TERM, signals.CONT)  # a suspended process cannot act on TERM
 
 
-def kill(sessions: list[int]) -> None:
+def kill(sessions: list[int], look: "Look" = groups_in) -> None:
     """Looks again afterwards, for a group that was made meanwhile."""
     killed: set[int] = set()
-    while groups := set().union(*groups_in(sessions).values()) - killed:
+    while groups := set().union(*look(sessions).values()) - killed:
         _signal(groups, signals.KILL)
         killed |= groups
 
@@ -53,12 +61,15 @@ class EndingSessions:
         self._grace = grace
         self._kill_at: dict[int, float] = {}
         self._unasked: set[int] = set()
+        self._launched: dict[int, Findings] = {}
         self.next_look = 0.0
 
     def __bool__(self) -> bool:
         return bool(self._kill_at)
 
-    def end(self, session: int, now: float) -> None:
+    def end(self, session: int, now: float, findings: "Findings | None") -> None:
+        if findings:
+            self._launched[session] = findings
         self._kill_at[session] = now + self._grace
         self._unasked.add(session)
         self.next_look = now
@@ -68,7 +79,7 @@ class EndingSessions:
             return
         self.next_look = now + _LOOK_EVERY
         overdue = []
-        for session, groups in groups_in(list(self._kill_at)).items():
+        for session, groups in self._look(list(self._kill_at)).items():
             if not groups:
                 del self._kill_at[session]
             elif session in self._unasked:
@@ -78,4 +89,11 @@ class EndingSessions:
                 del self._kill_at[session]
         self._unasked.clear()
         if overdue:
-            kill(overdue)
+            kill(overdue, self._look)
+        self._launched = {id: each for id, each in self._launched.items() if id in self._kill_at}
+
+    def _look(self, sessions: list[int]) -> dict[int, set[int]]:
+        found = groups_in(sessions)
+        for session in self._launched.keys() & found:
+            found[session] |= self._launched[session].groups_in_scope()
+        return found

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from scheduler_tui.keeper import exchange
+from scheduler_tui.keeper.launch import exchange
 from scheduler_tui.keeper.output import read_output
 from scheduler_tui.keeper.run import Run
 from tests.support.keeper import Rig, eventually, shell_job

@@ -5,7 +5,7 @@ import resource
 
 # Each passes when other processes end.
 SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
-# Its pipe, its output file and the launcher's pipe.
+# Its pipe, the hold on its scope, and the launcher's pipe or, after that, its output file.
 _FILES_A_JOB = 3
 # The keeper's own, and those that it needs for a moment as a job starts or ends.
 _SPARE_FILES = 20

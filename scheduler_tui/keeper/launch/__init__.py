@@ -1,0 +1,1 @@
+"""Starting a job: its files, its process and, if it needs one, its launcher."""
