@@ -1,6 +1,5 @@
 """All about one run, over its output."""
 
-from itertools import chain
 from textwrap import wrap
 from typing import ClassVar
 
@@ -16,7 +15,7 @@ from scheduler_tui.workspace.reports.causes import of_run
 from scheduler_tui.workspace.reports.selections import attempts_of, kept_run
 from scheduler_tui.workspace.reports.timeline import Child, children_of
 from scheduler_tui.workspace.runs.actions import retry_run
-from scheduler_tui.workspace.runs.approvals import Question, questions_of
+from scheduler_tui.workspace.runs.approvals import questions_of
 from scheduler_tui.workspace.runs.comparison import run_beside
 from scheduler_tui.workspace.runs.output import OutputReader
 from screens.actions.approvals import approve, reject
@@ -85,7 +84,6 @@ class RunPage(Page[None]):
         self._run: Run | None = None
         self._attempts: list[Attempt] = []
         self._offspring: list[Child] = []
-        self._questions: list[Question] = []
         self.steps = StepList()
         self._steps_rule = Pane()
         self._steps_rule.display = False
@@ -123,7 +121,10 @@ class RunPage(Page[None]):
                 if not (self.steps.views or self.output.search):
                     self.call_after_refresh(self.steps.take_focus)
                 self.steps.follow(run, flow, steps_of(ws, run))
-                self._warnings, self._questions = warnings_of(ws, run), list(questions_of(ws, run))
+                self._warnings, self.steps.questions = (
+                    warnings_of(ws, run),
+                    list(questions_of(ws, run)),
+                )
             else:
                 self._attempts = attempts_of(ws, run)
             self._offspring = children_of(ws, run.id)
@@ -187,8 +188,8 @@ class RunPage(Page[None]):
         possible = {
             "match": self.output.search,
             "stop": run and not run.ended,
-            "resume": run and not run.ended and self._has_a_wait(run),
-            **dict.fromkeys(("approve", "reject"), self._questions),
+            "resume": run and not run.ended and (run.wake_at or self.steps.has_a_wait),
+            **dict.fromkeys(("approve", "reject"), self.steps.questions),
             "step": self.steps.has_focus,
             "other_part": self._shows_steps,
             "retry_from": run and run.ended and not run.called_by and self._shows_steps,
@@ -231,10 +232,10 @@ class RunPage(Page[None]):
             open_step(self.app, self._run, self.steps.view)
 
     def action_approve(self) -> None:
-        approve(self.app, self._question)
+        approve(self.app, self.steps.question)
 
     def action_reject(self) -> None:
-        reject(self.app, self._question)
+        reject(self.app, self.steps.question)
 
     def action_retry_from(self) -> None:
         if view := self.steps.view:
@@ -284,20 +285,6 @@ class RunPage(Page[None]):
     def _shows_steps(self) -> bool:
         return bool(self.steps.views and self._facts.display)
 
-    @property
-    def _question(self) -> Question:
-        """That of the step under the cursor, or else the first. It is the one that is shown."""
-        view = self.steps.view
-        here = (each for each in self._questions if view and each.task == view.task)
-        called = (each for each in self._questions if view and each.run.id == view.called_run)
-        return next(chain(here, called), self._questions[0])
-
-    def _has_a_wait(self, run: Run) -> bool:
-        return bool(
-            run.wake_at
-            or any(v.task and v.task.wake_at and not v.finished_at for v in self.steps.views)
-        )
-
     def _main_facts(self, run: Run, *, whole: bool = False) -> list[Fact]:
         facts = run_facts(run, self.app.now(), self.zone)
         room = max(20, self.app.size.width - 12)
@@ -308,8 +295,8 @@ class RunPage(Page[None]):
             return list(zip((label, "", ""), texts, strict=False))
 
         told = []
-        if self._questions:
-            told = folded("asks", self._question.text, f"bold {WARNING}")
+        if self.steps.questions:
+            told = folded("asks", self.steps.question.text, f"bold {WARNING}")
         elif self._cause and self._cause != f"exit code {run.exit_code}":
             told = folded("why", self._cause, RUN_MARKS[run.state][1])
         # Over a flow's steps there is room for only the first few.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
@@ -14,6 +14,7 @@ from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.flows.progress import StepView, longest_path
+from scheduler_tui.workspace.runs.approvals import Question
 from screens.base.text import line, one_line
 from screens.base.theme import QUIET
 from screens.pages.flow_lines import drawn, step_mark, step_text, step_title, took_words
@@ -31,6 +32,7 @@ class StepList(RowList[GraphLine]):
         super().__init__((), self._cells_of, key=lambda row: row.step.index, id="steps")
         self.display = False
         self.views: Sequence[StepView] = ()
+        self.questions: Sequence[Question] = ()
         self._flow: Flow | None = None
         self._lines_of_graph: list[GraphLine] = []
         self._title_room = 0
@@ -40,6 +42,18 @@ class StepList(RowList[GraphLine]):
     def view(self) -> StepView | None:
         """Of the step under the cursor."""
         return self.views[self.current.step.index] if self.current else None
+
+    @property
+    def question(self) -> Question:
+        """That of the step under the cursor, or else the first. It is the one that is shown."""
+        view = self.view
+        here = (each for each in self.questions if view and each.task == view.task)
+        called = (each for each in self.questions if view and each.run.id == view.called_run)
+        return next(chain(here, called), self.questions[0])
+
+    @property
+    def has_a_wait(self) -> bool:
+        return any(each.task and each.task.wake_at and not each.finished_at for each in self.views)
 
     def follow(self, run: Run, flow: Flow, views: Sequence[StepView]) -> None:
         self.views = views

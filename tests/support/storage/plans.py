@@ -8,8 +8,8 @@ from storage.sqlite.statements import spread
 GROWING = "schedules|runs|attempts|output|slots|pauses|changes|events|deliveries|tasks"
 # These hold only the rows that are asked for, or only work that is under way.
 SMALL_INDEXES = (
-    "schedules_(at_boot|parked|deleted|pool)|runs_(inbox|unfinished)|attempts_(one_)?open"
-    "|deliveries_pending|slots_"
+    "schedules_(at_boot|parked|deleted|pool)|runs_(inbox|symptoms|unfinished)"
+    "|attempts_(one_)?open|deliveries_pending|slots_|tasks_asking"
 )
 # What sets the copies of a table's row apart. `n` counts them.
 _COPIES = {
