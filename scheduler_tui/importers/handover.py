@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,6 +22,7 @@ from scheduler_tui.engine.service.install import installed_service
 from scheduler_tui.errors import Conflict, NotAllowed, SchedulerError
 from scheduler_tui.importers.place import WRITE_SECONDS, Place
 from scheduler_tui.importers.review import (
+    PART,
     Candidate,
     Review,
     import_jobs,
@@ -28,9 +30,9 @@ from scheduler_tui.importers.review import (
     unix_user,
 )
 from scheduler_tui.model.change import ChangeFilter
-from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.workspace.loops import running_loops
-from scheduler_tui.workspace.reports.selections import select_changes
+from scheduler_tui.workspace.reports.selections import select_changes, select_schedules
 from scheduler_tui.workspace.schedules.edits import change_schedule
 from scheduler_tui.workspace.schedules.enable import changeable
 from scheduler_tui.workspace.schedules.unfinished_handovers import (
@@ -70,7 +72,7 @@ def take_over_refusal(ws: Workspace, review: Review) -> SchedulerError | None:
             " or start `scheduler daemon --detach`",
             field="take_over",
         )
-    users = {candidate.spec.job.user for candidate in review.candidates}
+    users = {each.spec.job.user for each in review.candidates if not each.parked}
     if os.geteuid() != 0 and users - {None, unix_user()}:
         return NotAllowed("only root can run other users' jobs", field="take_over")
     return None
@@ -87,37 +89,44 @@ def take_over(
     place, earlier = review.place, unfinished_at(ws, review.place.key)
     # A parked job never runs there, so it stays as it is.
     moved = [each for each in candidates if not each.parked]
-    sources = [each.source for each in moved]
-    others = {each.source for each in review.candidates}.difference(sources)
+    sources = list(dict.fromkeys(each.mark for each in moved))
+    others = {each.mark for each in review.candidates}.difference(sources)
     left = sorted(others.intersection(earlier.sources)) if earlier else []
     rest = replace(earlier, sources=left) if earlier and left else None
     if not moved:
         if earlier and earlier.place == place.key:
             set_unfinished(ws, place.key, rest)
         return import_jobs(ws, candidates), None
-    after = place.taken(review.content, {each.source: each.line for each in moved})
+    after = place.taken(review.content, {each.mark: each.line for each in moved})
     again = ["import", *review.again, *(["--skip-bad"] if review.bad else [])]
     # After what names the place, and before the other flags.
     again.insert(again.index("--zone") if "--zone" in again else len(again), "--take-over")
     move = _move("take-over", place, [*sources, *left], "nowhere", again)
-    switch = _Switch(ws, place, review.content, after, move, rest)
+    switch = _Switch(ws, place, review.content, lambda: after, move, rest)
     return switch.make(lambda: import_jobs(ws, candidates, on=True), wait)
 
 
 def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBack:
     """Gives the place its jobs again, and turns their schedules off. Missed runs stay missed."""
     before = place.read()
-    notes, known = list[str](), dict[str, Schedule]()
+    notes, marks = list[str](), place.marks(before)
+    known, parts = dict[str, Schedule](), _parts(ws) if marks else {}
     earlier = unfinished_at(ws, place.key)
     unfinished = earlier.sources if earlier else []
     sources = set(unfinished)
-    for source, stays in place.marks(before).items():
-        if schedule := imported_as(ws, source, deleted=None):
-            known[source] = schedule
+
+    def schedules_of(source: str) -> list[Schedule]:
+        """Those that are on come first."""
+        sources = (source, *sorted(parts.get(source, ())))
+        found = (imported_as(ws, each, deleted=None) for each in sources)
+        return sorted(filter(None, found), key=lambda each: not _is_on(each))
+
+    for source, stays in marks.items():
+        schedule = next(iter(schedules_of(source)), None)
         if source in unfinished or (schedule and _is_on(schedule)):
             sources.add(source)
             notes += _lost_in_handing_back(ws, place, schedule) if schedule else []
-        else:
+        elif not (schedule and schedule.kind == "once" and schedule.fired_through):
             cause = f"{schedule.name} is not on" if schedule else "this store does not have it"
             notes.append(f"{stays}, since {cause}.")
     if not (sources or earlier):
@@ -125,18 +134,28 @@ def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBac
 
     def turn_off_all() -> list[Schedule]:
         # Runs that are queued stay so: they are for minutes that cron has let pass.
-        found = filter(None, (imported_as(ws, source) for source in sorted(sources)))
+        found = {source: schedules_of(source) for source in sorted(sources)}
+        known.update({source: each[0] for source, each in found.items() if each})
         return [
             change_schedule(ws, changeable(ws, each.id), "off", off=True)
-            for each in found
+            for each in chain(*found.values())
             if _is_on(each)
         ]
 
     again = ["export", "--hand-back", *place.naming]
     move = _move("hand-back", place, sorted(sources), "twice", again)
-    switch = _Switch(ws, place, before, place.given_back(before, sources, known), move)
+    switch = _Switch(ws, place, before, lambda: place.given_back(before, sources, known), move)
     schedules, backup = switch.make(turn_off_all, wait)
     return HandedBack(schedules, notes, backup)
+
+
+def _parts(ws: Workspace) -> dict[str, set[str]]:
+    """The sources of the schedules that each job was split into."""
+    found: dict[str, set[str]] = {}
+    for schedule in select_schedules(ws, ScheduleFilter(kinds=("repeat",))).each():
+        if PART in (source := schedule.source or ""):
+            found.setdefault(source.partition(PART)[0], set()).add(source)
+    return found
 
 
 def _move(kind: str, place: Place, sources: list[str], result: str, again: list[str]) -> Move:
@@ -166,7 +185,8 @@ class _Switch:
     ws: Workspace
     place: Place
     before: bytes
-    after: bytes
+    # Asked after the change to the store, on which it may depend.
+    after: Callable[[], bytes]
     move: Move
     # What remains of an earlier move that was cut short.
     rest: Move | None = None
@@ -194,7 +214,7 @@ class _Switch:
                 backup = self._back_up(now)
                 locks.enter_context(moving(ws))
                 set_unfinished(ws, self.place.key, self.move)
-                self.place.write(self.after)
+                self.place.write(self.after())
         except BaseException:
             if backup:
                 self._put_back(backup)

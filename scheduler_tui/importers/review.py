@@ -5,6 +5,7 @@ import pwd
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.importers.crontab.dialects import DEBIAN
@@ -18,11 +19,14 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.access import authorize_in
 from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule
 from scheduler_tui.workspace.reports.selections import name_holder, select_schedules
+from scheduler_tui.workspace.runs.actions import run_now
 from scheduler_tui.workspace.schedules.edits import add_schedule, change_schedule
 from scheduler_tui.workspace.schedules.enable import changeable
 from scheduler_tui.workspace.workspace import Workspace
 
 _BAD_LINES_SHOWN = 20
+# Where one job became several schedules, this follows its source in each of theirs.
+PART = "+part:"
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,15 @@ class Candidate:
     existing: Schedule | None
     # It does not run where it is, as when its date never comes, so it stays off here too.
     parked: bool = False
+    # Its runner has already done the work of the times up to this one.
+    done_through: datetime | None = None
+    # Its runner was about to make up for a missed run.
+    owed: bool = False
+
+    @property
+    def mark(self) -> str:
+        """What its place knows it by."""
+        return self.source.partition(PART)[0]
 
 
 @dataclass(frozen=True, order=True)
@@ -60,6 +73,8 @@ class Review:
     bad: list[BadLine] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
     taken_over: int = 0
+    # How many of its jobs are commented out.
+    commented: int = 0
     # To be said even if nothing is imported.
     warnings: list[str] = field(default_factory=list)
     # Why its jobs cannot be taken over.
@@ -84,11 +99,12 @@ def import_jobs(
     """All or none. Returns those that it added or turned on."""
     done = []
     with ws.transaction() as now:
-        # Their runner has seen to every minute so far, even one that a jitter reaches back to.
-        handed = {"fired_through": now} if on else {}
         for candidate in candidates:
             schedule = imported_as(ws, candidate.source)
             goes_on = on and not candidate.parked
+            # Its runner has seen to every minute so far, even one that a jitter reaches back to.
+            is_handed = goes_on and candidate.spec.when.kind != "once"
+            handed = {"fired_through": max(now, candidate.done_through or now)} if is_handed else {}
             if schedule is None or (goes_on and schedule.off):
                 # A missing change reference is no fault of the line, and must keep its field.
                 authorize_in(ws, (schedule or candidate).spec.env)
@@ -107,6 +123,8 @@ def import_jobs(
                     schedule = change_schedule(ws, schedule, "on", **facts)
                 else:
                     continue
+                if goes_on and candidate.owed:
+                    run_now(ws, schedule.id)
             done.append((candidate, schedule))
     return done
 

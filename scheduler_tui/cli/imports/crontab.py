@@ -16,8 +16,10 @@ from scheduler_tui.cli.imports.reviews import (
     Zone,
     import_reviews,
 )
+from scheduler_tui.cli.output import text
 from scheduler_tui.importers.crontab.places import place_of
 from scheduler_tui.importers.crontab.review import review_crontab
+from scheduler_tui.timing.text.phrases import counted
 
 
 @command(
@@ -48,6 +50,9 @@ def import_crontab(
             help="debian, ubuntu, cronie, busybox or supercronic; else the installed cron's.",
         ),
     ] = None,
+    commented: Annotated[
+        bool, typer.Option("--commented", help="Also jobs that are commented out; they stay off.")
+    ] = False,
     dry_run: DryRun = False,
     skip_bad: SkipBad = False,
     on: On = False,
@@ -58,5 +63,9 @@ def import_crontab(
     Each job keeps its times, shell, folder, variables and input. Importing again adds nothing.
     """
     choices = Choices(dry_run, skip_bad, on, take_over)
-    review = review_crontab(call.ws, place_of(file, system=system), zone, dialect)
+    place = place_of(file, system=system)
+    review = review_crontab(call.ws, place, zone, dialect, commented=commented)
     import_reviews(call, [review], choices)
+    if review.commented and not commented and call.for_people:
+        jobs = counted(review.commented, "commented-out job")
+        text.note(f"Note: --commented also imports its {jobs}, turned off.")

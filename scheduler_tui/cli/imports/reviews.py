@@ -15,7 +15,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.progress_bar import with_progress
 from scheduler_tui.cli.output.tables import print_details
-from scheduler_tui.errors import BadInput
+from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.formats.records import instant, schedule_record
 from scheduler_tui.importers.crontab.dialects import DIALECTS
 from scheduler_tui.importers.handover import take_over, take_over_refusal
@@ -74,11 +74,16 @@ def import_reviews(call: Call, reviews: Sequence[Review], choices: Choices) -> N
             review.require_readable()
         if choices.take_over and (refusal := take_over_refusal(ws, review)):
             raise refusal
-    outcomes, records = [], []
+    outcomes, records, failures = [], [], []
     if choices.take_over and not dry_run:
         for review in reviews:
-            moved = take_over(ws, review, review.candidates, wait_for_cron)
-            outcomes.append(_Outcome(review, *moved))
+            try:
+                moved = take_over(ws, review, review.candidates, wait_for_cron)
+                outcomes.append(_Outcome(review, *moved))
+            except SchedulerError as error:
+                if len(reviews) == 1:
+                    raise
+                failures.append(f"{review.place.label} was not taken over: {error}")
     else:
         with ws.dry_run() if dry_run else ws.transaction():
             for review in reviews:
@@ -89,7 +94,7 @@ def import_reviews(call: Call, reviews: Sequence[Review], choices: Choices) -> N
     records = records or _records(call, outcomes, dry_run)
     call.report(records, lambda: _print_jobs(call, records))
     _print_notes(call, outcomes)
-    if call.for_people:
+    if call.for_people and (outcomes or not failures):
         text.say(_summary(outcomes, choices))
     if choices.on and records:
         runners = sorted({each.review.place.runner for each in outcomes if each.done})
@@ -99,6 +104,8 @@ def import_reviews(call: Call, reviews: Sequence[Review], choices: Choices) -> N
         )
     if choices.turns_on and records and not dry_run:
         call.warn_if_no_loop()
+    if failures:
+        raise SchedulerError("\n".join(failures))
 
 
 def wait_for_cron(seconds: float) -> None:
@@ -168,7 +175,13 @@ def _summary(outcomes: list[_Outcome], choices: Choices) -> str:
     words = f"{'Would import' if dry_run else 'Imported'} {counted(added, 'job')}"
     words += f", turned {'on' if on else 'off'}." if added else "."
     if on and (parked := sum(candidate.parked for candidate in done)):
-        words += f" Left off, with a date that never comes: {parked}."
+        is_dateless = all(
+            (each.spec.when.kind, each.spec.when.cron) == ("cron", ())
+            for each in done
+            if each.parked
+        )
+        why = "with a date that never comes" if is_dateless else "since they did not run before"
+        words += f" Left off, {why}: {parked}."
     if known:
         words += f" {counted(known, 'job')} had been imported before"
         words += f"; {len(done) - added} turned on." if len(done) > added else "."

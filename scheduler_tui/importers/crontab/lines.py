@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from scheduler_tui.errors import BadInput
@@ -26,6 +27,11 @@ _USER = re.compile(r"[A-Za-z_][\w.@-]*\$?")
 _DAY = r"(?:MON|TUE|WED|THU|FRI|SAT|SUN)"
 _TIME_FIELD = re.compile(rf"(?:[*?\d]|{_DAY})(?:[\d*?/,#L-]|{_DAY})*")
 _JOB_IN_COMMENT = re.compile(r"(?:[\d*~][\d*/,~-]*\s+){2}[\d*]\S*\s+\S+\s+\S+\s|@\w+\s")
+# What reads as a job, but is only an example in a stock file, or a sentence about some times.
+_EXAMPLE = re.compile(
+    r"(?i)tar -zcf /var/backups/home\.tgz|command[ _-]to[ _-](be[ _-])?(execute|run)"
+    r"|^(user(-?name)? +)?[<\[]?command[>\]]?$|^([-=:|<#]|(is|means|every|runs?|at|to|for|will) )"
+)
 _HEADING = re.compile(r"(?i)m(in(ute)?)?\s+h(ours?)?\s+d|[^\w]*(\||\.--)")
 # What tools and editors write, about the file and not about a job.
 _NOTICE = re.compile(
@@ -57,11 +63,14 @@ class JobLine:
     mails_only_failures: bool = False
     # The source of the schedule that took it over.
     mark: str | None = None
+    is_commented: bool = False
 
 
 @dataclass
 class Crontab:
     jobs: list[JobLine] = field(default_factory=list)
+    # Jobs that somebody put a # before.
+    commented: list[JobLine] = field(default_factory=list)
     bad: list[BadLine] = field(default_factory=list)
     # Where cron read the file as a whole in another way.
     differences: list[str] = field(default_factory=list)
@@ -99,6 +108,9 @@ def parse_crontab(content: bytes, *, system: bool = False, dialect: Dialect = DE
         mark, line = unmarked(whole)
         line = line.strip()
         if line.startswith("#"):
+            if idle := _commented_job(number, line, system, variables, dialect):
+                above = tuple(comment) if crontab.jobs or crontab.commented else ()
+                crontab.commented.append(replace(idle, comment=above, is_commented=True))
             _gather(comment, line)
             continue
         try:
@@ -155,6 +167,17 @@ def join_input(command: str, stdin: str | None, dialect: Dialect = DEBIAN) -> st
         return line
     ending = "" if stdin.removesuffix("\n")[-1:].strip() else "%"
     return line + "%" + stdin.removesuffix("\n").replace("%", r"\%").replace("\n", "%") + ending
+
+
+def _commented_job(
+    number: int, line: str, system: bool, variables: dict[str, str], dialect: Dialect
+) -> JobLine | None:
+    text = line.lstrip("# \t")
+    if _JOB_IN_COMMENT.match(text[:1000]):
+        with suppress(BadInput):
+            job = _job(number, text, system, variables, dialect)
+            return None if _EXAMPLE.search(job.command[:1000]) else job
+    return None
 
 
 def _gather(comment: list[str], line: str) -> None:

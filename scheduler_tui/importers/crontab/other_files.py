@@ -4,10 +4,7 @@ import re
 
 # A period, a delay and a name, where a crontab has time fields.
 ANACRON_JOB = r"(?:\d+|@\w+)[ \t]+\d+[ \t]+(?!(?i:LW?)\b)[A-Za-z_][^\s<>]*[ \t]+[^\s*]"
-_ANACRONTAB = (
-    "an anacrontab. Add each job with `scheduler add NAME --every 1d --command COMMAND`;"
-    " a missed run is made up, as by anacron"
-)
+_ANACRONTAB = "an anacrontab. Use `scheduler import anacrontab`"
 _KINDS = {
     r"\[(Timer|Service|Unit)\]": (
         "a systemd unit. Add its job with `scheduler add NAME --cron TIMES --command COMMAND`,"

@@ -46,6 +46,7 @@ class MarkedLines:
 class OwnCrontab(MarkedLines):
     label = "your crontab"
     system = False
+    owner = None
     cron_reads_it = True
     key = ""
     runner = "cron"
@@ -91,11 +92,13 @@ class OwnCrontab(MarkedLines):
 class CrontabFile(MarkedLines):
     path: str
     system: bool
+    # The user whose crontab it is, if it lies in cron's own folder.
+    owner: str | None = None
     runner = "cron"
 
     @property
     def naming(self) -> list[str]:
-        return ["--system", self.key] if self.system else []
+        return ["--system", self.key] if self.system or self.owner else []
 
     @property
     def label(self) -> str:
@@ -103,8 +106,8 @@ class CrontabFile(MarkedLines):
 
     @property
     def cron_reads_it(self) -> bool:
-        """A file in the user's format is only ever a copy of what cron runs."""
-        return self.system and self.path != STANDARD_INPUT
+        """A file in the user's format is otherwise only a copy of what cron runs."""
+        return bool(self.owner) or (self.system and self.path != STANDARD_INPUT)
 
     @property
     def key(self) -> str:
@@ -112,7 +115,7 @@ class CrontabFile(MarkedLines):
 
     def why_passed_over(self, dialect: Dialect) -> str | None:
         """Why cron runs no line of a file that is in the system's format."""
-        if not self.cron_reads_it:
+        if self.owner or not self.cron_reads_it:
             return None
         if not dialect.vixie:
             return f"{dialect.label} reads no system crontabs"
@@ -137,15 +140,20 @@ class CrontabFile(MarkedLines):
         return read_bytes(self.path)
 
     def write(self, content: bytes) -> None:
-        path = Path(self.path)
-        try:
-            facts = path.stat()
-            with replacing(path) as draft:
-                draft.write_bytes(content)
-                shutil.copymode(path, draft)
-                os.chown(draft, facts.st_uid, facts.st_gid)
-        except OSError as error:
-            raise SchedulerError(f"{self.path} cannot be written: {error.strerror}") from None
+        rewrite(self.path, content)
+
+
+def rewrite(file: str, content: bytes) -> None:
+    """Keeps its mode and its owner."""
+    path = Path(file)
+    try:
+        facts = path.stat()
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+            shutil.copymode(path, draft)
+            os.chown(draft, facts.st_uid, facts.st_gid)
+    except OSError as error:
+        raise SchedulerError(f"{file} cannot be written: {error.strerror}") from None
 
 
 CrontabPlace = OwnCrontab | CrontabFile

@@ -32,6 +32,8 @@ def review_crontab(
     zone: str | None = None,
     dialect: str | None = None,
     names: Names | None = None,
+    *,
+    commented: bool = False,
 ) -> Review:
     """Writes nothing. Reviews that are imported together share their `names`."""
     zone, cron = find_zone(zone) if zone else system_zone(), find_dialect(dialect)
@@ -48,8 +50,10 @@ def review_crontab(
     # A team's loop may run as anybody, and the jobs must go on running as their owner.
     own_user = unix_user() if is_team(ws) else None
     seen, names = Counter[str](), names or Names(ws)
-    for job in crontab.jobs:
-        source = _source(job, job.user or ws.actor, seen)
+    other_user = None if place.owner == unix_user() else place.owner
+    review.commented = len(crontab.commented)
+    for job in crontab.jobs + (crontab.commented if commented else []):
+        source = _source(job, job.user or other_user or ws.actor, seen)
         existing = imported_as(ws, source)
         if existing and _was_misread(job, existing.spec, cron):
             review.warnings.append(
@@ -61,17 +65,20 @@ def review_crontab(
             review.taken_over += 1
             continue
         try:
-            owned = replace(job, user=job.user or own_user)
+            owned = replace(job, user=job.user or other_user or own_user)
             meaning = meaning_of(owned, zone, ws.now(), cron)
         except BadInput as error:
-            review.bad.append(BadLine(job.number, cause_of(error)))
+            review.bad += [] if job.is_commented else [BadLine(job.number, cause_of(error))]
             continue
-        parked = not (meaning.spec.when.cron or meaning.spec.when.every)
+        if job.is_commented:
+            meaning.differences.insert(0, "It is commented out, so it stays off.")
+        parked = job.is_commented or not (meaning.spec.when.cron or meaning.spec.when.every)
         facts = (source, meaning.spec, meaning.differences)
         review.candidates.append(
             candidate_for(ws, names, *facts, line=job.number, mail=meaning.mail, parked=parked)
         )
     review.bad.sort()
+    review.candidates.sort(key=lambda each: each.line)
     if review.candidates:
         review.differences = crontab.differences + _shared_differences(
             ws, review, cron, crontab.jobs
@@ -108,8 +115,9 @@ def _source(job: JobLine, user: str, seen: Counter[str]) -> str:
     command, stdin, variables = job.identity
     work = (user, job.times.lower(), command, stdin, sorted(variables.items()))
     digest = sha256(ascii(work).encode()).hexdigest()[:16]
-    seen[digest] += 1
-    return job.mark or f"crontab:{digest}" + (f".{seen[digest]}" if seen[digest] > 1 else "")
+    source = f"{'commented' if job.is_commented else 'crontab'}:{digest}"
+    seen[source] += 1
+    return job.mark or source + (f".{seen[source]}" if seen[source] > 1 else "")
 
 
 def _shared_differences(

@@ -18,7 +18,7 @@ from scheduler_tui.workspace.schedules.globs import glob_advice
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
-_SHELL_WORDS = frozenset(
+SHELL_WORDS = frozenset(
     re.findall(
         r"\S+",
         ". : alias case cd command echo eval exec exit export false for function if kill printf"
@@ -113,7 +113,7 @@ def _first_word(command: str) -> str | None:
             if word.startswith("PATH="):
                 return None
             if not re.match(r"\w+=", word):
-                plain = re.fullmatch(r"[\w./+-]+", word) and word not in _SHELL_WORDS
+                plain = re.fullmatch(r"[\w./+-]+", word) and word not in SHELL_WORDS
                 return word if plain and words.get_token() not in ("(", "()") else None
     return None
 

@@ -6,6 +6,7 @@ from scheduler_tui.importers.crontab.places import OwnCrontab
 from scheduler_tui.importers.crontab.review import review_crontab
 from scheduler_tui.importers.review import Review
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.workspace import Workspace
 from screens.base.dialogs import Confirm
 from screens.pages.schedules.import_review import ImportPage
 from screens.runtime.base_app import BaseApp
@@ -13,7 +14,7 @@ from screens.runtime.base_app import BaseApp
 
 def open_import(app: BaseApp) -> None:
     app.in_background(
-        lambda ws: review_crontab(ws, OwnCrontab()),
+        _review,
         lambda review: _show(app, review),
         app.complain,
     )
@@ -26,17 +27,22 @@ def offer_import(app: BaseApp) -> None:
         return
 
     def ask(review: Review) -> None:
-        if not review.candidates or len(app.screen_stack) > 1:
+        if len(review.candidates) <= review.commented or len(app.screen_stack) > 1:
             return
         with suppress(OSError):
             asked.touch()
         question = (
-            f"Your crontab has {counted(len(review.candidates), 'job')}. Look at them here?"
-            " Nothing changes until you confirm.\n\nLater: Ctrl+P, “Import my crontab”."
+            f"Your crontab has {counted(len(review.candidates) - review.commented, 'job')}."
+            " Look at them here? Nothing changes until you confirm.\n\n"
+            "Later: Ctrl+P, “Import my crontab”."
         )
         app.ask(Confirm("Coming from cron?", question, "review"), lambda _: _show(app, review))
 
-    app.in_background(lambda ws: review_crontab(ws, OwnCrontab()), ask, lambda error: None)
+    app.in_background(_review, ask, lambda error: None)
+
+
+def _review(ws: Workspace) -> Review:
+    return review_crontab(ws, OwnCrontab(), commented=True)
 
 
 def _show(app: BaseApp, review: Review) -> None:

@@ -57,7 +57,7 @@ class ImportPage(Page[None]):
     def __init__(self, review: Review) -> None:
         super().__init__()
         self._review = review
-        self._picked = {candidate.line for candidate in review.candidates}
+        self._picked = {each.line for each in review.candidates if not _is_commented(each)}
         self._rows: RowList[Row] = RowList(_COLUMNS, self._cells, key=_number)
         self._details = Static()
         self._about = VerticalScroll(self._details, id="about", can_focus=False)
@@ -110,7 +110,7 @@ class ImportPage(Page[None]):
             self.reload()
 
         self.app.in_background(
-            lambda ws: review_crontab(ws, OwnCrontab(), dialect=name),
+            lambda ws: review_crontab(ws, OwnCrontab(), dialect=name, commented=True),
             show,
             self.app.complain,
         )
@@ -238,6 +238,10 @@ class ImportPage(Page[None]):
         for warning in (*row.differences, *advice_for(self.ws, spec)):
             lines += map(as_text, wrapped(warning, "warning", width, "! ", most=12))
         self._details.update(Text("\n").join(lines))
+
+
+def _is_commented(candidate: Candidate) -> bool:
+    return candidate.source.startswith("commented:")
 
 
 def _number(row: Row) -> int:
