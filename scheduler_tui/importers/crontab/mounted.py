@@ -5,8 +5,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from scheduler_tui.importers.crontab.dialects import find_dialect
 from scheduler_tui.importers.crontab.places import place_of
-from scheduler_tui.importers.crontab.review import Review, import_jobs, review_crontab
+from scheduler_tui.importers.crontab.review import review_crontab
+from scheduler_tui.importers.review import Review, import_jobs
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.workspace.reports.selections import select_schedules
@@ -28,7 +30,7 @@ def follow_crontab(ws: Workspace, file: str) -> Review:
         # Again, so that a line that has changed can have its old name.
         review = review_crontab(ws, place)
         new = [
-            replace(each, spec=_as_mounted(each.spec, tag, review.dialect.path))
+            replace(each, spec=_as_mounted(each.spec, tag, find_dialect().path))
             for each in review.candidates
             if not (each.existing and tag in each.existing.spec.tags)
         ]
