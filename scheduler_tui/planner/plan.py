@@ -57,6 +57,7 @@ class Plan:
         # Set on a second try, if the store may be refusing a run that a rule calls for.
         self.rule_runs_refused: str | None = None
         self._open_tasks: dict[int, dict[int, Task]] = {}
+        self._steps: dict[int, dict[int, Task]] = {}
         self._just_ended: dict[int, Attempt] = {}
         self._holders: dict[str, dict[int, Holder]] = {}
         self._lines: dict[str, list[Place]] = {}
@@ -98,7 +99,7 @@ class Plan:
         return run
 
     def add_run(self, run: Run) -> Run:
-        self._open_tasks[run.id] = {}
+        self._open_tasks[run.id], self._steps[run.id] = {}, {}
         return self.writes.runs.add(run)
 
     def change_run(self, run: Run, /, **facts: Any) -> Run:
@@ -114,8 +115,21 @@ class Plan:
 
     def steps(self, run_id: int) -> dict[int, Task]:
         """The task of each step that has one, open or ended, by the step's index."""
-        tasks = self._of_run(run_id, self.snapshot.tasks, self.writes.tasks)
-        return {task.step: task for task in tasks if not task.item}
+        changed = self.writes.tasks.rows
+        return {step: changed.get(task.id, task) for step, task in self._steps_of(run_id).items()}
+
+    def _steps_of(self, run_id: int) -> dict[int, Task]:
+        """As they were read or made. They are kept apart, as a plan may hold thousands of items."""
+        if run_id not in self._steps:
+            tasks = self.snapshot.tasks[run_id]
+            self._steps[run_id] = {task.step: task for task in tasks if not task.item}
+        return self._steps[run_id]
+
+    def add_task(self, task: Task) -> None:
+        """Only for `tasks.py`."""
+        self.writes.tasks.add(task)
+        if not task.item:
+            self._steps_of(task.run_id)[task.step] = task
 
     def ended_items(self, run_id: int, step: int) -> list[Task]:
         tasks = self._of_run(run_id, self.snapshot.ended_items, self.writes.tasks)

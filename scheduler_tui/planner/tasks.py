@@ -1,7 +1,6 @@
 """Makes tasks and moves them from state to state. An unfinished run follows its leading task."""
 
-from bisect import insort
-from contextlib import suppress
+from bisect import bisect_left, insort
 from datetime import datetime
 from typing import Any
 
@@ -23,7 +22,7 @@ def add_task(
         target=target,
         **{"schedule_id": run.schedule_id, "pool": run.spec.policy.pool, **facts},
     )
-    plan.writes.tasks.add(task)
+    plan.add_task(task)
     return task if task.finished_at else _keep_open(plan, task)
 
 
@@ -86,8 +85,10 @@ def _follow(plan: Plan, run_id: int) -> None:
 def _change_lines(plan: Plan, task: Task, key: str | None) -> None:
     place = Place(task.planned_at, task.run_id, task.id)
     if task.waits_for and task.waits_for not in (PAUSE, ADMISSION):
+        line = plan.line(task.waits_for)
+        at = bisect_left(line, place)
         # Only the front of a pool's line was read.
-        with suppress(ValueError):
-            plan.line(task.waits_for).remove(place)
+        if line[at : at + 1] == [place]:
+            del line[at]
     if key and key not in (PAUSE, ADMISSION):
         insort(plan.line(key), place)

@@ -6,6 +6,7 @@ With one row come the others of its kind that the plan may want, so round trips 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cache
+from itertools import islice
 from typing import TypeVar
 
 from scheduler_tui.model.pause import Pause
@@ -35,6 +36,7 @@ POOL_LINE = (
 class Lookup(dict[Key, Value]):
     def __init__(self, read: Callable[[Key], Value]) -> None:
         self._read = read
+        self._told = 0
 
     def __missing__(self, key: Key) -> Value:
         value = self[key] = self._read(key)
@@ -42,6 +44,11 @@ class Lookup(dict[Key, Value]):
 
     def lacking(self, keys: Iterable[Key | None]) -> list[Key]:
         return [key for key in set(keys) if key is not None and key not in self]
+
+    def newly_read(self) -> list[Value]:
+        """Since the last call. Going through all at each read would cost their number squared."""
+        count, self._told = len(self) - self._told, len(self)
+        return list(islice(reversed(self.values()), count))
 
 
 class Reader:
@@ -79,6 +86,7 @@ class Reader:
             pauses_ending_after=self.pauses_ending_after,
             team=self._team,
             environments=cache(lambda: {each.name: each for each in tables.environments.all()}),
+            expect_runs=self._read_runs,
             ids=self.ids,
             locks=locks,
         )
@@ -109,16 +117,19 @@ class Reader:
         return self.schedules.get(id)
 
     def _run(self, id: int) -> Run | None:
-        parents = (run.parent_run for run in self.runs.values() if run)
-        senders = (schedule.booked_by for schedule in self.schedules.values() if schedule)
-        ids = self.runs.lacking([id, *parents, *senders, *self._at_turns()])
-        trip = Trip()
+        self._read_runs([id])
+        return self.runs[id]
+
+    def _read_runs(self, wanted: Iterable[int]) -> None:
+        parents = (run.parent_run for run in self.runs.newly_read() if run)
+        senders = (schedule.booked_by for schedule in self.schedules.newly_read() if schedule)
+        with_tasks = [*wanted, *self._at_turns()]
+        trip, ids = Trip(), self.runs.lacking([*with_tasks, *parents, *senders])
         found = self._tables.runs.ask(trip, "WHERE id IN (?)", ids)
-        take_in = self.ask_for_tasks(trip, self.tasks.lacking([id, *self._at_turns()]))
+        take_in = self.ask_for_tasks(trip, self.tasks.lacking(with_tasks))
         self._tables.database.send(trip)
         take_in()
         self.runs.update(dict.fromkeys(ids) | {run.id: run for run in found})
-        return self.runs[id]
 
     def ask_for_tasks(self, trip: Trip, run_ids: list[int]) -> Callable[[], None]:
         """Returns what to call once the trip is made."""

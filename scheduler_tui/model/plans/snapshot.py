@@ -1,6 +1,6 @@
 """What the planner may read of the store."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol
@@ -53,6 +53,8 @@ class Snapshot:
     pauses_ending_after: Callable[[datetime], list[Pause]]
     team: Callable[[], Team]
     environments: Callable[[], Mapping[str, Environment]]
+    # Says that these runs are about to be asked for, so that they are read together.
+    expect_runs: Callable[[Iterable[int]], None]
     ids: Ids
     # None when the whole store is locked.
     locks: Locks | None = None
