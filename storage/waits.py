@@ -24,8 +24,10 @@ _TASKS = (
 _DUE = f"{_TASKS} AND due_at <= ?"
 # COALESCE keeps the planners on the index of tasks that wait.
 _IN_LINE = f"{_TASKS} AND COALESCE(due_at, 0) = 0"
+# Of runs, each of which may have many tasks that wait.
 _SIZES = (
-    "COUNT(*), SUM((SELECT COUNT(*) FROM runs WHERE runs.id = run_id AND cause = 'schedule')),"
+    "COUNT(DISTINCT run_id),"
+    " COUNT(DISTINCT (SELECT id FROM runs WHERE runs.id = run_id AND cause = 'schedule')),"
     " COUNT(DISTINCT schedule_id)"
 )
 # Whether an event's schedule is on, but held or stopped.

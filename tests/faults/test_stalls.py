@@ -6,9 +6,10 @@ from typing import get_args
 import pytest
 
 from scheduler_tui.model.alerts.stall import StallCause
+from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from tests.support.app.pilot import LARGE, using
 from tests.support.bench import GATED
-from tests.support.flows import deploy
+from tests.support.flows import deploy, flow_of_steps
 from tests.support.hosts import Fleet
 from tests.support.stalls import CASES, Scene, fall_silent
 
@@ -122,6 +123,35 @@ def test_nor_is_a_wait_a_retry_jitter_a_long_run_or_a_schedule_that_is_off(scene
     scene.work(minutes=5)
     assert bench.states(None) == ["waiting", "retrying", "running"]
     assert_content(scene)
+
+
+def test_nor_is_the_time_that_a_question_took(scene):
+    deploy(scene.ws, flow_of_steps('approve = "Go?"', 'run = "true"\nhost = "far"'))
+    scene.bench.add(now=True, flow="f")
+    scene.work()
+    scene.work(hours=8)
+    scene.cli("approve 1")
+    scene.work()
+    assert find_stalls(scene.ws).found == []
+
+
+def test_a_branch_that_waits_does_not_hide_one_that_is_stalled(scene):
+    steps = 'wait_for = "1d"', 'run = "true"\nhost = "far"\nneeds = []'
+    deploy(scene.ws, flow_of_steps(*steps))
+    scene.bench.add(now=True, flow="f")
+    scene.work()
+    scene.work(minutes=5)
+    assert [each.cause for each in find_stalls(scene.ws).found] == ["host"]
+
+
+def test_the_items_of_one_run_are_no_pile_of_runs(scene):
+    deploy(scene.ws, flow_of_steps(f'for_each = {[0] * 16}\npool = "one"\nrun = "{GATED}"'))
+    scene.bench.add(now=True, flow="f")
+    scene.bench.step_until(lambda: scene.bench.runs()[0].pid)
+    scene.work(minutes=5)
+    (stall,) = find_stalls(scene.ws).found
+    assert not stall.needs_action
+    assert stall.message.startswith("1 run of job waits for pool one")
 
 
 def test_nor_is_a_backfill_that_has_just_begun(scene):

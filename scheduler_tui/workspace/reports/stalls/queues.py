@@ -95,7 +95,10 @@ def _longest_wait(ws: Workspace, ids: Sequence[int]) -> tuple[Run, datetime] | N
 def waiting_since(ws: Workspace, run: Run) -> datetime:
     """Its planned time is too early for a backfill, a later step, or one that was paused."""
     planned = run.planned_at + delay_of(run.spec) if run.cause == "schedule" else run.planned_at
-    times = [planned, run.wake_at, *(task.due_at for task in ws.store.tasks.open_of(run.id))]
+    times = [planned, *(task.finished_at for task in ws.store.tasks.steps_of(run.id))]
+    # What another branch is still waiting for says nothing of this one.
+    own = (at for task in ws.store.tasks.open_of(run.id) for at in (task.due_at, task.wake_at))
+    times += [at for at in own if at and at <= ws.now()]
     times += [attempt.finished_at for attempt in ws.store.attempts.of_run(run.id)]
     if run.cause in ("backfill", "retry") and run.schedule_id:
         # When it was asked for is not stored, so it counts from when its schedule last moved.
