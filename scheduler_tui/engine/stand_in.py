@@ -9,7 +9,7 @@ from scheduler_tui.engine.monitor import Monitor
 from scheduler_tui.engine.one_by_one import OneByOne, recover_all_stranded
 from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.model.plans.passes import Scope
-from scheduler_tui.model.run import RunFilter
+from scheduler_tui.model.run import UNDER_WAY, RunFilter
 from scheduler_tui.planner.claims import Claimant
 from scheduler_tui.planner.recovery import unpin
 from scheduler_tui.workspace.planning import planning
@@ -74,7 +74,7 @@ class StandIn:
                 recover_all_stranded(ws, host)
                 # A flow stays on its host for the sake of its files, which are here too.
                 with planning(ws) as plan:
-                    for run in store.runs.find(RunFilter(states=("running", "retrying"))):
+                    for run in store.runs.find(UNDER_WAY):
                         unpin(plan, run, host)
         watch.remove_spent_journals()
         if watch.open:

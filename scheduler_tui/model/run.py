@@ -175,3 +175,7 @@ class RunFilter:
     finished_from: datetime | None = None
     finished_through: datetime | None = None
     after_id: int | None = None
+
+
+# The unfinished runs that are not at a wait.
+UNDER_WAY = RunFilter(states=("queued", "running", "retrying"))

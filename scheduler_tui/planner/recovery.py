@@ -52,7 +52,7 @@ def recover_stranded(plan: Plan, run: Run) -> None:
 
 def unpin(plan: Plan, run: Run, host: str) -> None:
     """Lets a flow that stays on this host for the sake of its files go on anywhere."""
-    if run.version and not run.ended and run.target == host != run.spec.job.host:
+    if not run.ended and run.target == host != run.spec.job.host:
         stay_on(plan, run, None)
 
 

@@ -79,9 +79,19 @@ def authorize(ws: Workspace, spec: Spec) -> None:
 
 
 def is_destructive(ws: Workspace, spec: Spec) -> bool:
-    """Marked so itself, or by the version of the flow that it runs."""
+    """Marked so itself, by the version of the flow that it runs, or by a flow which that calls."""
     if spec.destructive or not spec.flow:
         return spec.destructive
     live = ws.store.deployments.live(spec.flow, spec.env)
     version = ws.store.versions.numbered(spec.flow, spec.pin or (live[0].version if live else 0))
-    return version is not None and version.destructive
+    if version is None or version.destructive:
+        return version is not None
+    # Not at the top: they load the code for flows, which most commands do not need.
+    from scheduler_tui.model.flows.stored import flow_of
+    from scheduler_tui.workspace.flows.calls import destroys
+
+    try:
+        return destroys(ws, flow_of(version), spec.env)
+    except BadInput:
+        # It cannot run, and must not keep its schedule from being turned off.
+        return False

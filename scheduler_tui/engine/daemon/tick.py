@@ -16,7 +16,7 @@ from scheduler_tui.engine.peers import require_may_serve, require_may_start_jobs
 from scheduler_tui.engine.zone_updates import ZoneUpdates
 from scheduler_tui.errors import NotFound, SchedulerError, WriteRefused
 from scheduler_tui.model.plans.passes import Scope
-from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.run import UNDER_WAY, Run, RunFilter
 from scheduler_tui.model.task import Task
 from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.flows.progress import outermost_run
@@ -25,7 +25,6 @@ from scheduler_tui.workspace.runs.queue import ahead_of
 from scheduler_tui.workspace.workspace import Workspace
 
 _POLL = 0.05
-_UNDER_WAY = RunFilter(states=("queued", "running", "retrying"))
 
 
 def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
@@ -41,10 +40,12 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
     # One transaction, or another loop could claim a run between the two looks.
     with ws.transaction():
         earlier = store.runs.latest_id()
-        ours = {task.run_id for task in store.tasks.ready(horizon, targets)}
-        ours |= {run.id for run in store.runs.each(RunFilter(states=("queued",)))}
+        ours = {task.root_id or task.run_id for task in store.tasks.ready(horizon, targets)}
+        queued = store.runs.each(RunFilter(states=("queued",)))
+        ours |= {outermost_run(ws, run).id for run in queued}
 
     def is_ours(run: Run) -> bool:
+        run = outermost_run(ws, run)
         # B after A, by a rule or by its own settings, belongs to the tick that ran A.
         follows = run.cause == "event" or bool(run.spec.when.after_success)
         new = run.id > earlier and (run.planned_at <= horizon or follows)
@@ -70,7 +71,7 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
         scope = Scope(host=host, targets=targets, fire_through=horizon)
         if (due := store.outlook(scope).next_due(horizon)) and due <= horizon:
             return False
-        return not any(is_ours(run) and can_go_on(run) for run in store.runs.each(_UNDER_WAY))
+        return not any(is_ours(run) and can_go_on(run) for run in store.runs.each(UNDER_WAY))
 
     _drive(loop, is_done, fire_through=horizon)
     new = store.runs.each(RunFilter(after_id=earlier))

@@ -173,16 +173,7 @@ class Flow:
         first = self.first_step(channel, start_step)
         if not (start_step or (channel or SCHEDULER_CHANNEL) in self.starts):
             return {step.index for step in self.steps}
-        chosen = self.onward_from([first.index])
-        # The flow's own author may lead past an approval; whoever starts it may not.
-        if first.name not in self.starts.values():
-            for step in self.steps:
-                is_left_out = step.kind == "approve" and step.index not in chosen
-                if is_left_out and chosen & self.onward_from([step.index]):
-                    raise BadInput(
-                        f"would leave out the approval at step {step.label}", field="start_step"
-                    )
-        return chosen
+        return self.onward_from([first.index])
 
 
 @lru_cache(maxsize=32)

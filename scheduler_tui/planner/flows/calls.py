@@ -6,12 +6,11 @@ from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data, check_data
 from scheduler_tui.model.flows.flow import DEEPEST_CALL, Step
 from scheduler_tui.model.flows.placeholders import fill_within
-from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.task import BEGINNING, Task
 from scheduler_tui.planner.admission import new_run
-from scheduler_tui.planner.flows.lookup import at_step, callers_of, step_of
+from scheduler_tui.planner.flows.lookup import at_step, callers_of, deployed_beside, step_of
 from scheduler_tui.planner.flows.placing import let_go, own_place
 from scheduler_tui.planner.flows.retries import go_on_from
 from scheduler_tui.planner.plan import Plan
@@ -42,7 +41,7 @@ def call_flow(plan: Plan, task: Task, step: Step, variables: Data) -> None:
     facts = {"given": given | {"run": called.id}, "note": f"run {called.id}", "target": None}
     let_go(plan, move_task(plan, task, "running", "flow", due_at=deadline, **facts))
     lock = {"schedule_id": task.schedule_id, "root_id": task.root_id or run.id}
-    if old and old.version:
+    if old:
         go_on_from(plan, called, old, **lock)
     else:
         add_task(plan, called, BEGINNING, plan.now, called.target or spec.job.host, **lock)
@@ -70,6 +69,6 @@ def _spec_for(plan: Plan, run: Run, step: Step, variables: Data) -> Spec:
         policy=replace(spec.policy, pool=place.get("pool", spec.policy.pool)),
         job=replace(spec.job, host=place.get("target", spec.job.host)),
     )
-    wanted = (*flow_of(plan.context.version_for(spec)).inputs, "item")
+    wanted = (*deployed_beside(plan, run, step.action).inputs, "item")
     data = {name: variables[name] for name in wanted if name in variables}
     return replace(spec, data=check_data(data | fill_within(step.data, variables, "data")))

@@ -1,5 +1,7 @@
 """The flow that a run follows, and the step that a task is for."""
 
+from dataclasses import replace
+
 from scheduler_tui.errors import BadInput, NotFound
 from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.stored import flow_of
@@ -10,6 +12,11 @@ from scheduler_tui.planner.plan import Plan
 
 def flow_of_run(plan: Plan, run: Run) -> Flow:
     return flow_of(plan.context.version(run.spec.flow or "", run.version or 0))
+
+
+def deployed_beside(plan: Plan, run: Run, name: str) -> Flow:
+    """The flow that a step of the run would call by this name."""
+    return flow_of(plan.context.version_for(replace(run.spec, flow=name, pin=None)))
 
 
 def readable_flow(plan: Plan, run: Run) -> Flow | None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.flows.graph import spoils
 from scheduler_tui.model.run import FAILURES, Run
@@ -15,16 +16,24 @@ from scheduler_tui.planner.tasks import add_task
 
 def go_on_from(plan: Plan, run: Run, old: Run, also: int | None = None, **lock: Any) -> None:
     """`run` has no task yet. `also` is a step to repeat, with what follows it, in any case."""
-    flow, before = flow_of_run(plan, old), plan.steps(old.id)
+    before = plan.steps(old.id)
+    given = (before[BEGINNING].given if BEGINNING in before else None) or {}
+    given = given | {"starters": sorted({*given.get("starters", ()), old.owner})}
+    if not old.version:
+        target = run.target or run.spec.job.host
+        add_task(plan, run, BEGINNING, plan.now, target, given=given, **lock)
+        return
+    flow = flow_of_run(plan, old)
+    if also is not None and also in given.get("left_out", ()):
+        # It would run without the steps that it needs, which may hold an approval.
+        words = f"run {old.id} left step {flow.steps[also].label} out; use `scheduler run`"
+        raise BadInput(words, field="from")
     done = {index for index, task in before.items() if not spoils(flow.steps[index], task.state)}
     unfinished = {step.index for step in flow.steps} - done
     again = flow.onward_from(unfinished if also is None else {*unfinished, also})
-    began = before[BEGINNING]
-    starters = sorted({*(began.given or {}).get("starters", ()), old.owner})
     facts = {"state": "succeeded", "reason": "done", "finished_at": plan.now, **lock}
-    first = add_task(
-        plan, run, BEGINNING, None, None, saved=began.saved, given={"starters": starters}, **facts
-    )
+    inputs = before[BEGINNING].saved
+    first = add_task(plan, run, BEGINNING, None, None, saved=inputs, given=given, **facts)
     for step in flow.steps:
         if step.index not in again:
             note = f"before the step at which run {old.id} ended"

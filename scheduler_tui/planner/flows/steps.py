@@ -87,13 +87,16 @@ def _begin(plan: Plan, run: Run, task: Task, host: str) -> None:
     flow = flow_of(version)
     variables, warnings = first_variables(plan, run, flow)
     chosen = flow.steps_to_run(run.spec.channel, run.spec.start_step)
-    task = move_task(plan, task, "succeeded", "done", warnings=tuple(warnings), saved=variables)
+    left_out = [step.index for step in flow.steps if step.index not in chosen]
+    # A retry has to know. It hands this on to its own retries.
+    given = (task.given or {}) | {"left_out": left_out} if left_out else task.given
+    facts = {"warnings": tuple(warnings), "saved": variables, "given": given}
+    task = move_task(plan, task, "succeeded", "done", **facts)
     # A run at boot belongs to the host that booted.
     begun = {"started_at": plan.now, "host": host, "target": task.target}
     run = plan.change_run(run, version=version.number, variables=variables, **begun)
-    for step in flow.steps:
-        if step.index not in chosen:
-            record_step(plan, run, step.index, task, "before_start", note="before the start step")
+    for index in left_out:
+        record_step(plan, run, index, task, "before_start", note="before the start step")
     advance(plan, task, flow)
 
 

@@ -1,6 +1,7 @@
 """A flow's variables. A run stores its own; the environment's and the built-in ones stay out."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from scheduler_tui.errors import NotFound
@@ -13,6 +14,7 @@ from scheduler_tui.model.flows.reminder_data import reminder_fields
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.task import BEGINNING, Task
+from scheduler_tui.planner.flows.lookup import deployed_beside
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.work import built_in_data
 from scheduler_tui.timing.text.instants import format_instant
@@ -24,7 +26,9 @@ def first_variables(plan: Plan, run: Run, flow: Flow) -> tuple[Data, list[str]]:
     booked = schedule is not None and schedule.kind == "reminder"
     is_reminder = booked or run.spec.channel == REMINDER_CHANNEL
     supplied = _supplied(plan, run)
-    require_fit(flow, run.spec, supplied, now, reminder=is_reminder)
+    require_fit(
+        flow, run.spec, supplied, partial(deployed_beside, plan, run), now, reminder=is_reminder
+    )
     unsupplied = {name: each for name, each in flow.inputs.items() if name not in supplied}
     defaults = defaults_of(unsupplied, zone, now)
     if not is_reminder:

@@ -11,6 +11,7 @@ from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.workspace.access import find_environment
+from scheduler_tui.workspace.flows.calls import deployed_in
 from scheduler_tui.workspace.flows.versions import version_for
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -33,7 +34,8 @@ def check_fit(
 
 
 def _require_fit(ws: Workspace, flow: Flow, spec: Spec, *, reminder: bool = False) -> None:
-    require_fit(flow, spec, find_environment(ws, spec.env).variables, ws.now(), reminder=reminder)
+    supplied = find_environment(ws, spec.env).variables
+    require_fit(flow, spec, supplied, deployed_in(ws, spec.env), ws.now(), reminder=reminder)
 
 
 def misfit(ws: Workspace, spec: Spec) -> str | None:

@@ -15,6 +15,7 @@ from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.timing.text.advice import advise
 from scheduler_tui.workspace.access import authorize_in, find_environment
+from scheduler_tui.workspace.flows.calls import destroys
 from scheduler_tui.workspace.flows.catalog import versions_of
 from scheduler_tui.workspace.flows.holds import holds_of, review_holds
 from scheduler_tui.workspace.flows.own_schedules import (
@@ -181,7 +182,7 @@ def version_from(ws: Workspace, file: FlowFile, number: int) -> FlowVersion:
 def _deploy(
     ws: Workspace, file: FlowFile, environment: str, beside: Sequence[FlowFile], action: str
 ) -> Deploy:
-    authorize_in(ws, environment, destructive=file.flow.destructive)
+    authorize_in(ws, environment, destructive=destroys(ws, file.flow, environment))
     deploy = check_flow(ws, file, environment, beside)
     for step in file.flow.steps:
         if step.kind == "remind":

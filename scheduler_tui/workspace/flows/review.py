@@ -19,11 +19,10 @@ from scheduler_tui.model.flows.flow import (
 )
 from scheduler_tui.model.flows.placeholders import placeholders_in
 from scheduler_tui.model.flows.reminder_data import reminder_fields
-from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.timing.days import find_country, region_advice
 from scheduler_tui.timing.text.typed_times import check_booking
 from scheduler_tui.workspace.access import find_environment
-from scheduler_tui.workspace.flows.versions import find_deployments, find_version
+from scheduler_tui.workspace.flows.calls import deployed_in
 from scheduler_tui.workspace.schedules.advice import command_advice
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -57,9 +56,7 @@ def review_steps(
 
 
 def _flow_there(ws: Workspace, name: str, environment: str, arriving: Mapping[str, Flow]) -> Flow:
-    if name in arriving:
-        return arriving[name]
-    return flow_of(find_version(ws, name, find_deployments(ws, name, environment)[0].version))
+    return arriving.get(name) or deployed_in(ws, environment)(name)
 
 
 def _check_call(

@@ -7,6 +7,7 @@ from typing import Any
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.access import authorize_in
+from scheduler_tui.workspace.flows.calls import destroys
 from scheduler_tui.workspace.flows.deploys import FlowFile, version_from
 from scheduler_tui.workspace.runs.actions import try_out
 from scheduler_tui.workspace.workspace import Workspace
@@ -17,7 +18,7 @@ def try_file(ws: Workspace, file: FlowFile, typed: Mapping[str, Any], origin: Or
     name = file.document["name"]
     with ws.transaction() as now:
         spec = build_spec({"name": name, "now": True, **typed, "flow": name}, now, origin)
-        authorize_in(ws, spec.env, destructive=file.flow.destructive)
+        authorize_in(ws, spec.env, destructive=destroys(ws, file.flow, spec.env))
         drafts = [each for each in ws.store.versions.of_flow(name) if each.number < 0]
         draft = version_from(ws, file, min((each.number for each in drafts), default=0) - 1)
         same = next((each for each in drafts if each.document == draft.document), None)

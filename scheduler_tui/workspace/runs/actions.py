@@ -102,7 +102,7 @@ def retry_run(ws: Workspace, ref: Ref, from_step: str | None = None) -> Run:
         with planning(ws) as plan:
             facts = _lineage(ws, plan) | {"schedule_id": old.schedule_id, "parent_run": old.id}
             run = new_run(plan, spec, "retry", old.planned_at, ws.actor, actor=ws.actor, **facts)
-            if old.version:
+            if spec.flow:
                 go_on_from(plan, run, old, also)
             if not (run := plan.run(run.id)).ended:
                 run = admit(plan, run, "queue", due_at=now)

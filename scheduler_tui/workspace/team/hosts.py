@@ -5,7 +5,7 @@ from typing import Literal
 
 from scheduler_tui.errors import NotFound
 from scheduler_tui.model.fields.values import suggestion
-from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.run import UNDER_WAY, Run
 from scheduler_tui.model.team.host import SILENT_AFTER, Host
 from scheduler_tui.planner.recovery import give_up, unpin
 from scheduler_tui.workspace.access import require_role
@@ -59,8 +59,9 @@ def retire_host(ws: Workspace, name: str) -> list[Run]:
             attempts = ws.store.attempts.open_on(name)
             ended = [give_up(plan, each, "lost", reason) for each in attempts]
             # A flow's other branches and its cleanup go on elsewhere.
-            for run in ws.store.runs.find(RunFilter(states=("running", "retrying"))):
-                unpin(plan, plan.run(run.id), name)
+            plan.snapshot.expect_runs(ids := ws.store.runs.ids(UNDER_WAY))
+            for id in ids:
+                unpin(plan, plan.run(id), name)
             lost = list({run.id: plan.run(run.id) for run in ended if run}.values())
         ws.store.hosts.update(host, retired_at=now, stopped_at=host.stopped_at or now)
         record_change(ws, "retire_host", name, None, {"lost_runs": [run.id for run in lost]})

@@ -6,7 +6,7 @@ import pytest
 
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed
 from scheduler_tui.model.change import ChangeFilter
-from scheduler_tui.workspace.runs.actions import resume_run, retry_run
+from scheduler_tui.workspace.runs.actions import resume_run, retry_run, run_now, stop_run
 from scheduler_tui.workspace.runs.approvals import approve_run, questions_of, reject_run
 from tests.support.flows import deploy, flow_of_steps, run_steps
 
@@ -80,6 +80,27 @@ def test_only_approvers_answer_and_a_starter_stays_one_through_a_retry(bench):
     approve_run(as_person(bench, "lead"), again.id)
     bench.settle()
     assert bench.states() == ["failed", "succeeded"]
+
+
+def test_so_does_one_whose_run_never_began(bench):
+    deploy(bench.ws, flow_of_steps(ASK + "starter_may_approve = false", SHIP))
+    bench.add(flow="f", manual=True)
+    run = stop_run(bench.ws, run_now(bench.ws, "job", ["what=mine"]).id)
+    again = retry_run(as_person(bench, "dba"), run.id)
+    bench.settle()
+    with pytest.raises(NotAllowed, match="started this run"):
+        approve_run(bench.ws, again.id)
+
+
+def test_no_retry_goes_into_a_branch_that_was_left_out(bench):
+    run = run_steps(
+        bench, ASK, SHIP, 'name = "aside"\nneeds = []\nrun = "true"', start_step="aside"
+    )
+    again = retry_run(bench.ws, run.id, "aside")
+    bench.settle()
+    for each in (run, again):
+        with pytest.raises(BadInput, match="left step ship out"):
+            retry_run(bench.ws, each.id, "ship")
 
 
 def test_questions_of_branches_and_called_flows_are_answered_through_the_outer_run(bench):
