@@ -20,7 +20,7 @@ from scheduler_tui.formats.schedule_file import (
 )
 from scheduler_tui.formats.schemas import schedules_schema
 from scheduler_tui.model.alerts.event import EventKind
-from scheduler_tui.model.alerts.rule_input import RULE_FIELDS
+from scheduler_tui.model.alerts.rule_input import LATER_RULE_FIELDS, RULE_FIELDS
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.schedule import ScheduleFilter
@@ -187,7 +187,7 @@ def test_the_schema_names_exactly_what_apply_reads(cli):
     jsonschema.Draft202012Validator.check_schema(cli("schema").json)
     schedule, rule = (SCHEMA["$defs"][name]["properties"] for name in ("schedule", "rule"))
     assert set(SCHEMA["properties"]) == set(FILE_KEYS)
-    assert (set(schedule), set(rule)) == (set(SCHEDULE_KEYS), set(RULE_FIELDS))
+    assert (set(schedule), set(rule)) == (set(SCHEDULE_KEYS), {*RULE_FIELDS, *LATER_RULE_FIELDS})
     assert schedule["missed"]["enum"] == list(Missed.__args__)
     assert schedule["overlap"]["enum"] == list(Overlap.__args__)
     assert rule["on"]["anyOf"][1]["items"]["enum"] == ["failures", *EventKind.__args__]

@@ -70,7 +70,17 @@ def test_every_listing_says_what_it_said_then(kept, home, cli):
             now = [each for each in now if each["name"] in {old["name"] for old in then}]
         assert len(now) == len(then), line
         for new, old in zip(now, then, strict=True):
-            assert {name: new[name] for name in old} == old, line
+            assert old_fields(new, old) == old, line
+
+
+def old_fields(new, old):
+    """A record may gain fields, and so may each of a flow's steps in it."""
+    fields = {name: new[name] for name in old}
+    if "steps" in fields:
+        fields["steps"] = [
+            old_fields(*pair) for pair in zip(new["steps"], old["steps"], strict=True)
+        ]
+    return fields
 
 
 @each_store
