@@ -98,7 +98,7 @@ def _correct_schedule(
     schedules, now, before = ws.store.schedules, ws.now(), schedule
     facts: dict[str, Any] = {
         field: min(at - back, now)
-        for field in ("created_at", "last_success_at")
+        for field in ("created_at", "last_success_at", "counted_from")
         if (at := getattr(schedule, field)) and at > now
     }
     if moved := _beginnings(schedule, begun, now):

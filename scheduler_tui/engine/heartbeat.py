@@ -198,7 +198,7 @@ class Heartbeat:
         )
 
     def _arrive(self, earlier: Host | None) -> None:
-        ws, now = self._ws, self._ws.now()
+        ws = self._ws
         host = self._row(earlier)
         if earlier:
             ws.store.hosts.update(earlier, **{k: v for k, v in vars(host).items() if k != "id"})
@@ -210,10 +210,13 @@ class Heartbeat:
         has_booted = any(each.boot_id == self.boot_id for each in former)
         if not has_booted and (earlier is None or earlier.boot_id != self.boot_id):
             # A schedule made since the machine came up waits for the next boot.
-            booted = now if earlier else datetime.fromtimestamp(boot_time() + ws.skew(), UTC)
+            booted = datetime.fromtimestamp(boot_time() + ws.skew(), UTC)
             called = [
                 each
                 for each in ws.store.schedules.at_boot()
-                if each.created_at <= booted and each.spec.job.host in (None, *self.targets)
+                if (earlier or each.created_at <= booted)
+                and each.spec.job.host in (None, *self.targets)
             ]
-            each_schedule(ws, called, lambda each: carry_out(ws, fire_at_boot, each, self.name))
+            each_schedule(
+                ws, called, lambda each: carry_out(ws, fire_at_boot, each, self.name, booted)
+            )

@@ -93,7 +93,7 @@ def _changes(schedule: Schedule, now: datetime) -> dict[str, Any]:
 
 def _next_at(schedule: Schedule, now: datetime) -> datetime | None:
     """The same run as before: still owed if its time is now past, and not made twice."""
-    when, old, fired = schedule.spec.when, schedule.next_at, schedule.fired_through
+    when, old, fired = schedule.when, schedule.next_at, schedule.fired_through
     if old is None:
         return None
     same = _counterpart(when, old)

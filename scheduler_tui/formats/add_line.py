@@ -21,7 +21,7 @@ from scheduler_tui.timing.text.phrases import WEEKDAYS, time_words
 
 _FIRST = (
     *("command", "flow", "now", "at", "every", "daily", "weekly", "monthly", "time", "cron"),
-    *("manual", "after_success", "on_file", "settle"),
+    *("calendar", "from_end", "after_boot", "manual", "after_success", "on_file", "settle"),
 )
 _ESCAPES = {"\n": r"\n", "\t": r"\t", "\\": r"\\", "'": r"\'"}
 

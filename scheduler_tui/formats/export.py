@@ -76,8 +76,9 @@ def _why_left_out(schedule: Schedule, now: datetime) -> str | None:
 def _entry(schedule: Schedule, as_json: bool) -> Fields:
     fields = to_fields(schedule.spec)
     entry = {key: fields[key] for key in _FIRST_KEYS if key in fields} | fields
-    if len(entry.get("cron", ())) == 1:
-        (entry["cron"],) = entry["cron"]
+    for key in ("cron", "calendar"):
+        if len(entry.get(key, ())) == 1:
+            (entry[key],) = entry[key]
     # Left out, it would mean the file's folder.
     entry.setdefault("cwd", "")
     if schedule.off:

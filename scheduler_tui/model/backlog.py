@@ -35,12 +35,13 @@ def backlog_of(
     schedule: Schedule, pauses: Sequence[Pause], now: datetime, *, run: bool = True
 ) -> Backlog:
     """All that is due by `now`, less what a pause covered. Without `run`, all of it is missed."""
-    when, policy, delay = schedule.spec.when, schedule.spec.policy, schedule.delay
+    when, policy, delay = schedule.when, schedule.spec.policy, schedule.delay
     horizon = now - delay
     first = schedule.next_at
     if first is None or first > horizon:
         return Backlog([], [])
-    due = (first - INSTANT, horizon)
+    # Steps from a run's end do not pile up: the one after the first has not begun.
+    due = (first - INSTANT, first if when.from_end else horizon)
     spans = list(_outside(due, pauses, delay))
     if not run:
         return Backlog([], _stretches(when, spans, horizon))

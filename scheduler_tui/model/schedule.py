@@ -1,6 +1,6 @@
 """A stored schedule: its settings and the facts about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
@@ -8,9 +8,12 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.occurrences import jitter_delay, next_occurrence
+from scheduler_tui.timing.text.instants import format_instant
+from scheduler_tui.timing.when import When
 
 ScheduleKind = Literal["repeat", "once", "reminder"]
 SortKey = Literal["name", "next", "last", "failures", "duration"]
+_JUST = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +62,13 @@ class Schedule:
     # With `expect`: when the lack of a success becomes an event.
     overdue_at: datetime | None = None
 
+    # With `from_end`: its latest timed run.
+    stepping_run: int | None = None
+    # What its steps count from in place of the anchor: a run's end, or where a timer left off.
+    counted_from: datetime | None = None
+    # One occurrence besides its rule's: for the latest boot, or one that a timer still owed.
+    extra_run: datetime | None = None
+
     # Since when it has had successes or files to run for. It is due whenever its turn is free.
     triggered_at: datetime | None = None
     # With `after_success`: the run of each that has succeeded since it last fired, by name.
@@ -73,6 +83,16 @@ class Schedule:
     alerted: tuple[int, ...] = ()
     last_success_at: datetime | None = None
     state: Data = field(default_factory=dict)
+
+    @property
+    def when(self) -> When:
+        """Its times, as the last run's end and the latest boot have made them."""
+        when, end = self.spec.when, self.counted_from
+        if end and when.every and end >= (when.start or end):
+            when = replace(when, start=None, anchor=end)
+        if self.extra_run:
+            when = replace(when, extra_run=self.extra_run)
+        return when
 
     @property
     def delay(self) -> timedelta:
@@ -175,7 +195,7 @@ def listed_as(spec: Spec) -> dict[str, Any]:
 
 def timing_after(schedule: Schedule, after: datetime, now: datetime) -> dict[str, Any]:
     """The field values for its first occurrence after `after`. With none left, it finishes."""
-    when = schedule.spec.when
+    when = schedule.when
     unarmed: dict[str, Any] = {"next_at": None, "due_at": None, "parked": False}
     if not schedule.armed:
         return unarmed
@@ -191,6 +211,27 @@ def timing_after(schedule: Schedule, after: datetime, now: datetime) -> dict[str
         return {"next_at": next_at, "due_at": next_at + schedule.delay, "parked": False}
     awaits_boot = when.at_boot and (when.until is None or now < when.until)
     return unarmed if awaits_boot else unarmed | {"finished_at": now}
+
+
+def timing_after_boot(schedule: Schedule, planned: datetime, now: datetime) -> dict[str, Any]:
+    """With the run for a new boot, in place of any for the one before. What is due stays due."""
+    planned = max(planned, now)
+    after = min(schedule.next_at or planned, planned) - _JUST
+    return {"extra_run": planned} | timing_after(replace(schedule, extra_run=planned), after, now)
+
+
+def timing_after_end(schedule: Schedule, end: datetime, now: datetime) -> dict[str, Any]:
+    """One step from a run's end. If that end is learnt of late, the step may be due already."""
+    when, boot = schedule.when, schedule.extra_run
+    end = min(max(end, when.start or when.anchor or end), now)
+    is_owed = boot and schedule.next_at and boot >= schedule.next_at
+    boot = boot if is_owed else None
+    facts: dict[str, Any] = {"counted_from": end, "extra_run": boot, "fired_through": None}
+    facts |= timing_after(replace(schedule, **facts), min(end, boot or end) - _JUST, now)
+    if schedule.skips and facts["next_at"]:
+        # A skip is of the next run, wherever that moves to.
+        facts["skips"] = {format_instant(facts["next_at"]): next(iter(schedule.skips.values()))}
+    return facts
 
 
 def timing_from_now(schedule: Schedule, now: datetime) -> dict[str, Any]:

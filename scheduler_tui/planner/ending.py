@@ -7,7 +7,7 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.alerts.event import EventKind
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.run import FAILURES, Reason, Run, RunState
-from scheduler_tui.model.schedule import Schedule, timing_from_now
+from scheduler_tui.model.schedule import Schedule, timing_after_end, timing_from_now
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.slots import free_slots
 from scheduler_tui.planner.tasks import move_task
@@ -54,6 +54,8 @@ def end_run(
         free_slots(plan, run, task)
     if is_quiet:
         return run
+    if run.spec.when.from_end and state not in ("skipped", "missed"):
+        _step_from(plan, plan.schedule(run.schedule_id), max(at, run.planned_at))
     if state == "succeeded":
         _succeeded(plan, run, plan.schedule(run.schedule_id))
     elif state in FAILURES:
@@ -81,6 +83,11 @@ def _with_symptom(plan: Plan, run: Run) -> Run:
     work = run.spec.flow or run.spec.command
     line, key = symptom_of(run.error or run.state, run.exit_code, output, run.name, work)
     return plan.change_run(run, symptom=line, symptom_key=key)
+
+
+def _step_from(plan: Plan, schedule: Schedule | None, end: datetime) -> None:
+    if schedule and schedule.spec.when.from_end and plan.may_change(schedule.id):
+        plan.change_schedule(schedule, **timing_after_end(schedule, end, plan.now))
 
 
 def _succeeded(plan: Plan, run: Run, schedule: Schedule | None) -> None:

@@ -8,7 +8,7 @@ from scheduler_tui.model.backlog import Backlog, Stretch, backlog_of
 from scheduler_tui.model.frozen import changed
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.run import Reason, Run
-from scheduler_tui.model.schedule import Schedule, timing_after
+from scheduler_tui.model.schedule import Schedule, timing_after, timing_after_boot
 from scheduler_tui.planner.admission import admit, new_run_of
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.plan import Plan
@@ -43,8 +43,8 @@ def firing_of(schedule: Schedule, pauses: Sequence[Pause], now: datetime) -> Fir
 
 def fire(plan: Plan, firing: Firing, why_late: str) -> None:
     schedule = plan.schedule(firing.schedule.id)
-    # A result in this plan may have stopped it.
-    if schedule is None or schedule.due_at is None:
+    # A result in this plan may have stopped it, or moved its step.
+    if schedule is None or schedule.due_at is None or schedule.next_at != firing.schedule.next_at:
         return
     if schedule.spec.fault:
         hold(plan, schedule, schedule.spec.fault)
@@ -79,8 +79,13 @@ def pass_over(plan: Plan, schedule: Schedule, why: str) -> None:
     _account_for(plan, schedule, backlog, "too_late", why)
 
 
-def fire_at_boot(plan: Plan, schedule: Schedule, host: str) -> None:
+def fire_at_boot(plan: Plan, schedule: Schedule, host: str, booted: datetime) -> None:
     now, when = plan.now, schedule.spec.when
+    if when.after_boot is not None:
+        # An occurrence, and no queued run, which would hold up the others while it waits.
+        planned = min(booted, now) + when.after_boot
+        plan.change_schedule(schedule, **timing_after_boot(schedule, planned, now))
+        return
     in_bounds = (when.start or now) <= now and (when.until is None or now < when.until)
     if not schedule.armed or not in_bounds or pause_at(plan.pauses_of(schedule, now), now):
         return
@@ -129,6 +134,9 @@ def held_words(schedule: Schedule, why: str) -> str:
 def _account_for(
     plan: Plan, schedule: Schedule, backlog: Backlog, reason: Reason, why_late: str
 ) -> Schedule:
+    if schedule.spec.when.from_end and _is_going(plan, schedule.stepping_run):
+        # That was no occurrence: the step begins when the run ends.
+        backlog = Backlog([], [])
     plan.snapshot.ids.expect("runs", Firing(schedule, backlog).runs)
     for stretch in backlog.missed:
         run = _run_for(plan, schedule, stretch.first)
@@ -149,6 +157,11 @@ def _account_for(
     return plan.change_schedule(schedule, **done, **timing)
 
 
+def _is_going(plan: Plan, run_id: int | None) -> bool:
+    run = run_id and plan.find_run(run_id)
+    return bool(run and not run.ended)
+
+
 def _admit_occurrence(plan: Plan, schedule: Schedule, planned: datetime, catching_up: bool) -> bool:
     run = _run_for(plan, schedule, planned)
     if schedule.skips and (skipper := schedule.skips.get(format_instant(planned))):
@@ -157,6 +170,8 @@ def _admit_occurrence(plan: Plan, schedule: Schedule, planned: datetime, catchin
     # A one-time schedule has no later occurrence to stand in for a skipped one.
     must_run = catching_up or (schedule.kind != "repeat" and schedule.spec.policy.overlap == "skip")
     due_at = planned + schedule.delay
+    if schedule.spec.when.from_end:
+        plan.change_schedule(schedule, stepping_run=run.id)
     return not admit(plan, run, "queue" if must_run else None, due_at=due_at).ended
 
 

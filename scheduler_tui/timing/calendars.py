@@ -75,7 +75,7 @@ def _parse(text: str) -> Cron:
             f"cannot read {quoted(text)}: {str(error).lower()}. {fix}", field="calendar"
         ) from None
     dates = Dates(
-        _field(read.days, 31),
+        _field(read.days - {0}, 31),
         _field(read.months, 12),
         _field({(day + 1) % 7 for day in read.weekdays}, 7),
         years=frozenset(read.years) if len(read.years) < _YEARS else None,

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.timing.cron.expressions import AT_BOOT
 from scheduler_tui.timing.stretches import MINUTE_TICKS, from_ticks, stretches, to_ticks
 from scheduler_tui.timing.text.words import moment_words
 from scheduler_tui.timing.when import When
@@ -76,7 +75,7 @@ def check_when(when: When, now: datetime) -> None:
             raise BadInput(f"{end} is not after the start, {start}. End later.", field="until")
         if when.until <= now:
             raise BadInput(f"{end} has passed. Give a time in the future.", field="until")
-    if when.kind == "cron" and (not when.cron or AT_BOOT in when.cron):
+    if when.at_boot or not when.repeats:
         return
     if next_occurrence(when, now) is None:
         raise _never_fires(when, now)

@@ -5,6 +5,7 @@ Instants here are ticks: whole microseconds since 1970.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
@@ -48,6 +49,12 @@ def stretches(when: When, after: int, through: int = END) -> Iterator[Stretch]:
     after = max(after, _BEGINNING if when.start is None else to_ticks(when.start) - 1)
     through = min(through, END if when.until is None else to_ticks(when.until) - 1, END)
     if after >= through or when.kind == "trigger":
+        return
+    if when.extra_run and after < (extra := to_ticks(when.extra_run)) <= through:
+        others = replace(when, extra_run=None)
+        yield from stretches(others, after, extra - 1)
+        yield extra, (0,)
+        yield from stretches(others, extra, through)
         return
     if when.kind == "once":
         if when.at is not None and after < to_ticks(when.at) <= through:

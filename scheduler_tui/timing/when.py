@@ -35,11 +35,17 @@ class When:
     from_end: bool = False
     # It also runs this long after each boot.
     after_boot: timedelta | None = None
+    # No setting, but a fact that `Schedule.when` adds: one more occurrence, such as that one.
+    extra_run: datetime | None = None
     # A trigger has no times, and one of these three.
     manual: bool = False
     after_success: tuple[str, ...] = ()
     on_file: str | None = None
     settle: timedelta | None = None
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.cron or self.calendar or self.every)
 
     @property
     def at_boot(self) -> bool:

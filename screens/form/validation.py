@@ -63,7 +63,7 @@ def is_timing(key: str, draft: Draft) -> bool:
 
 
 def row_of(error: SchedulerError, draft: Draft) -> str:
-    if error.field in ("cron", "when", "now"):
+    if error.field in ("cron", "calendar", "when", "now"):
         return next(reversed(rule_rows(draft.values)))
     if error.field in ("url", "mail"):
         return "alert"
@@ -106,6 +106,7 @@ def _set_aside(field: str | None, typed: dict[str, Any]) -> bool:
         "command": {"command": ":"},
         "at": {"at": "in 1 hour"},
         "every": {"every": "1h"},
+        "calendar": {"every": "1h"},
         "after_success": {"manual": "yes"},
         "on_file": {"manual": "yes", "settle": ""},
     }

@@ -29,12 +29,16 @@ from scheduler_tui.timing.when import When
 Values = dict[str, str]
 
 NOW, ONCE, REPEAT, INTERVAL, ADVANCED = "Now", "Once", "Repeat", "Interval", "Advanced"
+CALENDAR = "Calendar"
 TRIGGER, MANUAL, AFTER, ON_FILE = "Trigger", "Manual", "After others", "On a file"
 COMMAND, FLOW, COPY = "Command", "Flow", "Copy another"
 DAY_NAMES = tuple(name[:3] for name in WEEKDAYS)
 
 # The others are built from several rows.
-_COMPOUND = ("at", "cron", "every", "anchor", *TRIGGER_FIELDS, "settle", "data", "var")
+_COMPOUND = (
+    *("at", "cron", "calendar", "every", "from_end", "anchor"),
+    *(*TRIGGER_FIELDS, "settle", "data", "var"),
+)
 SINGLE_FIELDS = tuple(name for name in FIELD_NAMES if name not in _COMPOUND)
 TIME_FIELDS = tuple(name for name in SINGLE_FIELDS if name in INSTANT_FIELDS)
 
@@ -105,20 +109,22 @@ def _rule_values(when: When) -> Values:
     preset = recognised or Preset("daily")
     timed = ONCE if when.at else INTERVAL if when.every else REPEAT if recognised else ADVANCED
     return {
-        "mode": TRIGGER if when.kind == "trigger" else timed,
+        "mode": TRIGGER if when.kind == "trigger" else REPEAT if when.calendar else timed,
         "trigger": AFTER if when.after_success else ON_FILE if when.on_file else MANUAL,
         "after_success": ", ".join(when.after_success),
         "on_file": when.on_file or "",
         "settle": format_duration(when.settle) if when.settle else "",
         "at": written_time(when.at, when.zone) if when.at else "in 1 hour",
         "every": when.every or "1h",
-        "repeat": preset.kind.capitalize(),
+        "from_end": _text(when.from_end),
+        "repeat": CALENDAR if when.calendar else preset.kind.capitalize(),
         "interval": str(preset.interval),
         "minute": str(preset.minute),
         "time": ", ".join(map(time_words, preset.times)),
         "weekly": ",".join(DAY_NAMES[day] for day in preset.weekdays),
         "monthly": ", ".join("last" if day == LAST_DAY else str(day) for day in preset.days),
         **numbered("cron", when.cron),
+        **numbered("calendar", when.calendar),
     }
 
 

@@ -112,6 +112,9 @@ _TRIGGERS = """
 ALTER TABLE schedules ADD COLUMN triggered_at BIGINT;
 ALTER TABLE schedules ADD COLUMN heard TEXT;
 ALTER TABLE schedules ADD COLUMN last_arrival BIGINT;
+ALTER TABLE schedules ADD COLUMN stepping_run BIGINT;
+ALTER TABLE schedules ADD COLUMN counted_from BIGINT;
+ALTER TABLE schedules ADD COLUMN extra_run BIGINT;
 
 CREATE TABLE triggers (
     schedule_id BIGINT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,

@@ -93,6 +93,8 @@ def preview(
         header=OCCURRENCE_FIELDS,
         default_limit=_PREVIEWED,
     )
+    if when.from_end and call.for_people:
+        text.note("These are the earliest times: each moves on by as long as the runs take.", "dim")
     for advice in advice_for(ws, spec, schedule) if schedule else when_advice(ws, spec, since):
         text.warn(advice)
 
@@ -151,6 +153,8 @@ def _spec(call: Call, schedule: Schedule | None) -> Spec:
 def _no_times(when: When) -> str:
     if when.kind == "trigger":
         return "It does not run by the clock."
+    if when.after_boot:
+        return "It runs after each boot."
     return "It runs at each boot." if when.at_boot else "No run is coming."
 
 

@@ -66,6 +66,7 @@ def _details(
     yield "Now", None if is_timed or not schedule.armed else f"it {waiting_words(schedule, links)}"
     yield "Sets off", ", ".join(links.sets_off)
     yield "Cron", "\n".join(spec.when.cron)
+    yield "Calendar", "\n".join(spec.when.calendar)
     yield "Hooks", "\n".join(each.words for each in hooks)
     yield "Next run", listed.next_run and time_from_now(call, listed.next_run)
     yield "Skips", (schedule.skips and field_words(call, "skips", sorted(schedule.skips))) or None

@@ -147,7 +147,7 @@ def _obstacles(spec: Spec, times: list[str], dialect: Dialect) -> list[str]:
     found = {
         "it runs only once": spec.when.kind == "once",
         "it does not run by the clock": spec.when.kind == "trigger",
-        "cron cannot express its times": spec.when.kind in ("cron", "every") and not times,
+        "cron cannot express its times": spec.when.kind not in ("once", "trigger") and not times,
         f"cron has no {listed(binding or ['-'], 'or')}": bool(binding),
         "it runs a flow": spec.flow is not None,
         f"it runs as {job.user}": job.user not in (None, _account()[0]),

@@ -25,7 +25,7 @@ INSTANT_FIELDS = frozenset(names_of(TIME))
 VARIABLE_FIELDS = frozenset(names_of(VARIABLES))
 
 _BLANK = Spec("", When("cron", ""))
-_STRUCTURE = {"when", "policy", "job", "unknown", "fault", "kind"}
+_STRUCTURE = {"when", "policy", "job", "unknown", "fault", "kind", "extra_run"}
 # What history keeps beside a schedule's settings.
 _BESIDE = {
     "owner",

@@ -38,10 +38,11 @@ def forecast(
         return
     delay = delay_of(spec)
     own = pauses_of(pauses, schedule.id if schedule else None, spec.env)
-    skips = schedule.skips if schedule and schedule.spec.when == spec.when else {}
+    same = schedule and schedule.spec.when == spec.when
+    when, skips = (schedule.when, schedule.skips) if schedule and same else (spec.when, {})
     unarmed = schedule and halting_status(schedule)
     left = spec.when.count and spec.when.count - (schedule.executed if schedule else 0)
-    for each in marked(spec.when, after - delay, display_zone):
+    for each in marked(when, after - delay, display_zone):
         if left is not None and left <= 0:
             return
         at = each.at + delay
@@ -65,7 +66,7 @@ def next_run(schedule: Schedule, pauses: Sequence[Pause], now: datetime) -> date
     """When it next starts; in the past if that is overdue. `pauses` are the schedule's own."""
     planned, delay = schedule.next_at, schedule.delay
     if planned and schedule.parked and schedule.kind == "repeat":
-        planned = next_occurrence(schedule.spec.when, max(now - delay, planned - INSTANT))
+        planned = next_occurrence(schedule.when, max(now - delay, planned - INSTANT))
     while planned:
         if schedule.skips and format_instant(planned) in schedule.skips:
             after = planned
@@ -77,7 +78,7 @@ def next_run(schedule: Schedule, pauses: Sequence[Pause], now: datetime) -> date
             after = pause.ends_at - delay - INSTANT
         else:
             return planned + delay
-        planned = next_occurrence(schedule.spec.when, after)
+        planned = next_occurrence(schedule.when, after)
     return None
 
 

@@ -103,7 +103,7 @@ def _first_starts(ws: Workspace, now: datetime) -> Iterator[tuple[int, int, int]
             unknown[each.id] = place
     for schedule in _usable(ws, list(unknown)):
         delay = schedule.delay
-        if first := next_occurrence(schedule.spec.when, now - delay):
+        if first := next_occurrence(schedule.when, now - delay):
             yield to_ticks(first + delay), unknown[schedule.id], schedule.id
 
 

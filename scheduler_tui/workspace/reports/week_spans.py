@@ -46,7 +46,7 @@ class Span(NamedTuple):
 
 def pattern_of(schedule: Schedule, pauses: Sequence[Pause]) -> Pattern:
     return Pattern(
-        schedule.spec.when,
+        schedule.when,
         schedule.delay,
         tuple(pauses_of(pauses, schedule.id, schedule.environment)),
         tuple(schedule.skips.items()),

@@ -12,6 +12,8 @@ from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.occurrences import last_between, next_occurrence
+from scheduler_tui.timing.text.words import describe
+from scheduler_tui.timing.when import When
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.reports.causes import (
     Cause,
@@ -118,6 +120,16 @@ class _Past:
         first = [change.after for change in self.changes[-1:] if change.after]
         return from_fields((settings or first)[0]) if settings or first else self.schedule.spec
 
+    def when_at(self, instant: datetime) -> When:
+        when, schedule = self.spec_at(instant).when, self.schedule
+        if when.from_end:
+            # Only the steps that lie ahead are known without a run.
+            first = schedule.next_at if when == schedule.spec.when else None
+            if first is None or first == schedule.extra_run:
+                return When("once", when.zone, at=first)
+            return replace(schedule.when, start=first)
+        return schedule.when if when == schedule.spec.when else when
+
     def retimed(self) -> Change | None:
         """The edit that gave it the times that it has now."""
         when = self.schedule.spec.when
@@ -139,7 +151,11 @@ class _Past:
         edit = self.retimed()
         since = edit.at if edit else schedule.created_at
         through = min(now, schedule.finished_at or now) - schedule.delay
-        if latest := last_between(when, since - schedule.delay, through, 1):
+        if when.from_end:
+            # Its earlier times are those of its runs.
+            if schedule.next_at and schedule.next_at <= through:
+                return schedule.next_at
+        elif latest := last_between(schedule.when, since - schedule.delay, through, 1):
             return latest[0]
         runs = self._ws.store.runs.each(RunFilter(schedule_id=schedule.id))
         run = next((run for run in runs if run.cause == "schedule"), None)
@@ -150,7 +166,7 @@ class _Past:
         spec = self.spec_at(at)
         width = INSTANT if at.microsecond else timedelta(seconds=1) if at.second else _MINUTE
         for start in (at, at - delay_of(spec)):
-            planned = next_occurrence(spec.when, start - INSTANT)
+            planned = next_occurrence(self.when_at(at), start - INSTANT)
             if planned and planned < start + width:
                 return planned
         # A run at boot is on no grid.
@@ -178,7 +194,7 @@ def _none_yet(ws: Workspace, schedule: Schedule) -> Explanation:
 
 def _no_occurrence(ws: Workspace, past: _Past, at: datetime) -> Explanation:
     schedule, asked = past.schedule, f"{past.schedule.name} at {shown(ws, at)}"
-    when = past.spec_at(at).when
+    when = past.when_at(at)
     if at < schedule.created_at:
         return Explanation(schedule, "not_made", f"{asked}: {_not_made(ws, schedule)}.")
     earlier = last_between(when, max(schedule.created_at, at - _LOOK_BACK) - INSTANT, at, 1)
@@ -186,11 +202,12 @@ def _no_occurrence(ws: Workspace, past: _Past, at: datetime) -> Explanation:
     hint = " and ".join(shown(ws, each) for each in nearest)
     hint = hint and f"; the nearest {'are' if len(nearest) > 1 else 'is'} {hint}"
     edit = past.retimed()
-    if edit and when != schedule.spec.when:
+    if edit and past.spec_at(at).when != schedule.spec.when:
         edited = f"{edit.actor} changed its times afterwards, {shown(ws, edit.at)}"
         message = f"{asked}: that was not one of its times then, and {edited}{hint}."
         return Explanation(schedule, "edited", message, nearest=nearest)
-    message = f"{asked}: that is not one of its times{hint}."
+    rule = f" ({describe(schedule.spec.when)})" if schedule.spec.when.from_end else ""
+    message = f"{asked}: that is not one of its times{rule}{hint}."
     return Explanation(schedule, "not_an_occurrence", message, nearest=nearest)
 
 

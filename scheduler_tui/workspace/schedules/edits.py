@@ -134,6 +134,11 @@ def save_spec(
         facts["finished_at"] = None
     if spec.when != schedule.spec.when:
         facts["skips"] = {}
+        new, old = spec.when, schedule.spec.when
+        if (new.every, new.anchor, new.start) != (old.every, old.anchor, old.start):
+            facts["counted_from"] = None
+        if new.after_boot != old.after_boot or not new.repeats:
+            facts["extra_run"] = None
     return change_schedule(ws, schedule, action, **facts)
 
 
@@ -204,7 +209,7 @@ def _check_settings(
         if replacing and replacing.fired_through:
             raise Conflict(f"{replacing.name} has run, and cannot run again; duplicate it instead")
         check_booking(spec.when.at, now, ws.settings.max_ahead, zone=spec.when.zone)
-    elif (spec.when.cron or spec.when.every) and (old is None or old.when != spec.when):
+    elif spec.when.repeats and (old is None or old.when != spec.when):
         check_when(spec.when, now)
     expires = spec.data_expires
     if expires and expires <= now and (old is None or old.data_expires != expires):

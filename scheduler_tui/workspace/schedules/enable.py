@@ -138,7 +138,7 @@ def _cancel_queued(ws: Workspace, schedule: Schedule, reason: str) -> None:
 
 
 def _unmarked(ws: Workspace, schedule: Schedule, at: datetime | None) -> datetime:
-    when = schedule.spec.when
+    when = schedule.when
     after = ws.now() - schedule.delay
     if when.at and not schedule.finished_at:
         after = when.at - INSTANT

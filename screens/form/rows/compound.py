@@ -12,11 +12,13 @@ from scheduler_tui.model.data import Data, parse_data
 from scheduler_tui.model.fields.kinds import read_variables
 from scheduler_tui.model.fields.spec_input import with_values
 from scheduler_tui.model.fields.values import read_number
+from scheduler_tui.timing.calendars import read_calendars
 from scheduler_tui.timing.cron import presets
 from scheduler_tui.timing.cron.expressions import clean_cron
 from screens.form.values import (
     ADVANCED,
     AFTER,
+    CALENDAR,
     INTERVAL,
     MANUAL,
     NOW,
@@ -34,6 +36,7 @@ PRESET_ROWS = {
     "Daily": ("time",),
     "Weekly": ("weekly", "time"),
     "Monthly": ("monthly", "time"),
+    CALENDAR: (),
 }
 TRIGGER_ROWS = {MANUAL: (), AFTER: ("after_success",), ON_FILE: ("on_file", "settle")}
 _EXAMPLES = {
@@ -49,9 +52,12 @@ def rule_rows(values: Values) -> Values:
     mode = values["mode"]
     if mode == ADVANCED:
         return {"mode": mode, **items_of(values, "cron")}
+    if (mode, values["repeat"]) == (REPEAT, CALENDAR):
+        return {"mode": mode, **items_of(values, "calendar")}
+    step = ("every", "from_end")
     preset = ("repeat", *PRESET_ROWS[values["repeat"]])
     trigger = ("trigger", *TRIGGER_ROWS[values["trigger"]])
-    keys = {NOW: (), ONCE: ("at",), INTERVAL: ("every",), REPEAT: preset, TRIGGER: trigger}[mode]
+    keys = {NOW: (), ONCE: ("at",), INTERVAL: step, REPEAT: preset, TRIGGER: trigger}[mode]
     return {key: values[key] for key in ("mode", *keys)}
 
 
@@ -59,6 +65,8 @@ def typed_rule(values: Values) -> dict[str, Any]:
     mode = values["mode"]
     if mode == NOW:
         return {"now": True}
+    if (mode, values["repeat"]) == (REPEAT, CALENDAR):
+        return {"calendar": _calendars(items_of(values, "calendar"))}
     if mode == REPEAT:
         return {"cron": list(preset_expressions(values))}
     if mode == ADVANCED:
@@ -85,8 +93,10 @@ def preset_expressions(values: Values) -> tuple[str, ...]:
             if not values["weekly"]:
                 raise BadInput("pick at least one day", field="weekly")
             return presets.weekly_crons(values["weekly"], values["time"])
-        case _:
+        case "Monthly":
             return presets.monthly_crons(values["monthly"], values["time"])
+        case _:
+            return ()
 
 
 def typed_data(values: Values, readers: Mapping[str, Callable[[str], Any]]) -> Data:
@@ -118,6 +128,15 @@ def _expressions(rows: Values) -> list[str]:
         with _at_row(key):
             expressions.append(clean_cron(text))
     return expressions
+
+
+def _calendars(rows: Values) -> list[str]:
+    if not rows:
+        raise BadInput("is empty; give a value such as Mon..Fri 09:00", field="calendar.0")
+    for key, text in rows.items():
+        with _at_row(key):
+            read_calendars([text], "UTC")
+    return list(rows.values())
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from screens.form.rows.search import SearchRow
 from screens.form.values import (
     ADVANCED,
     AFTER,
+    CALENDAR,
     DAY_NAMES,
     INTERVAL,
     MANUAL,
@@ -46,6 +47,7 @@ def when_rows(draft: Draft) -> Iterator[Row]:
     elif mode == INTERVAL:
         hint = "30s, 1h30m, 2 weeks, next monday 09:00"
         yield text(draft, "every", "Every", hint=hint, short=True, main=True)
+        yield switch(draft, "from_end", "From run's end")
     elif mode == ADVANCED:
         yield from _advanced(draft)
     yield SearchRow("zone", "Zone", draft["zone"], "type to search", search=_zones)
@@ -92,6 +94,10 @@ def _preset(draft: Draft) -> Iterator[Row]:
         main=True,
         passes_digits=True,
     )
+    if draft["repeat"] == CALENDAR:
+        for place, key in enumerate(list_keys(draft, "calendar")):
+            blank = "another expression" if place else "as systemd: Mon..Fri 09:00"
+            yield text(draft, key, "and" if place else "Calendar", blank, main=not place)
     texts = {
         "interval": ("Every (min)", "minutes, from 1 to 59"),
         "minute": ("At minute", "past each hour, from 0 to 59"),

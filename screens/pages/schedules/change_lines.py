@@ -9,7 +9,7 @@ from screens.base.theme import BAD, GOOD, QUIET
 from screens.widgets.facts import Fact, label_of, wording
 
 _ACTION_STYLES = {"create": GOOD, "restore": GOOD, "delete": BAD}
-_TELLING = ("command", "flow", "cron", "every", "at")
+_TELLING = ("command", "flow", "cron", "calendar", "every", "at")
 _LONGEST = 70_000
 
 

@@ -20,7 +20,10 @@ from screens.widgets.facts import Fact, field_facts, ruled, wording
 from screens.widgets.plot import bar
 
 # What a person looks for first. The others follow in their own order, and these last.
-_FIRST = ("description", "command", "flow", "env", "pin", "cron", "every", "at", "hooks", "zone")
+_FIRST = (
+    *("description", "command", "flow", "env", "pin"),
+    *("cron", "calendar", "every", "from_end", "after_boot", "at", "hooks", "zone"),
+)
 _LAST = ("cwd", "owner", "anchor", "path", "lang")
 _AXIS = 8
 

@@ -20,7 +20,7 @@ from tests.support.field_samples import sample
 
 # These need a flow, an environment or a kind of times that the schedule here does not have.
 APART = ("name", "flow", "pin", "start_step", "env", "zone", "at", "cron", "every", "anchor")
-APART += ("manual", "after_success", "on_file", "settle")
+APART += ("manual", "after_success", "on_file", "settle", "calendar", "from_end")
 EDIT_ONLY = {"unset_var", "untag"}
 
 

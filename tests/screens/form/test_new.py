@@ -150,11 +150,25 @@ async def test_every_setting_has_a_row(ws):
         await user.unfold("policies")
         await user.unfold("job")
         keys = set(user.form.sheet.rows)
-        for rows in ({"work": " "}, {"mode": "i"}, {"mode": "o"}, {"mode": "a"}):
+        timed = ({"repeat": "c"}, {"mode": "i"}, {"mode": "o"}, {"mode": "a"})
+        for rows in ({"work": " "}, *timed, {"mode": "t", "trigger": "a"}, {"trigger": "o"}):
             await user.fill(**rows)
             keys |= set(user.form.sheet.rows)
-    # The anchor is the moment of saving; a person sets the start.
-    assert {*FIELD_NAMES, "off"} - {key.partition(".")[0] for key in keys} == {"anchor"}
+    # The anchor is the moment of saving; a person sets the start. Manual is a choice of a row.
+    assert {*FIELD_NAMES, "off"} - {key.partition(".")[0] for key in keys} == {"anchor", "manual"}
+
+
+async def test_a_calendar_is_previewed_and_saved(ws):
+    async with filling_in(ws) as user:
+        await user.fill(**JOB, repeat="c", calendar_0="*:*/5")
+        await user.press("ctrl+s")
+        assert "0/5" in user.text
+        await user.press("ctrl+u")
+        await user.fill(calendar_0="Mon..Fri 9:00 UTC")
+        assert "Weekdays at 09:00" in user.text
+        await user.press("ctrl+s")
+        when = user.saved.spec.when
+    assert (when.calendar, when.zone) == (("Mon..Fri 9:00",), "UTC")
 
 
 async def test_folded_settings_are_saved(ws):
