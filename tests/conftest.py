@@ -20,6 +20,7 @@ def home(tmp_path, monkeypatch):
     home = tmp_path / "home"
     monkeypatch.setenv("SCHEDULER_HOME", str(home))
     monkeypatch.setenv("SCHEDULER_CRONTAB", str(tmp_path / "no-crontab"))
+    monkeypatch.setenv("SCHEDULER_ROOT", str(tmp_path / "machine"))
     monkeypatch.setenv("SCHEDULER_SCOPES", "off")
     for name in ("SCHEDULER_STORE", "SCHEDULER_RUN_ID"):
         monkeypatch.delenv(name, raising=False)

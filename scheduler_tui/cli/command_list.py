@@ -59,7 +59,8 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("serve", "admin.serve", "Answer hooks, /metrics and /healthz over HTTP"),
     ],
     "Files and flows": [
-        Entry("import", "imports.family", "Bring a crontab's jobs in"),
+        Entry("scan", "imports.scan", "List all that cron, anacron, at and timers run here"),
+        Entry("import", "imports.family", "Bring jobs in from cron, anacron, at or timers"),
         Entry(
             "export", "schedules.export", "Print the schedules as a file, or hand jobs back to cron"
         ),
@@ -91,5 +92,6 @@ CATALOG = {entry.name: entry for entries in SECTIONS.values() for entry in entri
 # The commands that may be the first on a new store. Any other would find nothing in it.
 FOUNDING = frozenset(
     {"add", "remind", "apply", "import crontab", "flow deploy", "flow test", "notify add"}
+    | {"import all", "import anacrontab", "import at"}
     | {"env add", "pool set", "team init", "daemon", "tick", "service install", "service remove"}
 )

@@ -1,5 +1,5 @@
 """Declares every `import` command."""
 
-from scheduler_tui.cli.imports import crontab
+from scheduler_tui.cli.imports import crontab, machine
 
-__all__ = ["crontab"]
+__all__ = ["crontab", "machine"]

@@ -8,17 +8,12 @@ import typer
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE
-from scheduler_tui.cli.imports.reviews import wait_for_cron
+from scheduler_tui.cli.imports.root_option import Root
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.export import export_file
-from scheduler_tui.formats.records import schedule_record
 from scheduler_tui.importers.crontab.export import export_crontab
-from scheduler_tui.importers.crontab.places import place_of
-from scheduler_tui.importers.handover import hand_back
 from scheduler_tui.model.fields.values import read_choice
-from scheduler_tui.timing.text.phrases import counted
-from scheduler_tui.workspace.reports.listings import Lister
 
 _FORMATS = ("toml", "json", "crontab")
 
@@ -51,6 +46,10 @@ def export(
         str | None,
         typer.Option("--system", metavar="FILE", help="Hand back to this system crontab."),
     ] = None,
+    everywhere: Annotated[
+        bool, typer.Option("--all", help="Hand back to cron, anacron, at and timers alike.")
+    ] = False,
+    root: Root = None,
 ) -> None:
     """Print the schedules as a file, or hand jobs back to cron.
 
@@ -63,9 +62,16 @@ def export(
     if hand_back:
         if chosen not in (None, "crontab"):
             raise BadInput("cannot go with --hand-back, which prints no file", field="format")
-        return _hand_back(call, system)
-    if system:
-        raise BadInput("goes only with --hand-back", field="system")
+        if everywhere and system:
+            raise BadInput("cannot go with --all; give only one of them", field="system")
+        if root and not (system or everywhere):
+            raise BadInput("needs --all or --system", field="root")
+        from scheduler_tui.cli.imports.hand_back import hand_back_to
+
+        return hand_back_to(call, system, root, everywhere=everywhere)
+    for field, value in {"system": system, "all": everywhere, "root": root}.items():
+        if value:
+            raise BadInput("goes only with --hand-back", field=field)
     if call.json and chosen not in (None, "json"):
         raise BadInput("cannot go with --json; give only one of them", field="format")
     if chosen == "crontab":
@@ -80,21 +86,3 @@ def export(
     for note in exported.notes:
         text.warn(note)
     return None
-
-
-def _hand_back(call: Call, system: str | None) -> None:
-    place = place_of(system, system=system is not None)
-    if not place.cron_reads_it:
-        raise BadInput("name the file that was taken over", field="system")
-    handed = hand_back(call.ws, place, wait_for_cron)
-    lister = Lister(call.ws)
-    words = f"Nothing in {place.label} is left to hand back."
-    if handed.backup:
-        names = "".join(f"{schedule.name}\n" for schedule in handed.schedules)
-        words = (
-            f"{names}Cron runs {counted(len(handed.schedules), 'job')} again from the next minute;"
-            f" here they are turned off. The crontab as it was is in {handed.backup}"
-        )
-    call.report([schedule_record(lister.listed(each)) for each in handed.schedules], words)
-    for note in handed.notes:
-        text.warn(note)

@@ -117,7 +117,7 @@ def parse_crontab(content: bytes, *, system: bool = False, dialect: Dialect = DE
             if "\r" in line:
                 raise BadInput("holds a carriage return; end each line with a line feed")
             if setting := _VARIABLE.fullmatch(line):
-                variables = _with_variable(variables, setting[1], setting[2])
+                variables = with_variable(variables, setting[1], setting[2])
             elif line:
                 job = _job(number, line, system, variables, dialect)
                 if not crontab.jobs and _is_header(comment, lines, number):
@@ -202,7 +202,7 @@ def _is_header(comment: list[str], lines: list[str], number: int) -> bool:
     return opens_file and heads_several and any(" " in words for words in comment)
 
 
-def _with_variable(variables: dict[str, str], name: str, value: str) -> dict[str, str]:
+def with_variable(variables: dict[str, str], name: str, value: str) -> dict[str, str]:
     name = _unquoted(name)
     if not is_variable_name(name):
         raise BadInput(f"{quoted(name)} is no variable's name; use letters, digits and _")

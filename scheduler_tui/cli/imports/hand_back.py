@@ -1,0 +1,52 @@
+"""`export --hand-back`."""
+
+from scheduler_tui.cli.call import Call
+from scheduler_tui.cli.imports.reviews import wait_for_cron
+from scheduler_tui.cli.output import text
+from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.formats.input_files import STANDARD_INPUT
+from scheduler_tui.formats.records import schedule_record
+from scheduler_tui.importers.crontab.places import OwnCrontab
+from scheduler_tui.importers.handover import HandedBack, hand_back
+from scheduler_tui.importers.machine.machine import Machine
+from scheduler_tui.importers.machine.reviews import all_places, place_named
+from scheduler_tui.importers.place import Place
+from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.reports.listings import Lister
+
+
+def hand_back_to(call: Call, file: str | None, root: str | None, *, everywhere: bool) -> None:
+    """With neither a file nor `everywhere`, to the user's own crontab."""
+    if file == STANDARD_INPUT:
+        raise BadInput("name the file that was taken over", field="system")
+    places: list[Place] = [OwnCrontab()]
+    if file or everywhere:
+        places = [place_named(Machine(root), file)] if file else all_places(Machine(root))
+    done, failures = [], []
+    for place in places:
+        try:
+            done.append((place, hand_back(call.ws, place, wait_for_cron)))
+        except SchedulerError as error:
+            if not everywhere:
+                raise
+            failures.append(f"{place.label} was not handed back: {error}")
+    where = "on this machine" if everywhere else f"in {places[0].label}"
+    words = "\n".join(_words(place, handed) for place, handed in done if handed.backup)
+    lister, schedules = Lister(call.ws), (each for _, handed in done for each in handed.schedules)
+    records = [schedule_record(lister.listed(each)) for each in schedules]
+    call.report(records, words or f"Nothing {where} is left to hand back.")
+    for place, handed in done:
+        for note in handed.notes:
+            text.warn(f"{place.label}: {note}" if everywhere else note)
+    if failures:
+        raise SchedulerError("\n".join(failures))
+
+
+def _words(place: Place, handed: HandedBack) -> str:
+    names = "".join(f"{schedule.name}\n" for schedule in handed.schedules)
+    is_cron = place.runner == "cron"
+    runner, kept = ("Cron", "The crontab as it was") if is_cron else (place.runner, "What it had")
+    return (
+        f"{names}{runner} runs {counted(len(handed.schedules), 'job')} again from the next minute;"
+        f" here they are turned off. {kept} is in {handed.backup}"
+    )

@@ -1,0 +1,51 @@
+"""Turns a job that runs a folder of scripts into one schedule for each script."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from posixpath import basename
+
+from scheduler_tui.importers.machine.machine import Machine
+from scheduler_tui.importers.machine.run_parts import folder_of, scripts_in
+from scheduler_tui.importers.review import PART, Candidate, Names, Review, candidate_for
+from scheduler_tui.workspace.workspace import Workspace
+
+
+def split_folders(ws: Workspace, machine: Machine, review: Review, names: Names) -> None:
+    """A pool of one keeps their order, and goes on after a failure as run-parts does."""
+    candidates = []
+    for whole in review.candidates:
+        folder = None if whole.parked else folder_of(whole.spec.command or "")
+        parts = list(_parts(ws, machine, whole, folder, names)) if folder else []
+        if all(each.parked for each in parts):
+            candidates.append(whole)
+            continue
+        candidates += parts
+        review.differences.append(f"A script that is put in {folder} later will not run.")
+    review.candidates = candidates
+    review.again.append("--split")
+
+
+def _parts(
+    ws: Workspace, machine: Machine, whole: Candidate, folder: str, names: Names
+) -> Iterator[Candidate]:
+    pool = basename(folder)
+    for path, passed_over in scripts_in(machine, folder):
+        spec = replace(
+            whole.spec,
+            name=f"{pool}-{basename(path)}",
+            description="",
+            command=shlex.quote(path),
+            # Each name has a delay of its own, which would shuffle them.
+            when=replace(whole.spec.when, jitter=None),
+            policy=replace(whole.spec.policy, pool=pool),
+            job=replace(whole.spec.job, cwd="/"),
+        )
+        notes = [each for each in whole.differences if "jitter" not in each]
+        if passed_over:
+            notes = [f"It stays off, since run-parts ignores it: {passed_over}."]
+        source, parked = f"{whole.source}{PART}{basename(path)}", bool(passed_over)
+        part = candidate_for(
+            ws, names, source, spec, notes, line=whole.line, mail=whole.mail, parked=parked
+        )
+        yield replace(part, done_through=whole.done_through, owed=whole.owed)
