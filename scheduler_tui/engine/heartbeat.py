@@ -33,6 +33,8 @@ class Heartbeat:
         self.labels = labels
         self.mode = mode
         self.boot_id = boot_id()
+        # When a container's first process began, which counts as a boot until the loop has signed.
+        self.container_start: datetime | None = None
         # How many hosts share the work, this one included.
         self.hosts_at_work = 1
         self._folder = ws.spool.host(name)
@@ -168,7 +170,7 @@ class Heartbeat:
         if self._seen_at and now - self._seen_at <= limits.MISSED_AFTER:
             # An earlier outage does not explain what is missed from now on.
             self.why_late = _NOT_IN_TIME
-        self._seen_at = now
+        self._seen_at, self.container_start = now, None
         # Whatever made the store refuse them may have been mended.
         self._ws.store.set_aside.schedules.clear()
         self._ws.store.set_aside.runs.clear()
@@ -208,9 +210,10 @@ class Heartbeat:
             record_event(ws, "loop_started", f"the {self.mode}'s loop on {self.name} started")
         former = (each for each in ws.store.hosts.all() if each.name in self._aliases)
         has_booted = any(each.boot_id == self.boot_id for each in former)
-        if not has_booted and (earlier is None or earlier.boot_id != self.boot_id):
+        is_new_boot = not has_booted and (earlier is None or earlier.boot_id != self.boot_id)
+        if is_new_boot or self.container_start:
             # A schedule made since the machine came up waits for the next boot.
-            booted = datetime.fromtimestamp(boot_time() + ws.skew(), UTC)
+            booted = self.container_start or datetime.fromtimestamp(boot_time() + ws.skew(), UTC)
             called = [
                 each
                 for each in ws.store.schedules.at_boot()

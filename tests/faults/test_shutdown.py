@@ -6,23 +6,27 @@ import signal
 import socket
 import subprocess
 from contextlib import closing
+from datetime import datetime
 
 import psutil
 import pytest
 
+from scheduler_tui.workspace.workspace import system_clock
 from tests.support.alerts import stand_in
 from tests.support.cli import PROGRAM, Cli
 from tests.support.keeper import eventually
 from tests.support.unix_users import homeless, require_other_users
 
+pytestmark = pytest.mark.databases("sqlite")
 UNSHARE = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
 # The first time it runs until TERM.
 ONCE = "test -e began && exit; trap 'echo tidied; exit' TERM; touch began; sleep 900 & wait"
 
 
 @pytest.fixture
-def cli(live):
-    return Cli(live.ws.store.location, live.ws.clock)
+def cli(store_location, monkeypatch):
+    monkeypatch.setenv("SCHEDULER_STORE", store_location)
+    return Cli(store_location, system_clock)
 
 
 @pytest.fixture
@@ -54,6 +58,7 @@ def test_systemd_hears_of_it_and_only_a_shutdown_ends_jobs(cli, daemons, monkeyp
     daemons.start().until_it_says("run 1 of job (attempt 2) succeeded after")
 
 
+@pytest.mark.databases("sqlite", "postgres")
 def test_a_flows_step_is_retried_too(cli, daemons, tmp_path):
     (flow := tmp_path / "f.toml").write_text(
         f'name = "f"\n[[steps]]\nname = "load"\nretries = 1\nrun = "{ONCE}"\n'
@@ -67,6 +72,24 @@ def test_a_flows_step_is_retried_too(cli, daemons, tmp_path):
     assert "load) failed after" in daemon.said
     daemons.start()
     eventually(lambda: cli.json("runs job")[0]["state"] == "succeeded")
+
+
+def test_with_the_store_away_jobs_are_ended_and_the_next_loop_records_it(
+    cli, daemons, home, tmp_path
+):
+    cli("add job --now --cwd", tmp_path, "--command", ONCE)
+    daemon = daemons.start("--drain", "0")
+    eventually((tmp_path / "began").exists)
+    (home / "scheduler.db").rename(tmp_path / "away")
+    daemon.until_it_says("moved or deleted")
+    daemon.process.terminate()
+    assert daemon.exit_code() == 0
+    stopped_at = system_clock()
+    (tmp_path / "away").rename(home / "scheduler.db")
+    cli("tick")
+    (run,) = cli.json("runs")
+    assert run["reason"] == "shutdown"
+    assert datetime.fromisoformat(run["finished_at"]) < stopped_at
 
 
 def test_as_process_1_it_reaps_and_drains(cli, daemons, as_first_process, tmp_path):
@@ -103,7 +126,7 @@ def test_as_process_1_it_reaps_and_drains(cli, daemons, as_first_process, tmp_pa
 
 def test_a_user_with_no_home_can_be_process_1(daemons, as_first_process, tmp_path):
     require_other_users()
-    script = 'mount -t tmpfs none /var/tmp; echo "* * * * * pwd" > /var/tmp/crontab; exec "$@"'
+    script = 'mount -t tmpfs none /var/tmp; echo "@reboot pwd" > /var/tmp/crontab; exec "$@"'
     program, variables = homeless(61_500)
     flags = ["--crontab", "/var/tmp/crontab", "--log-output"]
     daemon = daemons.start(

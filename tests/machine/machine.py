@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tests.machine.debian import call
 
 # Emulation is slow, and slower still on a busy host.
-PATIENCE = 600
+PATIENCE = 900
 
 
 class Done(NamedTuple):

@@ -98,10 +98,10 @@ def daemon(call: Call) -> None:
     elif action:
         _start_or_restart(call, given, more, may_restart=action == "restart")
     else:
-        if os.getpid() == 1:
+        if is_first := os.getpid() == 1:
             more.setdefault("drain", _DRAIN)
             leave_a_reaper_behind()
-        _run(call, given, more)
+        _run(call, given, more, is_first)
 
 
 def given_options(call: Call) -> Options:
@@ -173,7 +173,7 @@ def _start_or_restart(call: Call, given: Options, more: dict[str, Any], may_rest
             text.warn("the service goes back to its own options, unless you install it again.")
 
 
-def _run(call: Call, given: Options, more: dict[str, Any]) -> None:
+def _run(call: Call, given: Options, more: dict[str, Any], is_first: bool) -> None:
     spool = _once_migrated(call).spool
     options = with_remembered(call, given)
     notes = [*remembered_words(given, options), *_follow_files(call.ws, more)]
@@ -182,7 +182,7 @@ def _run(call: Call, given: Options, more: dict[str, Any]) -> None:
         if not options.host and (former := spool.machine_daemon()) != options.name:
             notes.append(f"a daemon already runs here, under the machine's former name {former}.")
         try:
-            run_daemon(ws, options, _read_manner(more), notes)
+            run_daemon(ws, options, _read_manner(more)._replace(starts_a_container=is_first), notes)
         except (ProgramReplaced, StoreTooNew):
             _restart(ws, options, _flags(more))
 

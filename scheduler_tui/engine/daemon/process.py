@@ -39,6 +39,7 @@ class Manner(NamedTuple):
     drain: float | None = None
     log_output: bool = False
     log_json: bool = False
+    starts_a_container: bool = False
 
 
 def run_daemon(ws: Workspace, options: Options, manner: Manner, notes: Sequence[str] = ()) -> None:
@@ -98,6 +99,7 @@ def run_daemon(ws: Workspace, options: Options, manner: Manner, notes: Sequence[
         runner.before_step, runner.time_for_jobs = before_step, time_for_jobs
         runner.loop.run_log = RunLog(ws, say, with_output=manner.log_output)
         runner.loop.say = say
+        runner.loop.heartbeat.container_start = ws.now() if manner.starts_a_container else None
         runner.maintenance.log = log.inlet
         runner.maintenance.ping_url, runner.maintenance.on_failure = options.ping, say
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

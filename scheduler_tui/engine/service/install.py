@@ -106,8 +106,9 @@ def install_service(ws: Workspace, service: Service, host: str) -> list[str]:
             raise SchedulerError(words) from None
     stop_daemon(ws, host)
     with _as_its_owner(path, "install"):
-        require(*_systemctl(path), "restart", path.name)
-    return warnings
+        # The service is there, and goes on trying.
+        failure = failure_of(*_systemctl(path), "restart", path.name)
+    return [*warnings, failure] if failure else warnings
 
 
 def remove_service(ws: Workspace) -> tuple[Path, list[str]]:

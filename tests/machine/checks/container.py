@@ -22,8 +22,12 @@ def root_folder(root_folder):
     unwanted = shutil.ignore_patterns(".git", ".venv*", "__pycache__", ".*_cache")
     shutil.copytree(debian.ROOT, extra / "source", ignore=unwanted)
     base, archive = debian.system(debian.CONTAINER), extra / "base.tar"
-    debian.call("tar", "-cf", archive, "--exclude=./usr/share/locale", "-C", base, ".")
-    debian.call("tar", "-rf", archive, "--exclude=scheduler_tui-*", "-C", root_folder, "opt/wheels")
+    unread = [f"--exclude=usr/share/{name}" for name in ("doc", "man", "locale")]
+    debian.call("tar", "-cf", archive, *unread, "-C", base, ".")
+    # The libraries are installed already, as that takes very long under emulation.
+    ours = ("scheduler_tui*", "site-packages/screens", "site-packages/storage", "bin/scheduler")
+    libraries = [*(f"--exclude={name}" for name in ours), "opt/wheels", "opt/scheduler"]
+    debian.call("tar", "-rf", archive, "-C", root_folder, *libraries)
     yield root_folder
     shutil.rmtree(extra)
 
