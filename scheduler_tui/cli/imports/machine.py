@@ -7,6 +7,7 @@ import typer
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE
+from scheduler_tui.cli.imports.options import Root
 from scheduler_tui.cli.imports.reviews import (
     Choices,
     DryRun,
@@ -16,7 +17,6 @@ from scheduler_tui.cli.imports.reviews import (
     Zone,
     import_reviews,
 )
-from scheduler_tui.cli.imports.root_option import Root
 from scheduler_tui.cli.output import text
 from scheduler_tui.importers.review import Names
 from scheduler_tui.timing.text.phrases import counted

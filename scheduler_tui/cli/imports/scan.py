@@ -5,7 +5,7 @@ from datetime import datetime
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING
-from scheduler_tui.cli.imports.root_option import Root
+from scheduler_tui.cli.imports.options import Root
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.tables import Column, print_details, print_table
 from scheduler_tui.formats.records import Record, instant

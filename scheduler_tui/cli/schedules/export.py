@@ -8,7 +8,7 @@ import typer
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE
-from scheduler_tui.cli.imports.root_option import Root
+from scheduler_tui.cli.imports.options import Root
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.export import export_file

@@ -12,6 +12,7 @@ from scheduler_tui.cli.arguments import OptionalRef
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING, Flag
+from scheduler_tui.cli.imports.options import MACHINE, outside_jobs
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.tables import Column, Item
 from scheduler_tui.cli.schedules.flags import WHEN
@@ -99,7 +100,12 @@ def preview(
         text.warn(advice)
 
 
-@command("upcoming", LISTING, examples=["scheduler upcoming", "scheduler upcoming --days 30 --csv"])
+@command(
+    "upcoming",
+    [MACHINE],
+    LISTING,
+    examples=["scheduler upcoming", "scheduler upcoming --days 30 --csv"],
+)
 def show_upcoming(
     call: Call,
     days: Annotated[str, typer.Option(metavar="N", help="How far ahead (default 7).")] = "7",
@@ -113,9 +119,12 @@ def show_upcoming(
     columns: list[Column[Upcoming]] = [
         Column(call.zone, lambda entry: _moment(entry.coming.at, call.zone)),
         Column("Schedule", lambda entry: entry.name, least=20),
+        Column("Run by", lambda entry: entry.outside and entry.outside.kind),
         Column("Note", _upcoming_note, least=16, wraps=True),
     ]
-    entries: Iterable[Upcoming] = upcoming(call.ws, timedelta(days=ahead), folded=call.for_people)
+    entries: Iterable[Upcoming] = upcoming(
+        call.ws, timedelta(days=ahead), folded=call.for_people, outside=outside_jobs(call)
+    )
     if call.for_people:
         entries = _within_limit(call, entries, None, "use fewer --days, or --csv for all")
     call.listing(
@@ -123,7 +132,7 @@ def show_upcoming(
         _upcoming_record,
         columns,
         empty=f"Nothing will run in the next {counted(ahead, 'day')}.",
-        header=("schedule", *OCCURRENCE_FIELDS, "counted", "run"),
+        header=("schedule", *OCCURRENCE_FIELDS, "counted", "run", "machine"),
     )
 
 
@@ -184,9 +193,11 @@ def _upcoming_note(entry: Upcoming) -> str:
 
 def _upcoming_record(entry: Upcoming) -> Record:
     source = entry.schedule or entry.run
+    when = source.spec.when if source else entry.outside and entry.outside.when
     return {
         "schedule": entry.name,
-        **occurrence_record(entry.coming, source.spec.when.zone if source else "UTC"),
+        **occurrence_record(entry.coming, when.zone if when else "UTC"),
         "counted": entry.coming.withheld is None,
         "run": entry.run and entry.run.id,
+        "machine": entry.outside and entry.outside.kind,
     }

@@ -3,6 +3,7 @@
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING, Flag
+from scheduler_tui.cli.imports.options import MACHINE, outside_jobs
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.formats.records import Record, instant
@@ -16,6 +17,7 @@ from scheduler_tui.workspace.reports.quiet.windows import QuietWindow, quiet_win
 _FLAGS = (
     Flag("for", "DURATION", "How long a window you need (default 2h)."),
     Flag("env", "NAME", "Count only this environment's runs."),
+    MACHINE,
 )
 _NAMED = 20
 
@@ -30,7 +32,7 @@ def quiet(call: Call) -> None:
     ws, given = call.ws, call.given(_FLAGS)
     length = read_length(given.get("for", "2h"))
     env = find_environment(ws, read_label(given["env"], "env")).name if "env" in given else None
-    found = quiet_windows(ws, length, call.zone, env)
+    found = quiet_windows(ws, length, call.zone, env, outside_jobs(call))
 
     def start(window: QuietWindow) -> str:
         weekday = WEEKDAYS[wall_time(window.starts_at, call.zone).weekday()][:3]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from scheduler_tui.importers.root import within
 from scheduler_tui.importers.systemd.timers import Timer, read_timer
 from scheduler_tui.importers.systemd.units import Account, Manager
 
@@ -50,17 +51,17 @@ def _accounts(root: Path) -> Iterator[Account]:
     """Those that can have a manager: they log in, linger or have units."""
     lines = []
     with suppress(OSError):
-        lines = (root / "etc/passwd").read_text(errors="replace").splitlines()
+        lines = Path(within(root, "etc/passwd")).read_text(errors="replace").splitlines()
     accounts = {}
     for fields in (line.split(":") for line in lines):
         if len(fields) == 7 and fields[2].isdecimal():
             accounts[fields[5]] = Account(fields[0], int(fields[2]), fields[5], fields[6])
     # People from a directory server are not in the file.
     with suppress(OSError):
-        for home in sorted((root / "home").iterdir()):
+        for home in sorted(Path(within(root, "home")).iterdir()):
             path = f"/home/{home.name}"
-            if path not in accounts and os.path.isdir(home):
-                accounts[path] = Account(home.name, home.stat().st_uid, path)
+            if path not in accounts and os.path.isdir(real := within(root, path)):
+                accounts[path] = Account(home.name, os.stat(real).st_uid, path)
     for account in accounts.values():
         own = root / account.home.lstrip("/") / ".config/systemd/user"
         logs_in = account.uid >= 1000 and not account.shell.endswith(("nologin", "false"))

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, NotFound
+from scheduler_tui.importers.root import within
 from scheduler_tui.importers.systemd.syntax import settings_in
 from scheduler_tui.model import limits
 
@@ -26,7 +27,6 @@ _USER = (
     *("{home}/.local/share/systemd/user", "usr/local/share/systemd/user", "usr/share/systemd/user"),
     *("usr/local/lib/systemd/user", "usr/lib/systemd/user"),
 )
-_MOST_LINKS = 20
 
 
 @dataclass(frozen=True)
@@ -127,14 +127,11 @@ class Manager:
 
     def target_of(self, path: Path) -> Path:
         """Follows links, of which the absolute ones start at the root."""
-        for _ in range(_MOST_LINKS):
-            if not os.path.islink(path):
-                break
-            link = os.readlink(path)
-            if link == os.devnull:
-                return Path(link)
-            path = self.root / link.lstrip("/") if link.startswith("/") else path.parent / link
-        return path
+        try:
+            target = within(self.root, str(path).removeprefix(str(self.root)))
+        except OSError:
+            return Path(os.devnull)
+        return Path(os.devnull if self.root / os.devnull[1:] == Path(target) else target)
 
     def read(self, path: Path) -> str:
         target = self.target_of(path)

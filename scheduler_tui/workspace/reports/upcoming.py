@@ -8,9 +8,11 @@ from heapq import heappop, heappush, merge
 from itertools import groupby, takewhile
 
 from scheduler_tui.model.backlog import INSTANT
-from scheduler_tui.model.pause import Pause, PauseIndex
+from scheduler_tui.model.outside import OutsideJob
+from scheduler_tui.model.pause import PauseIndex
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.marks import marked
 from scheduler_tui.timing.occurrences import next_occurrence
 from scheduler_tui.timing.stretches import from_ticks, to_ticks
@@ -19,6 +21,7 @@ from scheduler_tui.workspace.reports.forecast import Coming, forecast
 from scheduler_tui.workspace.reports.week import FOLD_ABOVE
 from scheduler_tui.workspace.reports.week_spans import (
     SECOND_TICKS,
+    Pattern,
     Span,
     day_edges,
     pattern_of,
@@ -33,15 +36,18 @@ _READ_AT_ONCE = 100
 
 @dataclass(frozen=True)
 class Upcoming:
-    """An occurrence of a schedule, or the end of a run's wait."""
+    """An occurrence of a schedule or of another program's job, or the end of a run's wait."""
 
     coming: Coming
     name: str
     schedule: Schedule | None = None
     run: Run | None = None
+    outside: OutsideJob | None = None
 
 
-def upcoming(ws: Workspace, span: timedelta, *, folded: bool = False) -> Iterator[Upcoming]:
+def upcoming(
+    ws: Workspace, span: timedelta, *, folded: bool = False, outside: Sequence[OutsideJob] = ()
+) -> Iterator[Upcoming]:
     """Every occurrence, reminder and end of a wait within the span.
 
     With `folded`, what a frequent schedule has in a day is one entry, whose note counts them.
@@ -53,17 +59,25 @@ def upcoming(ws: Workspace, span: timedelta, *, folded: bool = False) -> Iterato
     def of_schedule(schedule: Schedule) -> Iterator[Upcoming]:
         pauses = index.of(schedule.id, schedule.environment)
         if folded:
-            times = _folded(schedule, pauses, edges, zone)
+            times = _folded(pattern_of(schedule, pauses), edges, zone)
         else:
             times = forecast(schedule.spec, now, zone, pauses, schedule)
         return (Upcoming(coming, schedule.name, schedule) for coming in times)
+
+    def of_outside(job: OutsideJob) -> Iterator[Upcoming]:
+        if folded:
+            times = _folded(Pattern(job.when), edges, zone)
+        else:
+            times = forecast(Spec(job.name, job.when), now, zone)
+        return (Upcoming(coming, job.name, outside=job) for coming in times)
 
     waits = [
         Upcoming(Coming(run.wake_at, run.wake_at), run.name, run=run)
         for run in ws.store.runs.each(RunFilter(states=("waiting",)))
         if run.wake_at
     ]
-    ordered = merge(sorted(waits, key=_start), _in_order(ws, now, of_schedule), key=_start)
+    ours = _in_order(ws, now, of_schedule)
+    ordered = merge(sorted(waits, key=_start), ours, *map(of_outside, outside), key=_start)
     return takewhile(lambda entry: _start(entry) <= now + span, ordered)
 
 
@@ -114,11 +128,7 @@ def _usable(ws: Workspace, ids: list[int]) -> Iterator[Schedule]:
                 yield schedule
 
 
-def _folded(
-    schedule: Schedule, pauses: Sequence[Pause], edges: tuple[int, ...], zone: str
-) -> Iterator[Coming]:
-    pattern = pattern_of(schedule, pauses)
-
+def _folded(pattern: Pattern, edges: tuple[int, ...], zone: str) -> Iterator[Coming]:
     def coming(spans: list[Span], position: int) -> Coming:
         ticks, withheld = start_at(spans, position)
         at = from_ticks(ticks)

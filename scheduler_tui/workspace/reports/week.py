@@ -11,6 +11,7 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 from typing import Literal
 
+from scheduler_tui.model.outside import OutsideJob
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, ScheduleKind
@@ -40,14 +41,21 @@ _SOURCE_BITS = 32
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """A schedule, or a run that waits. `id` is the run's for a wait."""
+    """A schedule, a run that waits, or another program's job.
 
-    kind: ScheduleKind | Literal["wait"]
+    `id` is the run's for a wait. For such a job it is below zero, and `environment` is its kind.
+    """
+
+    kind: ScheduleKind | Literal["wait", "outside"]
     id: int
     name: str
     environment: str
     pattern: Pattern
     has_succeeded: bool = False
+
+    @property
+    def is_schedule(self) -> bool:
+        return self.kind not in ("wait", "outside")
 
     @property
     def key(self) -> tuple[bool, int]:
@@ -105,7 +113,7 @@ class Week:
         self._places: dict[tuple[bool, int], int] = {}
         self._patterns: dict[Pattern, Pattern] = {}
 
-    def add(self, subject: Schedule | Run) -> None:
+    def add(self, subject: Schedule | Run | OutsideJob) -> None:
         if source := self._source_of(subject):
             self._places[source.key] = place = len(self._sources)
             self._sources.append(source)
@@ -185,7 +193,10 @@ class Week:
     def _line(self, day: Day, ticks: int, place: int) -> int:
         return (ticks - self.midnights[day.number]) // SECOND_TICKS << _SOURCE_BITS | place
 
-    def _source_of(self, subject: Schedule | Run) -> Source | None:
+    def _source_of(self, subject: Schedule | Run | OutsideJob) -> Source | None:
+        if isinstance(subject, OutsideJob):
+            number = -1 - len(self._sources)
+            return Source("outside", number, subject.name, subject.kind, Pattern(subject.when))
         if isinstance(subject, Run):
             pattern = Pattern(When("once", "UTC", at=subject.wake_at))
             return Source("wait", subject.id, subject.name, subject.environment, pattern)

@@ -1,13 +1,14 @@
 """The windows in the coming week that disturb least: the best of each day."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.fields.when_input import read_duration
+from scheduler_tui.model.outside import OutsideJob
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.stretches import from_ticks, to_ticks
@@ -82,13 +83,17 @@ def read_length(typed: object) -> timedelta:
 
 
 def quiet_windows(
-    ws: Workspace, length: timedelta, zone: str, environment: str | None = None
+    ws: Workspace,
+    length: timedelta,
+    zone: str,
+    environment: str | None = None,
+    outside: Sequence[OutsideJob] = (),
 ) -> list[QuietWindow]:
     """The quietest first. No two overlap, or begin on the same day in `zone`."""
     now, ticks = ws.now(), length // TICK
     first = (to_ticks(now) // STEP + 1) * STEP
     costs = Costs(first, (to_ticks(now + WEEK) - ticks - first) // STEP + 1, ticks)
-    work = list(_coming_work(ws, now, environment))
+    work = list(_coming_work(ws, now, environment, outside))
     for starts, jobs in work:
         costs.add(starts, Counter(job.ticks for job in jobs))
     by_start = {first + step * STEP: cost for step, cost in enumerate(costs.by_window())}
@@ -104,7 +109,7 @@ def quiet_windows(
 
 
 def _coming_work(
-    ws: Workspace, now: datetime, environment: str | None
+    ws: Workspace, now: datetime, environment: str | None, outside: Sequence[OutsideJob]
 ) -> Iterator[tuple[Starts, list[_Job]]]:
     store, pauses = ws.store, ws.store.pauses.ending_after(now)
     sharing: dict[Pattern, list[tuple[int, str]]] = defaultdict(list)
@@ -113,11 +118,13 @@ def _coming_work(
         if each.armed and not each.spec.fault:
             sharing[pattern_of(each, pauses)].append((each.id, each.name))
             measured |= {each.id} if each.last_success_at else set()
+    for other in outside:
+        sharing[Pattern(other.when)].append((0, other.name))
     running = store.runs.find(RunFilter(states=("running",), environment=environment))
     usual = typical_durations(ws, measured | {run.schedule_id or 0 for run in running})
 
     def job(id: int | None, name: str) -> _Job:
-        took = usual.get(id or 0)
+        took = usual.get(id) if id else None
         return _Job(name, took, (took or UNMEASURED) // TICK)
 
     edges = (to_ticks(now) + 1, to_ticks(now + WEEK) + 1)
