@@ -17,6 +17,7 @@ from benchmarks import (
     graphs,
     growing,
     idling,
+    masking,
     morning,
     network,
     searching,
@@ -31,6 +32,7 @@ MEASURES = {
         *(answering.commands, answering.first_screen, answering.keys, answering.idle_app),
         *(answering.week, answering.quiet, growing.scale, growing.flood, growing.hosts),
         morning.inbox,
+        masking.masking,
         *(network.network, changes.changes, graphs.graphs, searching.search),
     )
 }

@@ -7,7 +7,10 @@ from functools import lru_cache
 
 from scheduler_tui.engine.children import PYTHON
 from scheduler_tui.keeper.job import Job
+from scheduler_tui.keeper.masking.names import secrets_among
 from scheduler_tui.model import limits
+from scheduler_tui.model.fields.amounts import limits_of
+from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.planner.claims import Claim
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.workspace import Workspace
@@ -18,7 +21,7 @@ _HTTP_CALLER = [*PYTHON, "-E", "-m", "scheduler_tui.engine.flows.http_call"]
 
 def job_for(ws: Workspace, claim: Claim) -> Job:
     attempt, run, schedule, work = claim
-    settings = run.spec.job
+    settings = work.job or run.spec.job
     last_success = schedule.last_success_at if schedule else None
     account = _account(settings.user)
     environment = {
@@ -49,6 +52,10 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
         user=settings.user,
         env_file=settings.env_file,
         script=work.script,
+        env_command=settings.env_command,
+        secret=_secret_names(settings) if settings.var else settings.secret,
+        not_secret=settings.not_secret,
+        limits=limits_of(settings) or None,
     )
 
 
@@ -56,6 +63,12 @@ def _folder_for(home: str, account: dict[str, str], user: str | None) -> str:
     """The user of a container or a service may have no home, and then starts where a login does."""
     has_none = user is None and home == account["HOME"] and not os.path.isdir(home)
     return "/" if has_none else home
+
+
+def _secret_names(settings: JobSettings) -> tuple[str, ...]:
+    """Data is not looked at: it is stored and shown, and jobs hand it back as their state."""
+    found = secrets_among(settings.var, (), settings.not_secret)
+    return (*settings.secret, *(name for name, _ in found))
 
 
 def _account(user: str | None) -> dict[str, str]:

@@ -170,4 +170,10 @@ def _exit_of(attempt: Attempt, exited: Exited) -> outcomes.Exited:
         start_error=exited.start_error,
         report=exited.result,
         output_bytes=exited.output_bytes,
+        cpu_seconds=exited.cpu_seconds,
+        peak_memory=exited.peak_memory,
+        out_of_memory=exited.out_of_memory,
+        may_pass=exited.may_pass,
+        masked_in_output=exited.masked_in_output,
+        masked_in_result=exited.masked_in_result,
     )

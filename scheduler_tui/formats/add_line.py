@@ -80,6 +80,8 @@ def _flag(name: str, value: Any, zone: str) -> Iterator[str]:
         texts = [json.dumps(value, ensure_ascii=False)]
     elif name in INSTANT_FIELDS:
         texts = [format_local(datetime.fromisoformat(value), zone)]
+    elif name == "ok_exit":
+        texts = [",".join(map(str, value))]
     else:
         texts = value if isinstance(value, list) else [str(value)]
     for text in texts:

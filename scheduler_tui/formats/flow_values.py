@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from scheduler_tui.formats.records import Record, instant
+from scheduler_tui.model.fields.job_table import OF_A_STEP
 from scheduler_tui.model.fields.spec_fields import mask_credentials, masked
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.flows.flow import MOST_ITEMS, Flow, Step
@@ -125,6 +126,7 @@ def _declared_step(flow: Flow, step: Step) -> Record:
         "starter_may_approve": step.starter_may_approve,
         "fields": [asdict(each) for each in step.fields.values()],
         "timeout": format_duration(step.timeout) if step.timeout else None,
+        **{each.name: step.settings.get(each.name) for each in OF_A_STEP},
     }
 
 

@@ -65,6 +65,7 @@ RUN_FIELDS = (
         "environment",
     ),
     *("cause", "by", "flow", "version", "key", "symptom", "group", "reason"),
+    *("cpu_seconds", "peak_memory"),
 )
 OCCURRENCE_FIELDS = ("at", "local", "clock_change", "note", "withheld")
 CHANGE_FIELDS = (
@@ -143,6 +144,8 @@ def run_record(run: Run) -> Record:
         "symptom": run.symptom,
         "group": run.symptom_key,
         "reason": run.reason,
+        "cpu_seconds": run.cpu_seconds,
+        "peak_memory": run.peak_memory,
     }
 
 

@@ -47,7 +47,9 @@ Reason = Literal[
     "exit",
     "done",
     "could_not_start",
+    "env_command",
     "timeout",
+    "memory",
     "step_error",
     "stopped",
     "shutdown",
@@ -124,6 +126,10 @@ class Run:
     stop_reason: str | None = None
     # After a second stop, which ends a flow's cleanup too.
     stopped_twice: bool | None = None
+
+    # Over all its attempts: the sum, and the greatest in bytes. That is 0 if too small to tell.
+    cpu_seconds: float | None = None
+    peak_memory: int | None = None
 
     # A missed stretch runs from `planned_at` to `missed_until`.
     missed_count: int | None = None

@@ -11,6 +11,7 @@ DEFAULT_ENVIRONMENT = "default"
 
 Missed = Literal["latest", "all", "skip"]
 Overlap = Literal["skip", "queue", "allow", "replace"]
+Io = Literal["normal", "idle"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,16 @@ class JobSettings:
     stdin: str | None = None
     user: str | None = None
     host: str | None = None
+    env_command: str | None = None
+    secret: tuple[str, ...] = ()
+    not_secret: tuple[str, ...] = ()
+    # Besides 0.
+    ok_exit: tuple[int, ...] = ()
+    nice: int | None = None
+    io: Io = "normal"
+    # As `fields.amounts` spells them.
+    memory_max: str | None = None
+    cpu_max: str | None = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from scheduler_tui.planner.flows.steps import next_work
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.rules import apply_rules
 from scheduler_tui.planner.slots import free_slots, take_slots
+from scheduler_tui.planner.starting import tell_of_start
 from scheduler_tui.planner.tasks import move_task
 from scheduler_tui.planner.work import Work, command_work
 from scheduler_tui.timing.durations import brief_duration, format_duration
@@ -158,6 +159,8 @@ def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Cl
     )
     move_task(plan, task, "running", "started", attempt=number, wake_at=None)
     run = plan.run(task.run_id)
-    started_at = run.started_at or plan.now
-    run = plan.change_run(run, started_at=started_at, host=claimant.host, pid=None)
+    earlier = run.started_at
+    run = plan.change_run(run, started_at=earlier or plan.now, host=claimant.host, pid=None)
+    if earlier is None:
+        tell_of_start(plan, run)
     return Claim(plan.add_attempt(attempt), run, plan.schedule(run.schedule_id), work)

@@ -1,15 +1,19 @@
 """What follows from the start and the end of an attempt, and from losing sight of one."""
 
 import signal
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
-from scheduler_tui.model.commands.report import Report, read_report
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.commands.report import Report, not_passed_on, read_report
+from scheduler_tui.model.fields.spec_fields import MASK, mask_credentials
 from scheduler_tui.model.run import Reason, Run, RunState
+from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.model.task import Attempt, Task
+from scheduler_tui.model.usage import usage_with
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.flows.lookup import at_step, step_of
 from scheduler_tui.planner.flows.steps import after_process
@@ -36,6 +40,14 @@ class Exited(NamedTuple):
     # What it wrote to `SCHEDULER_OUTPUT`.
     report: str | None = None
     output_bytes: int = 0
+    cpu_seconds: float | None = None
+    peak_memory: int | None = None
+    out_of_memory: bool = False
+    # Whether the start error was its env command's.
+    may_pass: bool = False
+    # The name of a secret that was masked there.
+    masked_in_output: str | None = None
+    masked_in_result: str | None = None
 
 
 class NeverStarted(NamedTuple):
@@ -79,9 +91,9 @@ def timeout_words(attempt: Attempt) -> str:
 
 def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
     run, attempt = plan.run(task.run_id), exited.attempt
-    state, reason, error = _outcome(task, exited)
+    state, reason, error = _outcome(plan, task, exited)
     try:
-        report = read_report(exited.report)
+        report = _report_of(exited)
     except BadInput as unreadable:
         # Its state would be lost, and the next run would redo or skip work without a word.
         report = Report()
@@ -103,7 +115,7 @@ def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
         **facts,
         **_process(attempt),
     )
-    facts |= _run_start(run, attempt)
+    facts |= _run_start(run, attempt) | usage_with(run, exited.cpu_seconds, exited.peak_memory)
     if report.counts:
         facts["counts"] = (run.counts or {}) | report.counts
     if report.state is not None and state == "succeeded":
@@ -113,22 +125,42 @@ def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
         _retry_later(plan, plan.change_run(run, **facts), task, error)
     elif run.version:
         plan.change_run(run, **facts)
-        after_process(plan, task, attempt, reason, report)
+        masked = exited.masked_in_result if report.reply else exited.masked_in_output
+        after_process(plan, task, attempt, reason, report, masked)
         if not (run := plan.run(run.id)).ended and run.pid == attempt.pid:
             plan.change_run(run, pid=None)
     else:
         end_run(plan, run, state, reason, error, at=exited.at, **facts)
 
 
-def _outcome(task: Task, exited: Exited) -> tuple[RunState, Reason, str | None]:
+def _report_of(exited: Exited) -> Report:
+    if not exited.masked_in_result:
+        return read_report(exited.report)
+    with suppress(BadInput):
+        report = read_report(exited.report)
+        if MASK not in repr((report.state, report.variables)):
+            return report
+    raise BadInput(not_passed_on(exited.masked_in_result), field="SCHEDULER_OUTPUT")
+
+
+def _outcome(plan: Plan, task: Task, exited: Exited) -> tuple[RunState, Reason, str | None]:
     if exited.start_error is not None:
-        return "failed", "could_not_start", f"could not start: {exited.start_error}"
+        # A vault's outage must not count towards stopping the schedule.
+        reason: Reason = "env_command" if exited.may_pass else "could_not_start"
+        return "failed", reason, f"could not start: {exited.start_error}"
     if _is_shutdown(task, exited):
         return "failed", "shutdown", "ended by its host's shutdown"
     if exited.stopped:
         return "cancelled", "stopped", task.stop_reason
     if exited.timed_out:
         return "timed_out", "timeout", timeout_words(exited.attempt)
+    if exited.out_of_memory:
+        # Also with exit code 0: what was killed may have been the first half of a pipe.
+        most = _settings(plan, task).memory_max
+        cause = f"; its memory max is {most}" if most else ", because the machine ran out"
+        return "failed", "memory", f"killed for lack of memory{cause}"
+    if exited.exit_code and exited.exit_code in _settings(plan, task).ok_exit:
+        return "succeeded", "exit", None
     if exited.signal:
         known = {each.value: each.name for each in signal.Signals}
         return "failed", "exit", f"killed by {known.get(exited.signal, f'signal {exited.signal}')}"
@@ -142,6 +174,15 @@ def _outcome(task: Task, exited: Exited) -> tuple[RunState, Reason, str | None]:
 def _is_shutdown(task: Task, exited: Exited) -> bool:
     """Every other stop is in the store before the keeper hears of it."""
     return exited.stopped and not task.stop_reason
+
+
+def _settings(plan: Plan, task: Task) -> JobSettings:
+    spec = plan.run(task.run_id).spec
+    if not spec.flow:
+        return spec.job
+    step = step_of(plan, task)
+    # An HTTP call's exit code is ours, and not the user's to excuse.
+    return step.job(spec.job) if step.kind == "run" else replace(spec.job, ok_exit=())
 
 
 def _is_wanted(plan: Plan, task: Task) -> bool:

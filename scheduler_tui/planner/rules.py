@@ -144,7 +144,7 @@ def _is_muted(plan: Plan, rule: Rule, event: Event) -> bool:
 
 def _tail(plan: Plan, rule: Rule, event: Event, run: Run | None) -> str:
     """Taken now, because a run that is not logged will lose its output."""
-    if run is None:
+    if run is None or event.kind == "started":
         return ""
     try:
         tail = plan.output_of(run, _MAIL_TAIL if rule.via == "mail" else _TAIL)

@@ -14,6 +14,7 @@ from scheduler_tui.model.flows.flow import Step
 from scheduler_tui.model.flows.placeholders import fill, placeholders_in, value_of, without
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.planner.plan import Plan
 from scheduler_tui.timing.text.instants import format_instant
@@ -32,6 +33,8 @@ class Work(NamedTuple):
     timeout: timedelta | None
     retries: int
     script: str | None = None
+    # In place of the schedule's.
+    job: JobSettings | None = None
 
 
 def _started_as(command: str, shell: str) -> tuple[list[str], str | None]:
@@ -71,7 +74,7 @@ def built_in_data(run: Run, schedule: Schedule | None) -> Data:
 
 def step_work(run: Run, step: Step, variables: Data) -> Work:
     """The schedule's timeout and retries hold for each step that sets none of its own."""
-    job, policy = run.spec.job, run.spec.policy
+    job, policy = step.job(run.spec.job), run.spec.policy
     timeout = step.timeout or policy.timeout
     retries = policy.retries if step.retries is None else step.retries
     text = step.action if isinstance(step.action, str) else json.dumps(step.action)
@@ -93,7 +96,7 @@ def step_work(run: Run, step: Step, variables: Data) -> Work:
     else:
         argv = [read_text(fill(word, variables, "run"), "run") for word in step.action]
         script = None
-    return Work(argv, variables, exported, job.stdin, timeout, retries, script)
+    return Work(argv, variables, exported, job.stdin, timeout, retries, script, job)
 
 
 def step_result(plan: Plan, step: Step, attempt: Attempt, report: Report) -> tuple[Any, str | None]:

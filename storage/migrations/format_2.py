@@ -54,6 +54,8 @@ ALTER TABLE runs ADD COLUMN lineage TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN called_by BIGINT;
 ALTER TABLE runs ADD COLUMN stopped_twice SMALLINT;
 CREATE UNIQUE INDEX runs_occurrence ON runs (schedule_id, occurrence) WHERE occurrence IS NOT NULL;
+ALTER TABLE runs ADD COLUMN cpu_seconds DOUBLE PRECISION;
+ALTER TABLE runs ADD COLUMN peak_memory BIGINT;
 ALTER TABLE runs ADD COLUMN symptom TEXT;
 ALTER TABLE runs ADD COLUMN symptom_key TEXT;
 CREATE INDEX runs_symptoms ON runs (symptom_key, name, schedule_id, finished_at, in_inbox)

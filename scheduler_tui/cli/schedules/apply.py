@@ -19,6 +19,7 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.text.words import describe
 from scheduler_tui.workspace.schedules.advice import advice_for, command_advice
 from scheduler_tui.workspace.schedules.apply import Applied, apply_file
+from scheduler_tui.workspace.schedules.limit_advice import limit_advice
 from scheduler_tui.workspace.workspace import Workspace
 
 # The most lines of each kind that are printed. `--json` has them all.
@@ -72,12 +73,12 @@ def schema(call: Call) -> None:
 
 
 def _advice(ws: Workspace, applied: Applied) -> Iterator[str]:
-    """Past the first schedules of a long file, only the commands' text is checked."""
+    """Past the first schedules of a long file, only the commands' text and limits are checked."""
     for number, spec in enumerate([*applied.changed_to, *applied.created]):
         if number < _SHOWN:
             advice = advice_for(ws, spec)
         else:
-            advice = command_advice(spec.command or "", spec.job.shell)
+            advice = command_advice(spec.command or "", spec.job.shell) + limit_advice(ws, spec)
         yield from (f"{spec.name}: {words}" for words in advice)
     for rule in applied.rules_created:
         yield from (f"a rule: {words}" for words in command_advice(rule.get("command", "")))

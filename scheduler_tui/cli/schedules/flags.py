@@ -12,7 +12,7 @@ from scheduler_tui.cli.flags import Flag
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.commands.lookalikes import lookalike_advice
-from scheduler_tui.model.fields import table
+from scheduler_tui.model.fields import job_table, table
 from scheduler_tui.model.fields.field import Field
 
 Program = Annotated[list[str] | None, typer.Argument(metavar="-- PROGRAM ARG...", hidden=True)]
@@ -30,6 +30,7 @@ OPTIONS = (
     *_section("Description and data", *table.ABOUT),
     *_section("Policies", *table.POLICIES),
     *JOB,
+    *_section("Limits", *job_table.LIMITS),
 )
 UNSET = (*_section(OPTIONS[0].section, table.UNTAG), *_section(JOB[0].section, table.UNSET_VAR))
 OFF = (Flag("off", None, "Save it turned off.", section="Policies"),)

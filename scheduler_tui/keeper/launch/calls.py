@@ -16,6 +16,8 @@ def call(
     """Why it failed, if it did, and what it printed."""
     (out, to_out), (err, to_err), (end, to_end) = os.pipe(), os.pipe(), os.pipe()
     writers = {1: to_out, 2: to_err, 9: to_end}
+    # Older C libraries close a descriptor that is copied to its own number.
+    os.set_inheritable(to_end, to_end == 9)
     said = {out: bytearray(), err: bytearray(), end: bytearray()}
     # A child that is waited for would have its time and memory counted as the job's.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)

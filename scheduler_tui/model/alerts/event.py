@@ -24,6 +24,7 @@ EventKind = Literal[
     "loop_stopped",
     "host_silent",
     "slow",
+    "started",
 ]
 
 

@@ -24,6 +24,7 @@ RUN_KINDS: tuple[EventKind, ...] = (
     "stopped",
     "recovered",
     "slow",
+    "started",
 )
 LOOP_KINDS: tuple[EventKind, ...] = ("clock_changed", "loop_started", "loop_stopped", "host_silent")
 

@@ -38,6 +38,13 @@ def read_report(text: str | None) -> Report:
     return Report(counts or None, written.get("state"), written.get("set"), reply)
 
 
+def not_passed_on(secret: str) -> str:
+    return (
+        f"holds the secret {secret}, which is never stored; read ${secret} where it is needed,"
+        f" or give the schedule --not-secret {secret}"
+    )
+
+
 def add_counts(path: Path, counts: dict[str, int]) -> None:
     """Adds to what the job has written, so that several commands in one job sum up."""
     written = path.read_text(encoding="utf-8-sig") if path.exists() else ""

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import check_data, is_variable_name, parse_data
-from scheduler_tui.model.fields import values
+from scheduler_tui.model.fields import amounts, values
 from scheduler_tui.model.fields.values import read_label, read_text
 from scheduler_tui.model.fields.when_input import read_duration, read_time
 from scheduler_tui.timing.durations import format_duration, parse_duration
@@ -60,6 +60,14 @@ def read_variables(value: object, field: str = "var") -> dict[str, str]:
         variables[name] = json.dumps(text) if isinstance(text, bool) else read_text(text, field)
     check_data(variables, field)
     return variables
+
+
+def _read_variable_names(value: object, field: str) -> list[str]:
+    names = [name for word in values.read_words(value, field) for name in word.split()]
+    if not all(map(is_variable_name, names)):
+        # Not quoted, as it may be the secret itself.
+        raise BadInput("takes only variables' names, such as DB_URL; not values", field=field)
+    return sorted(set(names))
 
 
 def read_tags(value: object, field: str = "tag") -> list[str]:
@@ -114,8 +122,13 @@ TEXT = Kind(_plain(read_text))
 TEXTS = Kind(TEXT.read, {"anyOf": [_STRING, _STRINGS]}, lambda texts, _: tuple(texts), "many")
 DAYS = TEXTS._replace(schema={"anyOf": [_WORD, {"type": "array", "items": _WORD}]})
 TAGS = TEXTS._replace(read=_plain(read_tags), cleared_by_none=True)
+VARIABLE_NAMES = TAGS._replace(read=_plain(_read_variable_names))
+EXIT_CODES = DAYS._replace(read=_plain(amounts.read_exit_codes), cleared_by_none=True)
+SIZE = Kind(_plain(amounts.read_size), _WORD, cleared_by_none=True)
+SHARE = Kind(_plain(amounts.read_share), {"type": ["string", "number"]}, cleared_by_none=True)
 LONG_TEXT = Kind(_plain(partial(read_text, most_bytes=limits.DATA_BYTES)))
 SCRIPT = Kind(lambda value, field, _: read_text(value, field).replace("\r\n", "\n"))
+SCRIPT_OR_NONE = SCRIPT._replace(cleared_by_none=True)
 NAME = Kind(_plain(read_name), {**_STRING, "minLength": 1, "maxLength": limits.NAME_LENGTH})
 LABEL = Kind(_plain(read_label))
 LABEL_OR_NONE = LABEL._replace(cleared_by_none=True)

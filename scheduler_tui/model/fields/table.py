@@ -8,6 +8,7 @@ from typing import get_args
 from scheduler_tui.model import limits
 from scheduler_tui.model.fields import kinds
 from scheduler_tui.model.fields.field import Field, FormRow
+from scheduler_tui.model.fields.job_table import LIMITS, OK_EXIT, SECRETS
 from scheduler_tui.model.fields.kinds import DURATION, LABEL, SWITCH, TEXT, TEXTS, TIME, Kind
 from scheduler_tui.model.spec import Missed, Overlap
 
@@ -184,6 +185,7 @@ POLICIES = (
         "The first delay, which then doubles (default 10s).",
         FormRow("policies", 40, "doubles each time"),
     ),
+    OK_EXIT,
     Field(
         "expect",
         DURATION,
@@ -249,6 +251,7 @@ JOB = (
         FormRow("job", 60, "read at each run"),
         binding=True,
     ),
+    *SECRETS,
     Field("stdin", kinds.LONG_TEXT, "TEXT", "Its standard input.", FormRow("job", 70)),
     Field(
         "user",
@@ -271,7 +274,9 @@ UNTAG = Field("untag", kinds.TAGS, "TAG", "Drop a tag. Repeatable.")
 # These take something away, so no file has them.
 EDIT_ONLY = (UNSET_VAR, UNTAG)
 
-FIELDS = {each.name: each for each in (NAME, *WHAT, *WHEN, *ABOUT, *POLICIES, *JOB, *EDIT_ONLY)}
+FIELDS = {
+    each.name: each for each in (NAME, *WHAT, *WHEN, *ABOUT, *POLICIES, *JOB, *LIMITS, *EDIT_ONLY)
+}
 
 
 def names_of(*wanted: Kind) -> tuple[str, ...]:

@@ -1,8 +1,9 @@
 """A flow: typed inputs, and steps that each need some of the others."""
 
 import json
+import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from graphlib import TopologicalSorter
@@ -11,8 +12,10 @@ from typing import Any, Literal, get_args
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
+from scheduler_tui.model.fields.job_table import OF_A_STEP
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.flows.inputs import Input
+from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.timing.durations import parse_duration
 
 StepKind = Literal["run", "http", "wait_for", "wait_until", "remind", "date", "flow", "approve"]
@@ -56,6 +59,12 @@ class Step:
     approvers: tuple[str, ...]
     fields: dict[str, Input]
     starter_may_approve: bool
+    # Its own limits and exit codes.
+    settings: Data
+
+    def job(self, schedules: JobSettings) -> JobSettings:
+        """The schedule's settings hold wherever it has none of its own."""
+        return replace(schedules, **self.settings) if self.settings else schedules
 
     @property
     def is_cleanup(self) -> bool:
@@ -148,6 +157,12 @@ class Flow:
                 found.add(step.index)
         return found
 
+    def uses_output_of(self, step: Step) -> bool:
+        """Whether a later step names the text that it saves, and not only how it ended."""
+        later = (self.steps[index] for index in self.onward_from([step.index]) - {step.index})
+        texts = repr([(each.action, each.condition, each.for_each, each.data) for each in later])
+        return bool(re.search(rf"(?<![^\W_]){step.save_as}([._](output|body|\d)| ?}})", texts))
+
     def step_named(self, name: str, field: str = "start_step") -> Step:
         """By its name, or by its number from 1."""
         for step in self.steps:
@@ -232,4 +247,5 @@ def _step(index: int, table: Data, indexes: dict[str, int]) -> Step:
         approvers=tuple(table.get("approvers", ())),
         fields=_inputs(table.get("fields", {})),
         starter_may_approve=table.get("starter_may_approve", True),
+        settings={each.name: table[each.name] for each in OF_A_STEP if each.name in table},
     )

@@ -9,6 +9,8 @@ from typing import Any, get_args
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
+from scheduler_tui.model.fields.job_table import OF_A_STEP
+from scheduler_tui.model.fields.kinds import Context, Kind
 from scheduler_tui.model.fields.values import (
     read_channel,
     read_choice,
@@ -55,6 +57,7 @@ _GOES_WITH = {
     "approvers": ["approve"],
     "fields": ["approve"],
     "starter_may_approve": ["approve"],
+    **{each.name: ["run"] for each in OF_A_STEP},
 }
 _NOT_WITH = (
     ("approve", "continue_on_error", "a no, or no answer, would count as a yes"),
@@ -107,7 +110,12 @@ def step_readers(problems: Problems) -> dict[str, Reader]:
         "approvers": _approvers,
         "fields": partial(read_inputs, problems, BUILT_IN_NAMES),
         "starter_may_approve": read_switch,
+        **{each.name: partial(_setting, each.kind) for each in OF_A_STEP},
     }
+
+
+def _setting(kind: Kind, value: object, field: str) -> Any:
+    return kind.read(value, field, Context("/", "UTC", SOME_MOMENT))
 
 
 def _template(check: Callable[[str], object] = str) -> Reader:

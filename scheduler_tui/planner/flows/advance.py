@@ -15,6 +15,7 @@ from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.graph import decide, spoils
 from scheduler_tui.model.run import Reason, Run, RunState
 from scheduler_tui.model.task import BEGINNING, Task, failed_attempt
+from scheduler_tui.model.usage import usage_with
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.flows.items import add_item, has_open_items, total_of
 from scheduler_tui.planner.flows.lookup import at_step, readable_flow, step_in
@@ -185,6 +186,8 @@ def _return_to(plan: Plan, caller: Task, called: Run) -> None:
         words = f"run {called.id} of flow {called.name}: {error}"
         reason = "step_error" if reason == "could_not_start" else reason
         error = at_step(step, caller, words)
+    if usage := usage_with(parent, called.cpu_seconds, called.peak_memory):
+        parent = plan.change_run(parent, **usage)
     if called.target and step and not step.host:
         stay_on(plan, parent, parent.target or called.target)
     result = {"run": called.id, "state": called.state, "variables": called.variables}

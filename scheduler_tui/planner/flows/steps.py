@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from scheduler_tui.errors import BadInput, SchedulerError, StoreUnavailable
-from scheduler_tui.model.commands.report import Report
+from scheduler_tui.model.commands.report import Report, not_passed_on
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.flows.conditions import condition_words, holds, mentions
 from scheduler_tui.model.flows.dates import date_result, wait_end
@@ -27,6 +27,7 @@ from scheduler_tui.planner.flows.lookup import at_step, flow_of_run, step_of
 from scheduler_tui.planner.flows.placing import let_go, own_place, stay_on
 from scheduler_tui.planner.flows.variables import first_variables, visible_variables
 from scheduler_tui.planner.plan import Plan
+from scheduler_tui.planner.starting import tell_of_start
 from scheduler_tui.planner.tasks import make_due, move_task
 from scheduler_tui.planner.work import Work, step_result, step_work
 from scheduler_tui.timing.text.instants import format_instant, format_second
@@ -47,7 +48,9 @@ def next_work(plan: Plan, task: Task, host: str) -> Work | None:
         fail_unstarted(plan, task, error.message)
         return None
     if not run.executing:
-        plan.change_run(run, started_at=run.started_at or plan.now, host=host)
+        begun = plan.change_run(run, started_at=run.started_at or plan.now, host=host)
+        if not run.started_at:
+            tell_of_start(plan, begun)
     try:
         return _carry_out(plan, task, flow, host)
     except StoreUnavailable:
@@ -57,13 +60,17 @@ def next_work(plan: Plan, task: Task, host: str) -> Work | None:
         return None
 
 
-def after_process(plan: Plan, task: Task, attempt: Attempt, reason: Reason, report: Report) -> None:
-    """For a step whose last attempt has ended."""
+def after_process(
+    plan: Plan, task: Task, attempt: Attempt, reason: Reason, report: Report, masked: str | None
+) -> None:
+    """For a step whose last attempt has ended. `masked` names a secret that its result held."""
     run, step, at = plan.run(task.run_id), step_of(plan, task), attempt.finished_at
     result = note = None
     if attempt.state == "succeeded":
         try:
             result, note = step_result(plan, step, attempt, report)
+            if masked and step.save_as:
+                note = _masked_note(flow_of_run(plan, run), step, masked)
         except BadInput as error:
             end_task(plan, task, "failed", "step_error", at_step(step, task, str(error)), at=at)
             return
@@ -76,6 +83,13 @@ def after_process(plan: Plan, task: Task, attempt: Attempt, reason: Reason, repo
     variables = report.variables if attempt.state == "succeeded" else None
     facts: dict[str, Any] = {"at": at, "result": result, "variables": variables, "note": note}
     end_task(plan, task, attempt.state, reason, attempt.error, **facts)
+
+
+def _masked_note(flow: Flow, step: Step, secret: str) -> str:
+    """A later step must not go on with `***` in place of the value, unnoticed."""
+    if flow.uses_output_of(step):
+        raise BadInput(not_passed_on(secret), field="save_as")
+    return f"saved with {secret} masked"
 
 
 def fail_step(plan: Plan, task: Task, error: Exception) -> None:
@@ -95,6 +109,7 @@ def _begin(plan: Plan, run: Run, task: Task, host: str) -> None:
     # A run at boot belongs to the host that booted.
     begun = {"started_at": plan.now, "host": host, "target": task.target}
     run = plan.change_run(run, version=version.number, variables=variables, **begun)
+    tell_of_start(plan, run)
     for index in left_out:
         record_step(plan, run, index, task, "before_start", note="before the start step")
     advance(plan, task, flow)

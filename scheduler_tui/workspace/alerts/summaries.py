@@ -9,7 +9,7 @@ from scheduler_tui.model.data import Data
 OVERFLOWED = "a summary stands for it"
 IN_A_STORM = "a storm's summary stands for it"
 
-_GOOD_NEWS = ("succeeded", "back_to_normal")
+_GOOD_NEWS = ("started", "succeeded", "back_to_normal")
 _NAMES = 20
 # Keeps a webhook's request under the 100 KB that many servers take.
 _GROUPS = 250

@@ -19,11 +19,13 @@ from scheduler_tui.model.flows.flow import (
 )
 from scheduler_tui.model.flows.placeholders import placeholders_in
 from scheduler_tui.model.flows.reminder_data import reminder_fields
+from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.timing.days import find_country, region_advice
 from scheduler_tui.timing.text.typed_times import check_booking
 from scheduler_tui.workspace.access import find_environment
 from scheduler_tui.workspace.flows.calls import deployed_in
 from scheduler_tui.workspace.schedules.advice import command_advice
+from scheduler_tui.workspace.schedules.limit_advice import unenforced
 from scheduler_tui.workspace.workspace import Workspace
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
@@ -42,6 +44,7 @@ def review_steps(
         place = place_of("step", step.index, step.name)
         found = [*_doubts(step, known | _own_names(step)), *_out_of_reach(flow, step)]
         found += _misread(step, ws.now().year)
+        found += unenforced(ws, step.job(JobSettings(host=step.host)))
         with problems.at(place):
             if step.kind == "wait_for" and not any(placeholders_in(step.action, step.kind)):
                 end = wait_end(step.kind, step.action, "UTC", ws.now())

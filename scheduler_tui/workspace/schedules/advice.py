@@ -8,6 +8,7 @@ import sysconfig
 from contextlib import suppress
 from datetime import datetime
 
+from scheduler_tui.keeper.masking.names import SHORTEST
 from scheduler_tui.model.commands.lookalikes import lookalike_advice
 from scheduler_tui.model.commands.script import interpreter_of, script_of
 from scheduler_tui.model.schedule import Schedule
@@ -15,6 +16,7 @@ from scheduler_tui.model.spec import JobSettings, Spec
 from scheduler_tui.timing.text.advice import advise
 from scheduler_tui.workspace.reports.listings import typical_duration
 from scheduler_tui.workspace.schedules.globs import glob_advice
+from scheduler_tui.workspace.schedules.limit_advice import limit_advice
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -62,9 +64,14 @@ def command_advice(command: str, shell: str = JobSettings.shell) -> list[str]:
 def job_advice(ws: Workspace, spec: Spec) -> list[str]:
     """What would keep the job from starting, as far as this machine can tell."""
     job = spec.job
+    advice = limit_advice(ws, spec)
     if job.host:
-        return _host_advice(ws, job.host)
-    advice = []
+        return advice + _host_advice(ws, job.host)
+    for name in job.secret:
+        if name in job.var and len(job.var[name].strip()) < SHORTEST:
+            advice.append(f"The secret {name} is under {SHORTEST} characters, so it is not masked.")
+    if (tool := _first_word(job.env_command or "")) and not _is_found(tool, spec):
+        advice.append(_not_found(tool, spec))
     if job.cwd and not os.path.isdir(job.cwd):
         advice.append(f"The folder {job.cwd} does not exist; make it, or choose another.")
     if job.env_file and not os.path.exists(job.env_file):

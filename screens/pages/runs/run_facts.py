@@ -7,6 +7,7 @@ from signal import Signals
 from scheduler_tui.model.fields.spec_fields import masked, to_fields
 from scheduler_tui.model.run import COUNT_NAMES, Run
 from scheduler_tui.model.task import Attempt
+from scheduler_tui.model.usage import memory_words
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.reports.timeline import lateness
 from screens.base.text import clock_words, dotted, full_time, near_time, relative, state_text
@@ -112,4 +113,12 @@ def record_facts(run: Run, attempts: Sequence[Attempt], now: datetime, zone: str
     fields |= masked(to_fields(run.spec)) | {"owner": run.owner}
     told = ("command", "flow", "data")
     rest = {name: value for name, value in fields.items() if value is not None and name not in told}
-    return [*(attempt_fact(each, now, zone) for each in attempts), *field_facts(rest, zone)]
+    tried = (attempt_fact(each, now, zone) for each in attempts)
+    return [*tried, *_usage_facts(run), *field_facts(rest, zone)]
+
+
+def _usage_facts(run: Run) -> list[Fact]:
+    if run.cpu_seconds is None:
+        return []
+    cpu = brief_duration(timedelta(seconds=run.cpu_seconds))
+    return [("used", f"{cpu} of CPU time, and {memory_words(run.peak_memory or 0)} memory")]

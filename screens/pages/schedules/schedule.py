@@ -25,9 +25,9 @@ from screens.base.theme import QUIET, WARNING
 from screens.pages.admin.events import event_sheet
 from screens.pages.frames import STYLES, FactSheet
 from screens.pages.schedules.change_lines import change_facts
+from screens.pages.schedules.run_plot import MEASURES, run_plot
 from screens.pages.schedules.schedule_lines import (
     coming_lines,
-    duration_plot,
     identity_facts,
     link_lines,
     setting_facts,
@@ -47,6 +47,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
     CSS_PATH = STYLES
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("v", "settings", "view all", tooltip="all its settings, in full"),
+        Binding("U", "measure", "usage", tooltip="plot durations, CPU time or peak memory"),
         Binding("b", "booker", "booked by", tooltip="the run that booked it"),
     ]
 
@@ -62,6 +63,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
         self._depth = _DEPTH
         self._facts = Pane(classes="details")
         self._plot = Pane(classes="plot")
+        self._measure = 0
         self._rule = Pane()
         self.rows: RowList[Moment] = RowList(
             COLUMNS, lambda moment: moment_cells(moment, self.app.now(), self.zone), key=key_of
@@ -130,6 +132,8 @@ class SchedulePage(ScheduleKeys, Page[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "booker":
             return any(schedule.booked_by for schedule in self.targets())
+        if action == "measure":
+            return self._plot.display
         return super().check_action(action, parameters)
 
     def action_settings(self) -> None:
@@ -146,9 +150,14 @@ class SchedulePage(ScheduleKeys, Page[None]):
         for schedule in self.targets():
             open_run(self.app, schedule.booked_by or 0)
 
+    def action_measure(self) -> None:
+        self._measure = (self._measure + 1) % len(MEASURES)
+        self._show_plot()
+
     def _show_plot(self) -> None:
         runs, moment = self._timeline.runs, self.rows.current
         chosen = moment.id if isinstance(moment, Run) else None
-        self._plot.draw(lambda width, height: duration_plot(runs, chosen, width, height))
+        measure = MEASURES[self._measure]
+        self._plot.draw(lambda width, height: run_plot(measure, runs, chosen, width, height))
         note = Text("runs, changes and events", QUIET)
         self._rule.draw(lambda width, height: [ruled(width, "Timeline", note)])

@@ -1,15 +1,13 @@
-"""The top of a schedule's page: its settings, its next runs, and a plot of its durations."""
+"""The top of a schedule's page: its settings, and its next runs."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from textwrap import wrap
 
 from rich.text import Text
 
 from scheduler_tui.model.fields.spec_fields import masked, to_fields
-from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.forecast import Coming
 from scheduler_tui.workspace.reports.triggers import Links
@@ -17,7 +15,6 @@ from scheduler_tui.workspace.schedules.hooks import ListedHook
 from screens.base.text import RUN_MARKS, clock_words, day_words, full_time, line, relative
 from screens.base.theme import QUIET, WARNING
 from screens.widgets.facts import Fact, field_facts, ruled, wording
-from screens.widgets.plot import bar
 
 # What a person looks for first. The others follow in their own order, and these last.
 _FIRST = (
@@ -25,7 +22,6 @@ _FIRST = (
     *("cron", "calendar", "every", "from_end", "after_boot", "at", "hooks", "zone"),
 )
 _LAST = ("cwd", "owner", "anchor", "path", "lang")
-_AXIS = 8
 
 
 def setting_facts(schedule: Schedule, zone: str, hooks: Sequence[ListedHook] = ()) -> list[Fact]:
@@ -90,33 +86,3 @@ def link_lines(schedule: Schedule, links: Links, width: int) -> list[Text]:
     elif when.manual:
         lines.append(Text(" A person, a rule or a hook"))
     return lines
-
-
-def duration_plot(
-    newest_first: Sequence[Run], chosen: int | None, width: int, height: int
-) -> list[Text]:
-    """A bar a run, the newest on the right, over the mark of how it ended."""
-    room = max(1, width - _AXIS - 3)
-    runs = [run for run in newest_first if run.ended][:room][::-1]
-    took = [run.duration(run.planned_at) for run in runs]
-    measured = sorted(each for each in took if each is not None)
-    if not measured:
-        return [ruled(width, "Durations"), Text(" No run has ended yet.", QUIET)]
-    peak, step = measured[-1], min(3, room // len(runs))
-    rows = [_axis(peak if y == 0 else None) for y in range(max(1, height - 2))]
-    marks = Text(" " * (_AXIS + 2))
-    for run, duration in zip(runs, took, strict=True):
-        mark, style = RUN_MARKS[run.state]
-        seconds = None if duration is None else duration.total_seconds()
-        for row, block in zip(rows, bar(seconds, peak.total_seconds(), len(rows)), strict=True):
-            row.append((block * max(1, step - 1)).ljust(step), style)
-        marks.append(mark, f"{style} reverse" if run.id == chosen else style)
-        marks.append(" " * (step - 1))
-    shortest, median = brief_duration(measured[0]), brief_duration(measured[len(measured) // 2])
-    note = f"{counted(len(measured), 'run')}: {shortest} to {brief_duration(peak)}, median {median}"
-    return [ruled(width, "Durations", note), *rows, marks]
-
-
-def _axis(label: timedelta | None) -> Text:
-    words = "" if label is None else brief_duration(label)
-    return Text.assemble((f"{words:>{_AXIS}} {'┤' if words else '│'}", QUIET))

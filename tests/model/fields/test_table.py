@@ -31,7 +31,7 @@ def as_flag(name, value):
     if FIELDS[name].kind is kinds.VARIABLES:
         value = "=".join(*value.items())
     if isinstance(value, list):
-        value = ",".join(value)
+        value = ",".join(map(str, value))
     return f"--{flag}={shlex.quote(json.dumps(value) if isinstance(value, dict) else str(value))}"
 
 
