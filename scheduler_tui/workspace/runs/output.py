@@ -1,6 +1,7 @@
 """Reads what jobs printed."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import TYPE_CHECKING
 
 from scheduler_tui.errors import BadInput
@@ -32,6 +33,12 @@ class OutputReader:
         # The attempt that the last bytes came from.
         self._current: int | None = None
         self._at_line_start = True
+
+    def copy_for(self, ws: Workspace) -> "OutputReader":
+        """One that goes on from the same place, on another thread's connection."""
+        other = copy(self)
+        other._ws, other._offsets, other._finished = ws, {**self._offsets}, {*self._finished}
+        return other
 
     def read(self) -> Iterator[bytes]:
         """Notes on whose output follows, and on what was not kept, come as lines of their own."""

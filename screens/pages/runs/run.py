@@ -1,6 +1,5 @@
 """All about one run, over its output."""
 
-from textwrap import wrap
 from typing import ClassVar
 
 from rich.text import Text
@@ -8,16 +7,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.run import FAILURES, Run
-from scheduler_tui.model.task import Attempt
-from scheduler_tui.workspace.flows.progress import flow_followed, steps_of, warnings_of
 from scheduler_tui.workspace.lookup import find_run
-from scheduler_tui.workspace.reports.causes import of_run
 from scheduler_tui.workspace.reports.selections import attempts_of, kept_run
-from scheduler_tui.workspace.reports.timeline import Child, children_of
 from scheduler_tui.workspace.runs.actions import retry_run
 from scheduler_tui.workspace.runs.approvals import questions_of
 from scheduler_tui.workspace.runs.comparison import run_beside
-from scheduler_tui.workspace.runs.output import OutputReader
 from screens.actions.approvals import approve, reject
 from screens.actions.runs import resume_runs, stop_runs
 from screens.base.changes import perform
@@ -25,21 +19,20 @@ from screens.base.dialogs import Confirm
 from screens.base.lines import Pane, spread
 from screens.base.navigation import open_run, open_schedule
 from screens.base.page import Page
-from screens.base.text import RUN_MARKS, block, dotted, line, one_line, outcome
-from screens.base.theme import ACCENT, QUIET, WARNING
+from screens.base.text import dotted, line, outcome
 from screens.pages.flow_lines import step_facts, step_title
 from screens.pages.frames import STYLES, FactSheet
 from screens.pages.runs.diff import DiffPage
-from screens.pages.runs.relatives import RelativesDialog, child_words, open_child
-from screens.pages.runs.run_facts import attempt_fact, record_facts, run_facts
+from screens.pages.runs.relatives import RelativesDialog, open_child
+from screens.pages.runs.run_facts import attempt_fact, record_facts
+from screens.pages.runs.run_output import RunOutput
+from screens.pages.runs.run_summary import RunSummary, summary_of
 from screens.pages.runs.step import open_step
 from screens.pages.runs.step_list import StepList
 from screens.runtime.actions_taken import Scope
 from screens.widgets.facts import Fact, at_most, fact_lines, ruled
 from screens.widgets.output.search import OutputSearch
-from screens.widgets.output.view import OutputView
 
-_READ_EVERY = 0.2
 _ATTEMPTS_SHOWN = 3
 # The header, the heading, two rules, the keys, and a little output.
 _LINES_BESIDE_STEPS = 8
@@ -81,17 +74,13 @@ class RunPage(Page[None]):
     def __init__(self, run_id: int, search: str = "") -> None:
         super().__init__(f"Run {run_id}")
         self._run_id = run_id
-        self._run: Run | None = None
-        self._attempts: list[Attempt] = []
-        self._offspring: list[Child] = []
+        self._summary: RunSummary | None = None
         self.steps = StepList()
         self._steps_rule = Pane()
         self._steps_rule.display = False
-        self._warnings: list[str] = []
-        self._cause: str | None = None
         self._facts = Pane()
         self._rule = Pane()
-        self.output = OutputView(OutputReader(self.ws, run_id))
+        self.output = RunOutput(self.ws, run_id)
         self.output.open_at(search)
         self._search = OutputSearch(self.output)
 
@@ -105,50 +94,38 @@ class RunPage(Page[None]):
             self._search,
         )
 
-    def on_mount(self) -> None:
-        self._reading = self.set_interval(_READ_EVERY, self._read_on)
-
     def on_resize(self) -> None:
         self.tick()
 
     def reload(self) -> None:
-        ws = self.ws
-        self._run = run = kept_run(ws, self._run_id)
-        if run is None:
-            self.output.placeholder = "This run's record is no longer kept."
-        else:
-            if flow := flow_followed(ws, run):
-                if not (self.steps.views or self.output.search):
-                    self.call_after_refresh(self.steps.take_focus)
-                self.steps.follow(run, flow, steps_of(ws, run))
-                self._warnings, self.steps.questions = (
-                    warnings_of(ws, run),
-                    list(questions_of(ws, run)),
-                )
-            else:
-                self._attempts = attempts_of(ws, run)
-            self._offspring = children_of(ws, run.id)
-            self._cause = of_run(ws, run)[1] if run.state == "queued" else run.error
-            self.output.placeholder = "It printed nothing." if run.ended else "Nothing printed yet."
-            if run.ended and not run.started_at:
-                self.output.placeholder = "It did not start."
-        self.output.read_more()
-        self.output.redraw()
-        self._reading.resume()
+        run = kept_run(self.ws, self._run_id)
+        self._summary = summary = summary_of(self.ws, run) if run else None
+        if summary and summary.flow:
+            if not (self.steps.views or self.output.search):
+                self.call_after_refresh(self.steps.take_focus)
+            self.steps.follow(summary.run, summary.flow, summary.steps)
+            self.steps.questions = list(questions_of(self.ws, summary.run))
+        self.output.follow(
+            sum(each.attempts for each in self.steps.views),
+            is_printing=bool(run and run.state == "running"),
+            placeholder=summary.when_silent if summary else "This run's record is no longer kept.",
+        )
         self.tick()
         self.refresh_bindings()
 
     def tick(self) -> None:
-        if (run := self._run) is None:
+        if (summary := self._summary) is None:
             return
+        run = summary.run
         title = Text.assemble(" ", dotted(line(run.name, "bold", 40), f"run {run.id}"))
         result = outcome(run, self.app.now())
         self.heading.show_fitted(lambda width: [spread(title, result, width - 1)])
-        facts, height = self._main_facts(run), max(2, self.app.size.height * 3 // 5)
+        facts = self._main_facts(summary, max(20, self.app.size.width - 12))
+        height = max(2, self.app.size.height * 3 // 5)
         if self.steps.views:
             height = max(3, self.app.size.height // 4)
-        elif len(self._attempts) > 1:
-            latest = self._attempts[-_ATTEMPTS_SHOWN:]
+        elif len(summary.attempts) > 1:
+            latest = summary.attempts[-_ATTEMPTS_SHOWN:]
             facts += (attempt_fact(each, self.app.now(), self.zone) for each in latest)
         lines = at_most(fact_lines(facts), height, "v shows all")
         self._facts.styles.height = len(lines)
@@ -168,18 +145,7 @@ class RunPage(Page[None]):
         self.action_step()
 
     def on_output_view_moved(self) -> None:
-        output, run = self.output, self._run
-        search = place = None
-        if output.search:
-            missing = output.found is None
-            words = f"{'no ' * missing}“{output.search[:24]}”"
-            search = line(words, WARNING if missing else "")
-        if not output.shows_the_end:
-            place = Text(f"{output.percent}%, G goes to the end", QUIET)
-        elif run and run.state == "running":
-            place = Text("▶ following", ACCENT) if output.following else Text("G follows", QUIET)
-        dropped = Text("its start has scrolled away", QUIET) if output.dropped else None
-        note = dotted(search, dropped, place)
+        note = self.output.note()
         self._rule.draw(lambda width, height: [ruled(width, "Output", note)])
         self.refresh_bindings()
 
@@ -195,7 +161,7 @@ class RunPage(Page[None]):
             "retry_from": run and run.ended and not run.called_by and self._shows_steps,
             "retry": run and run.state in (*FAILURES, "cancelled"),
             "parent": run and run.parent_run,
-            "children": self._offspring,
+            "children": self._summary and self._summary.children,
             **dict.fromkeys(("schedule", "beside"), run and run.schedule_id),
             "diff": run and run.schedule_id and run.started_at,
             "record": run,
@@ -263,8 +229,8 @@ class RunPage(Page[None]):
             open_run(self.app, self._run.parent_run)
 
     def action_children(self) -> None:
-        if len(self._offspring) == 1:
-            open_child(self.app, self._offspring[0])
+        if self._summary and len(self._summary.children) == 1:
+            open_child(self.app, self._summary.children[0])
         else:
             self.app.ask(RelativesDialog(self._run_id), lambda child: open_child(self.app, child))
 
@@ -273,11 +239,11 @@ class RunPage(Page[None]):
             open_schedule(self.app, self._run.schedule_id)
 
     def action_record(self) -> None:
-        if run := self._run:
-            now, zone = self.app.now(), self.zone
+        if summary := self._summary:
+            run, now, zone = summary.run, self.app.now(), self.zone
             # A step's items have a page of their own.
             attempts = [each for each in attempts_of(self.ws, run) if not each.item]
-            facts = [*self._main_facts(run, whole=True), *step_facts(self.steps.views, now, zone)]
+            facts = [*self._main_facts(summary), *step_facts(summary.steps, now, zone)]
             facts += record_facts(run, attempts, now, zone)
             self.app.push_screen(FactSheet(f"Run {run.id}", facts))
 
@@ -285,39 +251,15 @@ class RunPage(Page[None]):
     def _shows_steps(self) -> bool:
         return bool(self.steps.views and self._facts.display)
 
-    def _main_facts(self, run: Run, *, whole: bool = False) -> list[Fact]:
-        facts = run_facts(run, self.app.now(), self.zone)
-        room = max(20, self.app.size.width - 12)
+    @property
+    def _run(self) -> Run | None:
+        return self._summary.run if self._summary else None
 
-        def folded(label: str, words: str, style: str) -> list[Fact]:
-            rows = wrap(one_line(words), room, max_lines=3, placeholder="…")
-            texts = [block(words, style)] if whole else [line(row, style) for row in rows]
-            return list(zip((label, "", ""), texts, strict=False))
-
-        told = []
-        if self.steps.questions:
-            told = folded("asks", self.steps.question.text, f"bold {WARNING}")
-        elif self._cause and self._cause != f"exit code {run.exit_code}":
-            told = folded("why", self._cause, RUN_MARKS[run.state][1])
-        # Over a flow's steps there is room for only the first few.
-        facts = told + facts if self.steps.views else facts + told
-        facts += (("warning", line(words, WARNING)) for words in self._warnings)
-        if run.parent_run:
-            facts.append(("parent", f"run {run.parent_run}"))
-        if self._offspring:
-            facts.append(("children", ", ".join(map(child_words, self._offspring))))
-        return facts
+    def _main_facts(self, summary: RunSummary, room: int | None = None) -> list[Fact]:
+        question = self.steps.question.text if self.steps.questions else None
+        return summary.facts(question, self.app.now(), self.zone, room)
 
     def _go_to_retry(self, run: Run) -> str:
         self.finish(None)
         open_run(self.app, run.id)
         return f"Run {self._run_id} is resubmitted as run {run.id}."
-
-    def _read_on(self) -> None:
-        """Rests once nothing more can come, or nobody looks, until the next `reload`."""
-        printing = self._run is not None and self._run.state == "running"
-        if not self.is_current or (self.output.caught_up and not printing):
-            self._reading.pause()
-            return
-        with self.app.reading():
-            self.output.read_more()

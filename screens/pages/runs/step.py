@@ -20,7 +20,7 @@ from scheduler_tui.workspace.flows.progress import (
     steps_of,
 )
 from scheduler_tui.workspace.reports.selections import kept_run
-from scheduler_tui.workspace.runs.output import OutputReader, attempt_tail
+from scheduler_tui.workspace.runs.output import attempt_tail
 from screens.base.lines import Drawing, Pane
 from screens.base.navigation import open_run
 from screens.base.page import Page
@@ -29,16 +29,15 @@ from screens.base.theme import QUIET
 from screens.pages.flow_lines import step_text, step_title
 from screens.pages.frames import STYLES, FactSheet, ListPage
 from screens.pages.runs.run_facts import attempt_fact
+from screens.pages.runs.run_output import RunOutput
 from screens.runtime.actions_taken import Scope
 from screens.runtime.base_app import BaseApp
 from screens.widgets.facts import Fact, at_most, fact_lines, ruled
 from screens.widgets.output.search import OutputSearch
-from screens.widgets.output.view import OutputView
 from screens.widgets.row_line import Cell
 from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column, PagedRows
 
-_READ_EVERY = 0.2
 _ATTEMPTS_SHOWN = 3
 _ITEM_COLUMNS = (
     Column("ITEM", 6, right=True),
@@ -75,14 +74,11 @@ class StepPage(Page[None]):
         self._told: list[Fact] = []
         self._facts = Pane()
         number = item.item if item else None
-        self.output = OutputView(OutputReader(self.ws, run.id, view.step.ref, number))
+        self.output = RunOutput(self.ws, run.id, view.step.ref, number)
         self._search = OutputSearch(self.output)
 
     def body(self) -> ComposeResult:
         yield from (self._facts, self.output, self._search)
-
-    def on_mount(self) -> None:
-        self.set_interval(_READ_EVERY, self._read_on)
 
     def reload(self) -> None:
         view = self._view = _afresh(self, self._run, self._view)
@@ -96,9 +92,11 @@ class StepPage(Page[None]):
         self._facts.styles.height = len(lines) + 1
         self._facts.draw(lambda width, height: [*lines, ruled(width, "Output")])
         is_over = view.state not in ("pending", *UNFINISHED)
-        self.output.placeholder = "It printed nothing." if is_over else "Nothing printed yet."
-        self.output.read_more()
-        self.output.redraw()
+        self.output.follow(
+            view.attempts,
+            is_printing=view.state == "running",
+            placeholder="It printed nothing." if is_over else "Nothing printed yet.",
+        )
 
     def tick(self) -> None:
         if self._view.state in UNFINISHED:
@@ -134,11 +132,6 @@ class StepPage(Page[None]):
             *((f"attempt {a.number}", attempt_fact(a, now, self.zone)[1]) for a in attempts),
         ]
         return [(label, words) for label, words in facts if words]
-
-    def _read_on(self) -> None:
-        if self.is_current and (self._view.state == "running" or not self.output.caught_up):
-            with self.app.reading():
-                self.output.read_more()
 
 
 class ItemsPage(ListPage[Task]):

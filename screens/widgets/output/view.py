@@ -93,10 +93,14 @@ class OutputView(Widget, can_focus=True):
             self.redraw()
         self._seek()
 
+    def take_over(self, reader: Reader, kept: Scrollback) -> None:
+        """`kept` is what the reader has given so far."""
+        self._reader, self._unread, self._kept, self.found = reader, None, kept, None
+        self._rows, self._top = OutputRows(kept, self.size.width), None
+
     def start_over(self, reader: Reader) -> None:
         """Shows something else, from its start."""
-        self._reader, self._unread, self._kept, self.found = reader, None, Scrollback(), None
-        self._rows = OutputRows(self._kept, self.size.width)
+        self.take_over(reader, Scrollback())
         self._top = Place(0, 0)
         self.read_more()
         self.redraw()
