@@ -34,6 +34,7 @@ _KEYS = [
 ]
 _ACTIONS = {key.action for key in _KEYS}
 _READING = {"output", "why", "history"}
+_NEED_TIMES = {"skip", "unskip", "backfill"}
 _NOT_FOR_DELETED = _ACTIONS - _READING - {"duplicate", "stop"}
 
 
@@ -64,6 +65,9 @@ class ScheduleKeys(Live):
         if action in _NOT_FOR_DELETED and all(each.deleted_at for each in self.targets()):
             return False
         if action == "backfill" and self.target().kind != "repeat":
+            return False
+        has_marks = (marked := self.marked_list()) and marked.marks
+        if action in _NEED_TIMES and not has_marks and self.target().spec.when.kind == "trigger":
             return False
         return super().check_action(action, parameters)
 

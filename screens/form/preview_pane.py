@@ -7,7 +7,7 @@ from time import thread_time
 from rich.text import Text
 
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.workspace.schedules.advice import work_advice
+from scheduler_tui.workspace.schedules.advice import when_advice, work_advice
 from screens.form.draft import Draft
 from screens.form.line_view import LineView
 from screens.form.preview import Outlook, outlook_of, preview_lines
@@ -19,6 +19,8 @@ WIDE = 112
 _LEAST, _MOST = 5, 9
 # A preview that takes fewer seconds than this is worked out before the key is drawn.
 _QUICK = 0.008
+# A glob is listed once it has stood for these seconds: half of one may match a whole disk.
+_TYPING_PAUSE = 0.4
 
 
 class PreviewPane(LineView):
@@ -30,6 +32,8 @@ class PreviewPane(LineView):
         self._advice: list[str] = []
         self._advised_on: object = None
         self._faults: list[str] = []
+        self._glob: object = None
+        self._glob_advice: list[str] = []
         self._shown: object = None
         self._height: int | str = 0
         self._typing = self._title = ""
@@ -62,6 +66,7 @@ class PreviewPane(LineView):
         if (job := spec and (spec.command, spec.job, typing)) != self._advised_on or not job:
             self._advice, self._advised_on = work_advice(draft.ws, spec) if spec else [], job
         self._faults = faults
+        self._follow_glob()
         is_slow = self._took > _QUICK or self.app.has_keys_waiting
         is_new = self._wanted and self._worked_out != _timing(self._wanted[1])
         if is_new and is_slow and self.painted_size:
@@ -69,6 +74,29 @@ class PreviewPane(LineView):
             self.call_after_refresh(self._catch_up)
         else:
             self._catch_up()
+
+    def _follow_glob(self) -> None:
+        """Its files are listed on another thread, as the folder may be huge, or hang."""
+        draft, spec = self._wanted or (None, None)
+        glob = (spec.when.on_file, spec.job.host) if spec and spec.when.on_file else None
+        if glob == self._glob:
+            return
+        self._glob, self._glob_advice = glob, []
+        if not (glob and draft and spec):
+            return
+
+        def show(advice: list[str]) -> None:
+            if glob == self._glob and self.is_attached:
+                self._glob_advice = advice
+                self._lay_out()
+
+        def look() -> None:
+            if glob == self._glob:
+                self.app.in_background(
+                    lambda ws: when_advice(ws, spec, ws.now(), draft.editing), show, lambda _: None
+                )
+
+        self.set_timer(_TYPING_PAUSE, look)
 
     def _catch_up(self) -> None:
         if self._wanted is None:
@@ -90,7 +118,8 @@ class PreviewPane(LineView):
 
     def _lay_out(self) -> None:
         screen, (width, room) = self.app.size, self.painted_size
-        state = (self._outlook, self._advice, self._faults, screen, width, room, self._grown)
+        advice = (self._glob_advice, self._advice)
+        state = (self._outlook, advice, self._faults, screen, width, room, self._grown)
         if not width or state == self._shown:
             return
         self._shown = state
@@ -114,7 +143,8 @@ class PreviewPane(LineView):
         faults = [line for text in self._faults for line in wrapped(text, "error", width, "✗ ")]
         if self._outlook is None:
             return faults or [(("The runs show here once When has no error.", "faint"),)]
-        return [*faults, *preview_lines(self._outlook, self._advice, width, roomy=roomy)]
+        advice = [*self._glob_advice, *self._advice]
+        return [*faults, *preview_lines(self._outlook, advice, width, roomy=roomy)]
 
 
 def _timing(spec: Spec) -> object:

@@ -25,6 +25,16 @@ async def test_a_schedule_for_files(ws):
     assert (when.on_file, when.settle) == ("/srv/*.csv", timedelta(minutes=1))
 
 
+async def test_it_warns_of_files_that_are_there_already(ws, tmp_path):
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).touch()
+    async with filling_in(ws) as user:
+        await user.fill(**JOB, mode="t", trigger="o", on_file=f"{tmp_path}/*.csv")
+        await user.until("2 files there already will each get a run")
+        await user.type("x")
+        assert "there already" not in user.text
+
+
 async def test_an_unknown_name_is_told_at_its_row(ws):
     add(ws, "extract", manual=True)
     async with filling_in(ws) as user:
@@ -46,3 +56,4 @@ async def test_the_list_and_the_page_show_what_it_waits_for_and_sets_off(ws):
         await user.open(SchedulePage(load.id))
         sets_off, _, waits_for = user.text.partition("Sets off")[2].partition("Waits for")
         assert ("mail" in sets_off, "○ extract" in waits_for) == (True, True)
+        assert "s skip" not in user.text
