@@ -157,3 +157,12 @@ def test_a_flows_own_schedules_name_each_other_and_get_the_file(bench, cli):
     cli("run f/default/load --set file=a.csv --wait")
     bench.settle()
     assert bench.states("f/default/then") == ["succeeded"]
+
+
+def test_why_tells_of_the_run_for_which_another_was_skipped(bench, cli):
+    cli("add job --manual -- false")
+    cli("run job")
+    cli("run job")
+    bench.settle()
+    skipped, _, before = cli("why job").out.partition("Before that")
+    assert ("skipped" in skipped, "failed" in before) == (True, True)

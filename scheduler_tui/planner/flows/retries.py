@@ -34,9 +34,11 @@ def go_on_from(plan: Plan, run: Run, old: Run, also: int | None = None, **lock: 
     facts = {"state": "succeeded", "reason": "done", "finished_at": plan.now, **lock}
     inputs = before[BEGINNING].saved
     first = add_task(plan, run, BEGINNING, None, None, saved=inputs, given=given, **facts)
+    note = f"kept from run {old.id}"
+    if flow.is_chain and also is None:
+        note = f"before the step at which run {old.id} ended"
     for step in flow.steps:
         if step.index not in again:
-            note = f"before the step at which run {old.id} ended"
             saved = before[step.index].saved
             record_step(plan, run, step.index, first, "before_start", note=note, saved=saved)
     variables = saved_by(plan.steps(run.id), flow.in_order)

@@ -8,7 +8,7 @@ from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.fields.spec_fields import from_fields
 from scheduler_tui.model.pause import pause_at, pauses_of
-from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.run import FAILURES, UNFINISHED, Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.occurrences import last_between, next_occurrence
@@ -99,6 +99,13 @@ def _of_trigger(ws: Workspace, schedule: Schedule) -> Explanation:
         sentences.append(words)
     if run:
         sentences.append(f"Its latest run: {of_run(ws, run)[1].removeprefix('it ran; ')}")
+    if run and run.state == "skipped":
+        # How the run that was in its way has done is what people want to know next.
+        others = RunFilter(
+            schedule_id=schedule.id, states=(*UNFINISHED, "succeeded", *FAILURES, "cancelled")
+        )
+        for other in ws.store.runs.find(others, 1):
+            sentences.append(f"Before that: {of_run(ws, other)[1].removeprefix('it ran; ')}")
     message = ". ".join([sentences[0], *(each[0].upper() + each[1:] for each in sentences[1:])])
     return Explanation(schedule, cause, f"{message}.", run.planned_at if run else None, run)
 
