@@ -6,6 +6,9 @@ from datetime import datetime
 from scheduler_tui.model.fields.spec_fields import Fields, to_fields
 from scheduler_tui.model.schedule import Schedule
 
+# The actions that answer a question of one of the schedule's runs, and leave it as it was.
+ANSWERS = ("approve", "reject")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
@@ -23,12 +26,18 @@ class Change:
     # Shared by the changes that one undo takes back together. None of them has a lower id.
     batch: int | None = None
 
+    @property
+    def alters_schedule(self) -> bool:
+        return self.schedule_id is not None and self.action not in ANSWERS
+
 
 @dataclass(frozen=True, kw_only=True)
 class ChangeFilter:
     """Listings are newest first."""
 
     schedule_id: int | None = None
+    # With a schedule's own changes, also the answers to its runs.
+    with_answers: bool = False
     actor: str | None = None
     batch: int | None = None
     since: datetime | None = None

@@ -1,9 +1,9 @@
 from datetime import datetime
 
-from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.change import ANSWERS, Change, ChangeFilter
 from storage.codecs import instant, microseconds
 from storage.table import ListedTable
-from storage.where import Where
+from storage.where import Where, marks
 
 _SEARCHED = (
     "LOWER(subject || ' ' || action || ' ' || actor"
@@ -30,6 +30,8 @@ class ChangeTable(ListedTable[Change, ChangeFilter]):
     def _where(self, wanted: ChangeFilter) -> Where:
         where = Where()
         where.holds("schedule_id = ?", wanted.schedule_id)
+        if wanted.schedule_id and not wanted.with_answers:
+            where.holds(f"action NOT IN ({marks(ANSWERS)})", *ANSWERS)
         where.holds("actor = ?", wanted.actor)
         where.holds("at >= ?", wanted.since)
         where.holds("id >= ? AND batch = ?", wanted.batch, wanted.batch)

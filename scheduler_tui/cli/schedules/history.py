@@ -42,6 +42,7 @@ def history(
     """Show who changed what, when and why, newest first."""
     where = ChangeFilter(
         schedule_id=None if ref is None else find_schedule(call.ws, ref).id,
+        with_answers=True,
         actor=read_label(by, "by") if by else None,
         since=call.since(since),
         search=search and read_text(search, "search"),
@@ -127,7 +128,7 @@ def _print_change(call: Call, change: Change) -> None:
     heading = f"{change.id}  {call.time(change.at)}  {change.action} {change.subject}"
     text.say(text.one_line(f"{heading}, by {change.actor}"), "bold")
     lines = difference_words(call, change.before, change.after)
-    if change.schedule_id and not (change.before and change.after):
+    if change.alters_schedule and not (change.before and change.after):
         lines = [line for line in lines if not line.startswith(_INHERITED)]
     elif change.action in ("on", "off"):
         lines = [line for line in lines if not line.startswith("off:")]

@@ -140,7 +140,7 @@ def schedule_changes(ws: Workspace, ids: range) -> Iterator[Change]:
     """Newest first, and read only as far as they are asked for."""
     for start in range(0, len(ids), 100):
         found = ws.store.changes.several(ids[::-1][start : start + 100])
-        yield from (each for each in found if each.schedule_id)
+        yield from (each for each in found if each.alters_schedule)
 
 
 def store_generation(ws: Workspace) -> int:

@@ -33,7 +33,7 @@ def read_timeline(ws: Workspace, schedule_id: int, depth: int) -> Timeline:
     store = ws.store
     runs = store.runs.find(RunFilter(schedule_id=schedule_id), depth)
     events = store.events.find(EventFilter(schedule_id=schedule_id, kinds=_NEWSWORTHY), depth)
-    changes = store.changes.find(ChangeFilter(schedule_id=schedule_id), depth)
+    changes = store.changes.find(ChangeFilter(schedule_id=schedule_id, with_answers=True), depth)
     kinds: list[list[Moment]] = [
         sorted(each, key=time_of, reverse=True) for each in (events, runs, changes)
     ]

@@ -146,4 +146,4 @@ def _filled(ws: Workspace, question: Question, given: Data) -> Data:
 def _record(ws: Workspace, action: str, question: Question, facts: Data) -> None:
     run = outermost_run(ws, question.run)
     about = {"run": run.id, "step": question.step.label, "question": question.text}
-    record_change(ws, action, run.name, None, about | facts)
+    record_change(ws, action, run.name, None, about | facts, run.schedule_id)

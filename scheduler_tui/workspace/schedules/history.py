@@ -63,7 +63,7 @@ def last_own_change(
     """The actor's latest change to any schedule, or to one; `before_id` steps further back."""
     for change in ws.store.changes.each(ChangeFilter(actor=ws.actor, schedule_id=schedule_id)):
         earlier = before_id is None or change.id < before_id
-        if earlier and change.schedule_id and not _is_booking(ws, change):
+        if earlier and change.alters_schedule and not _is_booking(ws, change):
             return change
     raise NotFound("you have no change to undo")
 
@@ -72,7 +72,7 @@ def other_change_since(ws: Workspace, change: Change) -> Change | None:
     """The actor's latest since that one to something else than a schedule, such as a rule."""
     own = ws.store.changes.each(ChangeFilter(actor=ws.actor))
     later = takewhile(lambda each: each.id > change.id, own)
-    return next((each for each in later if not each.schedule_id), None)
+    return next((each for each in later if not each.alters_schedule), None)
 
 
 def _is_booking(ws: Workspace, change: Change) -> bool:
@@ -85,7 +85,7 @@ def made_with(ws: Workspace, change: Change) -> list[Change]:
     if change.batch is None:
         return [change]
     batch = ws.store.changes.each(ChangeFilter(batch=change.batch))
-    return [each for each in batch if each.schedule_id]
+    return [each for each in batch if each.alters_schedule]
 
 
 def undo_together(ws: Workspace, changes: Iterable[Change]) -> list[Schedule]:
@@ -141,20 +141,22 @@ def _gone_back(schedule: Schedule, settings: Fields) -> tuple[Spec, bool]:
 
 
 def _schedule_of(ws: Workspace, change: Change) -> Schedule:
-    if change.schedule_id is None:
+    if change.schedule_id is None or not change.alters_schedule:
         raise _about_no_schedule(change)
     return find_schedule(ws, change.schedule_id)
 
 
 def _about_no_schedule(change: Change) -> BadInput:
-    return BadInput(
-        f"{change.id} is about {change.subject}, not a schedule; choose a schedule's change",
-        field="change",
+    what = (
+        "an answer, which stands"
+        if change.schedule_id
+        else f"about {change.subject}, not a schedule"
     )
+    return BadInput(f"{change.id} is {what}; choose a schedule's change", field="change")
 
 
 def _settings(change: Change) -> Fields:
     settings = change.after or change.before
-    if change.schedule_id is None or settings is None:
+    if not change.alters_schedule or settings is None:
         raise _about_no_schedule(change)
     return settings

@@ -9,7 +9,7 @@ from screens.base.theme import BAD, GOOD, QUIET
 from screens.widgets.facts import Fact, label_of, wording
 
 _ACTION_STYLES = {"create": GOOD, "restore": GOOD, "delete": BAD}
-_TELLING = ("command", "flow", "cron", "calendar", "every", "at")
+_TELLING = ("command", "flow", "cron", "calendar", "every", "at", "on_file", "after_success")
 _LONGEST = 70_000
 
 
@@ -22,7 +22,7 @@ def gist(change: Change, zone: str) -> str:
         name: (old, new)
         for name, old, new in wording(zone).differences(change.before, change.after)
     }
-    if change.schedule_id and not (change.before and change.after):
+    if change.alters_schedule and not (change.before and change.after):
         return " · ".join(rows[name][1][:200] for name in _TELLING if name in rows)
     if change.action in ("on", "off"):
         return ""

@@ -59,6 +59,7 @@ class HistoryPage(ListPage[Change]):
     def reload(self) -> None:
         where = ChangeFilter(
             schedule_id=self._schedule_id,
+            with_answers=True,
             search=self.rows.filter,
             still_deleted=self._deleted_only,
         )
@@ -88,7 +89,9 @@ class HistoryPage(ListPage[Change]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         change = self.rows.current
-        if action in ("restore", "use_as_new", "schedule") and not (change and change.schedule_id):
+        if action in ("restore", "use_as_new") and not (change and change.alters_schedule):
+            return False
+        if action == "schedule" and not (change and change.schedule_id):
             return False
         if action in ("deleted", "schedule") and self._schedule_id:
             return False

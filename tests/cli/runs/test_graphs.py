@@ -25,7 +25,10 @@ def test_an_approval_goes_into_the_history_and_on_to_the_end(cli, bench, asking)
     assert "needs tables" in cli("approve job", code=2).err
     assert "Approved run 1" in cli("approve job --set tables=a,b --change-ref CHG-7").out
     assert "no run that waits for approval" in cli("approve job", code=None).err
-    history = cli("history --search approve").out
+    history = cli("history job").out
+    answer = cli.json("history job")[0]["id"]
+    for line in (f"undo {answer}", f"restore {answer}"):
+        assert "is an answer" in cli(line, code=2).err
     assert "question: Load tonight's figures?" in history
     assert "change-ref: CHG-7" in history
     bench.settle()

@@ -1,6 +1,11 @@
+from threading import current_thread
+
 from scheduler_tui.model.change import ChangeFilter
+from scheduler_tui.workspace.runs import output
 from scheduler_tui.workspace.runs.approvals import approve_run
+from scheduler_tui.workspace.schedules.history import last_own_change
 from screens.pages.runs.run import RunPage
+from screens.pages.schedules.history import HistoryPage
 from tests.support.app.form import filling_in
 from tests.support.app.pilot import HOSTILE, using
 from tests.support.app.seeded import add
@@ -50,6 +55,37 @@ async def test_a_rejection_keeps_its_reason(bench, ws):
     assert ws.store.changes.find(ChangeFilter(), 1)[0].reason == "no"
 
 
+async def test_an_answer_is_in_its_schedules_history_but_is_not_undone(bench, ws):
+    run = run_steps(bench, 'approve = "Go on?"')
+    approve_run(ws, run.id)
+    assert last_own_change(ws).action == "create"
+    async with using(ws) as user:
+        await user.open(HistoryPage(run.schedule_id))
+        assert "run 1" in user.line_with("›")
+        assert "Go on?" in user.text
+        assert "r restore" not in user.text
+        await user.press("j")
+        assert "r restore" in user.text
+
+
+async def test_the_output_of_many_items_is_read_on_another_thread(bench, ws, monkeypatch):
+    run = run_steps(bench, f'for_each = {list(range(101))}\nrun = "echo said $DATA_item."')
+    threads, read = set(), output.read_output
+
+    def noted(*arguments):
+        threads.add(current_thread())
+        return read(*arguments)
+
+    monkeypatch.setattr(output, "read_output", noted)
+    async with using(ws) as user:
+        threads.clear()
+        await user.open(RunPage(run.id, "said 7."))
+        await user.until("\n said 7.")
+        assert len(threads - {current_thread()}) == len(threads) == 1
+        await user.press("G")
+        assert user.text.count("said 100.") == 1
+
+
 async def test_enter_leads_to_a_steps_output_its_items_or_its_run(bench, ws):
     run = asking_etl(bench)
     approve_run(ws, run.id, ["tables=a"])
@@ -69,7 +105,7 @@ async def test_enter_leads_to_a_steps_output_its_items_or_its_run(bench, ws):
         assert "notify · run 2" in user.text
         await user.press("escape", "F", "y")
         assert "job · run 3" in user.text
-        assert "○ " in user.line_with(" load ")
+        assert "kept from run 1" in user.line_with(" load ")
 
 
 async def test_the_longest_path_is_marked(bench, ws):
