@@ -64,6 +64,7 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry(
             "export", "schedules.export", "Print the schedules as a file, or hand jobs back to cron"
         ),
+        Entry("run-unit", "imports.run_unit", "Run a systemd unit as a job"),
         Entry("apply", "schedules.apply", "Make the schedules agree with a file"),
         Entry("schema", "schedules.apply", "Print the JSON Schema of that file"),
         Entry("flow", "schedules.flow", "Deploy, test and look at flows"),
@@ -92,6 +93,6 @@ CATALOG = {entry.name: entry for entries in SECTIONS.values() for entry in entri
 # The commands that may be the first on a new store. Any other would find nothing in it.
 FOUNDING = frozenset(
     {"add", "remind", "apply", "import crontab", "flow deploy", "flow test", "notify add"}
-    | {"import all", "import anacrontab", "import at"}
+    | {"import all", "import anacrontab", "import at", "import timer"}
     | {"env add", "pool set", "team init", "daemon", "tick", "service install", "service remove"}
 )

@@ -52,6 +52,7 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
         user=settings.user,
         env_file=settings.env_file,
         script=work.script,
+        systemd_env=settings.systemd_env,
         env_command=settings.env_command,
         secret=_secret_names(settings) if settings.var else settings.secret,
         not_secret=settings.not_secret,

@@ -3,9 +3,10 @@
 import os
 import pwd
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.importers.crontab.dialects import DEBIAN
@@ -46,6 +47,8 @@ class Candidate:
     done_through: datetime | None = None
     # Its runner was about to make up for a missed run.
     owed: bool = False
+    # Asked at the moment of turning it on: the schedule's facts that say where its runner stands.
+    left_off: Callable[[datetime], dict[str, Any]] | None = None
 
     @property
     def mark(self) -> str:
@@ -105,6 +108,8 @@ def import_jobs(
             # Its runner has seen to every minute so far, even one that a jitter reaches back to.
             is_handed = goes_on and candidate.spec.when.kind != "once"
             handed = {"fired_through": max(now, candidate.done_through or now)} if is_handed else {}
+            if is_handed and candidate.left_off:
+                handed |= candidate.left_off(now)
             if schedule is None or (goes_on and schedule.off):
                 # A missing change reference is no fault of the line, and must keep its field.
                 authorize_in(ws, (schedule or candidate).spec.env)
@@ -160,7 +165,7 @@ class Names:
         self._tried = Counter[str]()
 
     def free(self, spec: Spec) -> str:
-        at_boot = spec.when.at_boot and "boot" not in spec.name
+        at_boot = spec.when.at_boot and not spec.when.after_boot and "boot" not in spec.name
         name = stem = f"{spec.name}-at-boot" if at_boot else spec.name
         while name in self._given or name_holder(self._ws, name):
             self._tried[stem] += 1

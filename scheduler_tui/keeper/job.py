@@ -17,6 +17,7 @@ class Job(NamedTuple):
     env_file: str | None
     script: str | None = None  # written to a file, whose path is added to `argv`
     env_command: str | None = None
+    systemd_env: tuple[str, ...] = ()
     secret: tuple[str, ...] = ()  # variables to mask, besides those that the launcher finds
     not_secret: tuple[str, ...] = ()
     limits: dict[str, int] | None = None  # see `launch.limits`

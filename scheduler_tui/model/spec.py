@@ -40,6 +40,7 @@ class JobSettings:
     stdin: str | None = None
     user: str | None = None
     host: str | None = None
+    systemd_env: tuple[str, ...] = ()
     env_command: str | None = None
     secret: tuple[str, ...] = ()
     not_secret: tuple[str, ...] = ()

@@ -16,6 +16,7 @@ SAMPLES = [
     (kinds.SHARE, "50%"),
     (kinds.FOLDER, "/srv"),
     (kinds.FILE, "/srv/file"),
+    (kinds.FILES, ["/srv/file"]),
     (kinds.PROGRAM, "/bin/bash"),
 ]
 

@@ -1,5 +1,5 @@
 """Declares every `import` command."""
 
-from scheduler_tui.cli.imports import crontab, machine
+from scheduler_tui.cli.imports import crontab, machine, timer
 
-__all__ = ["crontab", "machine"]
+__all__ = ["crontab", "machine", "timer"]

@@ -21,6 +21,10 @@ from scheduler_tui.importers.machine.scan import Scan
 from scheduler_tui.importers.machine.split import split_folders
 from scheduler_tui.importers.place import Place
 from scheduler_tui.importers.review import PART, Candidate, Names, Review
+from scheduler_tui.importers.systemd.naming import timers_named
+from scheduler_tui.importers.systemd.place import TimerPlace
+from scheduler_tui.importers.systemd.review import review_timer
+from scheduler_tui.importers.systemd.search import find_timers
 from scheduler_tui.workspace.workspace import Workspace
 
 _STARTS_OUR_LOOP = re.compile(r"\bscheduler(_tui)?['\"]?\s+(--store[ =]\S+\s+)?(tick|daemon)\b")
@@ -32,10 +36,10 @@ def review_all(
     """Writes nothing. Also returns what it had to leave out, each with the cause."""
     machine, names, left_out = scan.machine, Names(ws), list(scan.unreadable)
     makers = dict(_review_makers(ws, scan, names))
-    for file in set(files) - set(makers):
+    for file in set(files) - set(makers) - {job.file for job in scan.timers}:
         raise NotFound(f"the scan has no file {file}; name it as `scheduler scan --json` does")
     reviews = []
-    for file in files or makers:
+    for file in filter(makers.__contains__, files or makers):
         try:
             review = makers[file]()
         except SchedulerError as error:
@@ -48,13 +52,20 @@ def review_all(
         if split:
             split_folders(ws, machine, review, names)
         reviews.append(review)
-    return reviews, left_out
+    # Packages install many templates that nobody has asked for.
+    timers = (job for job in scan.timers if job.file in files or not (files or job.name[-1] == "@"))
+    return [*reviews, *(_review_timer(ws, scan, job, names) for job in timers)], left_out
 
 
 def review_job(ws: Workspace, scan: Scan, job: Job) -> tuple[Review, list[Candidate]]:
     """What one row would become. A script comes with the rest of its folder, in order."""
     if job.kind == "run-parts" and not (job.runner and job.runner.kind in ("cron", "anacron")):
         raise BadInput("no crontab or anacrontab runs its folder; add it as a new schedule")
+    if job in scan.timers:
+        review = _review_timer(ws, scan, job, Names(ws))
+        if review.bad:
+            raise BadInput(review.bad[0].cause)
+        return review, review.candidates
     row = job.runner or job
     file = AtQueue(scan.machine).folder if row.kind == "at" else row.file
     reviews, left_out = review_all(ws, scan, [file], split=bool(job.runner))
@@ -74,6 +85,8 @@ def is_ours_to_move(machine: Machine, review: Review) -> bool:
     if not machine.is_live or os.geteuid() == 0:
         return True
     key = review.place.key
+    if isinstance(review.place, TimerPlace):
+        return not review.refusal
     return not review.refusal and (not key or os.access(os.path.dirname(key), os.W_OK))
 
 
@@ -82,13 +95,19 @@ def all_places(machine: Machine) -> list[Place]:
     places: list[Place] = [table.place for table in find_tables(machine)]
     if machine.has(ANACRONTAB):
         places.append(AnacronTable(machine, machine.real(ANACRONTAB)))
-    return [*places, AtQueue(machine)]
+    timers = (each for each in find_timers(machine.root, machine.zone)[0] if each.taken_over)
+    return [*places, AtQueue(machine), *map(TimerPlace, timers)]
 
 
 def place_named(machine: Machine, file: str) -> Place:
     """As after `export --hand-back --system`."""
     if os.path.abspath(file) == (queue := AtQueue(machine)).key:
         return queue
+    if file.endswith(".timer"):
+        timer, *others = timers_named(file, machine.root, machine.zone)
+        if others:
+            raise BadInput(f"name one instance, such as {timer.name}", field="system")
+        return TimerPlace(timer)
     table = AnacronTable(machine, file)
     return table if table.is_the_machines else place_of(file, system=True)
 
@@ -113,6 +132,12 @@ def _review_table(ws: Workspace, machine: Machine, table: Table, names: Names) -
     # The scan knows better which of its jobs run, and the others are parked.
     review.refusal, review.warnings = None, [w for w in review.warnings if "runs none" not in w]
     review.bad = [] if table.passed_over else review.bad
+    return review
+
+
+def _review_timer(ws: Workspace, scan: Scan, job: Job, names: Names) -> Review:
+    review = review_timer(ws, scan.timers[job], scan.machine.zone, names)
+    _park_idle_jobs(review, {0: job})
     return review
 
 

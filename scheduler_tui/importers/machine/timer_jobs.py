@@ -23,7 +23,7 @@ def timer_jobs(machine: Machine, now: datetime) -> Iterator[tuple[Job, Timer]]:
     top = str(machine.root).rstrip("/")
     machine.unreadable += (each.removeprefix(top) for each in unreadable)
     started: dict[int | None, _Started | None] = {}
-    for timer in timers:
+    for timer in (each for each in timers if not each.taken_over):
         uid = timer.manager.owner.uid if timer.manager.owner else None
         if uid not in started:
             started[uid] = _started(machine, uid)

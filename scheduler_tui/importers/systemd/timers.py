@@ -11,7 +11,7 @@ from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.importers.systemd.commands import commands_of
 from scheduler_tui.importers.systemd.specifiers import OnlySystemdKnows, expander
 from scheduler_tui.importers.systemd.syntax import time_span
-from scheduler_tui.importers.systemd.units import ROOT, Manager, Unit
+from scheduler_tui.importers.systemd.units import ROOT, TAKEN_OVER, Manager, Unit
 from scheduler_tui.timing.calendars import read_calendars
 from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.timing.occurrences import next_occurrence
@@ -68,8 +68,12 @@ class Timer:
         return "; ".join([*map(describe, self.calendars), *spans])
 
     @property
+    def taken_over(self) -> bool:
+        return bool(self.unit and any(each.name == TAKEN_OVER for each in self.unit.drop_ins))
+
+    @property
     def will_run(self) -> bool:
-        return self.enabled and not self.faults
+        return self.enabled and not (self.faults or self.taken_over)
 
     def next_run(self, now: datetime) -> datetime | None:
         """By its calendar, before any random delay. Only systemd knows where its spans stand."""

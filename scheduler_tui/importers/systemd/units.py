@@ -13,10 +13,13 @@ from scheduler_tui.importers.root import within
 from scheduler_tui.importers.systemd.syntax import settings_in
 from scheduler_tui.model import limits
 
+_ADMINS = "etc/systemd/system"
+# The drop-in by which a timer is taken over. It is read after any other.
+TAKEN_OVER = "zz-scheduler.conf"
 # First come those that win.
 _SYSTEM = (
     *("etc/systemd/system.control", "run/systemd/system.control", "run/systemd/transient"),
-    *("run/systemd/generator.early", "etc/systemd/system", "etc/systemd/system.attached"),
+    *("run/systemd/generator.early", _ADMINS, "etc/systemd/system.attached"),
     *("run/systemd/system", "run/systemd/generator", "usr/local/lib/systemd/system"),
     *("usr/lib/systemd/system", "lib/systemd/system", "run/systemd/generator.late"),
 )
@@ -90,6 +93,26 @@ class Manager:
         home = owner.home.lstrip("/") or "."
         return [self.root / each.format(home=home, uid=owner.uid) for each in _USER]
 
+    @property
+    def home(self) -> Path:
+        return self.root / (self.owner or ROOT).home.lstrip("/")
+
+    @property
+    def own_folder(self) -> Path:
+        """Where an administrator's files go."""
+        installed = self.home / ".config/systemd/user" if self.owner else self.root / _ADMINS
+        return self.loose or installed
+
+    @property
+    def stamp_folder(self) -> Path:
+        own = self.home / ".local/share" if self.owner else self.root / "var/lib"
+        return own / "systemd/timers"
+
+    @property
+    def is_running(self) -> bool:
+        folder = f"/run/user/{self.owner.uid}/systemd" if self.owner else "/run/systemd/system"
+        return self.root == Path("/") and not self.loose and os.path.isdir(folder)
+
     @cached_property
     def entries(self) -> dict[str, list[Path]]:
         """All that its folders hold, by name."""
@@ -122,7 +145,8 @@ class Manager:
         unit = Unit(name, file, self._drop_ins(name), masked=not text)
         unit.settings += settings_in(text)
         for drop_in in unit.drop_ins:
-            unit.settings += settings_in(self.read(drop_in))
+            if drop_in.name != TAKEN_OVER:
+                unit.settings += settings_in(self.read(drop_in))
         return unit
 
     def target_of(self, path: Path) -> Path:

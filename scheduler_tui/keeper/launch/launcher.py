@@ -15,6 +15,7 @@ from scheduler_tui.keeper.launch.env_command import run_env_command
 from scheduler_tui.keeper.launch.env_file import read_env_file
 from scheduler_tui.keeper.launch.limits import enter_scope, lower_priority
 from scheduler_tui.keeper.launch.program import CannotStartError, enter, explain, find_program
+from scheduler_tui.keeper.launch.systemd_env import read_systemd_env
 from scheduler_tui.keeper.masking.names import secrets_among
 
 
@@ -43,6 +44,9 @@ def _launch(job: SimpleNamespace, report: int, hold: int) -> None:
         _become(job.user, job.env["SCHEDULER_DATA"], job.has_stdin)
     enter(job.cwd)
     env = job.env
+    if job.systemd_env:
+        env |= (found := read_systemd_env(job.systemd_env))
+        _tell(report, secrets=secrets_among(found, job.secret, job.not_secret))
     if job.env_file is not None:
         env |= (found := read_env_file(job.env_file, env))
         _tell(report, secrets=secrets_among(found, job.secret, job.not_secret))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Each after those that it imports.
 _MODULES = (
     *("masking.names", "launch.program", "launch.calls", "launch.env_file"),
-    *("launch.env_command", "launch.limits", "launch.launcher"),
+    *("launch.systemd_env", "launch.env_command", "launch.limits", "launch.launcher"),
 )
 _FIELDS = ("argv", "cwd", "env", "user", "env_file", "env_command", "secret", "not_secret")
 _START = """\
@@ -43,10 +43,14 @@ _SOURCES = {f"scheduler_tui.keeper.{module}": _source(module) for module in _MOD
 
 def order_for(job: "Job") -> bytes | None:
     """None if the keeper can start the job by itself."""
-    if job.user is None and job.env_file is None and job.env_command is None and not job.limits:
+    if not (job.user or job.env_file or job.env_command or job.systemd_env or job.limits):
         return None
     fields = {name: getattr(job, name) for name in _FIELDS}
-    more = {"limits": job.limits, "has_stdin": job.stdin is not None}
+    more = {
+        "limits": job.limits,
+        "systemd_env": job.systemd_env,
+        "has_stdin": job.stdin is not None,
+    }
     return marshal.dumps((_SOURCES, fields | more))
 
 

@@ -97,6 +97,15 @@ def _read_path(value: object, field: str, context: Context) -> str:
     return os.path.normpath(os.path.join(context.cwd, os.path.expanduser(read_text(value, field))))
 
 
+def _read_paths(value: object, field: str, context: Context) -> list[str]:
+    """A `-` before one says that it may be missing."""
+    words = (word.strip() for word in values.read_words(value, field))
+    return [
+        "-" * word.startswith("-") + _read_path(word.removeprefix("-"), field, context)
+        for word in words
+    ]
+
+
 def _read_program(value: object, field: str, context: Context) -> str:
     """A bare name is left for the job's PATH to find."""
     is_path = "/" in read_text(value, field)
@@ -138,6 +147,7 @@ VERSION = Kind(_plain(values.read_version), _WORD, cleared_by_none=True)
 SWITCH = Kind(_plain(values.read_switch), {"type": "boolean"}, flag="pair")
 FOLDER = Kind(_read_path)
 FILE = Kind(_read_path, cleared_by_none=True)
+FILES = TAGS._replace(read=_read_paths)
 PROGRAM = Kind(_read_program)
 DURATION = Kind(
     lambda value, field, _: format_duration(read_duration(value, field)),

@@ -252,6 +252,14 @@ JOB = (
         binding=True,
     ),
     *SECRETS,
+    Field(
+        "systemd_env",
+        kinds.FILES,
+        "FILES",
+        "As --env-file, by systemd's rules. One that starts with - may be missing.",
+        FormRow("job", 61, "as systemd's EnvironmentFile"),
+        binding=True,
+    ),
     Field("stdin", kinds.LONG_TEXT, "TEXT", "Its standard input.", FormRow("job", 70)),
     Field(
         "user",

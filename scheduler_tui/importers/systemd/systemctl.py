@@ -1,0 +1,66 @@
+"""Calls to a running systemd: the system's, or a user's."""
+
+import json
+import os
+import pwd
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from scheduler_tui.errors import SchedulerError
+
+_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Systemctl:
+    user: str | None = None
+
+    def start(self, *arguments: str) -> "subprocess.Popen[str]":
+        whose = ["--user"] if self.user else []
+        if self.user and self.uid != os.geteuid():
+            whose.append(f"--machine={self.user}@.host")
+        # A job has no login, and so is not told where its user's systemd listens.
+        env = {"XDG_RUNTIME_DIR": f"/run/user/{os.geteuid()}", **os.environ}
+        try:
+            return subprocess.Popen(
+                ["systemctl", *whose, "--no-ask-password", *arguments],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=env,
+                errors="replace",
+            )
+        except OSError as error:
+            raise SchedulerError(f"cannot run systemctl: {error.strerror}") from None
+
+    def __call__(self, *arguments: str) -> str:
+        with self.start(*arguments) as process:
+            try:
+                printed, complaint = process.communicate(timeout=_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                complaint = f"no answer in {_SECONDS}s"
+        if process.returncode:
+            raise SchedulerError(f"systemctl {arguments[0]} failed: {complaint.strip()}")
+        return printed
+
+    @property
+    def uid(self) -> int:
+        try:
+            return pwd.getpwnam(self.user or "root").pw_uid
+        except KeyError:
+            raise SchedulerError(f"there is no user {self.user}") from None
+
+    def show(self, unit: str, *properties: str) -> dict[str, str]:
+        lines = self("show", f"--property={','.join(properties)}", "--", unit).splitlines()
+        return {key: value for key, _, value in (line.partition("=") for line in lines)}
+
+    def next_elapse(self, timer: str) -> datetime | None:
+        """With its random delay. None also where systemd is too old to say it in JSON."""
+        with suppress(SchedulerError, ValueError, TypeError, KeyError, OverflowError):
+            for each in json.loads(self("list-timers", "--output=json")):
+                if each["unit"] == timer and each["next"]:
+                    return datetime.fromtimestamp(each["next"] // 10**6, UTC)
+        return None
