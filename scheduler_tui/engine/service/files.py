@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from pwd import struct_passwd
 
 from scheduler_tui.engine.service.systemd import START_UP
 
@@ -35,21 +36,24 @@ _SYSTEM_ORDER = """\
 # These also stop after it, so jobs still have them during their grace.
 Wants=network-online.target
 After=network-online.target remote-fs.target nss-user-lookup.target time-sync.target
-After=dbus.service postgresql.service
+After=dbus.service postgresql.service user@{uid}.service
 """
 
 
 def systemd_unit(
-    argv: list[str], variables: dict[str, str], user: str | None = None, secrets: Path | None = None
+    argv: list[str],
+    variables: dict[str, str],
+    user: struct_passwd | None = None,
+    secrets: Path | None = None,
 ) -> str:
     """With a `user` it is the system's. `secrets` is a file of more variables."""
     # systemd expands $ in a command's arguments, but not in its program or in variables.
     words = [argv[0], *(word.replace("$", "$$") for word in argv[1:])]
-    lines = [f"User={user}"] if user else []
+    lines = [f"User={user.pw_name}"] if user else []
     lines += [f"Environment={_quoted(f'{name}={value}')}" for name, value in variables.items()]
     lines += [f"EnvironmentFile={secrets}"] if secrets else []
     return _UNIT.format(
-        order=_SYSTEM_ORDER if user else "",
+        order=_SYSTEM_ORDER.format(uid=user.pw_uid) if user else "",
         command=" ".join(map(_quoted, words)),
         settings="\n".join(lines),
         start_up=START_UP,

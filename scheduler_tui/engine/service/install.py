@@ -79,7 +79,7 @@ def plan_service(ws: Workspace, options: Options, *, system: bool = False) -> Se
     if not is_system(path):
         return Service(path, systemd_unit(argv, plain | secret))
     beside = Service(path, "").secrets_path if secret else None
-    unit = systemd_unit(argv, plain, find_account().pw_name, beside)
+    unit = systemd_unit(argv, plain, find_account(), beside)
     return Service(path, unit, environment_file(secret))
 
 

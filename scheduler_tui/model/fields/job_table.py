@@ -27,7 +27,7 @@ SECRETS = (
         kinds.VARIABLE_NAMES,
         "NAMES",
         "Do not mask these variables.",
-        FormRow("job", 66, "variables to leave readable"),
+        FormRow("job", 66, "variables to leave readable", "none"),
     ),
 )
 OK_EXIT = Field(

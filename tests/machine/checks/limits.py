@@ -59,11 +59,15 @@ def test_a_stop_reaches_a_child_that_left_the_session_and_no_scope_stays(machine
 
 
 def test_a_job_in_a_scope_meets_a_shutdown_like_any_other(machine):
-    for user in ("root", "ops"):
+    # Its scopes belong to the account's own manager, though its daemon is the system's.
+    machine.run("scheduler service remove && rm -rf /var/lib/scheduler-tui /etc/scheduler-tui")
+    machine.run("useradd --system --shell /bin/bash batch")
+    machine.run("loginctl enable-linger batch && scheduler service install --system --user batch")
+    for user in ("batch", "ops"):
         add(machine, f"long-{user}", "--memory-max 60M", f"touch {user}.began; sleep 9999", user)
         machine.until(f"test -e /var/tmp/{user}.began")
     machine.power_off()
     machine.boot()
-    for user in ("root", "ops"):
+    for user in ("batch", "ops"):
         wait_for_state(machine, f"long-{user}", "failed", user)
         assert machine.json(f"runs long-{user}", user)[0]["reason"] == "shutdown"
