@@ -20,6 +20,7 @@ from benchmarks import (
     masking,
     morning,
     network,
+    scanning,
     searching,
 )
 from benchmarks.measuring import Session
@@ -33,7 +34,7 @@ MEASURES = {
         *(answering.week, answering.quiet, growing.scale, growing.flood, growing.hosts),
         morning.inbox,
         masking.masking,
-        *(network.network, changes.changes, graphs.graphs, searching.search),
+        *(network.network, changes.changes, graphs.graphs, searching.search, scanning.scan),
     )
 }
 

@@ -15,6 +15,7 @@ ROUTES: dict[Route, str] = {
     "why": "screens.pages.schedules.why:WhyDialog",
     "import": "screens.pages.schedules.import_offer:open_import",
     "import_offer": "screens.pages.schedules.import_offer:offer_import",
+    "machine": "screens.pages.schedules.machine:MachinePage",
     "run": "screens.pages.runs.run:RunPage",
     "runs": "screens.pages.runs.all_runs:AllRunsPage",
     "search": "screens.pages.runs.search:SearchPage",

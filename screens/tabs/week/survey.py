@@ -1,11 +1,12 @@
 """Reads the week from the store a little at a time, so that keys are answered meanwhile."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from time import monotonic
 
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.change import Change, ChangeFilter
+from scheduler_tui.model.outside import OutsideJob
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.reports.listings import in_condition, typical_duration
@@ -32,8 +33,11 @@ _SCREENFUL = 40
 class Survey:
     """One reading of the week. `week` is None until it is counted, and `load` until weighed."""
 
-    def __init__(self, ws: Workspace, zone: str, typed: str) -> None:
+    def __init__(
+        self, ws: Workspace, zone: str, typed: str, outside: Sequence[OutsideJob] = ()
+    ) -> None:
         self._ws = ws
+        self._outside = outside
         self._now = ws.now()
         self._pauses = pauses_after(ws, self._now)
         self._question = zone, typed
@@ -127,6 +131,15 @@ class Survey:
         for run in () if self._query.status else select_runs(ws, waiting).each():
             if where.flows is None or run.spec.flow in where.flows:
                 week.add(run)
+            yield
+        # They have no status, tag or environment, so only a text can match one.
+        text = (where.search or "").casefold()
+        is_plain = not self._query.status and where == ScheduleFilter(
+            finished=False, search=where.search
+        )
+        for job in self._outside if is_plain else ():
+            if text in f"{job.name} {job.kind}".casefold():
+                week.add(job)
             yield
         yield from week.arrange()
         self.week = week
