@@ -129,7 +129,10 @@ def _cancel_queued(ws: Workspace, schedule: Schedule, reason: str) -> None:
         return
     states: tuple[RunState, ...] = ("queued", "retrying") if schedule.deleted_at else ("queued",)
     with planning(ws) as plan:
-        for run in ws.store.runs.find(RunFilter(schedule_id=schedule.id, states=states)):
+        ids = ws.store.runs.ids(RunFilter(schedule_id=schedule.id, states=states))
+        plan.snapshot.expect_runs(ids)
+        # Newest first, so that the turn is not handed from each to the next.
+        for run in [plan.run(id) for id in sorted(ids, reverse=True)]:
             if run.cause == "schedule" or schedule.deleted_at:
                 request_stop(plan, run, reason)
                 if run.state == "queued" and (arrival := arrival_of(run)):
