@@ -53,8 +53,9 @@ def correct_clock(ws: Workspace, hosts: list[Host], back: timedelta) -> None:
         lambda schedule: _correct_schedule(ws, schedule, begun, back),
     )
     with planning(ws) as plan:
-        for run in store.runs.each(RunFilter(states=("queued", "running", "retrying"))):
-            bring_forward(plan, run)
+        plan.snapshot.expect_runs(ids := store.runs.ids(RunFilter(unfinished=True)))
+        for id in ids:
+            bring_forward(plan, plan.run(id))
     for message in store.deliveries.find(DeliveryFilter(pending=True)):
         store.deliveries.update(message, due_at=now)
     words = f"the clock was set back by {brief_duration(back)}; schedules go on from the new time"

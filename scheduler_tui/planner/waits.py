@@ -17,5 +17,6 @@ def resume(plan: Plan, run: Run) -> Run:
 def bring_forward(plan: Plan, run: Run) -> None:
     """After the clock was set back, for a run that a later time was set for."""
     for task in list(plan.open_tasks(run.id).values()):
-        if task.state in ("queued", "retrying") and task.due_at and task.due_at > plan.now:
+        is_ready = task.state in ("queued", "retrying") or "answer" in (task.given or {})
+        if is_ready and task.due_at and task.due_at > plan.now:
             make_due(plan, task, plan.now, wake_at=task.wake_at and plan.now)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from tests.support.clock import START
+from tests.support.flows import deploy, flow_of_steps
 
 AHEAD = timedelta(days=1200, minutes=7)
 
@@ -113,3 +114,9 @@ def test_a_reboot_schedule_runs_at_the_next_boot(cli, ws, wrongly):
     (host,) = ws.store.hosts.all()
     ws.store.hosts.update(host, boot_id="the boot before")
     assert [run["state"] for run in cli.json("tick")] == ["succeeded"]
+
+
+def test_a_yes_that_was_given_by_the_wrong_clock_lets_the_flow_go_on(cli, ws, wrongly):
+    deploy(ws, flow_of_steps('approve = "Go?"'))
+    wrongly("add job --now --flow f", "tick", "approve 1")
+    assert [run["state"] for run in cli.json("runs")] == ["succeeded"]
