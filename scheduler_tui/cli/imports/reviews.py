@@ -131,9 +131,11 @@ def _print_notes(call: Call, outcomes: list[_Outcome]) -> None:
 
 def _records(call: Call, outcomes: list[_Outcome], dry_run: bool) -> list[Record]:
     lister, records = Lister(call.ws), []
-    for candidate, schedule in (pair for each in outcomes for pair in each.done):
+    found = ((each.review.place, *pair) for each in outcomes for pair in each.done)
+    for place, candidate, schedule in found:
         coming = next(preview(call.ws, schedule.spec), None)
         record = schedule_record(lister.listed(schedule)) | {
+            "from": place.label,
             "line": candidate.line or None,
             "next_run_when_on": instant(coming.at if coming else None),
             "differences": candidate.differences,
@@ -145,9 +147,11 @@ def _records(call: Call, outcomes: list[_Outcome], dry_run: bool) -> list[Record
 
 
 def _print_jobs(call: Call, records: list[Record]) -> None:
+    is_mixed = len({record["from"] for record in records}) > 1
     for record in records:
         coming = record["next_run_when_on"]
-        line = f"line {record['line']}, " if record["line"] else ""
+        line = f"{record['from']}, " if is_mixed else ""
+        line += f"line {record['line']}, " if record["line"] else ""
         text.say(f"{record['name']}  ({line}{record['status']})", "bold")
         print_details(
             [

@@ -77,23 +77,24 @@ class AnacronTable(MarkedLines):
         return super().given_back(content, sources, schedules)
 
     def plan(self, entry: Entry, now: datetime, zone: str) -> Plan:
-        machine, today = self.machine, wall_time(now, zone).date()
+        machine = self.machine
         if self.is_the_machines and machine.has("/etc/cron.d/anacron"):
             debian = True
         else:
             debian = machine.dialect is not CRONIE and set(SETTINGS).isdisjoint(entry.variables)
         if self.is_the_machines:
-            return plan_of(entry, self._last_run(entry, today, zone), now, zone, debian=debian)
+            return plan_of(entry, self.last_run(entry, now, zone), now, zone, debian=debian)
         daily = replace(entry, period=entry.period._replace(days=1, months=0))
         return Plan(plan_of(daily, None, now, zone, debian=debian).first, None)
 
-    def _last_run(self, entry: Entry, today: date, zone: str) -> date | None:
+    def last_run(self, entry: Entry, now: datetime, zone: str) -> date | None:
         machine, path = self.machine, f"{_STAMPS}/{entry.name}"
+        machine.stat.cache_clear()
         facts = machine.stat(path)
         if not isinstance(facts, os.stat_result):
             return None
         if machine.is_live and _is_locked(path):
-            return today
+            return wall_time(now, zone).date()
         if stamp := re.match(r"[0-9]{8}", machine.peek(path, 8)):
             with suppress(ValueError):
                 return date.fromisoformat(stamp[0])

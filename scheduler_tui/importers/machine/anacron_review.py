@@ -2,10 +2,12 @@
 
 from collections import Counter
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
+from functools import partial
 from hashlib import sha256
+from typing import Any
 
-from scheduler_tui.errors import BadInput
+from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.formats.input_files import STANDARD_INPUT
 from scheduler_tui.importers.crontab.dialects import CRONIE
 from scheduler_tui.importers.crontab.lines import JobLine
@@ -55,10 +57,10 @@ def review_anacrontab(
             continue
         facts = (source, meaning.spec, meaning.differences)
         candidate = candidate_for(ws, names, *facts, line=entry.number, mail=meaning.mail)
-        done_through = plan.first - INSTANT if table.is_the_machines else None
-        review.candidates.append(
-            replace(candidate, done_through=done_through, owed=bool(plan.owed))
-        )
+        if table.is_the_machines:
+            check = partial(_require_no_run, table, entry, zone, table.last_run(entry, now, zone))
+            candidate = replace(candidate, done_through=plan.first - INSTANT, left_off=check)
+        review.candidates.append(replace(candidate, owed=bool(plan.owed)))
     review.bad.sort()
     review.differences = list(_DIFFERENCES)
     if not table.is_the_machines:
@@ -66,6 +68,15 @@ def review_anacrontab(
     if any("MAILTO" not in entry.variables for entry in entries):
         review.differences.append("With no MAILTO, output is kept with the run and not mailed.")
     return review
+
+
+def _require_no_run(
+    table: AnacronTable, entry: Entry, zone: str, last: date | None, now: datetime
+) -> dict[str, Any]:
+    """Anacron may begin at any moment, such as while a take-over waits for its second."""
+    if table.last_run(entry, now, zone) != last:
+        raise Conflict(f"anacron has just begun {entry.name}; try again")
+    return {}
 
 
 def _meaning(entry: Entry, plan: Plan, user: str | None, zone: str, now: datetime) -> Meaning:

@@ -4,8 +4,12 @@ import os
 
 import pytest
 
-from scheduler_tui.errors import SchedulerError
+from scheduler_tui.errors import Conflict, SchedulerError
+from scheduler_tui.importers.handover import take_over
+from scheduler_tui.importers.machine.anacron import AnacronTable
+from scheduler_tui.importers.machine.anacron_review import review_anacrontab
 from scheduler_tui.importers.machine.at_queue import AtQueue
+from scheduler_tui.importers.machine.machine import Machine
 from tests.support.clock import utc
 from tests.support.crontab import as_daemon
 from tests.support.machine import AT_SPOOL, SPOOL, Files
@@ -88,6 +92,16 @@ def test_anacrons_jobs_run_once_a_period_across_a_take_over_and_a_hand_back(cli,
 
 
 @needs_root
+def test_a_run_that_anacron_begins_meanwhile_is_not_repeated(bench, files):
+    table = AnacronTable(Machine(), str(files.put("/etc/anacrontab", "1 5 overdue true\n")))
+    review = review_anacrontab(bench.ws, table)
+    files.put("/var/spool/anacron/overdue", "20270301\n")
+    with pytest.raises(Conflict, match="has just begun"):
+        take_over(bench.ws, review, review.candidates)
+    assert (bench.runs(None), table.read()) == ([], review.content)
+
+
+@needs_root
 def test_a_folders_scripts_run_in_order_whatever_fails(cli, bench, files):
     # The jobs run here, so the folder has the same path in the machine and outside it.
     folder, log = bench.folder / "parts", bench.folder / "log"
@@ -123,13 +137,11 @@ def test_an_at_job_runs_once_as_it_was_queued(cli, bench, files):
 @needs_root
 def test_import_all_moves_what_runs_and_hands_it_back_as_it_was(cli, files):
     files.with_one_of_each(utc("2027-03-04 09:00"))
-    files["/etc/systemd/system/trim.timer"].unlink()
-    files["/etc/systemd/system/timers.target.wants/trim.timer"].unlink()
     files.put("/etc/cron.d/binary", "\0")
     files.put("/etc/cron.d/loop", "# Loop\n* * * * * root /usr/local/bin/scheduler tick\n")
     files.put(f"{SPOOL}/ops", "# Theirs\n0 5 * * * true\n", 0o600)
     before = contents(files)
-    assert len(cli.json("import all --dry-run --take-over")) == 8
+    assert len(cli.json("import all --dry-run --take-over")) == 9
     assert (statuses(cli), contents(files)) == ({}, before)
     assert "left out /etc/cron.d/binary" in cli("import all --take-over").err
     off = {name for name, status in statuses(cli).items() if status == "off"}
@@ -137,7 +149,7 @@ def test_import_all_moves_what_runs_and_hands_it_back_as_it_was(cli, files):
     assert cli.json("show theirs")["user"] == "ops"
     assert [job["name"] for job in cli.json("scan") if job["will_run"]] == ["loop"]
     assert cli.json("import all --take-over") == []
-    assert len(cli.json("export --hand-back --all")) == 5
+    assert len(cli.json("export --hand-back --all")) == 6
     assert (set(statuses(cli).values()), contents(files)) == ({"off"}, before)
 
 
