@@ -17,6 +17,7 @@ from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.flows.inputs import Input
 from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.timing.durations import parse_duration
+from scheduler_tui.timing.text.phrases import some_of
 
 StepKind = Literal["run", "http", "wait_for", "wait_until", "remind", "date", "flow", "approve"]
 STEP_KINDS: tuple[StepKind, ...] = get_args(StepKind)
@@ -168,7 +169,8 @@ class Flow:
         for step in self.steps:
             if name in (step.name, str(step.index + 1)):
                 return step
-        hint = suggestion(name, (step.name for step in self.steps if step.name))
+        refs = [step.ref for step in self.steps]
+        hint = suggestion(name, refs) or f"; it has {some_of(refs, 8)}"
         raise BadInput(f"flow {self.name} has no step {name!r}{hint}", field=field)
 
     def first_step(self, channel: str | None, start_step: str | None = None) -> Step:

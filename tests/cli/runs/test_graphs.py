@@ -33,6 +33,7 @@ def test_an_approval_goes_into_the_history_and_on_to_the_end(cli, bench, asking)
     assert "change-ref: CHG-7" in history
     bench.settle()
     assert cli("logs 1 --step load").out == 'loading ["a", "b"]\n'
+    assert "it has orders, regions" in cli("logs 1 --step zzz", code=2).err
     assert cli("logs 1 --step tell").out == "posted\n"
     steps = {each["name"]: each for each in cli.json("flow steps 1")["steps"]}
     assert (steps["tell"]["run"], steps["sign-off"]["needs"]) == (2, ["orders", "regions"])
