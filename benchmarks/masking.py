@@ -20,6 +20,7 @@ def masking(session: Session) -> Iterator[Row]:
     folder, chance = scratch(session), random.Random(1)
     product, letters = Product(scratch(session)), string.ascii_letters + string.digits
     values = ["".join(chance.choices(letters, k=chance.randrange(12, 41))) for _ in range(20)]
+    folder.mkdir()
     with (folder / "log").open("w") as log:
         for line in range(LINES):
             what = f"/srv/data/{chance.getrandbits(64):x}.csv" if line % 1000 else values[0]
