@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from scheduler_tui.formats.schedule_file import SCHEDULE_KEYS
+from scheduler_tui.model.alerts.rule_input import EVENT_WORDS
 from scheduler_tui.model.fields.kinds import SWITCH
 from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.flows.checks import SCHEDULE_READERS
@@ -21,6 +22,7 @@ Schema = dict[str, Any]
 def schedules_schema() -> Schema:
     schema = _base("schedules")
     _add_fields(schema["$defs"]["schedule"], set(SCHEDULE_KEYS), typed=FIELDS)
+    schema["$defs"]["rule"]["properties"]["on"]["anyOf"][1]["items"] = {"enum": [*EVENT_WORDS]}
     return schema
 
 
