@@ -1,5 +1,6 @@
 """Names that are too long for their column. They lose their middle, and stay distinct."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, groupby, takewhile, zip_longest
@@ -16,12 +17,27 @@ def shorten_names(names: Iterable[str], room: int, width: Width, gap: int = 1) -
     """For each name that is wider than `room`. `gap` is the width of an ellipsis."""
     every = sorted(set(names))
     long = {name for name in every if width(name) > room}
-    forked = _forks(every) if long else ()
-    return {name: _kept(name, forks, room, width, gap) for name, forks in forked if name in long}
+    forked = {name: forks for name, forks in (_forks(every) if long else ()) if name in long}
+    # A name in many pieces is hard to read, so it keeps all of its forks only if it must.
+    kept = {
+        name: _kept(name, _most_telling(forks, room), room, width, gap)
+        for name, forks in forked.items()
+    }
+    while True:
+        shown = Counter(joined(name, pieces) for name, pieces in kept.items())
+        alike = [name for name in forked if shown[joined(name, kept[name])] > 1]
+        if not alike:
+            return kept
+        kept |= {name: _kept(name, forked.pop(name), room, width, gap) for name in alike}
 
 
 def joined(name: str, kept: Kept, ellipsis: str = "…") -> str:
     return ellipsis.join(name[start:end] for start, end in kept)
+
+
+def _most_telling(forks: tuple[int, ...], room: int) -> tuple[int, ...]:
+    """The last, and the one before unless that is near the start."""
+    return (*forks[:1], *(at for at in forks[1:2] if at > room * 2 // 3))
 
 
 def _forks(names: list[str]) -> Iterator[tuple[str, tuple[int, ...]]]:

@@ -18,7 +18,7 @@ from screens.widgets.schedule_text import data_entries, name_cell, next_cell, st
 
 _COLUMNS = (
     Column("NAME", 18, grow=2, most=34, lends=True),
-    Column("WHEN", 22, grow=4, most=48, drop=2, lends=True),
+    Column("WHEN", 22, grow=4, most=48, drop=2, lends=True, yields_to=17),
     Column("NEXT", 8),
     Column("", 12, drop=3, lends=True),
     Column("LAST", 7, drop=4),

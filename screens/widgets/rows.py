@@ -32,11 +32,15 @@ class Column:
     right: bool = False
     # Whether room that its cells do not use may go to a growing column whose cells are cut.
     lends: bool = False
+    # The width down to which it is itself cut, for the sake of names that are.
+    yields_to: int | None = None
+    # For one that has no title to tell by.
+    of_names: bool = False
 
     @property
     def holds_names(self) -> bool:
         """Too long a name loses its middle, and any other cell its end."""
-        return self.title in ("NAME", "SCHEDULE", "BOOKED BY")
+        return self.of_names or self.title in ("NAME", "SCHEDULE", "BOOKED BY")
 
 
 @dataclass(frozen=True)
@@ -157,6 +161,7 @@ def after_lending(
     """`needed` is the widest cell of each column. No more is moved than is lacking.
 
     If that is not enough, a column that may be dropped goes if its cells are all `alike`.
+    Names then take what other columns yield.
     """
     widths = list(widths)
     lenders = [at for at, column in enumerate(columns) if column.lends and widths[at]]
@@ -170,4 +175,9 @@ def after_lending(
             if columns[dull].drop and widths[dull] and needed[taker] > widths[taker]:
                 widths[taker] += widths[dull] + GAP
                 widths[dull] = 0
+        for at, column in enumerate(columns) if columns[taker].holds_names else ():
+            spare = widths[at] - (column.yields_to or widths[at])
+            if (moved := min(spare, needed[taker] - widths[taker])) > 0:
+                widths[at] -= moved
+                widths[taker] += moved
     return widths

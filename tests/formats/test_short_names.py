@@ -21,6 +21,12 @@ def test_a_name_loses_its_middle():
     assert shown(["backup-postgres-orders", "web"], 15) == ["backup-…-orders", "web"]
 
 
+def test_a_name_is_in_no_more_pieces_than_it_takes_to_tell_it_from_the_others():
+    views = [f"analytics-refresh-materialized-views-{each}" for each in ("revenue", "stock")]
+    names = [*views, "analytics-rebuild-segments", "backup"]
+    assert shown(names, 20)[:2] == ["analytics-…s-revenue", "analytics-…ews-stock"]
+
+
 @pytest.mark.parametrize("room", [1, 5, 18, 24, 34, 50])
 def test_names_fit_and_stay_distinct(room):
     short = shown(NAMES, room)

@@ -23,10 +23,10 @@ from screens.widgets.rows import Column
 
 COLUMNS = (
     Column("", 11),
-    Column("", 16, grow=2, most=40),
+    Column("", 16, grow=2, most=40, of_names=True),
     Column("", 10, drop=3, lends=True),
     Column("", 7, drop=1, right=True),
-    Column("", 35, grow=3),
+    Column("", 35, grow=3, yields_to=26),
 )
 COLLISION = "▲"
 _NAMED_COLLISIONS = 3
@@ -63,7 +63,7 @@ def entry_summary(entry: Entry, now: datetime, load: Load | None) -> Text:
     source = entry.source
     duration = load and load.duration(source)
     return dotted(
-        line(source.name, "bold", 30),
+        line(source.name, "bold", 50),
         f"{clock_words(entry.at, 'UTC')} UTC, {relative(entry.at, now)}",
         f"usually {brief_duration(duration)}" if duration else None,
         _collision(entry, load) or _kind_words(entry),

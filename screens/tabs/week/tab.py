@@ -38,7 +38,7 @@ class WeekTab(Live):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "skip", "skip", tooltip="skip or unskip this run"),
         Binding("z", "fold", "unfold", tooltip="fold or unfold its runs"),
-        Binding("W", "quiet", "quiet times", tooltip="quiet times, for a maintenance window"),
+        Binding("W", "quiet", "quiet times", tooltip="find a maintenance window"),
         Binding("right_square_bracket", "day(1)", "next day"),
         Binding("left_square_bracket", "day(-1)", "previous day", show=False),
         Binding("w", "why", "why", tooltip="whether it runs, and why", show=False),
