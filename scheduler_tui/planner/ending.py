@@ -77,7 +77,7 @@ def _with_symptom(plan: Plan, run: Run) -> Run:
     from scheduler_tui.model.failures.symptom import TAIL, symptom_of
 
     try:
-        output = plan.output_of(run, TAIL) if run.exit_code else ""
+        output = plan.output_of(run, TAIL) if run.exit_code or run.state == "timed_out" else ""
     except OSError:
         output = ""
     work = run.spec.flow or run.spec.command

@@ -45,8 +45,11 @@ def symptom_of(
     """`error` is the run's own. `name` is its schedule's, and `work` its command or flow."""
     told = telling_line(output)
     if not (exit_code and f"exit code {exit_code}" in error):
-        # A timeout, a signal or a failed start: the error says more than the output can.
+        # A timeout, a signal or a failed start: the error says more than mere progress can.
         line, alike = error, fold(error, name)
+        if told and told.weight == Weight.ERROR and "past its timeout" in error:
+            # What it was stuck on. Silent ones stay together: one hung server stops many jobs.
+            line, alike = f"{error}: {told.text}", f"{alike} {fold(gist(told.text), name)}"
     elif told and told.weight >= Weight.VAGUE:
         line, alike = told.text, fold(gist(told.text), name)
     elif told and told.weight == Weight.PLAIN:

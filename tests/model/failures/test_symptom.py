@@ -139,7 +139,17 @@ def test_silent_failures_are_alike_only_in_the_same_work_and_code():
     assert keys[0] == keys[1] != keys[2] != symptom("", "exit code 2", 2, work="tidy").key
 
 
-def test_a_timeout_is_told_by_its_error_whatever_was_printed():
+def test_timeouts_are_told_apart_by_an_error_that_they_printed():
+    error = "it ran past its timeout of 1h"
+    printed = (f"psql: error: {REFUSED}", f"pg_dump: error: {REFUSED}", "cannot get the lock", "")
+    one, same, other, silent = (symptom(f"{each}\n", error, None) for each in printed)
+    assert one.line == f"{error}: psql: error: {REFUSED}"
+    assert one.key == same.key
+    assert len({one.key, other.key, silent.key}) == 3
+    assert symptom("cannot get the lock\n", "its host went away", None).line == "its host went away"
+
+
+def test_a_timeout_is_told_by_its_error_whatever_progress_was_printed():
     one, other = (
         symptom(output, f"it ran past its timeout of {limit}", None)
         for output, limit in (("row 1\n", "1h"), ("copying\n", "1m30s"))
