@@ -30,9 +30,15 @@ _REFS = typer.Argument(
     help="Names, ids or UUIDs; or patterns, in quotes: 'etl-*', tag:db.",
     autocompletion=schedule_names,
 )
+_PATTERN = typer.Argument(
+    metavar="REF",
+    help="A schedule's name, id or UUID; or a pattern, in quotes: 'etl-*', tag:db.",
+    autocompletion=schedule_names,
+)
 
 Ref = Annotated[str, _REF]
 OptionalRef = Annotated[str | None, _REF]
+RefOrPattern = Annotated[str | None, _PATTERN]
 Refs = Annotated[list[str], _REFS]
 OptionalRefs = Annotated[list[str] | None, _REFS]
 RunId = Annotated[

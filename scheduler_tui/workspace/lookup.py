@@ -18,6 +18,8 @@ from scheduler_tui.workspace.workspace import Workspace
 # A name, an id or a UUID.
 Ref = str | int
 _TAG = "tag:"
+# Each is a parameter of a query, and SQLite takes 32,766.
+_MOST_LOOKED_AT = 30_000
 
 
 def find_schedule(ws: Workspace, ref: Ref) -> Schedule:
@@ -43,11 +45,27 @@ def find_schedules(ws: Workspace, refs: Iterable[Ref], *, finished: bool = False
     found: dict[int, Schedule] = {}
     for ref in refs:
         if is_pattern(ws, ref):
-            named = _matching(ws, str(ref).strip(), finished)
+            named = ws.store.schedules.several(_matching(ws, ref, finished))
         else:
             named = [find_schedule(ws, ref)]
         found |= {each.id: each for each in named}
     return list(found.values())
+
+
+def schedule_ids(ws: Workspace, refs: Iterable[Ref]) -> list[int]:
+    """For looking back, so a pattern takes in finished schedules too."""
+    ids: list[int] = []
+    for ref in refs:
+        ids += _matching(ws, ref, True) if is_pattern(ws, ref) else [find_schedule(ws, ref).id]
+    return ids
+
+
+def runs_of(ws: Workspace, *refs: Ref | None) -> RunFilter:
+    """The runs of these schedules or patterns. With none, all runs."""
+    ids = schedule_ids(ws, (ref for ref in refs if ref is not None))
+    if len(ids) > _MOST_LOOKED_AT:
+        raise BadInput(f"over {_MOST_LOOKED_AT:,} schedules match; give a narrower pattern")
+    return RunFilter(schedule_id=ids[0]) if len(ids) == 1 else RunFilter(schedule_ids=tuple(ids))
 
 
 def is_pattern(ws: Workspace, ref: Ref) -> bool:
@@ -60,7 +78,8 @@ def _looks_like_pattern(text: str) -> bool:
     return text.startswith(_TAG) or any(sign in text for sign in "*?[")
 
 
-def _matching(ws: Workspace, pattern: str, finished: bool) -> list[Schedule]:
+def _matching(ws: Workspace, ref: Ref, finished: bool) -> list[int]:
+    pattern = str(ref).strip()
     table, by_tag = ws.store.schedules, pattern.startswith(_TAG)
     tags = read_wanted_tags(pattern.removeprefix(_TAG)) if by_tag else ()
     where = ScheduleFilter(tags=tags, finished=None if finished else False)
@@ -68,7 +87,7 @@ def _matching(ws: Workspace, pattern: str, finished: bool) -> list[Schedule]:
     ids = [id for id, name in names.items() if tags or (not by_tag and fnmatchcase(name, pattern))]
     if not ids:
         raise NotFound(f"no schedule matches {pattern[:200]!r}; `scheduler list` shows them")
-    return table.several(ids)
+    return ids
 
 
 def find_run(ws: Workspace, ref: Ref) -> Run:

@@ -138,6 +138,15 @@ def test_everyday_commands_import_nothing_heavy(bench, line):
     assert not loaded & heavy
 
 
+def test_a_search_does_not_load_the_planner(bench):
+    bench.add(every="1h")
+    probe = "import sys; from scheduler_tui.cli.main import main; main(); print(*sys.modules)"
+    command = [sys.executable, "-P", "-c", probe, "search", "text"]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert "scheduler_tui.workspace.search.hits" in loaded
+    assert "scheduler_tui.planner" not in loaded
+
+
 def test_settings(cli):
     assert cli.json("config set Keep-Days 30") == {"name": "keep_days", "value": 30, "default": 90}
     assert cli("config get keep_days").out == "30\n"

@@ -1,6 +1,6 @@
 """`health`: schedules whose latest runs show trouble coming."""
 
-from scheduler_tui.cli.arguments import OptionalRef
+from scheduler_tui.cli.arguments import RefOrPattern
 from scheduler_tui.cli.call import Call, Record
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING
@@ -12,7 +12,7 @@ _FIELDS = ("schedule_id", "schedule", "problem", "evidence", "runs")
 
 
 @command("health", LISTING, examples=["scheduler health", "scheduler health backup --json"])
-def health(call: Call, ref: OptionalRef = None) -> None:
+def health(call: Call, ref: RefOrPattern = None) -> None:
     """List the repeats that are flaky, slowing down or otherwise unwell.
 
     It also finds those that are near their timeout, overlap themselves or have never succeeded.
@@ -24,7 +24,7 @@ def health(call: Call, ref: OptionalRef = None) -> None:
         Column("Evidence", lambda each: each.evidence, least=24, wraps=True),
         Column("Run", lambda each: each.runs[-1] if each.runs else None, optional=True),
     ]
-    empty = HEALTHY if ref is None else "Its latest runs show no problem."
+    empty = HEALTHY if ref is None else f"The latest runs of {ref} show no problem."
     call.listing(check_health(call.ws, ref), _record, columns, empty=empty, header=_FIELDS)
 
 

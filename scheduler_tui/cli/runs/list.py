@@ -1,11 +1,12 @@
 """`runs`."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, get_args
 
 import typer
 
-from scheduler_tui.cli.arguments import OptionalRef
+from scheduler_tui.cli.arguments import RefOrPattern
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING
@@ -13,9 +14,9 @@ from scheduler_tui.cli.output.columns import run_columns
 from scheduler_tui.formats.records import RUN_FIELDS, run_record
 from scheduler_tui.formats.run_details import full_run_record
 from scheduler_tui.model.fields.values import read_label, read_outcomes, read_text
-from scheduler_tui.model.run import RunFilter, RunState
+from scheduler_tui.model.run import RunState
 from scheduler_tui.workspace.access import find_environment
-from scheduler_tui.workspace.lookup import find_schedule
+from scheduler_tui.workspace.lookup import runs_of
 from scheduler_tui.workspace.reports.selections import select_runs
 
 _STATES = get_args(RunState)
@@ -29,7 +30,7 @@ _STATE_HELP = f"Only these, with commas: {', '.join(_STATES)}. failures is faile
 )
 def runs(
     call: Call,
-    ref: OptionalRef = None,
+    ref: RefOrPattern = None,
     state: Annotated[list[str] | None, typer.Option(help=_STATE_HELP)] = None,
     since: Annotated[
         str | None,
@@ -43,14 +44,14 @@ def runs(
     """List runs, newest first. Occurrences that were skipped or missed are runs too."""
     ws = call.ws
     states = [word for each in state or () for word in each.split(",")]
-    where = RunFilter(
-        schedule_id=None if ref is None else find_schedule(ws, ref).id,
+    where = replace(
+        runs_of(ws, ref),
         states=read_outcomes(states, "state", _STATES),
         planned_from=call.since(since),
         search=search and read_text(search, "search"),
         environment=find_environment(ws, read_label(env, "env")).name if env else None,
     )
-    columns = run_columns(call, named=ref is None)
+    columns = run_columns(call, named=where.schedule_id is None)
     empty = "There are no runs to show."
     record = partial(full_run_record, ws) if call.json else run_record
     call.listing(call.rows(select_runs(ws, where)), record, columns, empty=empty, header=RUN_FIELDS)

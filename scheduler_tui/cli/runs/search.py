@@ -3,23 +3,23 @@
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated
 
 import typer
 
-from scheduler_tui.cli.arguments import OptionalRef
+from scheduler_tui.cli.arguments import RefOrPattern
 from scheduler_tui.cli.call import Call, Record
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import BadInput, Conflict, NotFound
-from scheduler_tui.formats.records import RUN_FIELDS, run_record
 from scheduler_tui.formats.short_names import joined, shorten_names
 from scheduler_tui.model.limits import MIB
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.timing.text.phrases import counted
-from scheduler_tui.workspace.lookup import find_schedule
+from scheduler_tui.workspace.lookup import runs_of
 from scheduler_tui.workspace.search.hits import Hit, Search, around
 from scheduler_tui.workspace.search.indexing import update_index
 
@@ -40,7 +40,7 @@ def search(
         str | None,
         typer.Argument(metavar="TEXT", help="Plain text, found anywhere in a line, in any case."),
     ] = None,
-    ref: OptionalRef = None,
+    ref: RefOrPattern = None,
     since: Annotated[
         str | None,
         typer.Option(metavar="TIME", help="Only runs planned since: 12h, monday, 09:00."),
@@ -55,17 +55,12 @@ def search(
     if wanted is None:
         _index(call)
         return
-    where = RunFilter(
-        schedule_id=None if ref is None else _schedule_id(call, ref),
-        planned_from=call.since(since),
-    )
-    found = Search(call.ws, wanted, where)
+    found = Search(call.ws, wanted, replace(_runs_of(call, ref), planned_from=call.since(since)))
     try:
         if call.for_people:
             _print(call, found.hits(), wanted)
         else:
-            header = (*RUN_FIELDS, "line_number", "line")
-            call.listing(_at_once(found.hits()), _record, (), empty="", header=header)
+            _print_records(call, found.hits())
     finally:
         if found.index_is_behind:
             from scheduler_tui.engine.indexer import start_indexer
@@ -73,15 +68,22 @@ def search(
             start_indexer(call.ws)
 
 
-def _schedule_id(call: Call, ref: str) -> int:
+def _runs_of(call: Call, ref: str | None) -> RunFilter:
     try:
-        return find_schedule(call.ws, ref).id
+        return runs_of(call.ws, ref)
     except NotFound as error:
         raise NotFound(f"{error}. Put a text of several words in quotes") from None
 
 
-def _record(hit: Hit) -> Record:
-    return {**run_record(hit.run), "line_number": hit.number, "line": hit.line}
+def _print_records(call: Call, hits: Iterator[Hit]) -> None:
+    # Not at the top: starting up is most of the time until the first hit.
+    from scheduler_tui.formats.records import RUN_FIELDS, run_record
+
+    def record(hit: Hit) -> Record:
+        return {**run_record(hit.run), "line_number": hit.number, "line": hit.line}
+
+    header = (*RUN_FIELDS, "line_number", "line")
+    call.listing(_at_once(hits), record, (), empty="", header=header)
 
 
 def _at_once(hits: Iterator[Hit]) -> Iterator[Hit]:

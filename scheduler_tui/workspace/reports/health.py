@@ -4,7 +4,7 @@ from typing import get_args
 
 from scheduler_tui.model.health import Finding, Problem, findings_of
 from scheduler_tui.model.run import Run
-from scheduler_tui.workspace.lookup import Ref, find_schedule
+from scheduler_tui.workspace.lookup import Ref, is_pattern, schedule_ids
 from scheduler_tui.workspace.workspace import Workspace
 
 HEALTHY = (
@@ -15,8 +15,11 @@ HEALTHY = (
 
 def check_health(ws: Workspace, ref: Ref | None = None) -> list[Finding]:
     """The gravest problems first."""
-    records = ws.store.track_records.of_repeats(None if ref is None else find_schedule(ws, ref).id)
+    ids = set() if ref is None else set(schedule_ids(ws, [ref]))
+    is_named = ref is not None and not is_pattern(ws, ref)
+    records = ws.store.track_records.of_repeats(min(ids) if is_named else None)
     found = [finding for record in records for finding in findings_of(record)]
+    found = [each for each in found if not ids or each.schedule_id in ids]
     order = get_args(Problem)
     return sorted(found, key=lambda each: (order.index(each.problem), each.name))
 

@@ -12,7 +12,7 @@ from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.timing.text.phrases import quoted
 from scheduler_tui.workspace.access import authorize_in, find_environment
 from scheduler_tui.workspace.alerts.mutes import ListedMute, mute_schedules
-from scheduler_tui.workspace.lookup import Ref, find_run, find_schedule
+from scheduler_tui.workspace.lookup import Ref, find_run, runs_of
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.runs.actions import retry_run
 from scheduler_tui.workspace.workspace import Workspace
@@ -53,9 +53,9 @@ def inbox_filter(
 ) -> RunFilter:
     """Selects runs in the inbox. A run's age counts from its end."""
     states: tuple[RunState, ...] = read_outcomes(read_words(state, "state"), "state", FAILURES)
-    return RunFilter(
+    return replace(
+        runs_of(ws, *schedule),
         in_inbox=True,
-        schedule_ids=tuple(find_schedule(ws, ref).id for ref in schedule),
         states=states,
         environment=find_environment(ws, environment).name if environment else None,
         search=search,

@@ -2,6 +2,8 @@
 
 import pytest
 
+from scheduler_tui.cli.demo.night import stage_night
+
 
 @pytest.fixture
 def four(cli):
@@ -59,6 +61,17 @@ def test_a_pattern_is_one_undo_and_a_name_means_itself(cli, four):
     for pattern in ("x*", "tag:", "tag:x"):
         assert "no schedule matches" in cli("off web", pattern, code=3).err
     assert "not a pattern" in cli("show 'w*'", code=3).err
+
+
+def test_looking_back_takes_patterns_too(cli, ws, bench):
+    stage_night(ws, str(bench.folder))
+    cli("edit 'search-*' --tag index")
+    indexers = {f"search-index-incremental-update-{each}" for each in ("revenue", "stock")}
+    for line in ("runs 'search-*'", "search space tag:index", "inbox --schedule 'search-*'"):
+        assert {each["schedule"] for each in cli.json(line)} == indexers
+    assert "update-stock" in cli("runs 'search-*'").out
+    assert [each["problem"] for each in cli.json("health 'billing-*'")] == ["never_succeeded"]
+    assert "no schedule matches" in cli("inbox dismiss --schedule 'x*'", code=3).err
 
 
 def test_an_edit_of_several_is_shown_first_and_undone_at_once(cli, four):
