@@ -7,6 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from scheduler_tui.errors import BadInput, Conflict
+from scheduler_tui.model import frozen
 from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.change import ChangeFilter, snapshot
 from scheduler_tui.model.fields.spec_fields import Fields, differences
@@ -65,7 +66,7 @@ class ScheduleAdder:
 
     def add(self, spec: Spec, *, off: bool = False, **facts: Any) -> Schedule:
         ws, now = self._ws, self._ws.now()
-        if (work := (spec.env, spec.destructive, spec.flow, spec.pin)) not in self._allowed:
+        if (work := _work(spec)) not in self._allowed:
             authorize(ws, spec)
             self._allowed.add(work)
         reminder = facts.get("kind") == "reminder"
@@ -125,7 +126,8 @@ def save_spec(
     spec = spec if reminder else as_saved(ws, spec)
     if spec == schedule.spec and not facts:
         return schedule
-    authorize(ws, spec)
+    if _work(spec) != _work(schedule.spec):
+        authorize(ws, spec)
     check_spec(ws, spec, schedule, reminder=reminder, may_be_held=_is_of_flow(schedule.source))
     held = None if reminder else held_reason(ws, spec)
     facts = listed_as(spec) | {"owner": ws.actor, "held": held} | facts
@@ -149,8 +151,8 @@ def change_schedule(ws: Workspace, schedule: Schedule, action: str, **facts: Any
     if schedule.kind == "repeat" and is_due and not schedule.spec.fault:
         run = replace(schedule, **facts).armed and loop_is_running(ws)
         schedule = carry_out(ws, settle_before_change, schedule, ws.actor, run=run)
-    facts |= trigger_facts(ws, schedule, replace(schedule, **facts))
-    changed = replace(schedule, **facts)
+    facts |= trigger_facts(ws, schedule, frozen.changed(schedule, facts))
+    changed = frozen.changed(schedule, facts)
     facts |= timing_from_now(changed, now)
     if not (changed.deleted_at or facts.get("finished_at", changed.finished_at)):
         require_free_name(ws, changed.name, schedule)
@@ -253,6 +255,11 @@ def require_seen(ws: Workspace, schedule: Schedule, seen: Schedule) -> None:
     if schedule.revision != seen.revision:
         (latest,) = ws.store.changes.find(ChangeFilter(schedule_id=schedule.id), limit=1)
         raise UnseenChange(schedule, latest.actor, differences(_facts(seen), _facts(schedule)))
+
+
+def _work(spec: Spec) -> tuple[object, ...]:
+    """All that `authorize` goes by."""
+    return spec.env, spec.destructive, spec.flow, spec.pin
 
 
 def _is_of_flow(source: str | None) -> bool:

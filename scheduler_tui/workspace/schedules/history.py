@@ -97,8 +97,9 @@ def undo(ws: Workspace, change: Change) -> Schedule:
     """Takes a change back, as a change of its own, unless somebody else has made one since."""
     with ws.transaction():
         schedule = _schedule_of(ws, change)
-        for later in ws.store.changes.each(ChangeFilter(schedule_id=schedule.id)):
-            if later.id > change.id and later.actor != ws.actor:
+        ids = ws.store.changes.ids(ChangeFilter(schedule_id=schedule.id))
+        for later in ws.store.changes.several([id for id in ids if id > change.id]):
+            if later.actor != ws.actor:
                 raise Conflict(
                     f"{later.actor} has changed {schedule.name} since; restore it from its history"
                 )
