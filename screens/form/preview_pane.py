@@ -16,7 +16,7 @@ from screens.form.validation import Reading
 
 WIDE = 112
 # Under the rows it grows with what it has to say, within these heights.
-_LEAST, _MOST = 5, 9
+_LEAST, _MOST = 4, 9
 # A preview that takes fewer seconds than this is worked out before the key is drawn.
 _QUICK = 0.008
 # A glob is listed once it has stood for these seconds: half of one may match a whole disk.
@@ -127,7 +127,7 @@ class PreviewPane(LineView):
         lines = self._lines_at(width, roomy=beside)
         if not beside:
             # It does not shrink while one row is typed in, or the rows would jump at each key.
-            most = max(_MOST + screen.height - 24, _LEAST - 1)
+            most = max(_MOST + screen.height - 24, _LEAST)
             room = self._grown = min(max(len(lines), self._grown), most)
         height = "100%" if beside else room + 1
         if height != self._height:
