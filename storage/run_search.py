@@ -18,7 +18,10 @@ _PLACES = (
     ),
     ("SELECT id FROM runs {} AND schedule_id IS NULL", "name"),
     ("SELECT id FROM runs {} AND finished_at IS NULL", "error"),
-    ("SELECT id FROM runs {} AND finished_at IS NOT NULL AND state <> 'succeeded'", "error"),
+    (
+        "SELECT id FROM runs {} AND finished_at IS NOT NULL AND state <> 'succeeded'",
+        "COALESCE(error, '') || ' ' || COALESCE(symptom, '')",
+    ),
     ("SELECT id FROM runs WHERE schedule_id IN (SELECT schedule_id FROM changes {})", "subject"),
 )
 

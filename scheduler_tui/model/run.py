@@ -169,7 +169,7 @@ class RunFilter:
     in_inbox: bool = False
     # Leaves out the commands and flows that rules ran, but not the schedules that they started.
     without_rules: bool = False
-    # Whether `search` looks in symptoms, besides names and errors. Only for the inbox.
+    # Whether `search` looks in symptoms, besides names and errors.
     symptoms_too: bool = False
     ids: tuple[int, ...] = ()
     symptom_keys: tuple[str, ...] = ()

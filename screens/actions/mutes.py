@@ -1,6 +1,6 @@
 """Muting alerts, and ending mutes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from scheduler_tui.model.alerts.mute import Mute
@@ -15,6 +15,13 @@ from screens.base.text import near_time, one_line
 from screens.runtime.base_app import BaseApp
 
 
+def ask_until(
+    app: BaseApp, which: str, mute: Callable[[datetime], None], title: str = "Mute"
+) -> None:
+    question = f"Send no messages {which} until when? Enter alone is four hours."
+    app.ask(time_prompt(app, title, question, blank="4h"), mute)
+
+
 def switch_mute(app: BaseApp, ids: Sequence[int], marked: Marked | None) -> None:
     """Asks until when; or ends their mutes, if each has one."""
     own, first = muted_now(app.ws).own, find_schedule(app.ws, ids[0])
@@ -27,7 +34,7 @@ def switch_mute(app: BaseApp, ids: Sequence[int], marked: Marked | None) -> None
     if own.keys() >= set(ids):
         perform(app, lambda ws: mutes.unmute_schedules(ws, ids), _ended, marked=marked)
     else:
-        app.ask(time_prompt(app, "Mute", f"Send no messages about {names} until when?"), mute)
+        ask_until(app, f"about {names}", mute)
 
 
 def mute_everything(app: BaseApp) -> None:
@@ -46,7 +53,7 @@ def mute_everything(app: BaseApp) -> None:
         said = f"Everything is muted until {near_time(end, app.now(), app.zone)}."
         perform(app, change, lambda _: said, words="muting everything", undo=take_back)
 
-    app.ask(time_prompt(app, "Mute everything", "Send no messages at all until when?"), mute)
+    ask_until(app, "at all", mute, "Mute everything")
 
 
 def end_mute(app: BaseApp, listed: ListedMute) -> None:

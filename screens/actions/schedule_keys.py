@@ -25,7 +25,7 @@ _KEYS = [
     Binding("h", "history", "history", tooltip="its history"),
     Binding("c", "duplicate", "duplicate"),
     Binding("p", "pause", "pause", tooltip="pause until a time"),
-    Binding("m", "mute", "mute", tooltip="mute its alerts for a time, or end that"),
+    Binding("m", "mute", "mute", tooltip="mute or unmute its alerts"),
     Binding("x", "stop", "stop", tooltip="stop its run"),
     Binding("t", "tag", "add or drop tags", show=False),
     Binding("B", "backfill", "backfill past times", show=False),

@@ -20,6 +20,7 @@ from screens.widgets.row_list import RowList
 from screens.widgets.rows import Item
 
 STYLES = Path(__file__).with_name("pages.tcss")
+FIND = Binding("f", "find", "find text", tooltip="find text in all output")
 
 _LONGEST_VALUE = 70_000
 
@@ -52,6 +53,9 @@ class ListPage(Page[None], Generic[Item]):
 
     def on_row_list_highlighted(self) -> None:
         self.show_details()
+
+    def action_find(self) -> None:
+        self.app.open("search")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in self.ON_A_ROW and self.rows.current is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import zip_longest
 
 from rich.text import Text
@@ -10,7 +11,7 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.runs.output import output_tail
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.drawn import fitted
-from screens.base.text import line, printed_lines
+from screens.base.text import line, outcome, printed_lines
 from screens.base.theme import BAD, QUIET
 from screens.widgets.facts import ruled
 from screens.widgets.symptom_text import symptom_lines
@@ -42,6 +43,12 @@ class Detail:
         left = min(max(widest, width * 2 // 5), width * 3 // 5)
         for entry, printed in zip_longest(listing, self.output[-room:], fillvalue=Text()):
             yield Text.assemble(" ", fitted(entry, left), (" │ ", QUIET), printed)
+
+
+def run_detail(ws: Workspace, run: Run, now: datetime) -> Detail:
+    """The id comes first, as a long name would push it out."""
+    title = line(f"Run {run.id} of {run.name}", "bold")
+    return Detail(title, outcome(run, now), output=last_words(ws, run), failure=run.symptom)
 
 
 def last_words(ws: Workspace, run: Run) -> list[Text]:

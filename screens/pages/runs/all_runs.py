@@ -7,17 +7,18 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.model.failures.group import gist
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
 from screens.base.lines import Drawing
 from screens.base.navigation import open_run, open_schedule
-from screens.base.text import line, near_time, outcome, state_text
+from screens.base.text import near_time, state_text
 from screens.base.theme import QUIET
-from screens.pages.frames import ListPage
+from screens.pages.frames import FIND, ListPage
 from screens.pages.runs.run_facts import counts_words, late_words, missed_words
 from screens.runtime.actions_taken import Scope
-from screens.widgets.detail import Detail, last_words
+from screens.widgets.detail import run_detail
 from screens.widgets.query import Query
 from screens.widgets.row_line import Cell
 from screens.widgets.row_list import RowList
@@ -39,7 +40,7 @@ class AllRunsPage(ListPage[Run]):
     ON_A_ROW = ("schedule",)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "rules", "rules' runs", tooltip="show or hide rules' own runs"),
-        Binding("f", "search", "search output", tooltip="search all kept output"),
+        FIND,
         Binding("s", "schedule", "schedule", tooltip="open its schedule"),
     ]
 
@@ -52,7 +53,7 @@ class AllRunsPage(ListPage[Run]):
         query, where = Query.read(self.rows.filter), RunFilter(without_rules=not self._of_rules)
         on_top = self.rows.index == 0
         try:
-            where = replace(where, states=query.states())
+            where = replace(where, states=query.states(), symptoms_too=True)
             self.rows.show(query.runs(self.ws, where))
         except BadInput as error:
             self.rows.no_match = error.message
@@ -64,8 +65,7 @@ class AllRunsPage(ListPage[Run]):
         self.show_details()
 
     def details(self, item: Run) -> Drawing:
-        title, note = line(f"{item.name} · run {item.id}", "bold"), outcome(item, self.app.now())
-        return Detail(title, note, output=last_words(self.ws, item)).lines
+        return run_detail(self.ws, item, self.app.now()).lines
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         open_run(self.app, event.item.id)
@@ -74,9 +74,6 @@ class AllRunsPage(ListPage[Run]):
         self._of_rules = not self._of_rules
         self.reload()
 
-    def action_search(self) -> None:
-        self.app.open("search")
-
     def action_schedule(self) -> None:
         if (run := self.rows.current) and run.schedule_id:
             open_schedule(self.app, run.schedule_id)
@@ -84,7 +81,8 @@ class AllRunsPage(ListPage[Run]):
     def _cells(self, run: Run) -> list[Cell]:
         now = self.app.now()
         took = run.duration(now)
-        note = run.error or missed_words(run, self.zone) or counts_words(run) or late_words(run)
+        error = gist(run.symptom) if run.symptom else run.error
+        note = error or missed_words(run, self.zone) or counts_words(run) or late_words(run)
         return [
             str(run.id),
             run.name,

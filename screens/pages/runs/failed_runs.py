@@ -13,10 +13,11 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.selections import select_runs
 from screens.base.lines import Drawing
 from screens.base.navigation import open_run, open_schedule
-from screens.base.text import line, near_time, outcome, state_text
+from screens.base.text import near_time, state_text
 from screens.base.theme import QUIET
+from screens.pages.frames import FIND
 from screens.pages.runs.inbox_frame import EMPTY, HINT, InboxFrame
-from screens.widgets.detail import Detail, last_words
+from screens.widgets.detail import run_detail
 from screens.widgets.row_line import Cell
 from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column, stored_rows
@@ -40,6 +41,7 @@ class FailedRunsPage(InboxFrame[Run]):
         Binding("R", "deal_with_all('resubmit')", "resubmit all", tooltip="resubmit all listed"),
         Binding("D", "deal_with_all('dismiss')", "dismiss all", tooltip="dismiss all listed"),
         Binding("s", "schedule", "schedule", tooltip="open its schedule"),
+        FIND,
     ]
 
     def __init__(self, group: FailureGroup | None = None, typed: str = "") -> None:
@@ -69,8 +71,7 @@ class FailedRunsPage(InboxFrame[Run]):
         return replace(super().listed(self._typed), symptom_keys=keys)
 
     def details(self, item: Run) -> Drawing:
-        title, note = line(f"{item.name} · run {item.id}", "bold"), outcome(item, self.app.now())
-        return Detail(title, note, output=last_words(self.ws, item), failure=item.symptom).lines
+        return run_detail(self.ws, item, self.app.now()).lines
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         open_run(self.app, event.item.id)

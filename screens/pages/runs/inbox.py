@@ -13,12 +13,14 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.alerts.mutes import ListedMute, muted_now
 from scheduler_tui.workspace.reports.selections import kept_run, select_runs
 from scheduler_tui.workspace.runs.inbox import failure_groups, in_groups, members_of, mute
+from screens.actions.mutes import ask_until
 from screens.base.changes import perform
-from screens.base.dialogs import Confirm, time_prompt
+from screens.base.dialogs import Confirm
 from screens.base.lines import Drawing
 from screens.base.navigation import open_run
 from screens.base.text import dotted, line, near_time, outcome
 from screens.base.theme import BAD, QUIET, WARNING
+from screens.pages.frames import FIND
 from screens.pages.runs.failed_runs import FailedRunsPage
 from screens.pages.runs.inbox_frame import EMPTY, HINT, InboxFrame
 from screens.widgets.detail import Detail, last_words
@@ -45,6 +47,7 @@ class InboxPage(InboxFrame[FailureGroup]):
         Binding("l", "output", "output", tooltip="its latest run's output"),
         Binding("D", "deal_with_all('dismiss')", "dismiss all", tooltip="dismiss all listed"),
         Binding("a", "all_runs", "all runs", tooltip="all failed runs, not grouped"),
+        FIND,
     ]
 
     def __init__(self) -> None:
@@ -110,8 +113,7 @@ class InboxPage(InboxFrame[FailureGroup]):
             perform(self.app, lambda ws: mute(ws, where, end), said, marked=self.rows)
 
         whose = groups[0].whose if len(groups) == 1 else "these groups' schedules"
-        question = f"Send no alerts about {whose} until when? Enter alone is four hours."
-        self.app.ask(time_prompt(self.app, "Mute", question, blank="4h"), until)
+        ask_until(self.app, f"about {whose}", until)
 
     def _two_lines_each(self, groups: list[FailureGroup]) -> PagedRows[FailureGroup]:
         def page(limit: int, offset: int) -> list[FailureGroup | Heading]:

@@ -49,7 +49,7 @@ class QuietPage(ListPage[QuietWindow]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "take(False)", "make it maintenance", priority=True),
         Binding("c", "take(True)", "with catch-up", tooltip="the same, and catch up after it"),
-        Binding("f", "length", "length", tooltip="look for another length"),
+        Binding("t", "length", "length", tooltip="look for another length"),
         Binding("e", "environment", "where", tooltip="look at one environment"),
     ]
 

@@ -71,7 +71,7 @@ async def test_alert_me_adds_moves_and_removes_the_schedules_own_rule(seeded):
 
 async def test_enter_makes_a_quiet_time_a_maintenance_window(seeded):
     async with using(seeded) as user:
-        await user.press("escape", "5", "W", "f", *"45m", "enter")
+        await user.press("escape", "5", "W", "t", *"45m", "enter")
         await user.until(lambda: "45m" in user.text and "Weighing" not in user.text)
         chosen = user.app.screen.rows.current
         await user.press("enter")

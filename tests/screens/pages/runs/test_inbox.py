@@ -63,6 +63,27 @@ async def test_a_group_opens_on_the_runs_that_were_counted(night):
         assert "Dismiss the 28 runs of this group?" in user.text
 
 
+async def test_all_runs_show_their_symptoms_and_are_filtered_by_them(night):
+    async with using(night) as user:
+        await user.press("R", "/", *"host key", "enter")
+        assert "Runs · 4 runs" in user.text
+        assert "Host key" in user.line_with("›")
+        assert " ✗ Host key verification failed." in user.text.splitlines()
+
+
+async def test_output_is_searched_from_the_inbox(night):
+    async with using(night) as user:
+        await user.press("i", "f")
+        assert "Find any text" in user.text
+
+
+async def test_long_names_stay_distinct_in_the_week(night):
+    async with using(night) as user:
+        await user.press("5", "/", *"postgres-logical", "enter")
+        for region in ("eu-west", "eu-north", "us-east", "ap-south"):
+            assert "▸ postg" in user.line_with(f"{region}  ")
+
+
 async def test_a_failing_schedules_pane_leads_with_the_failure(night):
     async with using(night) as user:
         await user.press("/", *"offsite", "enter")
