@@ -21,6 +21,15 @@ def patterns_of(when: When) -> tuple[Cron, ...]:
     return _parse_calendars(when.calendar) if when.calendar else parse_crons(when.cron)
 
 
+def as_cron(calendar: Cron) -> str:
+    """Empty if five fields cannot say it. With both day fields set, cron would take either."""
+    day, month, weekday = calendar.dates.day, calendar.dates.month, calendar.dates.weekday
+    beyond = calendar.seconds != (0,) or calendar.dates.years or min(day.values) < 0
+    if beyond or not (day.starred or weekday.starred):
+        return ""
+    return " ".join(each.text for each in (calendar.minute, calendar.hour, day, month, weekday))
+
+
 def read_calendars(texts: Iterable[str], zone: str) -> tuple[tuple[str, ...], str]:
     """The expressions, checked and without their zone, and that zone; `zone` if they name none."""
     read = [_split_zone(text) for text in texts]

@@ -9,7 +9,7 @@ from itertools import islice
 import pytest
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.timing.calendars import read_calendars
+from scheduler_tui.timing.calendars import as_cron, patterns_of, read_calendars
 from scheduler_tui.timing.marks import marked
 from scheduler_tui.timing.occurrences import occurrences
 from scheduler_tui.timing.text.words import describe
@@ -130,6 +130,14 @@ def test_a_bad_expression_is_refused_with_its_cause(text, cause):
 )
 def test_words(text, words):
     assert describe(calendar(text)) == words
+
+
+def test_a_crontab_gets_only_what_cron_would_read_alike():
+    texts = ("Sat,Sun 9:0/30", "Sun *-*-1..7", "*-*~1", "9:00:30", "2030-01-01")
+    assert [as_cron(*patterns_of(calendar(each))) for each in texts] == [
+        "0,30 9 * * 0,6",
+        *[""] * 4,
+    ]
 
 
 def test_an_expression_names_its_own_zone_and_all_must_share_it():

@@ -37,6 +37,7 @@ _HANDLED = (
         "zone",
         "at",
         "cron",
+        "calendar",
         "every",
         "anchor",
         "cwd",
@@ -170,7 +171,7 @@ def _lost(schedule: Schedule, zone: str, dialect: Dialect) -> list[str]:
         != ("allow" if dialect.vixie else "skip"),
         **{name: name in fields for name in _LOST},
         "its step, which became the nearest times of day": bool(spec.when.every),
-        "that times shared by its lines run once": len(spec.when.cron) > 1,
+        "that times shared by its lines run once": len(spec.when.cron + spec.when.calendar) > 1,
         f"the zone {spec.when.zone}, which {dialect.label} does not take for one job": (
             spec.when.zone != zone and not (dialect.vixie and "CRON_TZ" in dialect.knows)
         ),

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from scheduler_tui.importers.crontab.dialects import BUSYBOX, Dialect
 from scheduler_tui.importers.crontab.times import unlike_cron
+from scheduler_tui.timing.calendars import as_cron, patterns_of
 from scheduler_tui.timing.cron.fields import DAY, FIELD_KINDS, parse_field
 from scheduler_tui.timing.intervals import parse_step
 from scheduler_tui.timing.occurrences import next_occurrence
@@ -18,7 +19,8 @@ def time_fields(when: When, now: datetime, dialect: Dialect) -> list[str]:
         return _step_times(when, when.every, now, dialect)
     if when.at_boot and "seconds" in dialect.knows:
         return []
-    plain = [_plain_cron(expression, dialect) for expression in when.cron]
+    expressions = map(as_cron, patterns_of(when)) if when.calendar else when.cron
+    plain = [expression and _plain_cron(expression, dialect) for expression in expressions]
     return plain if all(plain) else []
 
 

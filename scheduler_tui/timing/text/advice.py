@@ -33,7 +33,7 @@ def advise(when: When, now: datetime, typical_duration: timedelta | None = None)
     if when.holidays and (regions := region_advice(when.holidays, now.year)):
         advice.append(regions)
     advice += _clock_change(when, now)
-    if typical_duration:
+    if typical_duration and not when.from_end:
         advice += _overlap(when, now, typical_duration)
     return list(dict.fromkeys(advice))
 

@@ -47,7 +47,7 @@ def when_rows(draft: Draft) -> Iterator[Row]:
     elif mode == INTERVAL:
         hint = "30s, 1h30m, 2 weeks, next monday 09:00"
         yield text(draft, "every", "Every", hint=hint, short=True, main=True)
-        yield switch(draft, "from_end", "From run's end")
+        yield switch(draft, "from_end", "From the end", "count from the end of the last run")
     elif mode == ADVANCED:
         yield from _advanced(draft)
     yield SearchRow("zone", "Zone", draft["zone"], "type to search", search=_zones)
