@@ -7,11 +7,13 @@ import time
 from contextlib import suppress
 from itertools import count
 
+from scheduler_tui.errors import SchedulerError
 from scheduler_tui.importers.systemd.systemctl import Systemctl
 
 _FACTS = ("ActiveState", "SubState", "Result", "ExecMainStatus", "ConditionResult", "Job")
 _CURSOR = b"-- cursor: "
 _LONGEST_PAUSE = 5.0
+_TRIES = 12
 
 
 class _StoppedError(Exception):
@@ -52,7 +54,7 @@ def _start_and_wait(unit: str, systemctl: Systemctl, journal: "_Journal") -> int
     refused = starting.returncode != 0
     if refused:
         print(complaint, end="", file=sys.stderr, flush=True)
-    while _is_busy(unit, facts := systemctl.show(unit, *_FACTS)):
+    while _is_busy(unit, facts := _facts(unit, systemctl, patient=not refused)):
         # With Restart=, a later try decides.
         refused = False
         journal.print_new()
@@ -63,6 +65,15 @@ def _start_and_wait(unit: str, systemctl: Systemctl, journal: "_Journal") -> int
         return 0
     status = int(facts.get("ExecMainStatus") or 0)
     return status if status and facts.get("Result") == "exit-code" else 1
+
+
+def _facts(unit: str, systemctl: Systemctl, *, patient: bool) -> dict[str, str]:
+    """While it is upgraded, perhaps by this very unit, systemd does not answer."""
+    for _ in range(_TRIES * patient):
+        with suppress(SchedulerError):
+            return systemctl.show(unit, *_FACTS)
+        time.sleep(_LONGEST_PAUSE)
+    return systemctl.show(unit, *_FACTS)
 
 
 def _is_busy(unit: str, facts: dict[str, str]) -> bool:
