@@ -62,6 +62,7 @@ class RepeatsTab(SchedulesTab):
             "A repeat runs a command or a flow again and again: every few minutes, on weekdays"
             " at nine, after other jobs, for each new file, or on request.",
             ("n", "makes one"),
+            ("T", "shows what cron, at and systemd run on this machine"),
         )
 
     def _cells(self, row: Row) -> list[Cell]:

@@ -35,12 +35,14 @@ def cron_jobs(machine: Machine, table: Table, now: datetime) -> list[Job]:
         if not table.passed_over:
             machine.unreadable.append(f"{table.file}: {error}")
         return []
-    lines, jobs = lines_of(table.content), []
+    lines, jobs, refused = lines_of(table.content), [], list[BadLine]()
     # A variable that we refuse is no fault to cron.
     bad = [each for each in crontab.bad if not re.match(r"\s*[^\s=]+\s*=", lines[each.number - 1])]
     for line in (each for each in crontab.jobs + crontab.commented if not each.mark):
         try:
-            jobs.append(_job(machine, table, line, now))
+            job, refusal = _job(machine, table, line, now)
+            jobs.append(job)
+            refused += [BadLine(line.number, refusal)] if refusal else []
         except BadInput as error:
             bad += [] if line.is_commented else [BadLine(line.number, cause_of(error))]
     for each in bad if jobs or not table.passed_over else ():
@@ -48,7 +50,7 @@ def cron_jobs(machine: Machine, table: Table, now: datetime) -> list[Job]:
         jobs.append(Job("cron", name, table.file, table.owner or "", text, "", line=each.number))
         jobs[-1].stop(f"the line cannot be read: {each.cause.rstrip('.')}")
     jobs.sort(key=lambda job: job.line)
-    _judge_file(machine, table, [job for job in jobs if job.note != COMMENTED], bad)
+    _judge_file(machine, table, [job for job in jobs if job.note != COMMENTED], bad + refused)
     return jobs
 
 
@@ -74,16 +76,10 @@ def _judge_file(machine: Machine, table: Table, jobs: list[Job], bad: list[BadLi
             job.stop("cron is not installed")
 
 
-def _job(machine: Machine, table: Table, line: JobLine, now: datetime) -> Job:
+def _job(machine: Machine, table: Table, line: JobLine, now: datetime) -> tuple[Job, str | None]:
+    """With why cron refuses the line, if it does."""
     cron, user, unlike = machine.dialect, line.user or table.owner or "root", list[str]()
     typed = times_of(line, cron, now, unlike)
-    if line.user and machine.lacks_user(user):
-        raise BadInput(f"there is no user {user}")
-    if cron.escaped == "%\\" and len(line.command) > _LONGEST_COMMAND:
-        raise BadInput(f"its command has over {_LONGEST_COMMAND} characters")
-    faults = [each.partition(". Here")[0] for each in unlike if each.startswith(cron.label)]
-    if cron.vixie and (refused := next(filter(_IS_REFUSED.search, faults), None)):
-        raise BadInput(refused)
     job = Job("cron", name_for(line), table.file, user, line.command, line.times, line=line.number)
     if typed:
         zone = _zone(line, cron, machine.zone)
@@ -93,7 +89,11 @@ def _job(machine: Machine, table: Table, line: JobLine, now: datetime) -> Job:
     job.is_spread = "~" in line.times or bool(cron is CRONIE and line.variables.get("RANDOM_DELAY"))
     if line.is_commented:
         job.rest(COMMENTED)
-        return job
+        return job, None
+    faults = [each.partition(". Here")[0] for each in unlike if each.startswith(cron.label)]
+    if refusal := _refusal(machine, line, faults):
+        job.stop(refusal)
+        return job, refusal
     if not typed:
         job.stop("its date never comes")
     job.problems += faults
@@ -108,7 +108,16 @@ def _job(machine: Machine, table: Table, line: JobLine, now: datetime) -> Job:
             job.stop(guard.words)
     elif found := program_problem(machine, line.command, line.variables.get("PATH") or cron.path):
         job.problems.append(found)
-    return job
+    return job, None
+
+
+def _refusal(machine: Machine, line: JobLine, faults: list[str]) -> str | None:
+    cron = machine.dialect
+    if line.user and machine.lacks_user(line.user):
+        return f"there is no user {line.user}"
+    if cron.vixie and cron is not CRONIE and len(line.command) > _LONGEST_COMMAND:
+        return f"its command has over {_LONGEST_COMMAND} characters"
+    return next(filter(_IS_REFUSED.search, faults), None) if cron.vixie else None
 
 
 def _zone(line: JobLine, cron: Dialect, zone: str) -> str:

@@ -43,8 +43,8 @@ class Job:
         return "at boot" if any(when.at_boot for when in self.times) else "unknown"
 
     def stop(self, *problems: str) -> None:
-        """Notes each thing that keeps it from running."""
-        self.problems += problems
+        """Notes each thing that keeps it from running, ahead of lesser problems."""
+        self.problems[:0] = problems
         self.will_run = self.will_run and not problems
 
     def rest(self, note: str) -> None:

@@ -76,6 +76,7 @@ def review_job(ws: Workspace, scan: Scan, job: Job) -> tuple[Review, list[Candid
     chosen = [c for c in review.candidates if c.line == row.line and own in (None, c.source)]
     if not chosen or (job.runner and PART not in chosen[0].source):
         causes = [each.cause for each in review.bad if each.number == row.line]
+        causes = [each for each in causes if not own or each.startswith(f"job {row.name[3:]}:")]
         raise BadInput(causes[0] if causes else "it does not run there, or has changed since")
     return review, chosen
 

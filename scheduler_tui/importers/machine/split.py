@@ -30,7 +30,11 @@ def _parts(
     ws: Workspace, machine: Machine, whole: Candidate, folder: str, names: Names
 ) -> Iterator[Candidate]:
     pool = basename(folder)
-    for path, passed_over in scripts_in(machine, folder):
+    scripts = dict(scripts_in(machine, folder))
+    # A name that is not text cannot be stored, so a folder that runs one stays whole.
+    if not all(path.isprintable() or passed_over for path, passed_over in scripts.items()):
+        return
+    for path, passed_over in (each for each in scripts.items() if each[0].isprintable()):
         spec = replace(
             whole.spec,
             name=f"{pool}-{basename(path)}",

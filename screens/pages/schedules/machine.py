@@ -1,5 +1,6 @@
 """What cron, anacron, at and systemd run on this machine. Only an import changes anything."""
 
+from datetime import datetime, timedelta
 from functools import partial
 from typing import ClassVar
 
@@ -38,6 +39,7 @@ _COLUMNS = (
 )
 _EMPTY = "Cron, anacron, at and systemd have no jobs here."
 _NOTES_SHOWN = 4
+_LEAST_REST = timedelta(seconds=30)
 
 
 class MachinePage(ListPage[Job]):
@@ -58,6 +60,8 @@ class MachinePage(ListPage[Job]):
         self._scan: Scan | None = None
         self._wanted = name
         self._only_problems = False
+        # When the soonest of the next runs that it shows will have passed.
+        self._stale_at: datetime | None = None
         self._shown: tuple[object, ...] = ()
 
     def on_mount(self) -> None:
@@ -80,6 +84,10 @@ class MachinePage(ListPage[Job]):
             Text(unread, QUIET) if scan.unreadable else None,
         )
         self.show_details()
+
+    def tick(self) -> None:
+        if self._stale_at and self.app.now() > self._stale_at:
+            self.action_rescan()
 
     def details(self, item: Job) -> Drawing:
         return lambda width, height: [
@@ -105,6 +113,8 @@ class MachinePage(ListPage[Job]):
     def action_rescan(self) -> None:
         def show(scan: Scan) -> None:
             self._scan, self._shown = scan, ()
+            soonest = min((job.next_run for job in scan.jobs if job.next_run), default=None)
+            self._stale_at = soonest and max(soonest, self.app.now() + _LEAST_REST)
             self.reload()
             if job := next((each for each in scan.jobs if each.name == self._wanted), None):
                 self.rows.select(_key(job))
@@ -114,6 +124,7 @@ class MachinePage(ListPage[Job]):
             self.rows.empty = error.message
             self.rows.show([])
 
+        self._stale_at = None
         self.app.in_background(lambda ws: scan_machine(Machine(), ws.now()), show, failed)
 
     def action_problems(self) -> None:

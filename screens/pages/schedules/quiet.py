@@ -1,5 +1,6 @@
 """The quietest window of each coming day. Enter makes one a maintenance window."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 from typing import ClassVar
@@ -8,6 +9,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import SchedulerError
+from scheduler_tui.model.outside import OutsideJob
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.timing.durations import brief_duration, format_duration
 from scheduler_tui.timing.text.phrases import counted
@@ -53,9 +55,10 @@ class QuietPage(ListPage[QuietWindow]):
         Binding("e", "environment", "where", tooltip="look at one environment"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, outside: Sequence[OutsideJob] = ()) -> None:
         super().__init__("Quiet times", RowList(_COLUMNS, self._cells, key=lambda w: w.starts_at))
         self.pane.set_styles("height: 1fr; max-height: 100%;")
+        self._outside = outside
         self._length = timedelta(hours=2)
         self._environment: str | None = None
         self._environments: list[str] = []
@@ -79,7 +82,9 @@ class QuietPage(ListPage[QuietWindow]):
             self._show([], error.message)
 
         self.app.in_background(
-            lambda ws: quiet_windows(ws, question[0], zone, question[1]), found, failed
+            lambda ws: quiet_windows(ws, question[0], zone, question[1], self._outside),
+            found,
+            failed,
         )
 
     def details(self, item: QuietWindow) -> Drawing:

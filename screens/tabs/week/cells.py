@@ -1,6 +1,7 @@
 """How the week is drawn: its headings, its rows, and a day's load by the hour."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 
@@ -48,12 +49,13 @@ def entry_cells(row: AgendaRow, entry: Entry, zone: str, load: Load | None) -> l
     start = clock_words(entry.at, zone, seconds=bool(entry.at.second) and not entry.folded)
     if entry.last:
         start += f"–{clock_words(entry.last, zone)}"
+    is_outside = entry.source.kind == "outside"
     fold = ("▾ " if row.open else "▸ ") if entry.folded else "    " if row.in_fold else "  "
     duration, environment = load and load.duration(entry.source), entry.source.environment
     return [
         Text.assemble("  " * row.in_fold, (start, style)),
-        Text.assemble(fold, line(entry.source.name, style)),
-        line("" if environment == DEFAULT_ENVIRONMENT else environment, QUIET),
+        Text.assemble(fold, line(entry.source.name, style or ("italic" if is_outside else ""))),
+        line("" if environment == DEFAULT_ENVIRONMENT or is_outside else environment, QUIET),
         Text(f"~{brief_duration(duration)}" if duration and not row.in_fold else "", QUIET),
         _note(entry, load),
     ]
@@ -113,6 +115,11 @@ def _note(entry: Entry, load: Load | None) -> Text:
 
 def _kind_words(entry: Entry) -> str:
     source = entry.source
+    if source.kind == "outside":
+        # Its own start is only where the scan took it up.
+        when = source.pattern.when
+        words = "Once" if when.at else describe(replace(when, start=None, anchor=when.start))
+        return f"{source.environment}: {words}"
     if source.kind == "repeat":
         return describe(source.pattern.when)
     return {"wait": f"Run {source.id} resumes", "once": "Once"}.get(source.kind, "Reminder")

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.model.outside import OutsideJob
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.week import Entry, Week
 from scheduler_tui.workspace.reports.week_load import Load
@@ -39,6 +40,9 @@ class WeekTab(Live):
         Binding("s", "skip", "skip", tooltip="skip or unskip this run"),
         Binding("z", "fold", "unfold", tooltip="fold or unfold its runs"),
         Binding("W", "quiet", "quiet times", tooltip="find a maintenance window"),
+        Binding(
+            "c", "outside", "cron too", tooltip="with or without the jobs of cron, at and timers"
+        ),
         Binding("right_square_bracket", "day(1)", "next day"),
         Binding("left_square_bracket", "day(-1)", "previous day", show=False),
         Binding("w", "why", "why", tooltip="whether it runs, and why", show=False),
@@ -60,6 +64,8 @@ class WeekTab(Live):
         self._open_folds: set[Fold] = set()
         self._survey: Survey | None = None
         self._outdated = False
+        # None while only our own are shown.
+        self._outside: list[OutsideJob] | None = None
         # What is in view: it stays until a newer reading has something better.
         self._agenda: Agenda | None = None
         self._load: Load | None = None
@@ -93,12 +99,15 @@ class WeekTab(Live):
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         event.stop()
         source = event.item.entry.source
-        (open_run if source.kind == "wait" else open_schedule)(self.app, source.id)
+        if source.kind == "outside":
+            self.app.open("machine", source.name)
+        else:
+            (open_run if source.kind == "wait" else open_schedule)(self.app, source.id)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         row = self.rows.current
         entry = row and row.entry
-        of_a_schedule = bool(entry and entry.source.kind != "wait")
+        of_a_schedule = bool(entry and entry.source.is_schedule)
         possible = {
             "skip": of_a_schedule,
             "why": of_a_schedule,
@@ -123,8 +132,23 @@ class WeekTab(Live):
             self.rows.action_last()
             self.rows.go_to(agenda.heading_of(next(later, row.day)))
 
+    def action_outside(self) -> None:
+        def show(outside: list[OutsideJob] | None) -> None:
+            self._outside, self._survey = outside, None
+            self.app.reload()
+
+        def scanned(found: tuple[list[OutsideJob], list[str]]) -> None:
+            show(found[0])
+            unread = f" {counted(len(found[1]), 'place')} could not be read." if found[1] else ""
+            self.app.notify(f"With what cron, anacron, at and timers run; c hides it.{unread}")
+
+        if self._outside is None:
+            self.app.in_background(_scan, scanned, self.app.complain)
+        else:
+            show(None)
+
     def action_quiet(self) -> None:
-        self.app.open("quiet")
+        self.app.open("quiet", self._outside or ())
 
     def action_why(self) -> None:
         if (row := self.rows.current) and row.entry:
@@ -132,7 +156,7 @@ class WeekTab(Live):
 
     def action_skip(self) -> None:
         entries = [row.entry for row in self.rows.targets if row.entry]
-        entries = [each for each in entries if each.source.kind != "wait"]
+        entries = [each for each in entries if each.source.is_schedule]
         if any(each.folded for each in entries):
             self.app.notify("That line holds many runs. Unfold it with z, and pick one.")
             return
@@ -155,7 +179,7 @@ class WeekTab(Live):
     def _read_afresh(self) -> None:
         self._survey, self._outdated = None, False
         try:
-            self._survey = Survey(self.ws, self.zone, self.rows.filter)
+            self._survey = Survey(self.ws, self.zone, self.rows.filter, self._outside or ())
         except BadInput as error:
             self.rows.no_match = error.message
             self.rows.show(())
@@ -230,3 +254,12 @@ class WeekTab(Live):
                 Text.assemble(" ", summary),
             ]
         )
+
+
+def _scan(ws: Workspace) -> tuple[list[OutsideJob], list[str]]:
+    # Not at the top: the week is loaded ahead, and few will ask for these.
+    from scheduler_tui.importers.machine.machine import Machine
+    from scheduler_tui.importers.machine.scan import scan_machine
+
+    scan = scan_machine(Machine(), ws.now())
+    return scan.outside_jobs(), scan.unreadable
