@@ -42,7 +42,7 @@ PLACES: dict[Route, Place] = {
     "alerts": Place("A", "alert rules"),
     "flows": Place("F", "flows and environments"),
     "hosts": Place("M", "hosts and their loops"),
-    "machine": Place("T", "this machine's cron jobs and timers"),
+    "machine": Place("T", "cron jobs and timers here"),
 }
 
 
