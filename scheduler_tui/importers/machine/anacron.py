@@ -51,7 +51,7 @@ class AnacronTable(MarkedLines):
 
     @property
     def naming(self) -> list[str]:
-        return ["--system", self.key]
+        return ["--system", self.key, *self.machine.naming]
 
     @property
     def is_the_machines(self) -> bool:

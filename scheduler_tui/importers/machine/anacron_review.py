@@ -38,7 +38,8 @@ def review_anacrontab(
 ) -> Review:
     """Writes nothing."""
     zone, names = find_zone(zone) if zone else table.machine.zone, names or Names(ws)
-    review = Review(table, table.read(), ["anacrontab", table.key, "--zone", zone])
+    again = ["anacrontab", table.key, *table.machine.naming, "--zone", zone]
+    review = Review(table, table.read(), again)
     with located(table.label):
         entries, review.bad = parse_anacrontab(review.content)
     if table.path == STANDARD_INPUT:

@@ -16,7 +16,7 @@ from scheduler_tui.timing.wall_clock import readings, wall_time
 
 _VARIABLE = re.compile(r"([^\s=]+)\s*=(.*)")
 _JOB = re.compile(r"(\S+)\s+(\S+)\s+(\S+)\s+(\S.*)")
-_CRON_LINE = re.compile(r"([\d*][\d*/,-]*\s+){3}|@\w+\s+(?!\d+\s)")
+_CRON_LINE = re.compile(r"([\d*][\d*/,-]*\s+){3}|@\w+\s++(?!\d+\s)")
 _MOST_LINES = 10_000
 _MOST_DAYS = 3660
 _MOST_MINUTES = 24 * 60

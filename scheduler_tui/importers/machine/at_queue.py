@@ -73,7 +73,7 @@ class AtQueue:
 
     @property
     def naming(self) -> list[str]:
-        return ["--system", self.key]
+        return ["--system", self.key, *self.machine.naming]
 
     @property
     def is_closed(self) -> bool:

@@ -21,7 +21,7 @@ START_HOURS_RANGE=3-22
 1\t5\tdaily\techo 100% \\
   done
 7 25 weekly true
-@monthly 45 monthly true
+@monthly\t\t45 monthly true
 """
 
 
