@@ -49,9 +49,9 @@ def symptom_of(
         line, alike = error, fold(error, name)
         if told and told.weight == Weight.ERROR and "past its timeout" in error:
             # What it was stuck on. Silent ones stay together: one hung server stops many jobs.
-            line, alike = f"{error}: {told.text}", f"{alike} {fold(gist(told.text), name)}"
+            line, alike = f"{error}: {told.text}", f"{alike} {cause_in(told.text, name)}"
     elif told and told.weight >= Weight.VAGUE:
-        line, alike = told.text, fold(gist(told.text), name)
+        line, alike = told.text, cause_in(told.text, name)
     elif told and told.weight == Weight.PLAIN:
         line, alike = told.text, f"{exit_code} {fold(told.text, name)}"
     else:
@@ -62,6 +62,11 @@ def symptom_of(
     if len(line) > _LONGEST:
         line = f"{line[: _LONGEST // 2]}…{line[-_LONGEST // 2 + 1 :]}"
     return Symptom(line, _key(alike))
+
+
+def cause_in(line: str, name: str) -> str:
+    """The same for one error, whichever program or job tells of it."""
+    return fold(gist(line), name)
 
 
 def fold(line: str, name: str = "") -> str:

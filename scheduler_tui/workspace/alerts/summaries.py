@@ -76,13 +76,13 @@ def _merged(groups: Iterable[Data]) -> list[Data]:
 def _commonest_causes(events: list[Data]) -> str:
     """A storm mostly has one cause. Its lines are grouped as the inbox groups them."""
     # Not at the top: most commands list rules, and only a sender sums them up.
-    from scheduler_tui.model.failures.symptom import fold
+    from scheduler_tui.model.failures.symptom import cause_in
     from scheduler_tui.model.failures.telling_line import telling_line
 
     alike = defaultdict[str, list[str]](list)
     for each in events:
         is_trouble = "summary" not in each and each["kind"] not in _GOOD_NEWS
         if is_trouble and (line := telling_line(each["output"])):
-            alike[fold(line.text, each["schedule"] or "")].append(line.text[:200])
+            alike[cause_in(line.text, each["schedule"] or "")].append(line.text[:200])
     commonest = sorted(alike.values(), key=len, reverse=True)[:_CAUSES]
     return "".join(f"{len(lines):,} × {lines[-1]}\n" for lines in commonest)

@@ -121,7 +121,8 @@ def test_successes_and_rules_that_ask_for_it_get_a_message_each(bench, hook, job
 def test_a_summary_names_the_commonest_error(bench, hook):
     rule(bench, on="failures", url=hook.url())
     for n in range(8):
-        bench.add(f"job-{n}", now=True, command=f"echo 'Error: shard {n} is gone'; echo bye; false")
+        error = f"{('psql', 'pg_dump')[n % 2]}: error: shard {n} is gone"
+        bench.add(f"job-{n}", now=True, command=f"echo '{error}'; echo bye; false")
     bench.settle()
     send_all(bench)
-    assert re.fullmatch(r"3 × Error: shard \d is gone\n", hook.bodies()[-1]["output"])
+    assert re.fullmatch(r"3 × \w+: error: shard \d is gone\n", hook.bodies()[-1]["output"])
