@@ -9,6 +9,7 @@ from itertools import groupby, islice
 from typing import Literal, get_args
 
 from scheduler_tui.model.alerts.mute import Mute, Muted
+from scheduler_tui.model.health import median
 from scheduler_tui.model.pause import PauseIndex
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
@@ -193,9 +194,9 @@ def typical_durations(ws: Workspace, schedule_ids: Collection[int]) -> dict[int,
     """The median of each one's last ten successes."""
     latest = ws.store.runs.latest_durations(schedule_ids, 10)
     return {
-        id: timedelta(microseconds=ordered[len(ordered) // 2])
+        id: timedelta(microseconds=median(filter(None, durations)))
         for id, durations in latest.items()
-        if (ordered := sorted(filter(None, durations)))
+        if any(durations)
     }
 
 
