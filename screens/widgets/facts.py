@@ -8,6 +8,7 @@ from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
 from scheduler_tui.formats.field_words import Wording
+from scheduler_tui.formats.short_names import joined, shorten_names
 from screens.base.drawn import fitted
 from screens.base.text import NOTHING, full_time, one_line
 from screens.base.theme import QUIET
@@ -26,11 +27,15 @@ def ruled(width: int, title: Text | str = "", note: Text | str = "") -> Text:
     return Text.assemble(("─", QUIET), left, (rule, QUIET), right, ("─", QUIET))
 
 
-def fact_lines(facts: Sequence[Fact]) -> list[Text]:
-    width = min(18, max((cell_len(one_line(label)) for label, _ in facts), default=0))
+def fact_lines(facts: Sequence[Fact], longest: int = 18) -> list[Text]:
+    """Labels may be names, so those past `longest` lose their middle."""
+    labels = [one_line(label) for label, _ in facts]
+    width = min(longest, max(map(cell_len, labels), default=0))
+    kept = shorten_names(labels, width, cell_len)
+    short = (joined(each, kept[each]) if each in kept else each for each in labels)
     return [
-        Text.assemble(" ", fitted(Text(one_line(label), QUIET), width), "  ", _safe(value))
-        for label, value in facts
+        Text.assemble(" ", fitted(Text(label, QUIET), width), "  ", _safe(value))
+        for label, (_, value) in zip(short, facts, strict=True)
     ]
 
 

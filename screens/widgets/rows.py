@@ -177,7 +177,7 @@ def after_lending(
                 widths[dull] = 0
         for at, column in enumerate(columns) if columns[taker].holds_names else ():
             spare = widths[at] - (column.yields_to or widths[at])
-            if (moved := min(spare, needed[taker] - widths[taker])) > 0:
+            if (moved := min(spare, min(needed[taker], columns[taker].most) - widths[taker])) > 0:
                 widths[at] -= moved
                 widths[taker] += moved
     return widths

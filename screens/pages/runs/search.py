@@ -19,7 +19,7 @@ from scheduler_tui.workspace.search.hits import Hit, Search, around
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.lines import Drawing
 from screens.base.navigation import open_run, open_schedule
-from screens.base.text import dotted, line, near_time, outcome, run_mark
+from screens.base.text import line, near_time, outcome, run_mark
 from screens.base.theme import ACCENT, BAD, QUIET
 from screens.pages.frames import ListPage
 from screens.runtime.actions_taken import Scope
@@ -97,7 +97,7 @@ class SearchPage(ListPage[Hit]):
                 self._begin(repeating=True)
 
     def details(self, item: Hit) -> Drawing:
-        title = dotted(line(item.run.name, "bold"), f"run {item.run.id}", f"line {item.number:,}")
+        title = line(f"Line {item.number:,} of run {item.run.id} of {item.run.name}", "bold")
         result = outcome(item.run, self.app.now())
 
         def drawing(width: int, height: int) -> list[Text]:

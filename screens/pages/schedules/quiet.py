@@ -92,7 +92,8 @@ class QuietPage(ListPage[QuietWindow]):
         soon = relative(item.starts_at, self.app.now())
 
         def lines(width: int, height: int) -> list[Text]:
-            facts = fact_lines([(each.name, _words(each)) for each in item.disturbed[:height]])
+            named = [(each.name, _words(each)) for each in item.disturbed[:height]]
+            facts = fact_lines(named, longest=width // 2)
             if more := len(item.disturbed[height - 1 :]):
                 facts[height - 2 :] = [Text(f" and {more + 1:,} more", QUIET)]
             return [ruled(width, title, soon), *(facts or [Text(" Nothing runs then.", GOOD)])]

@@ -84,6 +84,14 @@ async def test_long_names_stay_distinct_in_the_week(night):
             assert "▸ postg" in user.line_with(f"{region}  ")
 
 
+async def test_long_names_stay_distinct_under_a_quiet_window(night):
+    async with using(night) as user:
+        await user.press("5", "W")
+        await user.until(lambda: "runs due" in user.text)
+        named = [each.split()[0] for each in user.text.splitlines() if "runs due" in each]
+        assert len(set(named)) == len(named) > 5
+
+
 async def test_a_failing_schedules_pane_leads_with_the_failure(night):
     async with using(night) as user:
         await user.press("/", *"offsite", "enter")

@@ -12,7 +12,7 @@ async def test_a_search_lists_hits_follows_the_store_and_opens_the_line(ws):
         await user.press("f")
         assert "Find any text" in user.text
         await user.press(*"needle", "enter")
-        await user.until("line 202")
+        await user.until("Line 202")
         assert "just above" in user.text
         add_run(ws, other, ws.now(), output=f"needle {HOSTILE[1]}\n")
         await user.refresh()
