@@ -169,7 +169,7 @@ class Run:
             fields["result"] = result = self._exchange.read_result()
             if result and self._secrets:
                 mask = Mask(self._secrets)
-                fields |= {"result": mask.whole(result), "masked_in_result": mask.met}
+                fields |= {"result": mask.in_report(result), "masked_in_result": mask.met}
         self._exchange.remove()
         return fields | {"timed_out": self.timed_out, "stopped": self.stopped}
 

@@ -1,5 +1,5 @@
 import json
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 import pytest
 from hypothesis import given
@@ -40,8 +40,24 @@ def test_secrets_that_overlap_leave_no_part_and_short_ones_stay():
 
 def test_it_knows_other_spellings():
     value = 'it\'s é "🔑"/\nsecond line'
-    for text in (json.dumps(value)[1:-1], quote(value, safe=""), "second line"):
+    in_json, in_urls = json.dumps(value)[1:-1], (quote(value, ""), quote(value), quote_plus(value))
+    for text in (in_json, in_json.replace("/", "\\/"), *in_urls, repr(value)[1:-1], "second line"):
         assert Mask([("A", value)]).whole(text) == "***"
+
+
+@pytest.mark.parametrize(("value", "masks"), [('Zq7 it\'s $5 & "more"!', 4), ("Zq7-café", 3)])
+def test_it_knows_how_bash_quotes(rig, value, masks):
+    command = 'export -p | grep " A="; printf "%q\\n" "$A"; set -x; : "$A"; [[ x != "$A" ]]'
+    env = {"PATH": "/usr/bin:/bin", "A": value}
+    attempt = rig.launch("", argv=["/bin/bash", "-c", command], env=env, secret=("A",))
+    rig.exited(attempt)
+    assert rig.printed(attempt).count(b"***") == masks
+
+
+def test_a_report_cannot_carry_one_in_escapes(rig):
+    report = json.dumps({"state": {"a": SECRET}}).replace("-", "\\u002d")
+    ended = rig.run('cat > "$SCHEDULER_OUTPUT"', stdin=report, **WITH_SECRET)
+    assert (ended.result, ended.masked_in_result) == ('{"state": {"a": "***"}}', "A")
 
 
 def test_nothing_that_the_keeper_writes_has_them(rig, tmp_path):

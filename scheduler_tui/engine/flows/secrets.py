@@ -1,16 +1,15 @@
 """Keeps the values of `{env.NAME}` out of what is stored, even where a server sends them back."""
 
-import json
+import os
 from collections.abc import Mapping
 from typing import Any
-from urllib.parse import quote, quote_plus
 
+from scheduler_tui.keeper.masking.names import SHORTEST
+from scheduler_tui.keeper.masking.spellings import spellings
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_fields import MASK
 from scheduler_tui.model.flows.placeholders import placeholders_in
 
-# A shorter value, such as a port, would turn up in a reply by chance and spoil it.
-_SHORTEST_IN_A_REPLY = 6
 # What the scheduler tells each job about its run is no secret.
 _FACTS = ("RUN_ID", "NAME", "ATTEMPT", "ENVIRONMENT", "PLANNED_AT", "LAST_SUCCESS_AT")
 
@@ -20,8 +19,8 @@ class Secrets:
         paths = {each.path for each in placeholders_in(request, "http") if each.root == "env"}
         names = {path.removeprefix("env.") for path in paths}
         names -= {f"SCHEDULER_{fact}" for fact in _FACTS}
-        spellings = {each for name in names for each in _spellings(environ.get(name, ""))}
-        self._spellings = sorted(filter(None, spellings), key=len, reverse=True)
+        found = {os.fsdecode(each) for name in names for each in spellings(environ.get(name, ""))}
+        self._spellings = sorted(found, key=len, reverse=True)
 
     def hidden(self, text: str, shortest: int = 1) -> str:
         for spelling in self._spellings:
@@ -34,9 +33,4 @@ class Secrets:
             return {self.hidden_within(k): self.hidden_within(item) for k, item in value.items()}
         if isinstance(value, list):
             return [self.hidden_within(item) for item in value]
-        return self.hidden(value, _SHORTEST_IN_A_REPLY) if isinstance(value, str) else value
-
-
-def _spellings(value: str) -> set[str]:
-    raw = value.encode(errors="surrogateescape")
-    return {value, value.strip(), quote(raw, safe=""), quote_plus(raw), json.dumps(value)[1:-1]}
+        return self.hidden(value, SHORTEST) if isinstance(value, str) else value

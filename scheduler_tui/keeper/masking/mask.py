@@ -1,19 +1,21 @@
 """Replacing secrets in a stream, wherever its pieces happen to end."""
 
 from scheduler_tui.keeper.masking.names import SHORTEST
+from scheduler_tui.keeper.masking.spellings import spellings
 
 MASK = b"***"
-_IN_URLS = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~")
-_IN_JSON = {code: f"\\u{code:04x}" for code in range(32)} | str.maketrans(
-    {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-)
 
 
 class Mask:
     def __init__(self, secrets: list[tuple[str, str]]) -> None:
         # The name of one that it has met.
         self.met: str | None = None
-        self._names = {each: name for name, value in secrets for each in _spellings(value)}
+        self._names = {
+            each: name
+            for name, value in secrets
+            if len(value.strip()) >= SHORTEST
+            for each in spellings(value)
+        }
         self.longest = max(map(len, self._names), default=0)
         # The end of the stream so far, if a secret begins like that.
         self._held = b""
@@ -43,11 +45,26 @@ class Mask:
     def whole(self, text: str) -> str:
         return self.feed(text.encode(errors="replace"), is_last=True).decode(errors="replace")
 
+    def in_report(self, text: str) -> str:
+        """JSON has many ways to escape a letter, and whoever reads the report undoes them all."""
+        if "\\" in text:
+            import json
+
+            try:
+                plain = json.dumps(json.loads(text.removeprefix("\ufeff")), ensure_ascii=False)
+            except (ValueError, RecursionError):
+                return self.whole(text)
+            masked = self.whole(plain)
+            if self.met:
+                return masked
+        return self.whole(text)
+
     def _places(self, data: bytes, before: int) -> list[tuple[int, int]]:
         """All of them, because replacing one secret could leave a part of another."""
         places = []
         for secret, name in self._names.items():
-            start = data.find(secret)
+            # One byte is far quicker to look for, and most output has no backslash.
+            start = data.find(secret) if secret[0] in data else -1
             while 0 <= start < before:
                 places.append((start, start + len(secret)))
                 self.met = name
@@ -62,21 +79,3 @@ class Mask:
                 start = data.find(secret[0], start + 1, first)
             first = first if start < 0 else start
         return first
-
-
-def _spellings(value: str) -> set[bytes]:
-    """As it is, by lines, and as `set -x`, JSON and URLs have it."""
-    if len(value := value.strip()) < SHORTEST:
-        return set()
-    in_json = value.translate(_IN_JSON)
-    texts = {value, value.replace("'", "'\\''"), in_json, "".join(map(_in_ascii, in_json))}
-    texts.update(line for each in value.splitlines() if len(line := each.strip()) >= SHORTEST)
-    raw = value.encode(errors="surrogateescape")
-    in_url = b"".join(b"%c" % each if each in _IN_URLS else b"%%%02X" % each for each in raw)
-    return {in_url, *(text.encode(errors="surrogateescape") for text in texts)}
-
-
-def _in_ascii(letter: str) -> str:
-    if (code := ord(letter)) < 0x10000:
-        return letter if code < 128 else f"\\u{code:04x}"
-    return f"\\u{0xD7C0 + (code >> 10):04x}\\u{0xDC00 + (code & 0x3FF):04x}"
