@@ -18,8 +18,7 @@ from scheduler_tui.cli.imports.reviews import (
     import_reviews,
 )
 from scheduler_tui.importers.review import Names
-from scheduler_tui.importers.root import machine_root
-from scheduler_tui.timing.zones import find_zone, system_zone
+from scheduler_tui.timing.zones import find_zone
 
 
 @command(
@@ -52,15 +51,14 @@ def import_timer(
     A service that asks for what only systemd gives, such as a sandbox, is kept: each run then
     starts it and waits for it. Importing again adds nothing.
     """
+    from scheduler_tui.importers.machine.machine import Machine
     from scheduler_tui.importers.systemd.naming import timers_named
     from scheduler_tui.importers.systemd.place import TimerPlace
     from scheduler_tui.importers.systemd.review import review_timer
 
-    choices = Choices(dry_run, skip_bad, on, take_over)
-    zone, names = find_zone(zone) if zone else system_zone(), Names(call.ws)
-    named = (
-        each for path in paths for each in timers_named(path, machine_root(root), zone, user=user)
-    )
+    choices, machine = Choices(dry_run, skip_bad, on, take_over), Machine(root)
+    zone, names = find_zone(zone) if zone else machine.zone, Names(call.ws)
+    named = (each for path in paths for each in timers_named(path, machine.root, zone, user=user))
     timers = {TimerPlace(each).source: each for each in named}
     reviews = [review_timer(call.ws, each, zone, names) for each in timers.values()]
     import_reviews(call, reviews, choices)

@@ -38,7 +38,10 @@ def review_all(
     makers = dict(_review_makers(ws, scan, names))
     for file in set(files) - set(makers) - {job.file for job in scan.timers}:
         raise NotFound(f"the scan has no file {file}; name it as `scheduler scan --json` does")
-    reviews = []
+    # Packages install many templates that nobody has asked for.
+    timers = (job for job in scan.timers if job.file in files or not (files or job.name[-1] == "@"))
+    # These have names of their own, which a name made up for a cron line must not take.
+    of_timers, reviews = [_review_timer(ws, scan, job, names) for job in timers], []
     for file in filter(makers.__contains__, files or makers):
         try:
             review = makers[file]()
@@ -49,12 +52,12 @@ def review_all(
             continue
         review.again = ["all", file, *machine.naming]
         _park_idle_jobs(review, {job.line: job for job in scan.jobs if job.file == file})
+        if all(each.parked for each in review.candidates):
+            review.differences = []
         if split:
             split_folders(ws, machine, review, names)
         reviews.append(review)
-    # Packages install many templates that nobody has asked for.
-    timers = (job for job in scan.timers if job.file in files or not (files or job.name[-1] == "@"))
-    return [*reviews, *(_review_timer(ws, scan, job, names) for job in timers)], left_out
+    return [*reviews, *of_timers], left_out
 
 
 def review_job(ws: Workspace, scan: Scan, job: Job) -> tuple[Review, list[Candidate]]:

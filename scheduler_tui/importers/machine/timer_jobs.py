@@ -27,8 +27,9 @@ def timer_jobs(machine: Machine, now: datetime) -> Iterator[tuple[Job, Timer]]:
         uid = timer.manager.owner.uid if timer.manager.owner else None
         if uid not in started:
             started[uid] = _started(machine, uid)
-        facts = (str(timer.file).removeprefix(top), timer.user, timer.command, timer.when_words)
-        job = Job("timer", timer.name.removesuffix(".timer"), *facts, list(timer.calendars))
+        facts = (str(timer.file).removeprefix(top), timer.user, timer.command)
+        name, words = timer.name.removesuffix(".timer"), timer.when_words(machine.zone)
+        job = Job("timer", name, *facts, words, list(timer.calendars))
         job.problems, job.will_run = list(timer.problems), timer.will_run
         job.next_run, job.is_spread = timer.next_run(now), _is_spread(timer)
         if machine.is_live and not machine.has_systemd:
@@ -42,7 +43,8 @@ def _correct(job: Job, timer: Timer, started: _Started) -> None:
     if timer.name not in started:
         job.stop(*(["the timer is enabled, but not started"] if job.will_run else []))
         return
-    job.will_run, job.next_run = True, started[timer.name] or job.next_run
+    job.next_run = started[timer.name] or job.next_run
+    job.will_run = bool(job.next_run) or not timer.lacks_first_run
     if not timer.enabled:
         job.problems.append("it was started all the same, and runs until the next boot")
     if job.next_run and not job.times:

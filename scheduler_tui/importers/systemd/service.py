@@ -53,9 +53,8 @@ def only_systemd_gives(service: Unit, manager: Manager) -> list[str]:
         return [f"all that {service.name} starts"]
     found = [
         key
-        for section in ("Unit", "Service")
-        for key in service.named(section)
-        if key not in _EXPRESSED or not re.fullmatch(_EXPRESSED[key], service.last(section, key))
+        for section, key, _ in service.settings
+        if section in ("Unit", "Service") and not _is_expressed(key, service.last(section, key))
     ]
     found += (f"the start of {each}" for each in manager.pulled_in_by(service.name))
     try:
@@ -64,6 +63,13 @@ def only_systemd_gives(service: Unit, manager: Manager) -> list[str]:
     except OnlySystemdKnows as error:
         found.append(error.message)
     return list(dict.fromkeys(found))
+
+
+def _is_expressed(key: str, value: str) -> bool:
+    """An empty value may be a demand: it drops every capability, and clears no dependency."""
+    if key not in _EXPRESSED:
+        return key.startswith("X-") or (not value and key.startswith(("Condition", "Assert")))
+    return not value or bool(re.fullmatch(_EXPRESSED[key], value))
 
 
 def job_of(service: Unit, manager: Manager) -> Fields:
@@ -119,6 +125,9 @@ def _subtler_needs(service: Unit, commands: list[Command], job: Fields) -> Itera
     if job["user"] not in (None, "root") and job["systemd_env"]:
         yield "an EnvironmentFile that is read as root"
     known = job["var"] | _variables_today(job["systemd_env"])
+    if known.get("PATH", job["path"]) != SYSTEMD_PATH:
+        # systemd looks for these in its own folders, whatever the service's PATH is.
+        yield from (f"the search for {c.program}" for c in commands if "/" not in c.program)
     for name in sorted(split_variables(commands)):
         if re.search(r"""["'\\]""", known.get(name, "")):
             yield f"the quotes in ${name}"

@@ -62,10 +62,18 @@ class Timer:
             text = expander(self.service, self.manager)(text)
         return re.sub(r"\s{2,}", " ", text) or f"systemctl start {self.service.name}"
 
-    @property
-    def when_words(self) -> str:
+    def when_words(self, zone: str) -> str:
+        """Names any zone but that one."""
+        times = (describe(at) + f" ({at.zone})" * (at.zone != zone) for at in self.calendars)
         spans = (f"{format_duration(span)} after {SPANS[key]}" for key, span in self.spans)
-        return "; ".join([*map(describe, self.calendars), *spans])
+        return "; ".join([*times, *spans])
+
+    @property
+    def lacks_first_run(self) -> bool:
+        """It counts only from its service's last run, and no other unit starts that."""
+        if self.service is None or self.calendars or self.service.name in self.manager.wanted_by:
+            return False
+        return bool(self.spans) and all("Unit" in key for key, _ in self.spans)
 
     @property
     def taken_over(self) -> bool:
@@ -73,7 +81,7 @@ class Timer:
 
     @property
     def will_run(self) -> bool:
-        return self.enabled and not (self.faults or self.taken_over)
+        return self.enabled and not (self.faults or self.taken_over or self.lacks_first_run)
 
     def next_run(self, now: datetime) -> datetime | None:
         """By its calendar, before any random delay. Only systemd knows where its spans stand."""
@@ -98,6 +106,8 @@ def read_timer(manager: Manager, name: str, zone: str) -> Timer:
     except SchedulerError as error:
         timer.faults.append(str(error))
     timer.problems += timer.faults
+    if timer.lacks_first_run:
+        timer.problems.append("it counts only from the last run, so nothing starts the first")
     if not (timer.enabled or manager.loose):
         timer.problems.append("the timer is disabled")
     return timer
@@ -126,8 +136,6 @@ def _read_times(timer: Timer, unit: Unit, zone: str) -> None:
         timer.problems += ignored
     else:
         timer.faults += ignored or ["its [Timer] has no OnCalendar, OnBootSec or other time"]
-    if timer.spans and not timer.calendars and all("Unit" in key for key, _ in timer.spans):
-        timer.problems.append("it counts only from the last run, so nothing starts the first")
 
 
 def _started_by(unit: Unit, manager: Manager) -> str:

@@ -150,18 +150,21 @@ class Manager:
         return unit
 
     def target_of(self, path: Path) -> Path:
-        """Follows links, of which the absolute ones start at the root."""
+        """Links that go round in a circle lead to nothing."""
         try:
-            target = within(self.root, str(path).removeprefix(str(self.root)))
+            return self._followed(path)
         except OSError:
             return Path(os.devnull)
+
+    def _followed(self, path: Path) -> Path:
+        """Absolute links start at the root."""
+        target = within(self.root, str(path).removeprefix(str(self.root)))
         return Path(os.devnull if self.root / os.devnull[1:] == Path(target) else target)
 
     def read(self, path: Path) -> str:
-        target = self.target_of(path)
-        if str(target) == os.devnull:
-            return ""
         try:
+            if str(target := self._followed(path)) == os.devnull:
+                return ""
             if not stat.S_ISREG(target.stat().st_mode):
                 raise BadInput(f"{path} is not a file")
             with target.open("rb") as file:

@@ -185,3 +185,28 @@ def test_commented_jobs_are_offered_but_examples_are_not(cli):
     assert "--commented also imports its 1 commented-out job" in done.err
     cli("import crontab - --on --commented", stdin=table)
     assert statuses(cli) == {"tidy": "active", "tidy-2": "off"}
+
+
+@pytest.mark.databases("sqlite")
+def test_a_timer_keeps_its_name_and_nothing_idle_comes_to_life(cli, files):
+    files.put("/etc/cron.d/certbot", "0 3 * * * root certbot")
+    files.timer("certbot", "OnCalendar=daily")
+    files.timer("idle", "OnUnitActiveSec=1h")
+    assert "its jobs will run" not in cli("import all --on").err
+    assert statuses(cli) == {"certbot": "active", "certbot-2": "off", "idle": "off"}
+
+
+@pytest.mark.databases("sqlite")
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ("cd / && run-parts --report /opt/jobs/", "/opt/jobs/a"),
+        ("flock /l nice /bin/run-parts /opt/jobs >>log", "flock /l nice /opt/jobs/a >>log"),
+        ("test -e /on && run-parts '/opt/jobs' -v", "test -e /on && /opt/jobs/a"),
+        ("run-parts /opt/jobs >log", "run-parts /opt/jobs >log"),
+    ],
+)
+def test_a_split_keeps_what_stands_around_run_parts(cli, files, line, command):
+    files.program("/opt/jobs/a")
+    files.put("/etc/cron.d/jobs", f"0 3 * * * root {line}\n")
+    assert [job["command"] for job in cli.json("import all --split")] == [command]

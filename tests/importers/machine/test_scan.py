@@ -177,3 +177,16 @@ def test_upcoming_and_quiet_count_them_when_asked(cli, files):
     assert "22 times" in cli("upcoming --machine").out
     assert cli.json("quiet --for 5h")[0]["runs"] == 0
     assert cli.json("quiet --for 5h --machine")[0]["schedules"] == ["busy"]
+
+
+def test_timers_that_never_start_or_name_a_zone(cli, files):
+    for name in ("idle", "booted"):
+        files.timer(name, "OnUnitActiveSec=1h", f"/bin/true {name}")
+    files.put("/etc/systemd/system/multi-user.target.wants/booted.service")
+    files.timer("abroad", "OnCalendar=08:00 Asia/Tokyo")
+    files["/etc/systemd/system/circle.timer"].symlink_to("circle.timer")
+    jobs = scanned(cli)
+    assert (jobs["idle"]["will_run"], jobs["booted"]["will_run"]) == (False, True)
+    assert jobs["booted"]["problems"] == []
+    assert jobs["abroad"]["when"] == "Daily at 08:00 (Asia/Tokyo)"
+    assert "symbolic links" in jobs["circle"]["problems"][0]

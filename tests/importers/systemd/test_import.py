@@ -80,6 +80,9 @@ def test_limits_become_the_jobs_own(cli, units):
     [
         ("SomethingNew=1", "SomethingNew"),
         ("[Unit]\nWants=db.service", "Wants"),
+        ("[Unit]\nRequires=db.service\nRequires=", "Requires"),
+        ("CapabilityBoundingSet=", "CapabilityBoundingSet"),
+        ("Environment=PATH=/opt/bin\nExecStartPre=python3", "the search for python3"),
         ("Nice=-5", "Nice"),
         ("ExecCondition=/bin/true", "ExecCondition"),
         ("User=nobody\nExecStartPre=+/bin/true", "the prefix +"),
@@ -92,6 +95,12 @@ def test_what_a_job_cannot_express_keeps_the_service(cli, units, setting, cause)
     job = imported(cli, units, service=f"ExecStart=/bin/true\n{setting}")
     assert job["command"].endswith(" run-unit job.service")
     assert cause in job["differences"][0]
+
+
+def test_a_timer_has_the_zone_of_its_machine(cli, units):
+    units.add()
+    units.write("timezone", "Asia/Tokyo\n", "etc")
+    assert cli.json("import timer job")[0]["zone"] == "Asia/Tokyo"
 
 
 def test_a_timers_own_condition_is_checked_before_each_run(cli, units):

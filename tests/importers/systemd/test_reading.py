@@ -21,7 +21,8 @@ def test_drop_ins_apply_by_name_and_the_administrators_win(units):
     units.write("db-.service.d/20.conf", "[Service]\nUser=%j")
     ((name, timer),) = found(units).items()
     assert (name, timer.user) == (r"db-dump@srv-my\x2ddb.timer", "dump")
-    assert (timer.command, timer.when_words) == (r"/a srv-my\x2ddb srv/my-db", "Daily at 13:00")
+    assert timer.command == r"/a srv-my\x2ddb srv/my-db"
+    assert timer.when_words("UTC") == "Daily at 13:00"
     assert timer.next_run(START) == utc("2027-03-01T13:00")
 
 
