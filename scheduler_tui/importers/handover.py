@@ -175,6 +175,8 @@ def _lost_in_handing_back(ws: Workspace, place: Place, schedule: Schedule) -> li
         notes.append(f"{schedule.name} was edited here; {place.runner} gets it as it was before.")
     if schedule.delay and schedule.next_at and schedule.next_at <= ws.now():
         notes.append(f"{schedule.name} was waiting out its jitter; that one run is left out.")
+    elif schedule.next_at and schedule.next_at == schedule.extra_run and not schedule.when.at_boot:
+        notes.append(f"{schedule.name} still owed a run from before its take-over; it is left out.")
     return notes
 
 

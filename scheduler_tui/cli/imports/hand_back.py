@@ -31,7 +31,7 @@ def hand_back_to(call: Call, file: str | None, root: str | None, *, everywhere: 
                 raise
             failures.append(f"{place.label} was not handed back: {error}")
     where = "on this machine" if everywhere else f"in {places[0].label}"
-    words = "\n".join(_words(place, handed) for place, handed in done if handed.backup)
+    words = _words([(place, handed) for place, handed in done if handed.backup])
     lister, schedules = Lister(call.ws), (each for _, handed in done for each in handed.schedules)
     records = [schedule_record(lister.listed(each)) for each in schedules]
     call.report(records, words or f"Nothing {where} is left to hand back.")
@@ -42,11 +42,19 @@ def hand_back_to(call: Call, file: str | None, root: str | None, *, everywhere: 
         raise SchedulerError("\n".join(failures))
 
 
-def _words(place: Place, handed: HandedBack) -> str:
-    names = "".join(f"{schedule.name}\n" for schedule in handed.schedules)
+def _words(done: list[tuple[Place, HandedBack]]) -> str:
+    if not done:
+        return ""
+    names = [f"{schedule.name}\n" for _, handed in done for schedule in handed.schedules]
+    (place, handed), jobs = done[0], counted(len(names), "job")
+    if done[1:] and handed.backup:
+        return (
+            f"{''.join(names)}From the next minute {jobs} run where they ran before; here they are"
+            f" turned off. What was changed is backed up in {handed.backup.parent}"
+        )
     is_cron = place.runner == "cron"
     runner, kept = ("Cron", "The crontab as it was") if is_cron else (place.runner, "What it had")
     return (
-        f"{names}{runner} runs {counted(len(handed.schedules), 'job')} again from the next minute;"
+        f"{''.join(names)}{runner} runs {jobs} again from the next minute;"
         f" here they are turned off. {kept} is in {handed.backup}"
     )

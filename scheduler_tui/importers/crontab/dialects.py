@@ -31,6 +31,11 @@ class Dialect:
     # The names of the files in cron.d that it reads.
     file_names: str = r"[A-Za-z0-9_-]+"
 
+    def reads_mode(self, mode: int, *, system: bool) -> bool:
+        if self is CRONIE:
+            return mode & 0o7533 == 0o400
+        return not mode & 0o022 if system else mode & 0o7777 == 0o600
+
 
 DEBIAN = Dialect("debian", "Debian's cron", "/usr/bin:/bin", "%\\", vixie=True, knows=("7",))
 UBUNTU = replace(DEBIAN, name="ubuntu", label="Ubuntu's cron", path=f"{_INHERITED_PATH}:/snap/bin")

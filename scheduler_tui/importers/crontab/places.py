@@ -11,7 +11,7 @@ from pathlib import Path
 from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.files import replacing
 from scheduler_tui.formats.input_files import STANDARD_INPUT, file_label, read_bytes
-from scheduler_tui.importers.crontab.dialects import CRONIE, Dialect, crontab_program
+from scheduler_tui.importers.crontab.dialects import Dialect, crontab_program
 from scheduler_tui.importers.crontab.lines import content_of, lines_of, marked, unmarked
 from scheduler_tui.importers.place import WRITE_SECONDS
 from scheduler_tui.model.schedule import Schedule
@@ -130,7 +130,7 @@ class CrontabFile(MarkedLines):
                 return f"it reads only {_SYSTEM_CRONTAB} and the files right in {_SYSTEM_FOLDER}"
             return None
         facts = path.stat()
-        if facts.st_mode & (0o133 if dialect is CRONIE else 0o022):
+        if not dialect.reads_mode(facts.st_mode, system=True):
             return f"{dialect.label} passes over a file of mode {facts.st_mode & 0o777:o}"
         if facts.st_uid and path.is_relative_to("/etc"):
             return "it does not belong to root"

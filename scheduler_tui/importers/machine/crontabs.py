@@ -60,9 +60,7 @@ def _why_passed_over(machine: Machine, file: str, owner: str | None) -> str | No
         has_dot = "." in name and cron is not CRONIE
         return "its name has a dot" if has_dot else "its name is not allowed"
     mode = stat.S_IMODE(facts.st_mode)
-    suits_debian = mode == 0o600 if owner else not mode & 0o022
-    is_safe = mode & 0o7533 == 0o400 if cron is CRONIE else suits_debian
-    if not is_safe:
+    if not cron.reads_mode(mode, system=not owner):
         return f"its mode is {mode:o}, and not {'600' if owner else '644'}"
     if not (machine.is_roots(facts.st_uid) or (owner and facts.st_uid == machine.uid_of(owner))):
         return f"its owner is not {owner or 'root'}"

@@ -1,28 +1,25 @@
 """systemd's timers as the scan lists them. On a running machine, systemd has the last word."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.importers.machine.job import Job
 from scheduler_tui.importers.machine.machine import Machine
 from scheduler_tui.importers.systemd.search import find_timers
 from scheduler_tui.importers.systemd.syntax import time_span
+from scheduler_tui.importers.systemd.systemctl import Started, started_timers
 from scheduler_tui.importers.systemd.timers import Timer
 from scheduler_tui.timing.when import When
-
-# The started timers, each with its next run if it has one.
-_Started = dict[str, datetime | None]
 
 
 def timer_jobs(machine: Machine, now: datetime) -> Iterator[tuple[Job, Timer]]:
     timers, unreadable = find_timers(machine.root, machine.zone)
     top = str(machine.root).rstrip("/")
     machine.unreadable += (each.removeprefix(top) for each in unreadable)
-    started: dict[int | None, _Started | None] = {}
+    started: dict[int | None, Started | None] = {}
     for timer in (each for each in timers if not each.taken_over):
         uid = timer.manager.owner.uid if timer.manager.owner else None
         if uid not in started:
@@ -39,7 +36,7 @@ def timer_jobs(machine: Machine, now: datetime) -> Iterator[tuple[Job, Timer]]:
         yield job, timer
 
 
-def _correct(job: Job, timer: Timer, started: _Started) -> None:
+def _correct(job: Job, timer: Timer, started: Started) -> None:
     if timer.name not in started:
         job.stop(*(["the timer is enabled, but not started"] if job.will_run else []))
         return
@@ -57,21 +54,12 @@ def _correct(job: Job, timer: Timer, started: _Started) -> None:
         ]
 
 
-def _started(machine: Machine, uid: int | None) -> _Started | None:
+def _started(machine: Machine, uid: int | None) -> Started | None:
     """Asking another user's systemd would log them in."""
     if not machine.has_systemd or uid not in (None, os.geteuid()):
         return None
     whose = "--system" if uid is None else "--user"
-    answer = machine.ask("systemctl", whose, "list-timers", "--output=json")
-    # Older ones print only a table.
-    with suppress(ValueError, TypeError, KeyError, OverflowError):
-        return {
-            each["unit"]: datetime.fromtimestamp(each["next"] // 10**6, UTC)
-            if each["next"]
-            else None
-            for each in json.loads(answer or b"")
-        }
-    return None
+    return started_timers(machine.ask("systemctl", whose, "list-timers", "--output=json") or b"")
 
 
 def _is_spread(timer: Timer) -> bool:

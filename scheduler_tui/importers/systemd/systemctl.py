@@ -11,6 +11,8 @@ from datetime import UTC, datetime
 from scheduler_tui.errors import SchedulerError
 
 _SECONDS = 60
+# The started timers, each with its next run, random delay included, if it has one.
+Started = dict[str, datetime | None]
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,17 @@ class Systemctl:
         return {key: value for key, _, value in (line.partition("=") for line in lines)}
 
     def next_elapse(self, timer: str) -> datetime | None:
-        """With its random delay. None also where systemd is too old to say it in JSON."""
-        with suppress(SchedulerError, ValueError, TypeError, KeyError, OverflowError):
-            for each in json.loads(self("list-timers", "--output=json")):
-                if each["unit"] == timer and each["next"]:
-                    return datetime.fromtimestamp(each["next"] // 10**6, UTC)
+        with suppress(SchedulerError):
+            return (started_timers(self("list-timers", "--output=json")) or {}).get(timer)
         return None
+
+
+def started_timers(answer: str | bytes) -> Started | None:
+    """From `list-timers --output=json`. None where systemd is too old, and prints a table."""
+    with suppress(ValueError, TypeError, KeyError, OverflowError):
+        micros = {each["unit"]: each["next"] for each in json.loads(answer)}
+        return {
+            unit: datetime.fromtimestamp(at // 10**6, UTC) if at else None
+            for unit, at in micros.items()
+        }
+    return None

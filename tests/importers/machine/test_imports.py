@@ -149,7 +149,8 @@ def test_import_all_moves_what_runs_and_hands_it_back_as_it_was(cli, files):
     assert cli.json("show theirs")["user"] == "ops"
     assert [job["name"] for job in cli.json("scan") if job["will_run"]] == ["loop"]
     assert cli.json("import all --take-over") == []
-    assert len(cli.json("export --hand-back --all")) == 6
+    *names, summary = cli("export --hand-back --all").out.splitlines()
+    assert (len(names), "6 jobs run where they ran before" in summary) == (6, True)
     assert (set(statuses(cli).values()), contents(files)) == ({"off"}, before)
 
 

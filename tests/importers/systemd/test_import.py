@@ -181,7 +181,8 @@ def test_a_take_over_goes_on_where_systemd_stood_and_can_be_undone(
     assert "ConditionPathExists=!/" in (units.folder / "job.timer.d/zz-scheduler.conf").read_text()
     again = review(bench, units)
     assert (again.taken_over, again.candidates, again.place.timer.will_run) == (1, [], False)
-    hand_back(bench.ws, again.place)
+    notes = hand_back(bench.ws, again.place).notes
+    assert ["still owed a run" in each for each in notes] == [True] * (ours == 7)
     assert (bench.status(), sorted(units.root.rglob("*"))) == ("off", before)
     calls = [line.split()[0] for line in (stand_in / "calls").read_text().splitlines()]
     assert calls == ["list-timers", "stop", "daemon-reload", "daemon-reload", "clean", "start"]
