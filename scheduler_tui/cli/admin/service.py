@@ -61,10 +61,7 @@ def install(call: Call) -> None:
     change the options or to restart the daemon; running jobs go on.
     """
     account = _account(call)
-    if account and os.geteuid() == 0:
-        require_can_run_program(account)
-        if is_usual_store(call.store_name):
-            give_system_places(account)
+    _prepare(call, account)
     with _as_its_user(call):
         service, options = _planned(call)
         warnings = install_service(call.ws, service, options.name)
@@ -96,6 +93,8 @@ def remove(call: Call) -> None:
 @command("service print", WHOSE, OPTIONS, REPORT, examples=["scheduler service print"])
 def print_service(call: Call) -> None:
     """Print the file that `service install` would write."""
+    if call.given(WHOSE):
+        _prepare(call, _account(call))
     with _as_its_user(call):
         service, _ = _planned(call)
     whole = service.text
@@ -112,6 +111,14 @@ def _account(call: Call) -> Account | None:
     if given:
         raise BadInput("needs systemd; here the service is a launchd agent", field=min(given))
     return None
+
+
+def _prepare(call: Call, account: Account | None) -> None:
+    """Before the store is opened, which settles where it is."""
+    if account and os.geteuid() == 0:
+        require_can_run_program(account)
+        if is_usual_store(call.store_name):
+            give_system_places(account)
 
 
 @contextmanager

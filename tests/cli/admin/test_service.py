@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from scheduler_tui.cli.admin import service as service_command
+from scheduler_tui.cli.dispatch import run
+from scheduler_tui.engine.service import accounts
 from scheduler_tui.engine.service import install as service
 from scheduler_tui.engine.service.files import systemd_unit
 from scheduler_tui.workspace import places
@@ -71,6 +73,17 @@ def test_roots_service_is_the_systems_and_its_unit_has_no_secret(cli, calls, mon
     cli("service remove")
     assert list(unit.parent.iterdir()) == []
     assert "--user" not in calls.read_text()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="it needs root")
+def test_print_names_the_store_that_install_would(capsys, monkeypatch, tmp_path):
+    system = places.Places(tmp_path / "etc", tmp_path / "var")
+    for module in (places, accounts):
+        monkeypatch.setattr(module, "SYSTEM", system)
+    for name in ("SCHEDULER_HOME", "SCHEDULER_STORE", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    assert run(["service", "print", "--system"]) == 0
+    assert f"SCHEDULER_STORE={system.data}/scheduler.db" in capsys.readouterr().out
 
 
 def test_a_store_gets_no_second_service_of_the_other_kind(cli, unit, monkeypatch):
