@@ -80,6 +80,8 @@ class HostFolder:
         self.trouble = path / "trouble"
         # How many lines the daemon's log has had no room for, for as long as it has none.
         self.dropped = path / "dropped"
+        # The seconds that the latest daemon gave its jobs, if its stop was to end them.
+        self.drain = path / "drain"
         self.loop_lock = FileLock(path / "loop.lock")
         # Held by a daemon for all its life: an app that sees it steps back.
         self.daemon_lock = FileLock(path / "daemon.lock")
@@ -89,6 +91,12 @@ class HostFolder:
         try:
             return os.readlink(self.path / "mark")
         except FileNotFoundError:
+            return None
+
+    def drain_seconds(self) -> float | None:
+        try:
+            return float(self.drain.read_bytes())
+        except (OSError, ValueError):
             return None
 
     def naming(self) -> str | None:

@@ -11,6 +11,7 @@ from datetime import datetime
 import psutil
 import pytest
 
+from scheduler_tui.engine.daemon import process
 from scheduler_tui.workspace.workspace import system_clock
 from tests.support.alerts import stand_in
 from tests.support.cli import PROGRAM, Cli
@@ -72,6 +73,28 @@ def test_a_flows_step_is_retried_too(cli, daemons, tmp_path):
     assert "load) failed after" in daemon.said
     daemons.start()
     eventually(lambda: cli.json("runs job")[0]["state"] == "succeeded")
+
+
+def test_stop_waits_out_a_long_drain_and_says_what_became_of_jobs(
+    cli, daemons, monkeypatch, tmp_path
+):
+    cli("add job --now --cwd", tmp_path, "--command", ONCE)
+    daemon = daemons.start("--drain", "900")
+    eventually((tmp_path / "began").exists)
+    daemon.process.terminate()
+    daemon.until_it_says("shutting down")
+
+    def hurry_once_patience_is_over(condition, seconds):
+        if seconds == 900:
+            daemon.process.terminate()
+            daemon.exit_code()
+        return condition()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(process, "eventually", hurry_once_patience_is_over)
+        assert "its jobs have ended" in cli("daemon --stop").out
+    daemons.start()
+    assert "running jobs go on" in cli("daemon --stop").out
 
 
 def test_with_the_store_away_jobs_are_ended_and_the_next_loop_records_it(

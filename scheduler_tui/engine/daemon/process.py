@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import NamedTuple
 
 from scheduler_tui.engine.children import SCHEDULER, eventually, start_apart
@@ -26,7 +26,13 @@ from scheduler_tui.errors import (
 )
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.loops import is_running, running_loops
-from scheduler_tui.workspace.spool import RESTART_DAEMON, STOP_DAEMON, HostFolder, host_name
+from scheduler_tui.workspace.spool import (
+    RESTART_DAEMON,
+    STOP_DAEMON,
+    HostFolder,
+    host_name,
+    write_file,
+)
 from scheduler_tui.workspace.workspace import Workspace
 
 _PATIENCE = 60.0
@@ -67,7 +73,11 @@ def run_daemon(ws: Workspace, options: Options, manner: Manner, notes: Sequence[
 
     def time_for_jobs() -> float | None:
         seconds = 0.0 if manner.drain is None and systemd.is_shutting_down() else manner.drain
-        if seconds is not None and (running := len(runner.loop.running)):
+        if seconds is None:
+            return None
+        with suppress(OSError):
+            write_file(folder.drain, str(seconds).encode())
+        if running := len(runner.loop.running):
             wait = f"waiting up to {seconds:g}s for" if seconds else "ending"
             say(f"shutting down: {wait} {counted(running, 'job')}")
         return seconds
@@ -94,6 +104,8 @@ def run_daemon(ws: Workspace, options: Options, manner: Manner, notes: Sequence[
         for note in notes:
             say(note)
         remember(ws.spool, options)
+        with suppress(OSError):
+            folder.drain.unlink()
         runner = Runner(ws, host, "daemon", options.labels, tell_of)
         program = ProgramMonitor(say, runner.is_stopping)
         runner.before_step, runner.time_for_jobs = before_step, time_for_jobs
@@ -181,7 +193,9 @@ def stop_daemon_in(folder: HostFolder) -> bool:
 
     if not folder.daemon_lock.is_held():
         return False
-    if not eventually(has_stopped, _PATIENCE):
+    if not (
+        eventually(has_stopped, _PATIENCE) or eventually(has_stopped, folder.drain_seconds() or 0)
+    ):
         raise SchedulerError(f"the daemon on {folder.path.name} does not answer; see {folder.log}")
     return True
 
