@@ -10,7 +10,7 @@ import shlex
 import signal
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -106,8 +106,13 @@ def take_over(
     return switch.make(lambda: import_jobs(ws, candidates, on=True), wait)
 
 
-def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBack:
-    """Gives the place its jobs again, and turns their schedules off. Missed runs stay missed."""
+def hand_back(
+    ws: Workspace, place: Place, wait: Wait = time.sleep, just_off: Collection[int] = ()
+) -> HandedBack:
+    """Gives the place its jobs again, and turns their schedules off. Missed runs stay missed.
+
+    `just_off` are those that have this moment gone to other places, which may have the same line.
+    """
     before = place.read()
     notes, marks = list[str](), place.marks(before)
     known, parts = dict[str, Schedule](), _parts(ws) if marks else {}
@@ -123,7 +128,7 @@ def hand_back(ws: Workspace, place: Place, wait: Wait = time.sleep) -> HandedBac
 
     for source, stays in marks.items():
         schedule = next(iter(schedules_of(source)), None)
-        if source in unfinished or (schedule and _is_on(schedule)):
+        if source in unfinished or (schedule and (_is_on(schedule) or schedule.id in just_off)):
             sources.add(source)
             notes += _lost_in_handing_back(ws, place, schedule) if schedule else []
         elif not (schedule and schedule.kind == "once" and schedule.fired_through):

@@ -22,10 +22,12 @@ def hand_back_to(call: Call, file: str | None, root: str | None, *, everywhere: 
     places: list[Place] = [OwnCrontab()]
     if file or everywhere:
         places = [place_named(Machine(root), file)] if file else all_places(Machine(root))
-    done, failures = [], []
+    done, failures, just_off = [], [], set[int]()
     for place in places:
         try:
-            done.append((place, hand_back(call.ws, place, wait_for_cron)))
+            handed = hand_back(call.ws, place, wait_for_cron, just_off)
+            just_off.update(each.id for each in handed.schedules)
+            done.append((place, handed))
         except SchedulerError as error:
             if not everywhere:
                 raise
@@ -49,7 +51,7 @@ def _words(done: list[tuple[Place, HandedBack]]) -> str:
     (place, handed), jobs = done[0], counted(len(names), "job")
     if done[1:] and handed.backup:
         return (
-            f"{''.join(names)}From the next minute {jobs} run where they ran before; here they are"
+            f"{''.join(names)}Handed back {jobs} from the next minute; here they are"
             f" turned off. What was changed is backed up in {handed.backup.parent}"
         )
     is_cron = place.runner == "cron"

@@ -137,6 +137,7 @@ def test_an_at_job_runs_once_as_it_was_queued(cli, bench, files):
 @needs_root
 def test_import_all_moves_what_runs_and_hands_it_back_as_it_was(cli, files):
     files.with_one_of_each(utc("2027-03-04 09:00"))
+    files.put("/etc/cron.d/backup-again", files["/etc/cron.d/backup"].read_text())
     files.put("/etc/cron.d/binary", "\0")
     files.put("/etc/cron.d/loop", "# Loop\n* * * * * root /usr/local/bin/scheduler tick\n")
     files.put(f"{SPOOL}/ops", "# Theirs\n0 5 * * * true\n", 0o600)
@@ -150,7 +151,7 @@ def test_import_all_moves_what_runs_and_hands_it_back_as_it_was(cli, files):
     assert [job["name"] for job in cli.json("scan") if job["will_run"]] == ["loop"]
     assert cli.json("import all --take-over") == []
     *names, summary = cli("export --hand-back --all").out.splitlines()
-    assert (len(names), "6 jobs run where they ran before" in summary) == (6, True)
+    assert (len(names), "Handed back 6 jobs" in summary) == (6, True)
     assert (set(statuses(cli).values()), contents(files)) == ({"off"}, before)
 
 
