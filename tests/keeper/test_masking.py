@@ -41,7 +41,8 @@ def test_secrets_that_overlap_leave_no_part_and_short_ones_stay():
 def test_it_knows_other_spellings():
     value = 'it\'s é "🔑"/\nsecond line'
     in_json, in_urls = json.dumps(value)[1:-1], (quote(value, ""), quote(value), quote_plus(value))
-    for text in (in_json, in_json.replace("/", "\\/"), *in_urls, repr(value)[1:-1], "second line"):
+    in_python = (repr(value)[1:-1], repr(value.encode())[2:-1])
+    for text in (in_json, in_json.replace("/", "\\/"), *in_urls, *in_python, "second line"):
         assert Mask([("A", value)]).whole(text) == "***"
 
 

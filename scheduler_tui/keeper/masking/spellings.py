@@ -34,10 +34,10 @@ def spellings(value: str) -> set[bytes]:
     lines = (line for each in value.splitlines() if len(line := each.strip()) >= SHORTEST)
     in_json = value.translate(_IN_JSON)
     in_ascii = "".join(map(_in_ascii, in_json))
-    as_bytes = value.encode(errors="surrogateescape").decode("latin-1")
-    texts = {value, *lines, in_json, in_ascii, repr(value)[1:-1]}
+    raw = value.encode(errors="surrogateescape")
+    texts = {value, *lines, in_json, in_ascii, repr(value)[1:-1], repr(raw)[2:-1]}
     texts.update(value.translate(table) for table in _OF_LETTERS)
-    texts.update(as_bytes.translate(table) for table in _OF_BYTES)
+    texts.update(raw.decode("latin-1").translate(table) for table in _OF_BYTES)
     # PHP's JSON, and bash's trace of the right side of [[ a == "b" ]].
     texts |= {in_ascii.replace("/", "\\/"), "".join("\\" + letter for letter in value)}
     return {text.encode(errors="surrogateescape") for text in texts if text}
