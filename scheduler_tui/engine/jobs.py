@@ -39,6 +39,7 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
         "SCHEDULER_PLANNED_AT": format_instant(run.planned_at),
         "SCHEDULER_LAST_SUCCESS_AT": format_instant(last_success) if last_success else "",
     }
+    guessed = _guessed_secrets(settings) if settings.var else ()
     return Job(
         attempt=attempt.id,
         argv=work.argv or _HTTP_CALLER,
@@ -54,7 +55,8 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
         script=work.script,
         systemd_env=settings.systemd_env,
         env_command=settings.env_command,
-        secret=_secret_names(settings) if settings.var else settings.secret,
+        secret=(*settings.secret, *guessed),
+        secret_in_output=guessed,
         not_secret=settings.not_secret,
         limits=limits_of(settings) or None,
     )
@@ -66,10 +68,13 @@ def _folder_for(home: str, account: dict[str, str], user: str | None) -> str:
     return "/" if has_none else home
 
 
-def _secret_names(settings: JobSettings) -> tuple[str, ...]:
-    """Data is not looked at: it is stored and shown, and jobs hand it back as their state."""
+def _guessed_secrets(settings: JobSettings) -> tuple[str, ...]:
+    """By their names alone. The store has these values already, so a job may keep one as state.
+
+    Data is not looked at: it is stored and shown.
+    """
     found = secrets_among(settings.var, (), settings.not_secret)
-    return (*settings.secret, *(name for name, _ in found))
+    return tuple(name for name, _ in found if name not in settings.secret)
 
 
 def _account(user: str | None) -> dict[str, str]:

@@ -19,5 +19,6 @@ class Job(NamedTuple):
     env_command: str | None = None
     systemd_env: tuple[str, ...] = ()
     secret: tuple[str, ...] = ()  # variables to mask, besides those that the launcher finds
+    secret_in_output: tuple[str, ...] = ()  # those of them that the report may hold
     not_secret: tuple[str, ...] = ()
     limits: dict[str, int] | None = None  # see `launch.limits`

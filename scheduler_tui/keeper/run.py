@@ -43,6 +43,7 @@ class Run:
         self.findings: Findings | None = None
         self._hold: int | None = None  # its scope lasts for as long as this is open
         self._secrets = [(name, job.env[name]) for name in job.secret if name in job.env]
+        self._stored = {(name, job.env.get(name)) for name in job.secret_in_output}
         self.masked: MaskedOutput | None = None
 
     def prepare(self, can_wait: bool = True) -> bool:
@@ -168,7 +169,7 @@ class Run:
             fields["cpu_seconds"], fields["peak_memory"] = self.usage or (None, None)
             fields["result"] = result = self._exchange.read_result()
             if result and self._secrets:
-                mask = Mask(self._secrets)
+                mask = Mask([each for each in self._secrets if each not in self._stored])
                 fields |= {"result": mask.in_report(result), "masked_in_result": mask.met}
         self._exchange.remove()
         return fields | {"timed_out": self.timed_out, "stopped": self.stopped}

@@ -32,6 +32,7 @@ _LATER_FIELDS = {
     "script": None,
     "env_command": None,
     "secret": (),
+    "secret_in_output": (),
     "not_secret": (),
     "limits": None,
 }

@@ -47,6 +47,14 @@ def test_a_state_is_not_kept_with_a_mask_in_it(bench):
     assert bench.schedule().state == {}
 
 
+def test_a_variable_that_only_looks_secret_can_still_be_kept_as_state(bench):
+    command = """echo "{\\"state\\": {\\"by\\": \\"$SORT_KEY\\"}}" | tee "$SCHEDULER_OUTPUT" """
+    bench.add(now=True, command=command, var=["SORT_KEY=updated_at"])
+    bench.settle()
+    assert bench.schedule().state == {"by": "updated_at"}
+    assert "updated_at" not in bench.output(bench.runs()[0])
+
+
 def test_a_vault_that_is_down_does_not_stop_the_schedule(bench, monkeypatch):
     monkeypatch.setattr(limits, "START_FAILURES", 1)
     bench.add(every="1m", env_command="echo sealed >&2; exit 2")
