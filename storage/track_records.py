@@ -9,7 +9,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.health import RUNS_LOOKED_AT, Result, TrackRecord
+from scheduler_tui.model.reports.health import RUNS_LOOKED_AT, Result, TrackRecord
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.timing.durations import parse_duration
 from storage.database import Database

@@ -11,14 +11,14 @@ from datetime import datetime, timedelta
 
 from scheduler_tui.engine.flows.remind import book
 from scheduler_tui.engine.heartbeat import Heartbeat
-from scheduler_tui.engine.monitor import Monitor
+from scheduler_tui.engine.monitoring.monitor import Monitor
+from scheduler_tui.engine.monitoring.orphans import Orphans
+from scheduler_tui.engine.monitoring.run_log import RunLog
+from scheduler_tui.engine.monitoring.slow_jobs import tell_of_slow
+from scheduler_tui.engine.monitoring.stand_in import StandIn
 from scheduler_tui.engine.one_by_one import recover_all_stranded
-from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.engine.passes import MOST_JOBS, Displaced, Passes
 from scheduler_tui.engine.peers import require_may_work, require_safe_for_root
-from scheduler_tui.engine.run_log import RunLog
-from scheduler_tui.engine.slow_jobs import tell_of_slow
-from scheduler_tui.engine.stand_in import StandIn
 from scheduler_tui.engine.triggers.signals import deliver_signals
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.keeper.client import Keeper

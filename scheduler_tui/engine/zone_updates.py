@@ -6,8 +6,8 @@ from typing import Any
 
 from scheduler_tui.engine.isolation import each_schedule
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.occurrences import next_occurrence
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.timing.text.phrases import counted

@@ -14,7 +14,7 @@ from scheduler_tui.model.fields.spec_fields import (
 )
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run
-from scheduler_tui.model.run_key import key_of
+from scheduler_tui.model.starts.run_key import key_of
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.timing.text.instants import format_instant, format_local
 from scheduler_tui.workspace.alerts.mutes import ListedMute

@@ -9,10 +9,11 @@ from datetime import datetime
 from typing import Protocol
 
 from scheduler_tui.model.alerts.event import Event, EventFilter
-from scheduler_tui.model.health import TrackRecords
 from scheduler_tui.model.plans.passes import Order, Outlook, Pass, Scope, SetAside, StoreInfo
 from scheduler_tui.model.plans.snapshot import Snapshot
 from scheduler_tui.model.plans.writes import Writes
+from scheduler_tui.model.reports.health import TrackRecords
+from scheduler_tui.model.starts.triggers import Arrivals, Triggers
 from scheduler_tui.model.store_tables import (
     Attempts,
     Changes,
@@ -38,7 +39,6 @@ from scheduler_tui.model.store_tables import (
 )
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.model.team.people import Environment
-from scheduler_tui.model.triggers import Arrivals, Triggers
 
 
 class Store(Protocol):

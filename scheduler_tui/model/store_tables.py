@@ -11,13 +11,13 @@ from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.failures.group import FailureGroup, Member
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
-from scheduler_tui.model.hook import Hook
-from scheduler_tui.model.output_index import OutputIndex, Printer
+from scheduler_tui.model.output.output_index import OutputIndex, Printer
 from scheduler_tui.model.pause import Pause
+from scheduler_tui.model.reports.run_count import RunCount
 from scheduler_tui.model.run import Run, RunFilter, RunState
-from scheduler_tui.model.run_count import RunCount
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, SortKey, Vitals
 from scheduler_tui.model.slot import Holder, Pool
+from scheduler_tui.model.starts.hook import Hook
 from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.model.team.people import Person, Team
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from scheduler_tui.model.backlog import Backlog, Stretch, backlog_of
 from scheduler_tui.model.frozen import changed
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.run import Reason, Run
 from scheduler_tui.model.schedule import Schedule, timing_after, timing_after_boot
+from scheduler_tui.model.starts.backlog import Backlog, Stretch, backlog_of
 from scheduler_tui.planner.admission import admit, new_run_of
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.plan import Plan

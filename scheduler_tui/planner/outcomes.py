@@ -10,10 +10,10 @@ from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.commands.report import Report, not_passed_on, read_report
 from scheduler_tui.model.fields.spec_fields import MASK, mask_credentials
+from scheduler_tui.model.reports.usage import usage_with
 from scheduler_tui.model.run import Reason, Run, RunState
 from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.model.task import Attempt, Task
-from scheduler_tui.model.usage import usage_with
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.flows.lookup import at_step, step_of
 from scheduler_tui.planner.flows.steps import after_process

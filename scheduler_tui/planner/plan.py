@@ -15,8 +15,8 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.slot import Holder
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.starts.triggers import Arrival
 from scheduler_tui.model.task import Attempt, Place, Task, telling_attempt
-from scheduler_tui.model.triggers import Arrival
 
 Part = TypeVar("Part", Task, Attempt)
 

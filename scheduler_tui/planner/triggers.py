@@ -9,7 +9,7 @@ from dataclasses import replace
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, heard_all
 from scheduler_tui.model.slot import turn_key
-from scheduler_tui.model.triggers import Arrival, Signal
+from scheduler_tui.model.starts.triggers import Arrival, Signal
 from scheduler_tui.planner.admission import admit, new_run_of
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.plan import Plan

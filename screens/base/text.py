@@ -8,7 +8,7 @@ from itertools import groupby
 from rich.text import Text
 
 from scheduler_tui.model.alerts.mute import Mute
-from scheduler_tui.model.control_codes import ESCAPE_SEQUENCE, UNSAFE
+from scheduler_tui.model.output.control_codes import ESCAPE_SEQUENCE, UNSAFE
 from scheduler_tui.model.run import FAILURES, Run, RunState
 from scheduler_tui.model.status import Status
 from scheduler_tui.timing.durations import brief_duration

@@ -9,9 +9,9 @@ from itertools import islice
 
 from textual.geometry import Size
 
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.marks import Occurrence, next_clock_change, runs_per_month
 from scheduler_tui.timing.text.advice import advise
 from scheduler_tui.timing.text.phrases import WEEKDAYS, counted, date_words, time_words

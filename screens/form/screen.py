@@ -30,18 +30,18 @@ from screens.base.lines import Lines
 from screens.base.page import Page
 from screens.base.text import block, one_line
 from screens.base.theme import QUIET
-from screens.form.calendar import Calendar
+from screens.form.dialogs.calendar import Calendar
+from screens.form.dialogs.notices import Copied, Notice, RefusedSave
+from screens.form.dialogs.script_editor import ScriptEditor, can_show
+from screens.form.dialogs.trial import Trial
 from screens.form.draft import NOTES, Draft, Mode
 from screens.form.flow_facts import FlowFacts
 from screens.form.layout import folded_rows, sections_of
-from screens.form.notices import Copied, Notice, RefusedSave
 from screens.form.preview_pane import WIDE, PreviewPane
 from screens.form.rows.kinds import Row, TextRow
 from screens.form.rows.line_editor import edit_line
-from screens.form.script_editor import ScriptEditor, can_show
 from screens.form.sheet import Sheet, key_line
 from screens.form.terminal import copy_text, edit_in_editor
-from screens.form.trial import Trial
 from screens.form.validation import Reading, is_timing, read, row_of
 
 _KEYS = (("^s", "save"), ("enter", "next"), ("^t", "try"), ("^y", "copy"), ("esc", "back"))

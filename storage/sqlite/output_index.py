@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from scheduler_tui.model.output_index import IndexUnusable, Reach
+from scheduler_tui.model.output.output_index import IndexUnusable, Reach
 from storage.sqlite.library import open_file
 
 _PATIENCE = 1.0

@@ -5,16 +5,16 @@ from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.alerts.rule import Delivery, Rule
 from scheduler_tui.model.change import Change
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
-from scheduler_tui.model.hook import Hook
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.plans.passes import SetAside
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.slot import Pool
+from scheduler_tui.model.starts.hook import Hook
+from scheduler_tui.model.starts.triggers import Arrival
 from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.model.team.people import Environment, Person
-from scheduler_tui.model.triggers import Arrival
 from storage.database import Database
 from storage.retention import RetentionQueries
 from storage.table import NamedTable

@@ -1,4 +1,4 @@
-from scheduler_tui.model.hook import Hook
+from scheduler_tui.model.starts.hook import Hook
 from storage.table import Table
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from scheduler_tui.model.output_index import OutputIndex, Printer
+from scheduler_tui.model.output.output_index import OutputIndex, Printer
 from scheduler_tui.model.store_tables import Piece
 from storage.database import Database
 from storage.trip import Statement, Trip

@@ -2,8 +2,8 @@ from bisect import bisect_left
 from collections import defaultdict
 
 from scheduler_tui.model.plans.writes import Edits
+from scheduler_tui.model.reports.run_count import DURATION_BOUNDS, NEVER_STARTED, RunCount
 from scheduler_tui.model.run import Run
-from scheduler_tui.model.run_count import DURATION_BOUNDS, NEVER_STARTED, RunCount
 from storage.database import Database
 from storage.trip import Statement, Trip
 

@@ -3,7 +3,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.triggers import Arrival, Signal, Troubles
+from scheduler_tui.model.starts.triggers import Arrival, Signal, Troubles
 from storage.codecs import microseconds
 from storage.table import Table
 from storage.tables.schedules import ScheduleTable

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from scheduler_tui.model.line_diff import hunks
+from scheduler_tui.model.output.line_diff import hunks
 
 
 def patched(old, diff):

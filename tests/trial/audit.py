@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from datetime import timedelta
 
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.runs.output import output_tail
 from tests.trial import graphs

@@ -4,8 +4,8 @@ from datetime import timedelta
 from typing import Any
 
 from scheduler_tui.formats.flow_file import parse_flow
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.occurrences import last_between
 from scheduler_tui.workspace.flows.deploys import deploy_flows
 from scheduler_tui.workspace.runs.actions import backfill, run_now

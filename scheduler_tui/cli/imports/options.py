@@ -7,7 +7,7 @@ import typer
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.flags import Flag
 from scheduler_tui.cli.output import text
-from scheduler_tui.model.outside import OutsideJob
+from scheduler_tui.model.reports.outside import OutsideJob
 
 Root = Annotated[
     str | None,

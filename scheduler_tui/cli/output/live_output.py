@@ -7,7 +7,7 @@ import sys
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.columns import run_note
-from scheduler_tui.model.control_codes import ESCAPE_SEQUENCE
+from scheduler_tui.model.output.control_codes import ESCAPE_SEQUENCE
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.flows.progress import cleanup_left

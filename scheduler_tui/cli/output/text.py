@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from typing import TextIO
 
-from scheduler_tui.model.control_codes import UNSAFE
+from scheduler_tui.model.output.control_codes import UNSAFE
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _PLAIN_SIGNS = str.maketrans(

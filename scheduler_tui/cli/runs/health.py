@@ -5,7 +5,7 @@ from scheduler_tui.cli.call import Call, Record
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import LISTING
 from scheduler_tui.cli.output.tables import Column
-from scheduler_tui.model.health import Finding
+from scheduler_tui.model.reports.health import Finding
 from scheduler_tui.workspace.reports.health import HEALTHY, check_health
 
 _FIELDS = ("schedule_id", "schedule", "problem", "evidence", "runs")

@@ -18,11 +18,11 @@ from scheduler_tui.cli.output.tables import Column, Item
 from scheduler_tui.cli.schedules.flags import WHEN
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.records import OCCURRENCE_FIELDS, Record, occurrence_record
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.fields.values import read_label, read_number
 from scheduler_tui.model.fields.when_input import build_when, read_time
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.occurrences import check_when
 from scheduler_tui.timing.text.phrases import WEEKDAYS, counted
 from scheduler_tui.timing.text.words import describe

@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from scheduler_tui.model.control_codes import ESCAPE_SEQUENCE, UNSAFE
+from scheduler_tui.model.output.control_codes import ESCAPE_SEQUENCE, UNSAFE
 from scheduler_tui.timing.text.instants import format_instant, format_second
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.spool import write_file

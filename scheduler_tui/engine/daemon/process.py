@@ -12,9 +12,9 @@ from scheduler_tui.engine.daemon.log import Log
 from scheduler_tui.engine.daemon.options import Options, remember
 from scheduler_tui.engine.daemon.program import ProgramMonitor
 from scheduler_tui.engine.daemon.runner import Runner
+from scheduler_tui.engine.monitoring.run_log import RunLog
 from scheduler_tui.engine.peers import require_may_serve
 from scheduler_tui.engine.ping import PING_VARIABLE
-from scheduler_tui.engine.run_log import RunLog
 from scheduler_tui.engine.service import systemd
 from scheduler_tui.errors import (
     Conflict,

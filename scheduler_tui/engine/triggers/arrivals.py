@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.triggers import Arrival
+from scheduler_tui.model.starts.triggers import Arrival
 from scheduler_tui.planner.triggers import set_off
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.planning import carry_out

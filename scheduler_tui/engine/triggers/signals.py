@@ -8,7 +8,7 @@ from scheduler_tui.engine.isolation import each_schedule
 from scheduler_tui.engine.peers import require_may_work
 from scheduler_tui.errors import WriteRefused
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.triggers import Signal
+from scheduler_tui.model.starts.triggers import Signal
 from scheduler_tui.planner.triggers import hear
 from scheduler_tui.workspace.planning import planning
 from scheduler_tui.workspace.workspace import Workspace

@@ -13,7 +13,7 @@ from scheduler_tui.engine.triggers.arrivals import record_found, record_gone, re
 from scheduler_tui.engine.triggers.signals import beside_passes
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.triggers import Arrival
+from scheduler_tui.model.starts.triggers import Arrival
 from scheduler_tui.timing.when import SETTLE
 from scheduler_tui.workspace.schedules.globs import folder_of, matching_files
 from scheduler_tui.workspace.workspace import Workspace

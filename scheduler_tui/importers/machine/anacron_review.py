@@ -16,9 +16,9 @@ from scheduler_tui.importers.machine.anacron import AnacronTable
 from scheduler_tui.importers.machine.anacrontab import SETTINGS, Entry, Plan, parse_anacrontab
 from scheduler_tui.importers.review import BadLine, Names, Review, candidate_for
 from scheduler_tui.importers.systemd.timers import SYSTEMD_PATH
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.fields.locations import located
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.wall_clock import wall_time
 from scheduler_tui.timing.zones import find_zone
 from scheduler_tui.workspace.schedules.unfinished_handovers import unfinished_at

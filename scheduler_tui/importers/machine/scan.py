@@ -15,7 +15,7 @@ from scheduler_tui.importers.machine.machine import Machine
 from scheduler_tui.importers.machine.run_parts import script_jobs
 from scheduler_tui.importers.machine.timer_jobs import timer_jobs
 from scheduler_tui.importers.systemd.timers import Timer
-from scheduler_tui.model.outside import OutsideJob
+from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.timing.occurrences import next_occurrence
 
 _TAKEN_FOLDER = re.compile(rb"(?m)^#scheduler:.*run-parts\s+(?:-\S+\s+)*(/[\w./-]*\w)")

@@ -11,7 +11,7 @@ from enum import IntEnum
 from itertools import islice
 from typing import NamedTuple
 
-from scheduler_tui.model.control_codes import ESCAPE_SEQUENCE
+from scheduler_tui.model.output.control_codes import ESCAPE_SEQUENCE
 
 # An error further back than this many lines of substance was one that the job got over.
 _LOOKED_AT = 12

@@ -13,9 +13,9 @@ from scheduler_tui.model.data import Data, check_data
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.graph import decide, spoils
+from scheduler_tui.model.reports.usage import usage_with
 from scheduler_tui.model.run import Reason, Run, RunState
 from scheduler_tui.model.task import BEGINNING, Task, failed_attempt
-from scheduler_tui.model.usage import usage_with
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.flows.items import add_item, has_open_items, total_of
 from scheduler_tui.planner.flows.lookup import at_step, readable_flow, step_in

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import get_args
 
+from scheduler_tui.model.reports.run_count import DURATION_BOUNDS, NEVER_STARTED
 from scheduler_tui.model.run import UNFINISHED, RunState
-from scheduler_tui.model.run_count import DURATION_BOUNDS, NEVER_STARTED
 from scheduler_tui.workspace.workspace import Workspace
 
 ENDED = "scheduler_runs_ended_total"

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.pause import FOREVER, Pause, PauseIndex, pause_at, pauses_of
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.model.status import halting_status
 from scheduler_tui.timing.marks import marked
 from scheduler_tui.timing.occurrences import next_occurrence

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from scheduler_tui.model.health import Finding, Problem, findings_of
+from scheduler_tui.model.reports.health import Finding, Problem, findings_of
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.lookup import Ref, is_pattern, schedule_ids
 from scheduler_tui.workspace.workspace import Workspace

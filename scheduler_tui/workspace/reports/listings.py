@@ -9,8 +9,8 @@ from itertools import groupby, islice
 from typing import Literal, get_args
 
 from scheduler_tui.model.alerts.mute import Mute, Muted
-from scheduler_tui.model.health import median
 from scheduler_tui.model.pause import PauseIndex
+from scheduler_tui.model.reports.health import median
 from scheduler_tui.model.run import FAILURES, Run, RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.status import Status, failures_shown, status_of

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 from heapq import heappop, heappush, merge
 from itertools import groupby, takewhile
 
-from scheduler_tui.model.backlog import INSTANT
-from scheduler_tui.model.outside import OutsideJob
 from scheduler_tui.model.pause import PauseIndex
+from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.marks import marked
 from scheduler_tui.timing.occurrences import next_occurrence
 from scheduler_tui.timing.stretches import from_ticks, to_ticks

@@ -11,8 +11,8 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 from typing import Literal
 
-from scheduler_tui.model.outside import OutsideJob
 from scheduler_tui.model.pause import Pause
+from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, ScheduleKind
 from scheduler_tui.timing.stretches import from_ticks, to_ticks

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from scheduler_tui.model.alerts.event import EventFilter
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.fields.spec_fields import from_fields
 from scheduler_tui.model.pause import pause_at, pauses_of
 from scheduler_tui.model.run import FAILURES, UNFINISHED, Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.occurrences import last_between, next_occurrence
 from scheduler_tui.timing.text.words import describe
 from scheduler_tui.timing.when import When

@@ -8,11 +8,11 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model import limits
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.fields.spec_input import with_values
 from scheduler_tui.model.run import FAILURES, Cause, Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Overlap, Policy, Spec
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.planner.admission import admit, new_run
 from scheduler_tui.planner.flows.retries import go_on_from
 from scheduler_tui.planner.lineage import rules_behind

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from scheduler_tui.errors import NotFound
-from scheduler_tui.model.control_codes import ESCAPE_SEQUENCE
 from scheduler_tui.model.fields.spec_fields import Fields, to_fields
-from scheduler_tui.model.line_diff import hunks
+from scheduler_tui.model.output.control_codes import ESCAPE_SEQUENCE
+from scheduler_tui.model.output.line_diff import hunks
 from scheduler_tui.model.run import FAILURES, UNFINISHED, Run
 from scheduler_tui.workspace.runs.output import OutputReader
 from scheduler_tui.workspace.workspace import Workspace

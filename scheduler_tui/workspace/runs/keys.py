@@ -1,7 +1,7 @@
 """Asking twice for a run with the same key starts it once."""
 
 from scheduler_tui.model.run import Cause, Run
-from scheduler_tui.model.run_key import occurrence_of
+from scheduler_tui.model.starts.run_key import occurrence_of
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.runs.actions import run_now
 from scheduler_tui.workspace.workspace import Workspace

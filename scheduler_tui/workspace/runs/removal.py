@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from scheduler_tui.keeper.output import remove_output
-from scheduler_tui.model.run_key import key_of
+from scheduler_tui.model.starts.run_key import key_of
 from scheduler_tui.workspace.workspace import Workspace
 
 # A few more than one, since runs that may overlap can end in the same pass.

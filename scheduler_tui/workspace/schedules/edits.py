@@ -8,7 +8,6 @@ from uuid import uuid4
 
 from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model import frozen
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.change import ChangeFilter, snapshot
 from scheduler_tui.model.fields.spec_fields import Fields, differences
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
@@ -20,6 +19,7 @@ from scheduler_tui.model.schedule import (
     timing_from_now,
 )
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.planner.firing import settle_before_change
 from scheduler_tui.timing.occurrences import check_when
 from scheduler_tui.timing.text.typed_times import check_booking

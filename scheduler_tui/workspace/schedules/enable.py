@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import datetime
 
 from scheduler_tui.errors import BadInput, Conflict
-from scheduler_tui.model.backlog import INSTANT
 from scheduler_tui.model.run import RunFilter, RunState
 from scheduler_tui.model.schedule import Schedule, timing_from_now
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.planner.stops import request_stop
 from scheduler_tui.planner.triggers import arrival_of
 from scheduler_tui.timing.occurrences import next_occurrence, occurrences

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed, NotFound
 from scheduler_tui.model.change import snapshot
-from scheduler_tui.model.hook import Hook
 from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.starts.hook import Hook
 from scheduler_tui.workspace.access import authorize, authorize_in, find_environment
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.records import record_change

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.fields.values import read_text
 from scheduler_tui.model.limits import LARGEST_NUMBER, MIB
-from scheduler_tui.model.output_index import IndexUnusable
+from scheduler_tui.model.output.output_index import IndexUnusable
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.workspace.runs.output import OutputReader
 from scheduler_tui.workspace.search.index import consulted, trigrams

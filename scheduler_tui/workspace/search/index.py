@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from heapq import merge
 
-from scheduler_tui.model.output_index import IndexUnusable, OutputIndex, Reach
+from scheduler_tui.model.output.output_index import IndexUnusable, OutputIndex, Reach
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.workspace import Workspace
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scheduler_tui.keeper.files import create, make_folder
 from scheduler_tui.model.limits import MIB
-from scheduler_tui.model.output_index import IndexUnusable, OutputIndex, Reach
+from scheduler_tui.model.output.output_index import IndexUnusable, OutputIndex, Reach
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.workspace.search.index import checked_reach, view_of, words_in
 from scheduler_tui.workspace.search.printed import folded, printed_by

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from scheduler_tui.keeper.output import read_output
-from scheduler_tui.model.control_codes import ESCAPE_SEQUENCE
 from scheduler_tui.model.limits import MIB
-from scheduler_tui.model.output_index import Printer
+from scheduler_tui.model.output.control_codes import ESCAPE_SEQUENCE
+from scheduler_tui.model.output.output_index import Printer
 from scheduler_tui.model.store_tables import Piece
 from scheduler_tui.workspace.workspace import Workspace
 

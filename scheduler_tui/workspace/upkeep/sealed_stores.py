@@ -6,9 +6,9 @@ from datetime import datetime
 
 from scheduler_tui.errors import Conflict
 from scheduler_tui.model.alerts.rule import DeliveryFilter
-from scheduler_tui.model.backlog import backlog_of
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
+from scheduler_tui.model.starts.backlog import backlog_of
 from scheduler_tui.planner.firing import pass_over
 from scheduler_tui.planner.flows.lookup import callers_of
 from scheduler_tui.planner.recovery import give_up

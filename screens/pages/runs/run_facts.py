@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from signal import Signals
 
 from scheduler_tui.model.fields.spec_fields import masked, to_fields
+from scheduler_tui.model.reports.usage import memory_words
 from scheduler_tui.model.run import COUNT_NAMES, Run
 from scheduler_tui.model.task import Attempt
-from scheduler_tui.model.usage import memory_words
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.reports.timeline import lateness
 from screens.base.text import clock_words, dotted, full_time, near_time, relative, state_text

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import SchedulerError
-from scheduler_tui.model.health import Finding, Problem
+from scheduler_tui.model.reports.health import Finding, Problem
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.health import HEALTHY, check_health, runs_showing

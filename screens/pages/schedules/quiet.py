@@ -9,8 +9,8 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import SchedulerError
-from scheduler_tui.model.outside import OutsideJob
 from scheduler_tui.model.pause import Pause
+from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.timing.durations import brief_duration, format_duration
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.quiet.windows import (

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from scheduler_tui.model.reports.usage import memory_words
 from scheduler_tui.model.run import Run
-from scheduler_tui.model.usage import memory_words
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
 from screens.base.text import RUN_MARKS

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from scheduler_tui.model.backlog import INSTANT
+from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.occurrences import last_between, next_occurrence
 from scheduler_tui.timing.text.typed_times import parse_time
 from scheduler_tui.workspace.reports.why import Explanation, why

@@ -6,7 +6,7 @@ from time import monotonic
 
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.change import Change, ChangeFilter
-from scheduler_tui.model.outside import OutsideJob
+from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.reports.listings import in_condition, typical_duration

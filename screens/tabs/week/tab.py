@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.outside import OutsideJob
+from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.week import Entry, Week
 from scheduler_tui.workspace.reports.week_load import Load

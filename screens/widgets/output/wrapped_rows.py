@@ -9,7 +9,7 @@ from rich.ansi import AnsiDecoder
 from rich.cells import chop_cells
 from rich.text import Text
 
-from scheduler_tui.model.control_codes import UNSAFE
+from scheduler_tui.model.output.control_codes import UNSAFE
 from screens.base.text import clean
 from screens.widgets.output.scrollback import Scrollback
 

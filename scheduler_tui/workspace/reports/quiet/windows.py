@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.fields.when_input import read_duration
-from scheduler_tui.model.outside import OutsideJob
+from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.stretches import from_ticks, to_ticks

@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 
 from scheduler_tui.cli.demo.night import stage_night
-from scheduler_tui.model.health import Problem
+from scheduler_tui.model.reports.health import Problem
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.alerts.mutes import list_mutes
 from scheduler_tui.workspace.reports.health import check_health

@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult
 
-from scheduler_tui.model.control_codes import UNSAFE
+from scheduler_tui.model.output.control_codes import UNSAFE
 from screens.base.page import Dialog
 from screens.form.terminal import edit_in_editor
 

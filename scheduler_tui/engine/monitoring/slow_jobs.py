@@ -6,7 +6,7 @@ from functools import partial
 
 from scheduler_tui.engine.isolation import failure_of
 from scheduler_tui.model.alerts.event import EventFilter
-from scheduler_tui.model.health import SLOW_MARGIN, median, slow_after
+from scheduler_tui.model.reports.health import SLOW_MARGIN, median, slow_after
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.planning import planning

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from scheduler_tui.engine.orphans import Orphans
-from scheduler_tui.engine.output_copier import Copier
+from scheduler_tui.engine.monitoring.orphans import Orphans
+from scheduler_tui.engine.monitoring.output_copier import Copier
 from scheduler_tui.keeper.journal import Exited, Journal, Started, journal_names
 from scheduler_tui.model.frozen import changed
 from scheduler_tui.model.task import Attempt

@@ -5,9 +5,9 @@ That is how a run ends when its machine was renamed, or its container replaced, 
 
 import time
 
-from scheduler_tui.engine.monitor import Monitor
+from scheduler_tui.engine.monitoring.monitor import Monitor
+from scheduler_tui.engine.monitoring.orphans import Orphans
 from scheduler_tui.engine.one_by_one import OneByOne, recover_all_stranded
-from scheduler_tui.engine.orphans import Orphans
 from scheduler_tui.model.plans.passes import Scope
 from scheduler_tui.model.run import UNDER_WAY, RunFilter
 from scheduler_tui.planner.claims import Claimant

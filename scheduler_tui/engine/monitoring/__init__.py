@@ -1,0 +1,1 @@
+"""Follows the jobs that have been started, until their ends are recorded."""

@@ -1,0 +1,1 @@
+"""What jobs print: its control codes, its differences and its index."""

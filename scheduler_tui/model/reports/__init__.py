@@ -1,0 +1,1 @@
+"""The values behind health, metrics and forecasts."""

@@ -1,0 +1,1 @@
+"""What starts a run: due occurrences, triggers, hooks and keys."""
