@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.formats.flow_file import parse_flow, read_flow_file
 from scheduler_tui.formats.schemas import flow_schema
-from scheduler_tui.model.flows import checks, step_checks
+from scheduler_tui.model.flows import action_checks, checks, step_checks
 from scheduler_tui.model.flows.document_reader import BadFlow, Problems
 from scheduler_tui.model.flows.placeholders import fill
 from scheduler_tui.workspace.flows.deploys import check_flow
@@ -105,9 +105,9 @@ def test_the_schema_has_the_keys_that_are_read():
         (definitions["input"], step_checks.INPUT_READERS),
         (definitions["schedule"], checks.SCHEDULE_READERS),
         (definitions["step"], step_checks.step_readers(problems)),
-        (step["http"], step_checks.HTTP_READERS),
-        (step["remind"], step_checks.REMIND_READERS),
-        (step["date"], step_checks.DATE_READERS),
+        (step["http"], action_checks.HTTP_READERS),
+        (step["remind"], action_checks.REMIND_READERS),
+        (step["date"], action_checks.DATE_READERS),
     ]:
         assert described["properties"].keys() == readers.keys()
 
