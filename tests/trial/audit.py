@@ -86,7 +86,9 @@ class Audit:
         if run.spec.flow == "journey" and run.state == "succeeded":
             self.tally["flows"] += 1
             ids = (run.id, run.parent_run) if run.cause == "retry" else (run.id,)
-            booked = sum(self._ws.store.schedules.count(ScheduleFilter(booked_by=i)) for i in ids)
+            # The person may delete a reminder too. `_check_changes` holds that to what was asked.
+            filters = (ScheduleFilter(booked_by=id, deleted=None) for id in ids)
+            booked = sum(map(self._ws.store.schedules.count, filters))
             if booked != 1:
                 self.faults["doubled" if booked else "lost"].append(f"the reminder of {about}")
 
