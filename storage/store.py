@@ -1,6 +1,6 @@
 """The store: every table over one connection."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 
@@ -27,6 +27,14 @@ class SqlStore(Tables):
             database.close()
             raise
         super().__init__(database)
+
+    def narrow_to(self, schedule_ids: Collection[int]) -> None:
+        among = f"IN ({', '.join(f'{id:d}' for id in schedule_ids) or 'NULL'})"
+        self.schedules.narrow(f"id {among}")
+        # A flow that a step called has no schedule, but that step has the outermost run's.
+        caller = "SELECT tasks.schedule_id FROM tasks WHERE tasks.id = runs.called_by"
+        self.runs.narrow(f"schedule_id {among} OR (called_by IS NOT NULL AND ({caller}) {among})")
+        self.environments.narrow(variables="'{}'")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -85,6 +93,7 @@ class SqlStore(Tables):
         """Takes all of its rows but its identity, and counts them by table."""
         from storage.store_copy import copy_tables
 
+        source.requests.keep_out()
         uuid = self.info().uuid
         copied = copy_tables(source.database, self.database)
         self.database.query("UPDATE scheduler_store SET uuid = ?", (uuid,))

@@ -16,7 +16,7 @@ _ORDER = (
     *("deployments", "schedules", "pauses", "changes", "events", "rules", "deliveries"),
     *("hooks", "run_counts"),
     *("triggers", "signals", "arrivals"),
-    *("runs", "steps", "tasks", "attempts", "output", "slots", "mutes"),
+    *("runs", "steps", "tasks", "attempts", "output", "slots", "mutes", "requests"),
 )
 
 

@@ -29,7 +29,16 @@ class Table(Generic[Value]):
         self.columns = tuple(codecs)
         self._readers = [(name, codec.read) for name, codec in codecs.items() if codec]
         self._writers = {name: codec.write for name, codec in codecs.items() if codec}
+        # What queries read from.
+        self.source = name
         self._select = f"SELECT {quoted(self.columns)} FROM {name} "
+
+    def narrow(self, condition: str = "TRUE", **stand_ins: str) -> None:
+        """Queries find only these rows, and get these expressions in place of such columns."""
+        columns = (f'{stand_ins.get(each, quoted([each]))} AS "{each}"' for each in self.columns)
+        rows = f"SELECT {', '.join(columns)} FROM {self.name} WHERE {condition}"
+        self.source = f"({rows}) AS {self.name}"
+        self._select = f"SELECT {quoted(self.columns)} FROM {self.source} "
 
     def add(self, value: Value) -> Value:
         row = self.new_row(value)
@@ -130,12 +139,12 @@ class ListedTable(Table[Value], ABC, Generic[Value, Filter]):
 
     def ids(self, where: Filter) -> list[int]:
         conditions = self._where(where)
-        sql = f"SELECT id FROM {self.name} {conditions} ORDER BY {self._order(where)}"
+        sql = f"SELECT id FROM {self.source} {conditions} ORDER BY {self._order(where)}"
         return [id for (id,) in self.database.query(sql, conditions.parameters)]
 
     def count(self, where: Filter) -> int:
         conditions = self._where(where)
-        sql = f"SELECT COUNT(*) FROM {self.name} {conditions}"
+        sql = f"SELECT COUNT(*) FROM {self.source} {conditions}"
         return int(self.database.query(sql, conditions.parameters)[0][0])
 
     @abstractmethod

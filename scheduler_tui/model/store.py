@@ -4,6 +4,7 @@ A `transaction` excludes every other writer, so what it reads stays true until i
 passes lock only what they work on. A store belongs to the thread that opened it.
 """
 
+from collections.abc import Collection
 from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Protocol
@@ -13,6 +14,7 @@ from scheduler_tui.model.plans.passes import Order, Outlook, Pass, Scope, SetAsi
 from scheduler_tui.model.plans.snapshot import Snapshot
 from scheduler_tui.model.plans.writes import Writes
 from scheduler_tui.model.reports.health import TrackRecords
+from scheduler_tui.model.starts.request import Requests
 from scheduler_tui.model.starts.triggers import Arrivals, Triggers
 from scheduler_tui.model.store_tables import (
     Attempts,
@@ -63,6 +65,8 @@ class Store(Protocol):
     @property
     def hooks(self) -> Hooks: ...
     @property
+    def requests(self) -> Requests: ...
+    @property
     def run_counts(self) -> RunCounts: ...
     @property
     def changes(self) -> Changes: ...
@@ -99,6 +103,9 @@ class Store(Protocol):
     @property
     def is_server(self) -> bool:
         """Whether other machines can use it."""
+
+    def narrow_to(self, schedule_ids: Collection[int]) -> None:
+        """From now on it finds no other schedules or their runs, and no environment's variables."""
 
     def transaction(self) -> AbstractContextManager[None]:
         """An inner one that fails undoes only its own work."""

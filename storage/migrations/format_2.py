@@ -85,6 +85,20 @@ CREATE TABLE hooks (
 );
 CREATE INDEX hooks_schedule ON hooks (schedule_id);
 
+ALTER TABLE people ADD COLUMN schedules TEXT NOT NULL DEFAULT '[]';
+CREATE TABLE requests (
+    id {id},
+    schedule_id BIGINT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
+    actor TEXT NOT NULL,
+    data TEXT NOT NULL DEFAULT '{}',
+    key TEXT,
+    change_ref TEXT,
+    reason TEXT,
+    run_id BIGINT REFERENCES runs (id) ON DELETE CASCADE
+);
+CREATE INDEX requests_schedule ON requests (schedule_id);
+CREATE INDEX requests_run ON requests (run_id, id);
+
 CREATE TABLE run_counts (
     host TEXT NOT NULL,
     environment TEXT NOT NULL,

@@ -25,6 +25,15 @@ BEGIN
         EXECUTE format('REVOKE ALL ON FUNCTION scheduler_apply_grants FROM %s', who);
         CONTINUE WHEN person.active = 0;
         EXECUTE format('GRANT USAGE ON SCHEMA %s TO %s', here, who);
+        IF person.role = 'runner' THEN
+            EXECUTE format('GRANT SELECT ON scheduler_store, people, schedules, triggers, arrivals,
+                pauses, mutes, changes, events, requests, runs, tasks, attempts, output, slots,
+                pools, hosts, flow_versions, deployments TO %s', who);
+            EXECUTE format('GRANT SELECT (id, name, protected) ON environments TO %s', who);
+            EXECUTE format(
+                'GRANT INSERT (schedule_id, data, key, change_ref, reason) ON requests TO %s', who);
+            CONTINUE;
+        END IF;
         EXECUTE format('GRANT SELECT ON ALL TABLES IN SCHEMA %s TO %s', here, who);
         EXECUTE format('GRANT SELECT ON ALL SEQUENCES IN SCHEMA %s TO %s', here, who);
         CONTINUE WHEN person.role = 'viewer';
@@ -44,6 +53,9 @@ $body$
 def install(database: Database) -> None:
     """After every migration, which may have added tables."""
     ((schema,),) = database.query("SELECT quote_ident(current_schema())")
+    if database.has_table("requests"):
+        # A runner may not fill this column, and so cannot ask in another's name.
+        database.query("ALTER TABLE requests ALTER actor SET DEFAULT session_user")
     database.query(_FUNCTION.format(schema=schema))
     database.query("REVOKE ALL ON FUNCTION scheduler_apply_grants FROM PUBLIC")
     database.query("SELECT scheduler_apply_grants()")
@@ -65,7 +77,7 @@ def apply(database: Database) -> list[str]:
             warnings.append(
                 f"{name} has no database role; make one, then run `scheduler user edit {name}`"
             )
-        elif found and found[0][0] and (role == "viewer" or not active):
+        elif found and found[0][0] and (role in ("runner", "viewer") or not active):
             warnings.append(
                 f"the database still lets {name} write, as a superuser, the tables' owner"
                 " or through another role"

@@ -11,6 +11,7 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.slot import Pool
 from scheduler_tui.model.starts.hook import Hook
+from scheduler_tui.model.starts.request import Request
 from scheduler_tui.model.starts.triggers import Arrival
 from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.model.team.host import Host
@@ -26,6 +27,7 @@ from storage.tables.hooks import HookTable
 from storage.tables.output import OutputTable
 from storage.tables.pauses import PauseTable
 from storage.tables.people import PeopleTable
+from storage.tables.requests import RequestTable
 from storage.tables.rules import DeliveryTable, MuteTable, RuleTable
 from storage.tables.run_counts import RunCountTable
 from storage.tables.runs import RunTable
@@ -50,6 +52,7 @@ class Tables:
         self.slots = SlotTable(database)
         self.pauses = PauseTable(database, "pauses", Pause)
         self.hooks = HookTable(database, "hooks", Hook)
+        self.requests = RequestTable(database, "requests", Request)
         self.run_counts = RunCountTable(database)
         self.changes = ChangeTable(database, "changes", Change)
         self.events = EventTable(database, "events", Event)

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from scheduler_tui.model.alerts.rule import Rule
+from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 
-Role = Literal["viewer", "member", "admin"]
+# Each may do all that those before it may.
+Role = Literal["runner", "viewer", "member", "admin"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,11 @@ class Person:
     # Where the role holds; none means everywhere.
     environments: tuple[str, ...] = ()
     active: bool = True
+    # The ids of those that a runner may start and watch. No store gives an id out twice.
+    schedules: tuple[int, ...] = ()
+
+    def is_runner_of(self, schedule_id: int | None) -> bool:
+        return self.active and self.role == "runner" and schedule_id in self.schedules
 
     def may(self, role: Role, environment: str | None) -> bool:
         """An `environment` of None asks about all of them at once."""
@@ -51,6 +58,14 @@ def refusal(team: Team, name: str, role: Role, environment: str | None) -> str |
         return f"{name} is disabled"
     where = f"in {environment}" if environment else "in every environment"
     return f"{name} is not {'an' if role == 'admin' else 'a'} {role} {where}"
+
+
+def run_refusal(team: Team, run: Run, schedule_id: int | None) -> str | None:
+    """Why its owner may not have it start. A called flow goes by its caller's `schedule_id`."""
+    owner = team.get(run.owner)
+    if owner and run.actor == owner.name and owner.is_runner_of(schedule_id):
+        return None
+    return refusal(team, run.owner, "member", run.environment)
 
 
 def environments_of(rule: Rule, schedule: Callable[[int], Schedule | None]) -> list[str | None]:
