@@ -20,11 +20,12 @@ _HTTP_CALLER = [*PYTHON, "-E", "-m", "scheduler_tui.engine.flows.http_call"]
 
 
 def job_for(ws: Workspace, claim: Claim) -> Job:
-    attempt, run, schedule, work = claim
+    attempt, run, schedule, work, supplied = claim
     settings = work.job or run.spec.job
     last_success = schedule.last_success_at if schedule else None
     account = _account(settings.user)
     environment = {
+        **supplied,
         **account,
         "SHELL": settings.shell,
         "PATH": settings.path,
@@ -39,7 +40,7 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
         "SCHEDULER_PLANNED_AT": format_instant(run.planned_at),
         "SCHEDULER_LAST_SUCCESS_AT": format_instant(last_success) if last_success else "",
     }
-    guessed = _guessed_secrets(settings) if settings.var else ()
+    guessed = _guessed_secrets(settings, supplied, environment) if settings.var or supplied else ()
     return Job(
         attempt=attempt.id,
         argv=work.argv or _HTTP_CALLER,
@@ -68,13 +69,21 @@ def _folder_for(home: str, account: dict[str, str], user: str | None) -> str:
     return "/" if has_none else home
 
 
-def _guessed_secrets(settings: JobSettings) -> tuple[str, ...]:
+def _guessed_secrets(
+    settings: JobSettings, supplied: dict[str, str], environment: dict[str, str]
+) -> tuple[str, ...]:
     """By their names alone. The store has these values already, so a job may keep one as state.
 
     Data is not looked at: it is stored and shown.
     """
-    found = secrets_among(settings.var, (), settings.not_secret)
-    return tuple(name for name, _ in found if name not in settings.secret)
+    found = secrets_among(supplied | settings.var, (), settings.not_secret)
+    # Where the schedule has its own value, the environment's is still there as data.
+    replaced = [
+        f"DATA_{name}"
+        for name, value in secrets_among(supplied, settings.secret, settings.not_secret)
+        if environment[name] != value == environment.get(f"DATA_{name}")
+    ]
+    return (*(name for name, _ in found if name not in settings.secret), *replaced)
 
 
 def _account(user: str | None) -> dict[str, str]:

@@ -43,6 +43,8 @@ class Claim(NamedTuple):
     run: Run
     schedule: Schedule | None
     work: Work
+    # Those of the run's environment.
+    variables: dict[str, str]
 
 
 def claim_ready(
@@ -92,11 +94,16 @@ def _claim(plan: Plan, task: Task, claimant: Claimant) -> Claim | None:
         step_work = next_work(plan, task, claimant.host)
         return _begin_attempt(plan, task, step_work, claimant) if step_work else None
     try:
-        work = command_work(run, plan.schedule(run.schedule_id))
+        work = command_work(run, plan.schedule(run.schedule_id), _variables(plan, run))
     except BadInput as error:
         fail_unstarted(plan, task, error)
         return None
     return _begin_attempt(plan, task, work, claimant)
+
+
+def _variables(plan: Plan, run: Run) -> dict[str, str]:
+    environment = plan.snapshot.environments().get(run.environment)
+    return environment.variables if environment else {}
 
 
 def _put_off(plan: Plan, run: Run, task: Task) -> bool:
@@ -163,4 +170,5 @@ def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Cl
     run = plan.change_run(run, started_at=earlier or plan.now, host=claimant.host, pid=None)
     if earlier is None:
         tell_of_start(plan, run)
-    return Claim(plan.add_attempt(attempt), run, plan.schedule(run.schedule_id), work)
+    schedule = plan.schedule(run.schedule_id)
+    return Claim(plan.add_attempt(attempt), run, schedule, work, _variables(plan, run))

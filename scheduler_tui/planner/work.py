@@ -44,19 +44,17 @@ def _started_as(command: str, shell: str) -> tuple[list[str], str | None]:
     return [shell, "-c", command], None
 
 
-def command_work(run: Run, schedule: Schedule | None) -> Work:
+def command_work(run: Run, schedule: Schedule | None, supplied: dict[str, str]) -> Work:
+    """`supplied` holds the environment's variables, which stand in for data as in a flow."""
     spec = run.spec
     data = built_in_data(run, schedule) | spec.data
+    exported = data_variables(data, spec.command or "")
+    if supplied := {name: value for name, value in supplied.items() if name not in data}:
+        # Apart, so that `a_b` here does not clash with the data's own `a.b`.
+        data, exported = supplied | data, data_variables(supplied) | exported
     argv, script = _started_as(spec.command or "", spec.job.shell)
-    return Work(
-        argv,
-        data,
-        data_variables(data, spec.command or ""),
-        spec.job.stdin,
-        spec.policy.timeout,
-        spec.policy.retries,
-        script,
-    )
+    policy = spec.policy
+    return Work(argv, data, exported, spec.job.stdin, policy.timeout, policy.retries, script)
 
 
 def built_in_data(run: Run, schedule: Schedule | None) -> Data:

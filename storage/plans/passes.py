@@ -131,6 +131,7 @@ class Pass:
         reader.rules[None] = tables.rules.ask(trip, "WHERE schedule_id IS NULL")
         take_in_mutes = reader.ask_for_mutes(trip, list(locked))
         people = tables.people.ask(trip, "")
+        environments = tables.environments.ask(trip, "") if tables.is_server else []
         backlog = self._count_due(trip, count_up_to)
         reader.ids.expect("runs", new_runs, trip)
         # Enough for most passes; a flow of many quick steps asks for more.
@@ -154,6 +155,7 @@ class Pass:
             reader.rules[rule.schedule_id].append(rule)
         take_in_mutes()
         reader.team = {person.name: person for person in people}
+        reader.environments = {each.name: each for each in environments}
         # SQLite's transaction has the whole store, so a rule can start any schedule at once.
         locks = Locks(locked, pools) if tables.database.row_lock else None
         return reader.snapshot(locks), sum(backlog)

@@ -5,7 +5,6 @@ With one row come the others of its kind that the plan may want, so round trips 
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from functools import cache
 from itertools import islice
 from typing import TypeVar
 
@@ -15,7 +14,7 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.slot import pool_of
 from scheduler_tui.model.task import Attempt, Place, Task
-from scheduler_tui.model.team.people import Team
+from scheduler_tui.model.team.people import Environment, Team
 from storage.codecs import instant
 from storage.plans.ids import ids_for
 from storage.tables.catalog import Tables
@@ -67,6 +66,7 @@ class Reader:
         self.mutes = Lookup(tables.mutes.only_of)
         self.ids = ids_for(tables.database)
         self.team: Team | None = None
+        self.environments: dict[str, Environment] = {}
         self.pauses: list[Pause] = []
         self.pauses_since: datetime | None = None
 
@@ -85,7 +85,7 @@ class Reader:
             mutes=self.mutes,
             pauses_ending_after=self.pauses_ending_after,
             team=self._team,
-            environments=cache(lambda: {each.name: each for each in tables.environments.all()}),
+            environments=self._environments,
             expect_runs=self._read_runs,
             ids=self.ids,
             locks=locks,
@@ -109,6 +109,11 @@ class Reader:
         if self.team is None:
             self.team = {person.name: person for person in self._tables.people.all()}
         return self.team
+
+    def _environments(self) -> dict[str, Environment]:
+        if not self.environments:
+            self.environments = {each.name: each for each in self._tables.environments.all()}
+        return self.environments
 
     def _schedule(self, id: int) -> Schedule | None:
         started_by_rules = (rule.runs_id for rules in self.rules.values() for rule in rules)
