@@ -19,6 +19,7 @@ from scheduler_tui.engine.monitoring.stand_in import StandIn
 from scheduler_tui.engine.one_by_one import recover_all_stranded
 from scheduler_tui.engine.passes import MOST_JOBS, Displaced, Passes
 from scheduler_tui.engine.peers import require_may_work, require_safe_for_root
+from scheduler_tui.engine.triggers.requests import answer_requests
 from scheduler_tui.engine.triggers.signals import deliver_signals
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.keeper.client import Keeper
@@ -188,6 +189,9 @@ class Loop:
             self._look_ahead(monitor, ws.store.outlook(scope))
         if self._outlook.has_signals and only is None:
             deliver_signals(ws, fire_through)
+            self._look_ahead(monitor, ws.store.outlook(scope))
+        if self._outlook.has_requests and only is None:
+            answer_requests(ws)
             self._look_ahead(monitor, ws.store.outlook(scope))
         is_due = self.next_due is not None and self.next_due <= ws.now()
         if results or is_due or (self._outlook.is_retired and monitor.open):

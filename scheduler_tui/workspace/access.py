@@ -3,6 +3,7 @@
 from scheduler_tui.errors import BadInput, NotAllowed, NotFound
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.fields.values import suggestion
+from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.team import people
 from scheduler_tui.model.team.people import Environment, Role
@@ -58,6 +59,21 @@ def find_environment(ws: Workspace, name: str) -> Environment:
 def authorize_in(ws: Workspace, environment: str, *, destructive: bool = False) -> None:
     """The check before every change to something in an environment."""
     require_role(ws, "member", environment)
+    _require_grounds(ws, environment, destructive)
+
+
+def authorize_start(ws: Workspace, schedule: Schedule) -> None:
+    """The check before a run by hand, which is all that a runner may ask for."""
+    person, spec = ws.store.people.team_for(ws.actor).get(ws.actor), schedule.spec
+    if not (person and person.active and person.role == "runner"):
+        authorize(ws, spec)
+    elif person.is_runner_of(schedule.id):
+        _require_grounds(ws, spec.env, is_destructive(ws, spec))
+    else:
+        raise NotAllowed(f"{ws.actor} is not a runner of {schedule.name}; ask an admin")
+
+
+def _require_grounds(ws: Workspace, environment: str, destructive: bool) -> None:
     if not find_environment(ws, environment).protected:
         return
     if not ws.change_ref:

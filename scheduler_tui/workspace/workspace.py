@@ -51,6 +51,8 @@ class Workspace:
     batch: int | None = None
     # A loop's own writes need not wake it.
     rings_loops: bool = True
+    # See `team.runners.confine`.
+    is_runner: bool = False
     _transaction: _Transaction = field(default_factory=_Transaction)
 
     @property

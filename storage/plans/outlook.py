@@ -45,6 +45,7 @@ class LookAhead:
             f" (SELECT 1 FROM tasks WHERE waits_for = '{ADMISSION}'"
             f" {left_out('run_id', tables.set_aside.runs)} LIMIT 1),"
             f" (SELECT MIN(id) FROM signals), ({WATCHING} LIMIT 1),"
+            " (SELECT id FROM requests WHERE run_id IS NULL LIMIT 1),"
             " (SELECT retired_at FROM hosts WHERE name = ?)",
             *parameters,
             ["", *scope.targets],
@@ -57,7 +58,9 @@ class LookAhead:
 
     def outlook(self) -> Outlook:
         """Once the trip is made."""
-        ((due, overdue, task, message, admission, signal, watch, retired_at),) = self._times
+        ((due, overdue, task, message, admission, signal, watch, request, retired_at),) = (
+            self._times
+        )
         firing = min((each for each in (due, overdue) if each is not None), default=None)
         fires = self._scope.only is None
         next_firing = instant(firing) if fires and firing is not None else None
@@ -69,6 +72,7 @@ class LookAhead:
             next_message=None if message is None else instant(message),
             has_admissions=fires and admission is not None,
             has_signals=fires and signal is not None,
+            has_requests=fires and request is not None,
             watches_files=watch is not None,
             next_in_pools=self._next_in_pools(),
             stops=dict(self._stops),

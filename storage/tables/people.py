@@ -1,6 +1,12 @@
 from scheduler_tui.model.team.people import Person, Team
+from storage.database import Database
 from storage.table import NamedTable
 from storage.trip import Trip
+
+
+def is_runner(database: Database, name: str) -> bool:
+    """In a store of any format."""
+    return bool(database.query("SELECT 1 FROM people WHERE name = ? AND role = 'runner'", (name,)))
 
 
 class PeopleTable(NamedTable[Person]):

@@ -77,7 +77,7 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
 
     def names(self, prefix: str = "", limit: int = 1000) -> list[str]:
         rows = self.database.query(
-            "SELECT DISTINCT name FROM schedules"
+            f"SELECT DISTINCT name FROM {self.source}"
             " WHERE name >= ? AND name < ? AND deleted_at IS NULL ORDER BY name LIMIT ?",
             (prefix, prefix + _LAST_CHARACTER, limit),
         )
@@ -96,7 +96,7 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
     def sort_values(self, where: ScheduleFilter, by: SortKey) -> dict[int, Any]:
         conditions = self._where(where)
         rows = self.database.query(
-            f"SELECT id, {_SORTED_BY[by]} FROM schedules {conditions}"
+            f"SELECT id, {_SORTED_BY[by]} FROM {self.source} {conditions}"
             f" ORDER BY {self._order(where)}",
             (*(_RESULTS if by == "duration" else ()), *conditions.parameters),
         )

@@ -13,6 +13,7 @@ from scheduler_tui.engine.daemon.pruner import Pruner
 from scheduler_tui.engine.daemon.wait import is_left_to_hosts, needs_a_host, where_it_starts
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.engine.peers import require_may_serve, require_may_start_jobs
+from scheduler_tui.engine.triggers.requests import answer_requests
 from scheduler_tui.engine.zone_updates import ZoneUpdates
 from scheduler_tui.errors import NotFound, SchedulerError, WriteRefused
 from scheduler_tui.model.plans.passes import Scope
@@ -36,6 +37,9 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
         from scheduler_tui.engine.triggers.watcher import look_once
 
         look_once(ws, host, targets)
+    # Before the horizon, so that this tick waits for their runs.
+    while ws.store.requests.unanswered(1):
+        answer_requests(ws)
     store, horizon = ws.store, ws.now()
     # One transaction, or another loop could claim a run between the two looks.
     with ws.transaction():

@@ -81,6 +81,7 @@ class Outlook:
     next_message: datetime | None = None
     has_admissions: bool = False
     has_signals: bool = False
+    has_requests: bool = False
     # Whether this host has files to look for.
     watches_files: bool = False
     # The tasks whose turn it is for a pool's free slots, if this host may run them.
@@ -90,7 +91,8 @@ class Outlook:
     is_retired: bool = False
 
     def next_due(self, now: datetime, *, has_room: bool = True) -> datetime | None:
-        times = [self.next_firing, now if self.has_admissions or self.has_signals else None]
+        has_news = self.has_admissions or self.has_signals or self.has_requests
+        times = [self.next_firing, now if has_news else None]
         if has_room:
             times += [self.next_task, now if self.next_in_pools else None]
         return min(filter(None, times), default=None)

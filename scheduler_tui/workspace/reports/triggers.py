@@ -28,7 +28,8 @@ def links_of(ws: Workspace, schedule: Schedule) -> Links:
         idle={
             name: "off" if name in found else "deleted"
             for name in awaited(schedule)
-            if name not in found or found[name].off
+            # A runner cannot tell a deleted schedule from one that is not its own.
+            if (found[name].off if name in found else not ws.is_runner)
         },
         files_waiting=store.arrivals.count_waiting(schedule) if when.on_file else 0,
         troubles=[words for words, _ in troubles_of(ws, schedule)] if when.on_file else [],

@@ -20,7 +20,7 @@ from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.stops import request_stop
 from scheduler_tui.planner.waits import resume
 from scheduler_tui.timing.occurrences import count_between, last_between
-from scheduler_tui.workspace.access import authorize
+from scheduler_tui.workspace.access import authorize, authorize_start
 from scheduler_tui.workspace.flows.progress import flow_followed, outermost_run
 from scheduler_tui.workspace.lookup import Ref, calling_run, find_run, find_schedule, schedule_of
 from scheduler_tui.workspace.planning import carry_out, planning
@@ -34,6 +34,7 @@ def run_now(
     """Works in every status and moves nothing. `values` are added to this run's data."""
     with starting_by_hand(ws) as now:
         schedule = _runnable(ws, ref)
+        authorize_start(ws, schedule)
         spec = schedule.spec
         if values:
             spec = replace(spec, data=with_values(spec.data, values))
@@ -116,6 +117,7 @@ def backfill(ws: Workspace, ref: Ref, start: datetime, end: datetime) -> list[Ru
     """Runs each past occurrence from `start` until before `end`, with its own planned time."""
     with starting_by_hand(ws) as now:
         schedule = _runnable(ws, ref)
+        authorize(ws, schedule.spec)
         times = backfill_times(schedule, start, end, now)
         runs = _admit(ws, schedule.spec, "backfill", times, "queue", **_of(schedule))
         _asked_for(ws, "backfill", runs[0])
@@ -160,7 +162,6 @@ def _runnable(ws: Workspace, ref: Ref) -> Schedule:
     schedule = find_schedule(ws, ref)
     if schedule.spec.fault:
         raise Conflict(f"{schedule.name}: {schedule.spec.fault}; restore it from its history")
-    authorize(ws, schedule.spec)
     return schedule
 
 

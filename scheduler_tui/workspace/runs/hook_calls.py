@@ -43,15 +43,20 @@ def call_hook(
             raise NotAllowed(f"hook {hook.id} is refused: {refusal}; add a new one")
         if earlier := run_with_key(ws, schedule.id, key):
             return earlier, False
-        _require_on(ws, schedule)
-        _require_only_data(ws, schedule, data)
+        require_may_call(ws, schedule, data, "body")
         return run_once(as_owner(ws, hook), schedule.id, data, key, "hook")
+
+
+def require_may_call(ws: Workspace, schedule: Schedule, data: Data, field: str) -> None:
+    """What holds for a hook's caller and for a runner. `field` is where the data came from."""
+    _require_on(ws, schedule)
+    _require_only_data(ws, schedule, data, field)
 
 
 def _require_on(ws: Workspace, schedule: Schedule) -> None:
     """Unlike a person, a caller overrules no switch. A body may give a held flow its inputs."""
-    if schedule.finished_at:
-        raise NotFound(f"{schedule.name} is finished")
+    if schedule.deleted_at or schedule.finished_at:
+        raise NotFound(f"{schedule.name} is {'deleted' if schedule.deleted_at else 'finished'}")
     if schedule.off or schedule.stopped:
         raise Conflict(f"{schedule.name} is {'off' if schedule.off else 'stopped'}")
     now = ws.now()
@@ -59,12 +64,12 @@ def _require_on(ws: Workspace, schedule: Schedule) -> None:
         raise Conflict(f"{schedule.name} does not start now: {pause.words_with_end}")
 
 
-def _require_only_data(ws: Workspace, schedule: Schedule, data: Data) -> None:
+def _require_only_data(ws: Workspace, schedule: Schedule, data: Data, field: str) -> None:
     supplied = find_environment(ws, schedule.environment).variables if schedule.flow else {}
     if isinstance(event := data.get("event"), dict) and "rule" in event:
         # It would pass for the rule that started the run, and keep that rule from acting.
-        raise BadInput("'event.rule' is the scheduler's to set; use another name", field="body")
+        raise BadInput("'event.rule' is the scheduler's to set; use another name", field=field)
     for name in data:
         if name in _BUILT_IN or name.startswith(_FLATTENED) or name in supplied:
             whose = "the environment's" if name in supplied else "the scheduler's"
-            raise BadInput(f"{name[:60]!r} is {whose} to set; use another name", field="body")
+            raise BadInput(f"{name[:60]!r} is {whose} to set; use another name", field=field)

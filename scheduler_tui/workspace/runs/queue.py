@@ -1,9 +1,24 @@
 """Where an unfinished run stands in the queue."""
 
+import time
+from collections.abc import Callable
+
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.slot import Holder, holder_for, pool_of
 from scheduler_tui.model.task import Task, leading_task
+from scheduler_tui.workspace.lookup import find_run
 from scheduler_tui.workspace.workspace import Workspace
+
+_POLL = 0.1
+
+
+def watch_run(ws: Workspace, run: Run, on_poll: Callable[[Run], object]) -> Run:
+    """Until it ends. It only reads, so nothing starts here."""
+    while not run.ended:
+        on_poll(run)
+        time.sleep(_POLL)
+        run = find_run(ws, run.id)
+    return run
 
 
 def open_task(ws: Workspace, run: Run) -> Task | None:

@@ -77,6 +77,8 @@ def remove_hooks(ws: Workspace, ref: Ref, id: int | None = None) -> list[ListedH
 
 
 def list_hooks(ws: Workspace, schedule: Schedule | None = None) -> list[ListedHook]:
+    if ws.is_runner:
+        return []
     hooks = ws.store.hooks.of_schedule(schedule.id) if schedule else ws.store.hooks.all()
     found = [schedule] if schedule else ws.store.schedules.several([h.schedule_id for h in hooks])
     by_id = {each.id: each for each in found}

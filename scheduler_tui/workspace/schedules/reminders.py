@@ -19,6 +19,7 @@ from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.timing.when import When
+from scheduler_tui.workspace.lookup import schedule_of
 from scheduler_tui.workspace.schedules.edits import add_schedule
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -32,7 +33,7 @@ def book_reminder(
     """
     with ws.transaction():
         spec = reminder_spec(ws, run, typed)
-        as_owner = replace(ws, actor=run.owner)
+        as_owner = replace(ws, actor=_booker(ws, run))
         # The approval that its own schedule was given holds in that environment only.
         if approved or spec.env == run.environment:
             as_owner = replace(
@@ -41,6 +42,18 @@ def book_reminder(
                 reason=ws.reason or f"booked by {run.name}",
             )
         return add_schedule(as_owner, spec, off=off, kind="reminder", booked_by=run.id)
+
+
+def _booker(ws: Workspace, run: Run) -> str:
+    """A runner can own no schedule, so what its run books is for the owner of the one it ran."""
+    owner = ws.store.people.named(run.owner)
+    if owner is None or owner.role != "runner":
+        return run.owner
+    # Not at the top: it loads the code for flows, which `add` does not need.
+    from scheduler_tui.workspace.flows.progress import outermost_run
+
+    schedule = schedule_of(ws, outermost_run(ws, run))
+    return schedule.owner if schedule and owner.is_runner_of(schedule.id) else run.owner
 
 
 def reminder_spec(ws: Workspace, run: Run, typed: Mapping[str, Any]) -> Spec:

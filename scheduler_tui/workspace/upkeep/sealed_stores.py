@@ -6,6 +6,7 @@ from datetime import datetime
 
 from scheduler_tui.errors import Conflict
 from scheduler_tui.model.alerts.rule import DeliveryFilter
+from scheduler_tui.model.limits import LARGEST_NUMBER
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.starts.backlog import backlog_of
@@ -17,9 +18,11 @@ from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.lookup import pauses_over
 from scheduler_tui.workspace.planning import carry_out, planning
 from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.runs.requests import refuse_request
 from scheduler_tui.workspace.workspace import Workspace
 
 _PASSED_OVER = "it was passed over when a copy of the store was put to use"
+_MAY_HAVE_RUN = "it was made before the store was copied, and the original may have run it"
 _WAS_RUNNING = "it was running when the store was copied, so its end is not known"
 
 
@@ -71,6 +74,8 @@ def unseal(ws: Workspace, *, skip_past: bool = False) -> Review:
                 # Its other steps and its cleanup may have run in the original since.
                 outermost = callers_of(plan, run)[-1]
                 request_stop(plan, outermost, _WAS_RUNNING, cleanup_too=True)
+        for request in ws.store.requests.unanswered(LARGEST_NUMBER):
+            refuse_request(ws, request, _MAY_HAVE_RUN)
         if skip_past:
             _skip_past(ws, review)
         # Put back in its original's place, it finds the output of runs that it never knew.
