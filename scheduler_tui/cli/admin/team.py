@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from scheduler_tui.cli.arguments import Refs
+from scheduler_tui.cli.arguments import Refs, schedule_names
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING
@@ -26,12 +26,21 @@ from scheduler_tui.workspace.reports.selections import (
 )
 from scheduler_tui.workspace.team import people
 from scheduler_tui.workspace.team.people import PersonChange, Stopping
+from scheduler_tui.workspace.team.runners import may_run
 from storage.sqlite import file_access
 
 Name = Annotated[str, typer.Argument(help="Their Unix user or, on PostgreSQL, database role.")]
 Environments = Annotated[
     list[str] | None,
     typer.Option(metavar="ENVIRONMENT", help="Limit the role to this environment. Repeatable."),
+]
+Schedules = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="REF",
+        help="A runner may start and watch this schedule. Repeatable.",
+        autocompletion=schedule_names,
+    ),
 ]
 
 
@@ -75,33 +84,41 @@ def list_command(call: Call) -> None:
     columns: list[Column[Person]] = [
         Column("Name", lambda person: person.name, least=16),
         Column("Role", lambda person: person.role),
-        Column("Environments", lambda person: ", ".join(person.environments) or "all", least=12),
+        Column("Environments", _environment_words, least=12),
         Column("Status", lambda person: "active" if person.active else "disabled", state=True),
         Column("Schedules", lambda person: str(_owned(call, person))),
+        Column("May run", lambda person: ", ".join(may_run(call.ws, person)), 16, wraps=True),
     ]
     call.listing(
         all_people(call.ws),
         lambda person: _record(call, person),
         columns,
         empty="This store has no team; `scheduler team init` makes one.",
-        header=("name", "role", "environments", "active", "schedules"),
+        header=("name", "role", "environments", "active", "schedules", "may_run"),
     )
 
 
 @command(
     "user add",
     CHANGE,
-    examples=["scheduler user add deploy --env staging", "scheduler user add audit --role viewer"],
+    examples=[
+        "scheduler user add deploy --env staging",
+        "scheduler user add audit --role viewer",
+        "scheduler user add ci --role runner --schedule deploy",
+    ],
 )
 def add(
     call: Call,
     name: Name,
-    role: Annotated[str, typer.Option(help="viewer, member (the default) or admin.")] = "member",
+    role: Annotated[
+        str, typer.Option(help="runner, viewer, member (the default) or admin.")
+    ] = "member",
     env: Environments = None,
+    schedule: Schedules = None,
 ) -> None:
     """Add a person to the team."""
-    change = people.add_person(call.ws, name, role, env or ())
-    _report(call, change, f"Added {change.person.name}, {_role_words(change.person)}.", owned=0)
+    change = people.add_person(call.ws, name, role, env or (), schedule or ())
+    _report(call, change, f"Added {change.person.name}, {_role_words(change)}.", owned=0)
 
 
 @command(
@@ -112,22 +129,31 @@ def add(
 def edit(
     call: Call,
     name: Name,
-    role: Annotated[str | None, typer.Option(help="viewer, member or admin.")] = None,
+    role: Annotated[str | None, typer.Option(help="runner, viewer, member or admin.")] = None,
     env: Environments = None,
+    schedule: Schedules = None,
     all_envs: Annotated[
         bool, typer.Option("--all-envs", help="Let the role hold in every environment.")
     ] = False,
     enable: Annotated[bool, typer.Option("--enable", help="Undo `user disable`.")] = False,
 ) -> None:
-    """Change a person's role or environments, and grant their access afresh."""
+    """Change a person's role, environments or schedules, and grant their access afresh.
+
+    The environments or schedules that you name take the place of those that they had.
+    """
     if env and all_envs:
         raise BadInput("cannot go with --env; give only one of them", field="all_envs")
     owned = _owned(call, people.find_person(call.ws, name))
     change = people.edit_person(
-        call.ws, name, role=role, environments=() if all_envs else env, active=enable or None
+        call.ws,
+        name,
+        role=role,
+        environments=() if all_envs else env,
+        schedules=schedule,
+        active=enable or None,
     )
     state = "" if change.person.active else ", and disabled"
-    _report(call, change, f"{name} is {_role_words(change.person)}{state}.", owned)
+    _report(call, change, f"{name} is {_role_words(change)}{state}.", owned)
 
 
 @command("user disable", CHANGE, CONFIRM, examples=["scheduler user disable deploy"])
@@ -170,7 +196,7 @@ def _report(call: Call, change: PersonChange, words: str, owned: int) -> None:
         "runs_will_fail": [run.id for run in stopping.runs],
         "rules_will_stop": [rule.id for rule in stopping.rules],
     }
-    call.report(_fields(change.person, owned) | will_stop, words)
+    call.report(_fields(change.person, owned, change.may_run) | will_stop, words)
     for warning in change.warnings:
         text.warn(warning)
 
@@ -185,17 +211,29 @@ def _stopping_words(stopping: Stopping) -> str:
     return "\n  ".join(["These will stop, because their owner may not run them:", *lines])
 
 
-def _role_words(person: Person) -> str:
+def _environment_words(person: Person) -> str:
+    return ", ".join(person.environments) or ("" if person.role == "runner" else "all")
+
+
+def _role_words(change: PersonChange) -> str:
+    person = change.person
+    if person.role == "runner":
+        return f"a runner of {', '.join(change.may_run) or 'no schedule'}"
     where = f" in {', '.join(person.environments)}" if person.environments else ""
     return f"{'an' if person.role == 'admin' else 'a'} {person.role}{where}"
 
 
 def _record(call: Call, person: Person) -> dict[str, Any]:
-    return _fields(person, _owned(call, person))
+    return _fields(person, _owned(call, person), may_run(call.ws, person))
 
 
-def _fields(person: Person, owned: int) -> dict[str, Any]:
-    return {"name": person.name, **people.person_fields(person), "schedules": owned}
+def _fields(person: Person, owned: int, refs: list[str]) -> dict[str, Any]:
+    return {
+        "name": person.name,
+        **people.person_fields(person),
+        "schedules": owned,
+        "may_run": refs,
+    }
 
 
 def _owned(call: Call, person: Person) -> int:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
-from scheduler_tui.errors import Conflict, NotAllowed, NotFound
+from scheduler_tui.errors import BadInput, Conflict, NotAllowed, NotFound
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.fields.values import read_choice, read_label, suggestion
 from scheduler_tui.model.run import Run, RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
-from scheduler_tui.model.team.people import Person, Role
+from scheduler_tui.model.team.people import Person, Role, run_refusal
 from scheduler_tui.workspace.access import (
     environments_of,
     find_environment,
@@ -18,9 +18,11 @@ from scheduler_tui.workspace.access import (
     refusal,
     require_role,
 )
-from scheduler_tui.workspace.lookup import Ref, find_schedules
+from scheduler_tui.workspace.flows.progress import outermost_run
+from scheduler_tui.workspace.lookup import Ref, find_schedule, find_schedules
 from scheduler_tui.workspace.records import record_change, record_schedule_change
 from scheduler_tui.workspace.schedules.enable import changeable
+from scheduler_tui.workspace.team.runners import may_run
 from scheduler_tui.workspace.upkeep.keep_days import days_kept
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -40,6 +42,8 @@ class Stopping:
 @dataclass(frozen=True)
 class PersonChange:
     person: Person
+    # Read before the change, which may take away the caller's own access.
+    may_run: list[str]
     stopping: Stopping
     # Where the database or the file system does not agree with the role.
     warnings: list[str]
@@ -78,7 +82,11 @@ def make_admin(ws: Workspace, action: str) -> Person:
 
 
 def add_person(
-    ws: Workspace, name: str, role: str = "member", environments: Sequence[str] = ()
+    ws: Workspace,
+    name: str,
+    role: str = "member",
+    environments: Sequence[str] = (),
+    schedules: Sequence[Ref] = (),
 ) -> PersonChange:
     with ws.transaction():
         _require_admin(ws)
@@ -89,7 +97,7 @@ def add_person(
             if ws.store.is_server:
                 raise NotFound(f"there is no database role {name!r}; make it with `createuser`")
             raise NotFound(f"there is no Unix user {name!r} on this machine")
-        person = Person(name=name, role=_role(role), environments=_environments(ws, environments))
+        person = _limited(ws, Person(name=name, role=_role(role)), environments, schedules)
         return _save(ws, "add_user", None, person)
 
 
@@ -99,6 +107,7 @@ def edit_person(
     *,
     role: str | None = None,
     environments: Sequence[str] | None = None,
+    schedules: Sequence[Ref] | None = None,
     active: bool | None = None,
 ) -> PersonChange:
     """None leaves a field as it is. Even with no change, their access is granted afresh."""
@@ -107,8 +116,7 @@ def edit_person(
         before = person = find_person(ws, name)
         if role is not None:
             person = replace(person, role=_role(role))
-        if environments is not None:
-            person = replace(person, environments=_environments(ws, environments))
+        person = _limited(ws, person, environments, schedules)
         if active is not None:
             person = replace(person, active=active)
         others = [each for each in ws.store.people.all() if each.id != person.id]
@@ -133,10 +141,14 @@ def what_would_stop(ws: Workspace, person: Person) -> Stopping:
     def stops(owner: str, environment: str | None) -> bool:
         return owner == person.name and not person.may("member", environment)
 
+    def fails(run: Run) -> bool:
+        schedule_id = outermost_run(ws, run).schedule_id
+        return bool(run_refusal({person.name: person}, run, schedule_id))
+
     own = ws.store.schedules.each(ScheduleFilter(owner=person.name, finished=False))
     return Stopping(
         [each for each in own if not each.off and stops(each.owner, each.environment)],
-        [run for run in _unstarted(ws) if stops(run.owner, run.environment)],
+        [run for run in _unstarted(ws) if run.owner == person.name and fails(run)],
         [
             rule
             for rule in ws.store.rules.all()
@@ -164,6 +176,10 @@ def person_fields(person: Person) -> Fields:
     return {"role": person.role, "environments": list(person.environments), "active": person.active}
 
 
+def _recorded(ws: Workspace, person: Person) -> Fields:
+    return person_fields(person) | ({"may_run": may_run(ws, person)} if person.schedules else {})
+
+
 def _give(ws: Workspace, schedule: Schedule, name: str) -> Schedule:
     if schedule.owner == name:
         return schedule
@@ -185,18 +201,45 @@ def _save(ws: Workspace, action: str, before: Person | None, person: Person) -> 
     if person != before:
         person = _write(ws, action, before, person)
     # Last, because admins may be giving up their own access.
-    return PersonChange(person, stopping, ws.store.people.admit())
+    return PersonChange(person, may_run(ws, person), stopping, ws.store.people.admit())
 
 
 def _write(ws: Workspace, action: str, before: Person | None, person: Person) -> Person:
-    record_change(
-        ws, action, person.name, person_fields(before) if before else None, person_fields(person)
-    )
+    record_change(ws, action, person.name, before and _recorded(ws, before), _recorded(ws, person))
     if before is None:
         return ws.store.people.add(person)
     return ws.store.people.update(
-        before, role=person.role, environments=person.environments, active=person.active
+        before,
+        role=person.role,
+        environments=person.environments,
+        schedules=person.schedules,
+        active=person.active,
     )
+
+
+def _limited(
+    ws: Workspace, person: Person, environments: Sequence[str] | None, refs: Sequence[Ref] | None
+) -> Person:
+    """A runner is limited to schedules, and anybody else to environments. None keeps those."""
+    if person.role != "runner":
+        if refs:
+            raise BadInput("is for a runner; give --role runner too", field="schedule")
+        if environments is not None:
+            person = replace(person, environments=_environments(ws, environments))
+        return replace(person, schedules=())
+    if environments:
+        raise BadInput("is not for a runner; name its schedules with --schedule", field="env")
+    ids = person.schedules if refs is None else {_granted(ws, ref) for ref in refs}
+    if not ids:
+        raise BadInput("is needed for a runner; name each that it may start", field="schedule")
+    return replace(person, environments=(), schedules=tuple(sorted(ids)))
+
+
+def _granted(ws: Workspace, ref: Ref) -> int:
+    schedule = find_schedule(ws, ref)
+    if schedule.deleted_at:
+        raise NotFound(f"{schedule.name} is deleted", field="schedule")
+    return schedule.id
 
 
 def _role(typed: str) -> Role:

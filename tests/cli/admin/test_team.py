@@ -64,7 +64,14 @@ def test_the_founder_is_the_first_admin_and_takes_over_what_is_there(cli, ws, be
     assert "team init" in cli("user add daemon", code=4).err
     cli("team init")
     assert cli.json("user list") == [
-        {"name": ws.actor, "role": "admin", "environments": [], "active": True, "schedules": 1}
+        {
+            "name": ws.actor,
+            "role": "admin",
+            "environments": [],
+            "active": True,
+            "schedules": 1,
+            "may_run": [],
+        }
     ]
     assert "has a team already" in cli("team init", code=4).err
 
