@@ -30,6 +30,8 @@ CATCH_UP_RUNS = 1000
 PENDING_MESSAGES = 1000
 LAST_RUNS_KEPT = 10
 START_FAILURES = 10
+# It may be the job that takes its hosts down.
+RERUNS = 5
 MISSED_AFTER = timedelta(seconds=60)
 CLOCK_CORRECTION = timedelta(hours=3)
 LONGEST_RETRY_DELAY = timedelta(days=1)

@@ -43,7 +43,8 @@ Reason = Literal[
     "not_allowed",
     "condition",
     "before_start",
-    # Ended. `done` is for a step that needs no process.
+    # Ended. `done` is for a step that needs no process. A re-runnable job awaits its next attempt
+    # with `shutdown`, `cut_off` or `unknown_end`.
     "exit",
     "done",
     "could_not_start",
@@ -53,6 +54,7 @@ Reason = Literal[
     "step_error",
     "stopped",
     "shutdown",
+    "cut_off",
     "rejected",
     "unknown_end",
 ]
@@ -146,6 +148,11 @@ class Run:
     @property
     def executing(self) -> bool:
         return self.reason == "started"
+
+    @property
+    def stays_on(self) -> str | None:
+        """The host on which it has begun and has to go on, even if that is drained."""
+        return self.target if (self.started_at or self.called_by) and not self.ended else None
 
     @property
     def held_back(self) -> bool:

@@ -98,6 +98,9 @@ class Runs(ListedRows[Run, RunFilter], Protocol):
     def stranded(self, host: str) -> list[Run]:
         """Running on this host or on none, with nothing that would move them on."""
 
+    def staying_on(self, host: str) -> list[int]:
+        """The ids of those whose `stays_on` is this host."""
+
     def with_occurrence(self, schedule_id: int, occurrence: str) -> Run | None: ...
     def retrying_schedules(self) -> set[int]: ...
     def needed(self, run_ids: Sequence[int]) -> set[int]:
@@ -157,6 +160,12 @@ class Attempts(Rows[Attempt], Protocol):
         """Keeps the ids up to this one from being given out."""
 
     def open_on(self, host: str) -> list[Attempt]: ...
+    def leased_elsewhere(self, host: str) -> list[Attempt]:
+        """The open ones of all other hosts that have a lease."""
+
+    def renew(self, ids: Sequence[int], now: datetime) -> list[int]:
+        """Outside a transaction, on a server. Gives those that were renewed, once committed."""
+
     def open_runs(self) -> list[int]:
         """The ids of the runs that are executing, on any host."""
 

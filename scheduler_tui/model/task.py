@@ -42,6 +42,8 @@ class Task:
     own_slot: bool | None = None
     # The number of its latest attempt.
     attempt: int = 0
+    # How many of its attempts were cut short and made again. They use up no retries.
+    reruns: int | None = None
     # The end of its wait, or of the delay before a retry.
     wake_at: datetime | None = None
     stop_reason: str | None = None
@@ -86,6 +88,9 @@ class Attempt:
     boot_id: str
     keeper: str
     claimed_at: datetime
+    # If it may be run again elsewhere: for how long it may go on after each renewal.
+    lease: timedelta | None = None
+    renewed_at: datetime | None = None
     state: RunState = "running"
     started_at: datetime | None = None
     finished_at: datetime | None = None

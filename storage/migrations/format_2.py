@@ -165,6 +165,15 @@ CREATE INDEX arrivals_in_order ON arrivals (schedule_id, id);
 CREATE INDEX arrivals_gone ON arrivals (schedule_id, gone_at) WHERE gone_at IS NOT NULL;
 """
 
+_HOSTS = """
+ALTER TABLE hosts ADD COLUMN version TEXT;
+ALTER TABLE hosts ADD COLUMN drained_at BIGINT;
+CREATE INDEX runs_staying ON runs (target) WHERE target IS NOT NULL AND finished_at IS NULL;
+ALTER TABLE attempts ADD COLUMN lease BIGINT;
+ALTER TABLE attempts ADD COLUMN renewed_at BIGINT;
+ALTER TABLE tasks ADD COLUMN reruns BIGINT;
+"""
+
 # The only place where a reason is told from the words of an error.
 _REASONS = """
 UPDATE runs SET reason = CASE
@@ -257,7 +266,7 @@ def migrate(database: Database) -> None:
     """Every id stays, since journals and output files are named by them."""
     database.run_script(_TABLES + _TRIGGERS + _REASONS + _ENDED_TASKS + _BEGINNINGS)
     _add_open_tasks(database)
-    database.run_script(_ATTEMPTS)
+    database.run_script(_ATTEMPTS + _HOSTS)
     _move_alerts(database)
     add_symptoms(database)
     _wake_old_loops(database)

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from scheduler_tui.model.task import Attempt
-from storage.codecs import instant
+from storage.codecs import instant, microseconds
 from storage.table import Table
 from storage.where import marks
 
@@ -29,6 +29,18 @@ class AttemptTable(Table[Attempt]):
 
     def open_on(self, host: str) -> list[Attempt]:
         return self.select("WHERE host = ? AND finished_at IS NULL", host)
+
+    def leased_elsewhere(self, host: str) -> list[Attempt]:
+        return self.select("WHERE host <> ? AND finished_at IS NULL AND lease IS NOT NULL", host)
+
+    def renew(self, ids: Sequence[int], now: datetime) -> list[int]:
+        rows = self.database.query(
+            "UPDATE attempts SET renewed_at = ? WHERE id IN (SELECT id FROM attempts"
+            f" WHERE id IN ({marks(ids)}) AND finished_at IS NULL {self.database.free_row_lock})"
+            " RETURNING id",
+            (microseconds(now), *ids),
+        )
+        return [id for (id,) in rows]
 
     def open_runs(self) -> list[int]:
         sql = "SELECT run_id FROM attempts WHERE finished_at IS NULL ORDER BY run_id"

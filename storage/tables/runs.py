@@ -15,6 +15,10 @@ NOTHING_MOVES_IT = (
     " AND runs.reason <> 'flow'"
     " AND (SELECT COUNT(tasks.due_at) + COUNT(waits_for) FROM tasks WHERE run_id = runs.id) = 0"
 )
+STAYING = (
+    "SELECT id FROM runs WHERE target = ? AND finished_at IS NULL"
+    " AND COALESCE(started_at, called_by) IS NOT NULL"
+)
 _DURATIONS = (
     "SELECT finished_at - started_at FROM runs WHERE schedule_id = ? AND state = 'succeeded'"
     " ORDER BY id DESC LIMIT ?"
@@ -29,6 +33,9 @@ class RunTable(ListedTable[Run, RunFilter]):
             f" AND {NOTHING_MOVES_IT}",
             host,
         )
+
+    def staying_on(self, host: str) -> list[int]:
+        return sorted(id for (id,) in self.database.query(STAYING, (host,)))
 
     def with_occurrence(self, schedule_id: int, occurrence: str) -> Run | None:
         return self.first("WHERE schedule_id = ? AND occurrence = ?", schedule_id, occurrence)

@@ -29,6 +29,10 @@ class Host:
     # Whether its silence has been reported.
     silent: bool = False
     retired_at: datetime | None = None
+    # Of its latest loop's program. Version 0.1.0 did not note it.
+    version: str | None = None
+    # Since then it takes no new work.
+    drained_at: datetime | None = None
 
     def is_heard(self, now: datetime) -> bool:
         return self.stopped_at is None and now - self.seen_at < SILENT_AFTER
