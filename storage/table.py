@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from datetime import datetime
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from scheduler_tui.model.frozen import built, changed
 from scheduler_tui.model.limits import LARGEST_NUMBER
@@ -21,24 +21,29 @@ _PAGE = 500
 
 
 class Table(Generic[Value]):
+    # The SQL for each field that has no column, but is worked out at each read.
+    derived: ClassVar[dict[str, str]] = {}
+
     def __init__(self, database: Database, name: str, kind: type[Value]) -> None:
         self.database = database
         self.name = name
         self._kind = kind
         codecs = {each.name: codec_for(each.type) for each in fields(kind)}  # type: ignore[arg-type]
-        self.columns = tuple(codecs)
+        self.columns = tuple(name for name in codecs if name not in self.derived)
+        self._fields = (*self.columns, *self.derived)
         self._readers = [(name, codec.read) for name, codec in codecs.items() if codec]
         self._writers = {name: codec.write for name, codec in codecs.items() if codec}
         # What queries read from.
         self.source = name
-        self._select = f"SELECT {quoted(self.columns)} FROM {name} "
+        self._listed = ", ".join([quoted(self.columns), *self.derived.values()])
+        self._select = f"SELECT {self._listed} FROM {name} "
 
     def narrow(self, condition: str = "TRUE", **stand_ins: str) -> None:
         """Queries find only these rows, and get these expressions in place of such columns."""
         columns = (f'{stand_ins.get(each, quoted([each]))} AS "{each}"' for each in self.columns)
         rows = f"SELECT {', '.join(columns)} FROM {self.name} WHERE {condition}"
         self.source = f"({rows}) AS {self.name}"
-        self._select = f"SELECT {quoted(self.columns)} FROM {self.source} "
+        self._select = f"SELECT {self._listed} FROM {self.source} "
 
     def add(self, value: Value) -> Value:
         row = self.new_row(value)
@@ -86,6 +91,8 @@ class Table(Generic[Value]):
         }
         if not row["id"]:
             del row["id"]
+        for field in self.derived:
+            row.pop(field, None)
         return row
 
     def stored(self, values: dict[str, Any]) -> dict[str, Any]:
@@ -96,7 +103,7 @@ class Table(Generic[Value]):
         }
 
     def _read(self, row: Row) -> Value:
-        values = dict(zip(self.columns, row, strict=True))
+        values = dict(zip(self._fields, row, strict=True))
         for column, read in self._readers:
             if (stored := values[column]) is not None:
                 values[column] = read(stored)
@@ -113,9 +120,13 @@ class NamedTable(Table[Value]):
 
 class ListedTable(Table[Value], ABC, Generic[Value, Filter]):
     def find(self, where: Filter, limit: int | None = None, offset: int = 0) -> list[Value]:
-        conditions = self._where(where)
+        conditions, order = self._where(where), f"ORDER BY {self._order(where)}"
+        clauses = f"{conditions} {order} LIMIT ? OFFSET ?"
+        if offset and self.derived:
+            # PostgreSQL would work those fields out for the rows that it passes over too.
+            clauses = f"WHERE id IN (SELECT id FROM {self.source} {clauses}) {order}"
         return self.select(
-            f"{conditions} ORDER BY {self._order(where)} LIMIT ? OFFSET ?",
+            clauses,
             *conditions.parameters,
             LARGEST_NUMBER if limit is None else min(limit, LARGEST_NUMBER),
             offset,

@@ -8,7 +8,7 @@ import typer
 from scheduler_tui.cli.workspace import open_named
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.fields.values import read_label
-from scheduler_tui.workspace.reports.selections import names_starting
+from scheduler_tui.workspace.lookup import refs_starting
 from scheduler_tui.workspace.workspace import system_clock
 
 
@@ -17,7 +17,7 @@ def schedule_names(ctx: typer.Context, incomplete: str) -> list[str]:
     store = ctx.params.get("flag_store") or ctx.find_root().params.get("store")
     try:
         with closing(open_named(store, system_clock, may_make=False)) as ws:
-            return [name for name in names_starting(ws, incomplete) if name.isprintable()]
+            return [name for name in refs_starting(ws, incomplete) if name.isprintable()]
     except (SchedulerError, OSError, ValueError):
         return []
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from scheduler_tui.model.fields.spec_fields import Fields, to_fields
+from scheduler_tui.model.names import ref_of
 from scheduler_tui.model.schedule import Schedule
 
 # The actions that answer a question of one of the schedule's runs, and leave it as it was.
@@ -16,6 +17,8 @@ class Change:
     schedule_id: int | None = None
     # The schedule's name at the time, or what else was changed: a flow, an environment, a person.
     subject: str
+    # As a schedule's.
+    qualifier: str | None = None
     action: str
     actor: str
     at: datetime
@@ -25,6 +28,10 @@ class Change:
     reason: str | None = None
     # Shared by the changes that one undo takes back together. None of them has a lower id.
     batch: int | None = None
+
+    @property
+    def ref(self) -> str:
+        return ref_of(self.qualifier, self.subject)
 
     @property
     def alters_schedule(self) -> bool:

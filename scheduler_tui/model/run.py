@@ -6,6 +6,7 @@ from typing import Literal
 
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.frozen import row
+from scheduler_tui.model.names import ref_of
 from scheduler_tui.model.spec import Spec
 
 RunState = Literal[
@@ -85,6 +86,8 @@ class Run:
     schedule_id: int | None = None
     name: str
     environment: str
+    # As a schedule's.
+    qualifier: str | None = None
     owner: str
     # The settings as they were, with this run's own data.
     spec: Spec
@@ -140,6 +143,10 @@ class Run:
     # For a failure: the line that says why, and the key that like failures share.
     symptom: str | None = None
     symptom_key: str | None = None
+
+    @property
+    def ref(self) -> str:
+        return ref_of(self.qualifier, self.name)
 
     @property
     def ended(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
+from scheduler_tui.model.names import FullName, ref_of
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.occurrences import jitter_delay, next_occurrence
 from scheduler_tui.timing.text.instants import format_instant
@@ -29,6 +30,8 @@ class Schedule:
     pool: str | None
     search: str
     at_boot: bool
+    # Its environment, if another has this name too. The store works that out at each read.
+    qualifier: str | None = None
 
     owner: str
     created_at: datetime
@@ -83,6 +86,15 @@ class Schedule:
     alerted: tuple[int, ...] = ()
     last_success_at: datetime | None = None
     state: Data = field(default_factory=dict)
+
+    @property
+    def ref(self) -> str:
+        """What people see and type: its name, with its environment where that is needed."""
+        return ref_of(self.qualifier, self.name)
+
+    @property
+    def full_name(self) -> FullName:
+        return FullName(self.environment, self.name)
 
     @property
     def when(self) -> When:

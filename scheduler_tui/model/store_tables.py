@@ -11,6 +11,7 @@ from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.failures.group import FailureGroup, Member
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
+from scheduler_tui.model.names import NameUse
 from scheduler_tui.model.output.output_index import OutputIndex, Printer
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.reports.run_count import RunCount
@@ -56,20 +57,31 @@ class ListedRows(Rows[Value], Protocol[Value, Filter]):
 
 
 class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
-    def named(self, name: str) -> Schedule | None:
-        """The one that is neither finished nor deleted, else the newest with that name."""
+    def named(self, name: str, environment: str | None = None) -> Schedule | None:
+        """One that is neither finished nor deleted, else the newest with that name."""
 
-    def holder_of(self, name: str) -> int | None:
-        """The id of the one with that name that is neither finished nor deleted."""
+    def live_named(self, name: str) -> list[Schedule]:
+        """Those that are neither finished nor deleted: one an environment at most."""
 
-    def undeleted_named(self, names: Collection[str]) -> dict[str, Schedule]:
+    def holder_of(self, name: str) -> int | None: ...
+    def use_of(self, name: str, environment: str) -> NameUse: ...
+    def undeleted_named(
+        self, names: Collection[str], environment: str | None = None
+    ) -> dict[str, Schedule]:
         """As `named`, for many names at once, passing over deleted schedules."""
 
     def names_from(self, source: str) -> dict[int, str]:
         """The ids and names of what a source made, but for the deleted."""
 
     def with_uuid(self, uuid: str) -> Schedule | None: ...
-    def names(self, prefix: str = "", limit: int = 1000) -> list[str]: ...
+    def names(
+        self,
+        prefix: str = "",
+        limit: int = 1000,
+        environment: str | None = None,
+        *,
+        only_shared: bool = False,
+    ) -> list[str]: ...
     def count_by_flow(self, where: ScheduleFilter) -> dict[str, int]:
         """In the order of listings. Commands count under the empty name."""
 

@@ -39,6 +39,7 @@ def new_run_of(
     own: dict[str, Any] = {
         "spec": schedule.spec,
         "owner": schedule.owner,
+        "qualifier": schedule.qualifier,
         "parent_run": schedule.booked_by,
     }
     return new_run(plan, cause=cause, planned_at=planned_at, schedule_id=schedule.id, **own | facts)

@@ -191,6 +191,7 @@ class Plan:
             message=mask_credentials(message),
             schedule_id=run.schedule_id if run else about.id if about else None,
             subject=about.name if about else None,
+            qualifier=about.qualifier if about else None,
             run_id=run.id if run else None,
             streak=streak,
         )

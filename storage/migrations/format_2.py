@@ -58,8 +58,8 @@ ALTER TABLE runs ADD COLUMN cpu_seconds DOUBLE PRECISION;
 ALTER TABLE runs ADD COLUMN peak_memory BIGINT;
 ALTER TABLE runs ADD COLUMN symptom TEXT;
 ALTER TABLE runs ADD COLUMN symptom_key TEXT;
-CREATE INDEX runs_symptoms ON runs (symptom_key, name, schedule_id, finished_at, in_inbox)
-    WHERE in_inbox = 1;
+CREATE INDEX runs_symptoms ON runs (symptom_key, name, schedule_id, environment, finished_at,
+    in_inbox) WHERE in_inbox = 1;
 DROP INDEX runs_blocked;
 DROP INDEX runs_to_stop;
 
@@ -124,6 +124,14 @@ ALTER TABLE deliveries ADD COLUMN told_at BIGINT;
 CREATE INDEX deliveries_told ON deliveries (rule_id, told_at) WHERE told_at IS NOT NULL;
 """
 
+_NAMES = """
+DROP INDEX schedules_live_name;
+CREATE UNIQUE INDEX schedules_live_name ON schedules (name, environment)
+    WHERE finished_at IS NULL AND deleted_at IS NULL;
+DROP INDEX schedules_name;
+CREATE INDEX schedules_name ON schedules (name, environment, id);
+"""
+
 _TRIGGERS = """
 ALTER TABLE schedules ADD COLUMN triggered_at BIGINT;
 ALTER TABLE schedules ADD COLUMN heard TEXT;
@@ -136,9 +144,11 @@ CREATE TABLE triggers (
     schedule_id BIGINT NOT NULL REFERENCES schedules (id) ON DELETE CASCADE,
     kind TEXT NOT NULL,
     name TEXT NOT NULL,
+    environment TEXT NOT NULL DEFAULT '',
+    written TEXT NOT NULL DEFAULT '',
     off SMALLINT NOT NULL,
     troubles TEXT,
-    PRIMARY KEY (kind, name, schedule_id)
+    PRIMARY KEY (kind, name, schedule_id, written)
 );
 CREATE INDEX triggers_schedule ON triggers (schedule_id);
 
@@ -148,7 +158,7 @@ CREATE TABLE signals (
     sender TEXT NOT NULL,
     run_id BIGINT NOT NULL
 );
-CREATE UNIQUE INDEX signals_once ON signals (schedule_id, run_id);
+CREATE UNIQUE INDEX signals_once ON signals (schedule_id, run_id, sender);
 
 CREATE TABLE arrivals (
     id {id},
@@ -264,7 +274,7 @@ DROP TABLE steps;
 
 def migrate(database: Database) -> None:
     """Every id stays, since journals and output files are named by them."""
-    database.run_script(_TABLES + _TRIGGERS + _REASONS + _ENDED_TASKS + _BEGINNINGS)
+    database.run_script(_TABLES + _NAMES + _TRIGGERS + _REASONS + _ENDED_TASKS + _BEGINNINGS)
     _add_open_tasks(database)
     database.run_script(_ATTEMPTS + _HOSTS)
     _move_alerts(database)

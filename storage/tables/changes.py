@@ -1,7 +1,9 @@
 from datetime import datetime
+from typing import ClassVar
 
 from scheduler_tui.model.change import ANSWERS, Change, ChangeFilter
 from storage.codecs import instant, microseconds
+from storage.qualifiers import subject_qualifier
 from storage.table import ListedTable
 from storage.where import Where, marks
 
@@ -16,6 +18,8 @@ _LAST_DELETIONS = (
 
 
 class ChangeTable(ListedTable[Change, ChangeFilter]):
+    derived: ClassVar = {"qualifier": subject_qualifier("changes")}
+
     def latest_after(self, since: datetime | None) -> datetime | None:
         query = self.database.query
         sql = "SELECT id FROM changes WHERE at <= ? ORDER BY id DESC LIMIT 1"

@@ -1,9 +1,11 @@
 from collections.abc import Collection, Sequence
+from typing import ClassVar
 
 from scheduler_tui.model.failures.group import FailureGroup, Member
 from scheduler_tui.model.limits import LARGEST_NUMBER
 from scheduler_tui.model.run import UNFINISHED, Run, RunFilter, RunState
 from storage.codecs import instant
+from storage.qualifiers import run_qualifier
 from storage.run_search import rare_matches
 from storage.table import ListedTable
 from storage.trip import Trip
@@ -27,6 +29,8 @@ _SCHEDULES_A_TRIP = 500
 
 
 class RunTable(ListedTable[Run, RunFilter]):
+    derived: ClassVar = {"qualifier": run_qualifier()}
+
     def stranded(self, host: str) -> list[Run]:
         return self.select(
             "WHERE finished_at IS NULL AND state = 'running' AND (host = ? OR host IS NULL)"

@@ -3,16 +3,19 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
+from scheduler_tui.model.names import NameUse
 from scheduler_tui.model.run import FAILURES
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, SortKey, Vitals, tag_mark
 from storage.codecs import faulty_spec, microseconds
+from storage.qualifiers import is_shared, qualifier
 from storage.table import ListedTable
 from storage.trip import Row
 from storage.where import Where, marks
 
 _NAMES_AT_ONCE = 500
+_LIVE = "finished_at IS NULL AND deleted_at IS NULL"
 _TABLES = ("state", "skips")
 _LAST_CHARACTER = "\U0010ffff"
 _STATUS_KEY = (
@@ -43,23 +46,39 @@ _SORTED_BY: dict[SortKey, str] = {
 
 
 class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
-    def named(self, name: str) -> Schedule | None:
-        live = self.first("WHERE name = ? AND finished_at IS NULL AND deleted_at IS NULL", name)
-        return live or self.first("WHERE name = ? ORDER BY id DESC", name)
+    derived: ClassVar = {"qualifier": qualifier("schedules")}
+
+    def named(self, name: str, environment: str | None = None) -> Schedule | None:
+        where = Where()
+        where.holds("name = ?", name)
+        where.holds("environment = ?", environment)
+        # `+ 0` keeps PostgreSQL from going through all ids from the top.
+        newest = f"WHERE id = (SELECT MAX(id + 0) FROM {self.source} {where})"
+        live = self.first(f"{where} AND {_LIVE}", *where.parameters)
+        return live or self.first(newest, *where.parameters)
+
+    def live_named(self, name: str) -> list[Schedule]:
+        return self.select(f"WHERE name = ? AND {_LIVE} ORDER BY environment", name)
 
     def holder_of(self, name: str) -> int | None:
-        rows = self.database.query(
-            "SELECT id FROM schedules WHERE name = ?"
-            " AND finished_at IS NULL AND deleted_at IS NULL",
-            (name,),
-        )
-        return rows[0][0] if rows else None
+        return next((each.id for each in self.live_named(name)), None)
 
-    def undeleted_named(self, names: Collection[str]) -> dict[str, Schedule]:
+    def use_of(self, name: str, environment: str) -> NameUse:
+        holder = f"SELECT id FROM schedules WHERE name = ? AND environment = ? AND {_LIVE}"
+        sql = f"SELECT ({holder}), {is_shared('?', '?')}"
+        ((id, shared),) = self.database.query(sql, (name, environment) * 3)
+        return NameUse(id, bool(shared))
+
+    def undeleted_named(
+        self, names: Collection[str], environment: str | None = None
+    ) -> dict[str, Schedule]:
         found: dict[str, Schedule] = {}
         rest = iter(names)
         while page := list(islice(rest, _NAMES_AT_ONCE)):
-            for each in self.select(f"WHERE name IN ({marks(page)}) ORDER BY id", *page):
+            where = Where()
+            where.among("name", page)
+            where.holds("environment = ?", environment)
+            for each in self.select(f"{where} ORDER BY id", *where.parameters):
                 older = found.get(each.name)
                 if not each.deleted_at and (older is None or older.finished_at):
                     found[each.name] = each
@@ -75,11 +94,23 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
     def with_uuid(self, uuid: str) -> Schedule | None:
         return self.first("WHERE uuid = ?", uuid)
 
-    def names(self, prefix: str = "", limit: int = 1000) -> list[str]:
+    def names(
+        self,
+        prefix: str = "",
+        limit: int = 1000,
+        environment: str | None = None,
+        *,
+        only_shared: bool = False,
+    ) -> list[str]:
+        where = Where()
+        where.holds("name >= ? AND name < ?", prefix, prefix + _LAST_CHARACTER)
+        where.holds("environment = ?", environment)
+        if only_shared:
+            where.holds(f"{qualifier('schedules')} IS NOT NULL")
         rows = self.database.query(
-            f"SELECT DISTINCT name FROM {self.source}"
-            " WHERE name >= ? AND name < ? AND deleted_at IS NULL ORDER BY name LIMIT ?",
-            (prefix, prefix + _LAST_CHARACTER, limit),
+            f"SELECT DISTINCT name FROM {self.source} {where}"
+            " AND deleted_at IS NULL ORDER BY name LIMIT ?",
+            (*where.parameters, limit),
         )
         return [name for (name,) in rows]
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from scheduler_tui.model.frozen import row
+from scheduler_tui.model.names import ref_of
 
 EventKind = Literal[
     "succeeded",
@@ -37,9 +38,15 @@ class Event:
     schedule_id: int | None = None
     # The schedule's name at the time.
     subject: str | None = None
+    # As a schedule's.
+    qualifier: str | None = None
     run_id: int | None = None
     # Failures in a row: up to this one, or before this success.
     streak: int = 0
+
+    @property
+    def ref(self) -> str | None:
+        return self.subject and ref_of(self.qualifier, self.subject)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -129,12 +129,12 @@ def read_pairs(value: object, field: str) -> dict[str, Any]:
     return pairs
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], prefix: str = "") -> str:
     """`; did you mean …?`, or nothing."""
     from difflib import get_close_matches
 
     close = get_close_matches(word[: limits.NAME_LENGTH], list(known), n=1)
-    return f"; did you mean {close[0]}?" if close else ""
+    return f"; did you mean {prefix}{close[0]}?" if close else ""
 
 
 def _shown(value: object) -> str:

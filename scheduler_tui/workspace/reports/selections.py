@@ -63,13 +63,9 @@ def kept_schedule(ws: Workspace, id: int | None) -> Schedule | None:
 
 
 def name_holder(ws: Workspace, name: str) -> Schedule | None:
-    """The schedule that has this name and is not deleted."""
+    """A schedule that has this name and is not deleted, in any environment."""
     found = ws.store.schedules.named(name)
     return None if found is None or found.deleted_at else found
-
-
-def names_starting(ws: Workspace, start: str) -> list[str]:
-    return ws.store.schedules.names(start)
 
 
 def schedules_due(ws: Workspace, by: datetime, limit: int) -> list[Schedule]:
