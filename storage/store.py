@@ -44,6 +44,9 @@ class SqlStore(Tables):
                 _refuse_if_moved(self.info())
             yield
 
+    def reading(self) -> AbstractContextManager[None]:
+        return self.database.snapshot()
+
     @contextmanager
     def beside_passes(self, name: str) -> Iterator[StoreInfo]:
         trip = Trip()

@@ -35,3 +35,5 @@ class Deployment:
     at: datetime
     # False once a later deploy, or a removal, has taken its place.
     live: bool = True
+    # The file that `apply` has it from, as a schedule's. A deploy by hand hands it on.
+    source: str | None = None

@@ -110,6 +110,9 @@ class Store(Protocol):
     def transaction(self) -> AbstractContextManager[None]:
         """An inner one that fails undoes only its own work."""
 
+    def reading(self) -> AbstractContextManager[None]:
+        """Reads inside it see one moment. It takes no lock, and needs no right to write."""
+
     def beside_passes(self, name: str) -> AbstractContextManager[StoreInfo]:
         """For rows that no pass changes, or that it locks. It excludes people and its like."""
 

@@ -73,6 +73,9 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
     def names_from(self, source: str) -> dict[int, str]:
         """The ids and names of what a source made, but for the deleted."""
 
+    def sources(self, prefix: str) -> list[tuple[str, str]]:
+        """Each source that begins so, with each environment where it has undeleted schedules."""
+
     def with_uuid(self, uuid: str) -> Schedule | None: ...
     def names(
         self,

@@ -69,6 +69,7 @@ ALTER TABLE attempts ADD COLUMN root_id BIGINT;
 ALTER TABLE attempts ADD COLUMN item BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE slots ADD COLUMN task_id BIGINT;
 ALTER TABLE changes ADD COLUMN batch BIGINT;
+ALTER TABLE deployments ADD COLUMN source TEXT;
 CREATE INDEX pauses_schedule ON pauses (schedule_id) WHERE schedule_id IS NOT NULL;
 ALTER TABLE schedules ADD COLUMN rewinds BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE schedules ADD COLUMN alerted TEXT NOT NULL DEFAULT '[]';

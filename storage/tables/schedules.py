@@ -91,6 +91,14 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
         )
         return {row[0]: row[1] for row in rows}
 
+    def sources(self, prefix: str) -> list[tuple[str, str]]:
+        rows = self.database.query(
+            "SELECT DISTINCT source, environment FROM schedules"
+            " WHERE source >= ? AND source < ? AND deleted_at IS NULL",
+            (prefix, prefix + _LAST_CHARACTER),
+        )
+        return cast(list[tuple[str, str]], rows)
+
     def with_uuid(self, uuid: str) -> Schedule | None:
         return self.first("WHERE uuid = ?", uuid)
 
