@@ -21,6 +21,8 @@ class FlowVersion:
     message: str
     author: str
     at: datetime
+    # Where it was first deployed or tested. Version 0.1.0 did not note it.
+    environment: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -70,6 +70,7 @@ ALTER TABLE attempts ADD COLUMN item BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE slots ADD COLUMN task_id BIGINT;
 ALTER TABLE changes ADD COLUMN batch BIGINT;
 ALTER TABLE deployments ADD COLUMN source TEXT;
+ALTER TABLE flow_versions ADD COLUMN environment TEXT;
 CREATE INDEX pauses_schedule ON pauses (schedule_id) WHERE schedule_id IS NOT NULL;
 ALTER TABLE schedules ADD COLUMN rewinds BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE schedules ADD COLUMN alerted TEXT NOT NULL DEFAULT '[]';
@@ -177,6 +178,8 @@ CREATE INDEX arrivals_gone ON arrivals (schedule_id, gone_at) WHERE gone_at IS N
 """
 
 _HOSTS = """
+ALTER TABLE hosts ADD COLUMN login TEXT;
+ALTER TABLE hosts ADD COLUMN unix_user BIGINT;
 ALTER TABLE hosts ADD COLUMN version TEXT;
 ALTER TABLE hosts ADD COLUMN drained_at BIGINT;
 CREATE INDEX runs_staying ON runs (target) WHERE target IS NOT NULL AND finished_at IS NULL;

@@ -29,6 +29,9 @@ class Host:
     # Whether its silence has been reported.
     silent: bool = False
     retired_at: datetime | None = None
+    # Who ran its latest loop: the person, and the Unix user's id.
+    login: str | None = None
+    unix_user: int | None = None
     # Of its latest loop's program. Version 0.1.0 did not note it.
     version: str | None = None
     # Since then it takes no new work.
