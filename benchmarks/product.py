@@ -65,16 +65,20 @@ class Product:
         self.run("list")
 
     def start(self) -> None:
-        self._process = subprocess.Popen(
-            [SCHEDULER, "daemon", "--host", self.host], env=self.env, stderr=subprocess.PIPE
+        log = self.home / "daemon.log"
+        with log.open("wb") as stream:
+            self._process = subprocess.Popen(
+                [SCHEDULER, "daemon", "--host", self.host], env=self.env, stderr=stream
+            )
+        wait_until(
+            lambda: self._process.poll() is not None or "is running" in log.read_text(), pause=0.005
         )
-        said = self._process.stderr.readline()
-        if b"running" not in said:
-            raise RuntimeError(f"the daemon said {said!r}")
+        if self._process.returncode is not None:
+            raise RuntimeError(f"the daemon said {log.read_text()!r}")
 
     def kill(self) -> None:
         self._process.kill()
-        self._process.communicate()
+        self._process.wait()
 
     def apply(self, schedules: list[dict[str, Any]]) -> float:
         """From TOML, the slower of the two formats. Returns the seconds that the command took."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scheduler_tui.errors import StoreBusy, StoreUnavailable, WriteRefused
 from storage.database import Database
@@ -17,8 +17,10 @@ from storage.migrations.upgrade import migrate
 from storage.sqlite import statements
 from storage.sqlite.file_access import account_of, other_writer, require_writable, shut_out
 from storage.sqlite.files import FileMonitor, create_private, require_own_side_files
-from storage.sqlite.library import open_file
 from storage.trip import Answer, Row, Statement, Trip
+
+if TYPE_CHECKING:
+    import sqlite_utils
 
 # As RHEL 9 and Debian 11 have it. `make test-old-sqlite` runs the tests on this version.
 _LOWEST = (3, 34)
@@ -35,6 +37,8 @@ _ADVICE = {
 
 class SqliteDatabase(Database):
     identity = "INTEGER PRIMARY KEY AUTOINCREMENT"
+    # A daemon sets it, to load sqlite-utils only to migrate: that would be a fifth of its memory.
+    spares_memory = False
 
     def __init__(self, path: Path, patience: float, *, may_make: bool = True) -> None:
         """`patience` is how many seconds to wait for another process's write lock."""
@@ -71,6 +75,9 @@ class SqliteDatabase(Database):
     def tables(self) -> list[str]:
         with self._explained():
             return [name for name in self._file.table_names() if not name.startswith("sqlite_")]
+
+    def has_table(self, name: str) -> bool:
+        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)))
 
     def columns(self, table: str) -> list[str]:
         with self._explained():
@@ -143,8 +150,8 @@ class SqliteDatabase(Database):
     def copy_to(self, target: Path) -> None:
         try:
             create_private(target)
-            with open_file(target, self._patience) as copy:
-                self._connection.backup(copy.conn)
+            with closing(self._connect(target)) as copy:
+                self._connection.backup(copy)
         except (OSError, sqlite3.Error) as error:
             raise StoreUnavailable(
                 f"cannot be copied to {target}: {error}", field="store"
@@ -171,6 +178,19 @@ class SqliteDatabase(Database):
             self._files.close()
             self._files = None
 
+    @property
+    def _file(self) -> "sqlite_utils.Database":
+        from storage.sqlite.library import without_plugins
+
+        return without_plugins(self._connection)
+
+    def _connect(self, path: Path) -> sqlite3.Connection:
+        if self.spares_memory:
+            return sqlite3.connect(path, self._patience, isolation_level=None)
+        from storage.sqlite.library import open_file
+
+        return open_file(path, self._patience).conn
+
     def _open(self, may_make: bool) -> None:
         path = self.path
         if sqlite3.sqlite_version_info < _LOWEST:
@@ -185,8 +205,7 @@ class SqliteDatabase(Database):
             require_own_side_files(path)
             create_private(path)
             require_writable(path)
-            self._file = open_file(path, self._patience)
-            self._connection: sqlite3.Connection = self._file.conn
+            self._connection = self._connect(path)
             try:
                 self._configure()
                 self._files = FileMonitor(path)
@@ -233,7 +252,7 @@ class SqliteDatabase(Database):
         deadline = time.monotonic() + self._patience
         while True:
             try:
-                self._file.enable_wal()
+                self._connection.execute("PRAGMA journal_mode = WAL")
                 # The first read makes the -wal and the -shm.
                 self._connection.execute("PRAGMA schema_version").fetchall()
                 return

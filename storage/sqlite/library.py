@@ -1,5 +1,6 @@
 """Opens a file with sqlite-utils, leaving out whatever else that library would pick up."""
 
+import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,9 +27,13 @@ with _hidden(*_UNWANTED):
     import sqlite_utils
 
 
+def without_plugins(source: Path | sqlite3.Connection) -> sqlite_utils.Database:
+    return sqlite_utils.Database(source, execute_plugins=False, recursive_triggers=False)
+
+
 def open_file(path: Path, patience: float) -> sqlite_utils.Database:
-    """With no plugins, and no transaction but those that the caller begins."""
-    file = sqlite_utils.Database(path, execute_plugins=False, recursive_triggers=False)
+    """With no transaction but those that the caller begins."""
+    file = without_plugins(path)
     file.conn.isolation_level = None
     file.execute(f"PRAGMA busy_timeout = {round(patience * 1000)}")
     return file

@@ -36,6 +36,7 @@ from scheduler_tui.errors import (
 from scheduler_tui.timing.durations import parse_duration
 from scheduler_tui.workspace.spool import HostFolder, host_name
 from scheduler_tui.workspace.workspace import Workspace
+from storage.sqlite.connection import SqliteDatabase
 
 OPTIONS = (
     Flag("host", "NAME", "The loop's host name (default: as last time, or this machine's)."),
@@ -175,6 +176,7 @@ def _start_or_restart(call: Call, given: Options, more: dict[str, Any], may_rest
 
 
 def _run(call: Call, given: Options, more: dict[str, Any], is_first: bool) -> None:
+    SqliteDatabase.spares_memory = True
     spool = _once_migrated(call).spool
     options = with_remembered(call, given)
     notes = [*remembered_words(given, options), *_follow_files(call.ws, more)]
