@@ -50,6 +50,7 @@ class SqliteDatabase(Database):
         # What was done to the files: a change lasts until they are opened again, damage for good.
         self._change: str | None = None
         self._damage: str | None = None
+        self._last_look: tuple[object, int] = (None, 0)
         self._open(may_make)
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
@@ -163,9 +164,14 @@ class SqliteDatabase(Database):
         return faults + [f"row {row[1]} of {row[0]} refers to nothing" for row in strays]
 
     def generation(self) -> int:
-        if not self.in_transaction:
+        if self.in_transaction:
+            return self._data_version()
+        # An idle loop asks each second, and this costs a quarter of the checks and the query.
+        state = self._files and not self._damage and self._files.state()
+        if not state or state != self._last_look[0]:
             self._check_files()
-        return self._data_version()
+            self._last_look = (state, self._data_version())
+        return self._last_look[1]
 
     def close(self) -> None:
         if self._files and not self._damage and self._files.change():

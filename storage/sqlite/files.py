@@ -63,6 +63,12 @@ class FileMonitor:
                 if os.fstat(_indexes[inode]).st_nlink == 0:
                     os.close(_indexes.pop(inode))
 
+    def state(self) -> object:
+        """Differs after any commit, and after anything that `damage` or `change` would find."""
+        files = map(_stat, (self._path, self._wal, self._shm))
+        marks = [each and (each.st_ino, each.st_mtime_ns, each.st_size) for each in files]
+        return marks, os.pread(self._descriptor, _INDEX.size, 0)
+
     def damage(self) -> str | None:
         """What opening the store again would not mend."""
         index, file, wal = self._index(), _stat(self._path), _stat(self._wal)

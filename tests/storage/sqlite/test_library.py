@@ -45,3 +45,14 @@ def test_a_dropped_column_takes_nothing_else_with_it(bench, cli):
     assert database.query("SELECT rule_id FROM deliveries") == [(1,)]
     database.query("DELETE FROM rules")
     assert database.query("SELECT rule_id FROM deliveries") == []
+
+
+def test_a_daemon_does_without_it(bench):
+    script = (
+        "import sys; from scheduler_tui.cli.main import main;"
+        " from scheduler_tui.engine.daemon.runner import Runner;"
+        " Runner._rest = lambda runner, wakeup: runner.stop();"
+        " print(main(), 'sqlite_utils' in sys.modules)"
+    )
+    argv = [sys.executable, "-c", script, "daemon", "--store", bench.ws.store.location]
+    assert subprocess.run(argv, capture_output=True, text=True).stdout == "0 False\n"
