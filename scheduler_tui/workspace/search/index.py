@@ -1,10 +1,12 @@
 """The index, which spares a search the runs that cannot hold its text.
 
-It has the trigrams of each ended run's words. Whatever it has not got is read, and so is every
-run that it does not rule out: it changes how long a search takes, and never what is found.
+It has the trigrams of each ended run's words, and of the joints between them. Whatever it has not
+got is read, and so is every run that it does not rule out: it changes how long a search takes, and
+never what is found.
 """
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from heapq import merge
@@ -17,19 +19,27 @@ from scheduler_tui.workspace.workspace import Workspace
 _VERSION = 1
 # Dots stay, since the parts of an address or a version are too short to tell much alone.
 _SPACED = bytes(c if c > 127 or chr(c).isalnum() or chr(c) == "." else 32 for c in range(256))
+_JOINT = re.compile(rb" (?<=([a-z]{2}) )([a-z]{2})")
 _MOST_TRIGRAMS = 64
 _IDS_CHECKED = 1000
 
 
 def words_in(folded: bytes) -> set[bytes]:
-    return set(folded.translate(_SPACED).split())
+    spaced = folded.translate(_SPACED)
+    return {*spaced.split(), *(joint.encode() for joint in _joints(spaced))}
 
 
 def trigrams(folded: bytes) -> list[str]:
     """Those that a run's words, with spaces around each, have if its output holds this text."""
     spaced = folded.translate(_SPACED).decode()
     found = (spaced[at : at + 3] for at in range(len(spaced) - 2) if spaced[at + 1] != " ")
-    return list(dict.fromkeys(found))[:_MOST_TRIGRAMS]
+    return list(dict.fromkeys((*_joints(spaced.encode()), *found)))[:_MOST_TRIGRAMS]
+
+
+def _joints(spaced: bytes) -> list[str]:
+    """They tell apart phrases of common words. Each packs two letters a side into one trigram."""
+    pairs = set(_JOINT.findall(spaced))
+    return [(end + b"_\0" + start).decode("utf-16-le") for end, start in pairs]
 
 
 @contextmanager
