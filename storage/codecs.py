@@ -15,6 +15,7 @@ from scheduler_tui.timing.when import When
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _REMEMBERED_LENGTH = 4096
+_LONG_TABLE = 512
 # Not a field, so a spec that is made from another does not inherit it.
 _TEXT = "stored_as"
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
@@ -65,7 +66,7 @@ def _remembered_spec(text: str) -> Spec:
 
 
 def _read_table(text: str) -> Any:
-    if len(text) > _REMEMBERED_LENGTH:
+    if len(text) > _LONG_TABLE:
         return _long_table(text)
     return {} if text == "{}" else json.loads(text)
 

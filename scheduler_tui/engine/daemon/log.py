@@ -4,6 +4,7 @@ import json
 import os
 import select
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +20,8 @@ from scheduler_tui.workspace.spool import write_file
 # Seconds that a reader gets to make room, and that the last lines get to go out.
 _PATIENCE = 1.0
 _MOST_WAITING = 8 << 20
+# Lines gather this long. A thread that woke for each would take turns with a busy loop.
+_GATHER = 0.05
 
 
 class Log:
@@ -78,6 +81,8 @@ class Log:
                 is_open = bool(heard := os.read(self._outlet, 1 << 16))
                 said = filter(None, heard.decode(errors="replace").splitlines())
                 self._send(b"".join(map(self._line, said)))
+            if is_open:
+                time.sleep(_GATHER)
             while self._waiting:
                 lines = b"".join(self._waiting.popleft() for _ in range(len(self._waiting)))
                 self._send(lines)

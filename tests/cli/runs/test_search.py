@@ -84,6 +84,7 @@ def test_the_index_spares_the_runs_that_cannot_match(ws, printed, index):
     wanted = printed("could not connect\n")
     for _ in range(5):
         printed("all well\n")
+        printed("to connect, or not to\n")
     index()
     with patch.object(hits, "printed_by", wraps=hits.printed_by) as read:
         assert found(ws, "not conn") == [wanted]
