@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Tests start the program thousands of times, which without bytecode takes far longer.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-lowest test-old-sqlite lint dist bench trial trial-machine clean
 
