@@ -36,11 +36,13 @@ class Call:
         clock: Clock = system_clock,
         after_dashes: Sequence[str] = (),
         *,
+        command: str | None = None,
         leading_words: int = 0,
         may_make_store: bool = False,
         may_write: bool = False,
     ) -> None:
         """`values` holds the flags that were given. `leading_words` stood before the first."""
+        self._command = command
         self._may_make_store = may_make_store
         self._may_write = may_write
         self._moved: str | None = None
@@ -61,7 +63,7 @@ class Call:
     @cached_property
     def ws(self) -> Workspace:
         """Opened at first use. Its changes carry `--change-ref` and `--reason`."""
-        ws = open_named(self.store_name, self.clock, may_make=self._may_make_store)
+        ws = open_named(self.store_name, self.clock, self._command, may_make=self._may_make_store)
         self._moved = info.sealed if (info := store_info(ws)).moved else None
         # A command that writes is refused with the same message, so it needs no warning.
         if not self._may_write:

@@ -14,10 +14,12 @@ from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.workspace.places import TEMPORARY, service_users, usual_places
 from scheduler_tui.workspace.settings import load_settings
 from scheduler_tui.workspace.spool import Spool
+from scheduler_tui.workspace.team.runners import confine
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
 from storage.postgres.url import PostgresUrl, is_address, read_url
 from storage.sqlite.file_access import is_shared
 from storage.store import SqlStore
+from storage.tables.people import is_runner
 
 # Seconds to wait for another process's write lock. A loop soon says so, and tries again.
 COMMAND_PATIENCE = 20.0
@@ -95,7 +97,19 @@ def absent_file(store: str | None) -> Path | None:
     return None
 
 
-def open_named(store: str | None, clock: Clock, *, may_make: bool) -> Workspace:
+def open_named(
+    store: str | None, clock: Clock, command: str | None = None, *, may_make: bool
+) -> Workspace:
+    """The way in for every command and for the app, and so where a runner is confined."""
+    ws = _open_named(store, clock, may_make)
+    try:
+        return confine(ws, command)
+    except BaseException:
+        ws.close()
+        raise
+
+
+def _open_named(store: str | None, clock: Clock, may_make: bool) -> Workspace:
     """As a person named it, perhaps with a slip. Only the usual store is made without a word."""
     absent = absent_file(store)
     if is_usual_store(store):
@@ -155,7 +169,8 @@ def find_spool(store: str | None = None) -> Spool:
     store = store or os.environ.get("SCHEDULER_STORE")
     data_folder = _places(_named_home())[1]
     if not (store and is_address(store)):
-        return Spool(_beside(_store_file(store, data_folder)))
+        _refuse_runner(path := _store_file(store, data_folder))
+        return Spool(_beside(path))
     folder = data_folder / "postgres"
     try:
         with closing((opened := _open_server(store, folder, COMMAND_PATIENCE)).store):
@@ -164,6 +179,18 @@ def find_spool(store: str | None = None) -> Spool:
         if not (signpost := _signpost(read_url(store), folder)).exists():
             raise
         return Spool(signpost.resolve())
+
+
+def _refuse_runner(path: Path) -> None:
+    """A team shares a file's daemon. For anybody else the store stays unopened, and unmigrated."""
+    from storage.sqlite.connection import SqliteDatabase
+
+    with suppress(OSError, StoreUnavailable):
+        if is_shared(path):
+            with closing(SqliteDatabase(path, LOOP_PATIENCE, may_make=False)) as database:
+                if is_runner(database, _unix_user()):
+                    with closing(open_workspace(str(path))) as ws:
+                        confine(ws, None)
 
 
 def settings_file() -> Path:

@@ -58,6 +58,7 @@ def build(declared: Declared) -> Command:
             given,
             root.obj,
             built.after_dashes,
+            command=declared.path,
             leading_words=built.leading_words,
             may_make_store=founds and not values.get("dry_run"),
             may_write=founds or set(CHANGE) <= set(declared.flags),

@@ -1,7 +1,6 @@
 """`logs`."""
 
 import sys
-import time
 from collections.abc import Callable
 from typing import Annotated
 
@@ -24,8 +23,7 @@ from scheduler_tui.workspace.flows.progress import called_run, flow_followed, it
 from scheduler_tui.workspace.lookup import find_run, run_or_latest
 from scheduler_tui.workspace.loops import is_unattended
 from scheduler_tui.workspace.runs.output import OutputReader
-
-_POLL = 0.1
+from scheduler_tui.workspace.runs.queue import watch_run
 
 
 @command(
@@ -120,8 +118,4 @@ def _follow(call: Call, run: Run, on_poll: Callable[[Run], None]) -> Run:
         # Nobody else would record its end.
         return wait_for_run(call.ws, run.host, run.id, on_poll)
     call.warn_if_no_loop()
-    while not run.ended:
-        on_poll(run)
-        time.sleep(_POLL)
-        run = find_run(call.ws, run.id)
-    return run
+    return watch_run(call.ws, run, on_poll)

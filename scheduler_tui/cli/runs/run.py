@@ -1,5 +1,6 @@
 """`run`, `resume`, `retry` and `backfill`."""
 
+import math
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,14 +22,19 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.text.typed_times import parse_end, parse_time
 from scheduler_tui.workspace.lookup import find_schedule, run_in_state, run_or_latest
+from scheduler_tui.workspace.loops import loop_is_running
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.reports.selections import kept_run
 from scheduler_tui.workspace.runs import actions
 from scheduler_tui.workspace.runs.keys import run_once
 from scheduler_tui.workspace.runs.output import OutputReader
-from scheduler_tui.workspace.runs.queue import target_of
+from scheduler_tui.workspace.runs.queue import target_of, watch_run
+from scheduler_tui.workspace.runs.requests import await_answer, expected_run, request_run
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
+
+# Seconds that a runner waits to hear its run's id.
+_ANSWER_WITHIN = 10.0
 
 Wait = Annotated[
     bool,
@@ -61,8 +67,10 @@ def run_command(
     """Run a schedule now, even if it is off. Its own times do not move.
 
     The overlap policy and the pool apply. With --wait it needs no loop, except in a
-    protected environment of a shared store.
+    protected environment of a shared store, or for a runner.
     """
+    if call.ws.is_runner:
+        return _request(call, ref, values, key, wait)
     values = _with_answers(call, ref, values)
     is_new = True
 
@@ -73,7 +81,7 @@ def run_command(
 
     run = ask_for(call.ws, start, wait)
     if not is_new:
-        text.note(f"Run {run.id} has this key already, so no other was started.", "dim")
+        _tell_of_key(run)
     code = report_run(call, run, wait)
     if is_new and run.state == "skipped" and run.spec.policy.overlap == "skip":
         text.warn(
@@ -180,6 +188,27 @@ def report_run(call: Call, run: Run, wait: bool, words: str | None = None) -> in
     return 0 if run.state == "succeeded" else 1
 
 
+def _request(call: Call, ref: str, values: list[str] | None, key: str | None, wait: bool) -> int:
+    ws = call.ws
+    asked = request_run(ws, ref, values, key)
+    if isinstance(asked, Run):
+        _tell_of_key(asked)
+        return report_run(call, asked, wait)
+    run = await_answer(ws, asked, _ANSWER_WITHIN if loop_is_running(ws) else 0)
+    if run is None:
+        text.warn("no loop has taken the request yet; the next one that can will start the run.")
+        run = await_answer(ws, asked, math.inf if wait else 0)
+    if run:
+        return report_run(call, run, wait)
+    run = expected_run(ws, asked)
+    call.report(run_record(run) | {"id": None}, f"Asked for a run of {run.ref}.")
+    return 0
+
+
+def _tell_of_key(run: Run) -> None:
+    text.note(f"Run {run.id} has this key already, so no other was started.", "dim")
+
+
 def _with_answers(call: Call, ref: str, values: list[str] | None) -> list[str]:
     """On a terminal, asks for the inputs that a held schedule lacks."""
     values = list(values or ())
@@ -202,14 +231,18 @@ def _wait(call: Call, run: Run) -> Run:
     if (target := target_of(call.ws, run)) not in (None, host):
         text.note(f"It starts when a loop on {target} takes it.", "dim")
     try:
-        run = wait_for_run(call.ws, host, run.id, watcher.follow, warn=text.warn)
+        if call.ws.is_runner:
+            run = watch_run(call.ws, run, watcher.follow)
+        else:
+            run = wait_for_run(call.ws, host, run.id, watcher.follow, warn=text.warn)
         watcher.pass_on()
         watcher.end_line()
     except KeyboardInterrupt:
         if cleanup := cleanup_words(call, kept_run(call.ws, run.id) or run):
             text.note(f"\nRun {run.id} has been stopped. {cleanup}")
         else:
-            text.note(f"\nRun {run.id} goes on; `scheduler stop {run.id}` ends it.")
+            whose = "a member's " if call.ws.is_runner else ""
+            text.note(f"\nRun {run.id} goes on; {whose}`scheduler stop {run.id}` ends it.")
         if run.spec.flow:
             call.warn_if_no_loop()
         raise

@@ -66,6 +66,7 @@ def expected_run(ws: Workspace, request: Request) -> Run:
         schedule_id=schedule.id,
         name=schedule.name,
         environment=schedule.environment,
+        qualifier=schedule.qualifier,
         owner=request.actor,
         actor=request.actor,
         spec=schedule.spec,

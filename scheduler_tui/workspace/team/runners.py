@@ -30,4 +30,4 @@ def confine(ws: Workspace, command: str | None) -> Workspace:
 def may_run(ws: Workspace, person: Person) -> list[str]:
     """A runner's schedules, as REFs. A deleted one's name may be another's by now."""
     found = ws.store.schedules.several(person.schedules)
-    return sorted(f"{each.environment}/{each.name}" for each in found if not each.deleted_at)
+    return sorted(str(each.full_name) for each in found if not each.deleted_at)
