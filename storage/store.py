@@ -10,7 +10,7 @@ from scheduler_tui.model.plans.snapshot import Snapshot
 from scheduler_tui.model.plans.writes import Writes
 from storage.database import Database
 from storage.migrations.upgrade import migrate
-from storage.plans.outlook import LookAhead
+from storage.plans.outlook import look_ahead
 from storage.plans.passes import open_pass
 from storage.plans.snapshot import Reader
 from storage.plans.writes import add_writes
@@ -70,10 +70,7 @@ class SqlStore(Tables):
         return open_pass(self, scope, order, now)
 
     def outlook(self, scope: Scope) -> Outlook:
-        trip = Trip()
-        look_ahead = LookAhead(self, trip, scope)
-        self.database.send(trip)
-        return look_ahead.outlook()
+        return look_ahead(self, scope)
 
     def info(self) -> StoreInfo:
         return read_info(self.database, self.database.query(INFO)[0])

@@ -8,6 +8,7 @@ from scheduler_tui.cli.workspace import open_workspace
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 from tests.support.clock import FakeClock
+from tests.support.hosts import Fleet
 from tests.support.storage.postgres import PostgresServer, what_is_missing
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -86,6 +87,13 @@ def bench(ws, clock, tmp_path):
     workbench = Workbench(ws, clock, folder)
     yield workbench
     workbench.close()
+
+
+@pytest.fixture
+def fleet(bench, store_location, tmp_path, clock):
+    fleet = Fleet(store_location, tmp_path / "hosts", clock)
+    yield fleet
+    fleet.close()
 
 
 @pytest.fixture

@@ -74,7 +74,7 @@ SECTIONS: dict[str, list[Entry]] = {
         Entry("team", "admin.team", "Make this a team's store"),
         Entry("user", "admin.team", "Add, change, disable and list the team's people"),
         Entry("chown", "admin.team", "Give schedules to another person"),
-        Entry("host", "admin.hosts", "List hosts, or retire one"),
+        Entry("host", "admin.hosts", "List, drain or retire hosts"),
     ],
     "Settings and upkeep": [
         Entry("doctor", "admin.doctor", "Check that all is set to run unattended"),

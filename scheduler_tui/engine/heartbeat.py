@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from scheduler_tui import __version__
 from scheduler_tui.engine.clock_correction import correct_clock, set_back_by
 from scheduler_tui.engine.isolation import each_schedule
 from scheduler_tui.engine.peers import (
@@ -66,7 +67,8 @@ class Heartbeat:
         """Whether the store has this loop's row as the loop left it. Each pass asks."""
         now = self._ws.now()
         own = next((host for host in hosts if host.name == self.name), None)
-        self.hosts_at_work = 1 + sum(host.is_heard(now) for host in hosts if host is not own)
+        others = (host for host in hosts if host is not own and not host.drained_at)
+        self.hosts_at_work = 1 + sum(host.is_heard(now) for host in others)
         if self._folder.mark() != self._spool:
             return False
         if own is None:
@@ -197,6 +199,8 @@ class Heartbeat:
             started_at=now,
             seen_at=max(now, earlier.seen_at) if earlier else now,
             spool=self._spool,
+            version=__version__,
+            drained_at=earlier.drained_at if earlier else None,
         )
 
     def _arrive(self, earlier: Host | None) -> None:

@@ -11,6 +11,8 @@ from scheduler_tui.keeper.masking.names import secrets_among
 from scheduler_tui.model import limits
 from scheduler_tui.model.fields.amounts import limits_of
 from scheduler_tui.model.spec import JobSettings
+from scheduler_tui.model.task import Attempt
+from scheduler_tui.model.team.lease import grace_of
 from scheduler_tui.planner.claims import Claim
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.workspace import Workspace
@@ -61,6 +63,14 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
         not_secret=settings.not_secret,
         limits=limits_of(settings) or None,
     )
+
+
+def with_lease(job: Job, attempt: Attempt, since: float) -> Job:
+    """`since` is from before its claim, so that a job which is launched late gains no time."""
+    if attempt.lease is None:
+        return job
+    grace = grace_of(attempt.lease).total_seconds()
+    return job._replace(lease=(since + attempt.lease.total_seconds(), grace))
 
 
 def _folder_for(home: str, account: dict[str, str], user: str | None) -> str:

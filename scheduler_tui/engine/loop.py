@@ -11,6 +11,8 @@ from datetime import datetime, timedelta
 
 from scheduler_tui.engine.flows.remind import book
 from scheduler_tui.engine.heartbeat import Heartbeat
+from scheduler_tui.engine.jobs import with_lease
+from scheduler_tui.engine.monitoring.leases import Leases
 from scheduler_tui.engine.monitoring.monitor import Monitor
 from scheduler_tui.engine.monitoring.orphans import Orphans
 from scheduler_tui.engine.monitoring.run_log import RunLog
@@ -23,6 +25,7 @@ from scheduler_tui.engine.triggers.requests import answer_requests
 from scheduler_tui.engine.triggers.signals import deliver_signals
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.keeper.client import Keeper
+from scheduler_tui.keeper.leases import lease_clock
 from scheduler_tui.model import limits
 from scheduler_tui.model.plans.passes import Outlook, Scope
 from scheduler_tui.model.team.host import LoopMode
@@ -47,6 +50,7 @@ class Loop:
         self.ws = replace(ws, rings_loops=False, clock=lambda: self._ahead or ws.clock())
         self.folder = ws.spool.prepare(host)
         self.heartbeat = Heartbeat(self.ws, host, labels, mode)
+        self.leases = Leases(self.ws, host)
         self.keeper: Keeper | None = None
         # Writes a line to the log. A daemon puts its own here.
         self.say: Callable[[str], None] = self._add_to_log
@@ -163,6 +167,7 @@ class Loop:
         )
         if self.keeper:
             self.keeper.drain()
+        self.leases.renew(monitor)
         # Running one run by hand is no sign that schedules are being looked after.
         signs = only is None
         must_sign = is_first or (signs and heartbeat.is_due(ws.now()))
@@ -181,8 +186,14 @@ class Loop:
             ended = _ended(results)
             going = [each for each in monitor.open.values() if each.id not in ended]
             tell_of_slow(ws, going, self._past_times)
+        if signs and self.leases.watch(at_heartbeat=must_sign):
+            has_changed = True
         scope = Scope(
-            host=heartbeat.name, targets=heartbeat.targets, fire_through=fire_through, only=only
+            host=heartbeat.name,
+            targets=heartbeat.targets,
+            fire_through=fire_through,
+            only=only,
+            is_drained=self._outlook.is_drained,
         )
         # A pass looks ahead by itself, and results call for one.
         if (must_sign or has_changed) and not results:
@@ -234,10 +245,11 @@ class Loop:
         taken, keeper = results[:MOST_JOBS], self.keeper
         running = len(monitor.open.keys() - _ended(taken))
         room = max(0, self.ws.settings.max_running - running) if keeper else 0
+        scope, began = replace(scope, is_drained=self._outlook.is_drained), lease_clock()
         passed = self._passes.make(scope, self._outlook, taken, room, keeper.name if keeper else "")
         self._await_own_time()
         if keeper:
-            keeper.launch([job for _, job in passed.started])
+            keeper.launch([with_lease(job, attempt, began) for attempt, job in passed.started])
         monitor.note_recorded(passed.recorded)
         monitor.note_claimed(attempt for attempt, _ in passed.started)
         if self.run_log:

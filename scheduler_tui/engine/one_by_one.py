@@ -34,7 +34,8 @@ class OneByOne:
         ws, attempt = self._ws, result.attempt
         with ws.transaction():
             if error := self._try(Agenda(results=[result])):
-                result = Gone(attempt, "lost", f"what became of it could not be recorded ({error})")
+                why = f"what became of it could not be recorded ({error})"
+                result = Gone(attempt, "lost", why, may_rerun=False)
                 is_refused = failure_of(ws, partial(carry_out, ws, record, result))
                 hold_if_refused(ws, attempt.schedule_id, error)
                 if is_refused:
@@ -77,9 +78,12 @@ class OneByOne:
         return None
 
     def _plan(self, agenda: Agenda, rule_runs_refused: str | None = None) -> None:
+        # It may have been drained since the pass.
+        own = self._ws.store.hosts.named(self._claimant.host)
+        claimant = self._claimant._replace(is_drained=bool(own and own.drained_at))
         with planning(self._ws) as plan:
             plan.rule_runs_refused = rule_runs_refused
-            claims = plan_pass(plan, agenda, self._claimant)
+            claims = plan_pass(plan, agenda, claimant)
             started = [(claim.attempt, job_for(self._ws, claim)) for claim in claims]
         self.started += started
         self.to_book += plan.to_book

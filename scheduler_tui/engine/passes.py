@@ -70,13 +70,18 @@ class Passes:
             room=min(room, MOST_JOBS),
             next_in_pools=outlook.next_in_pools,
         )
-        claimant = Claimant(scope.host, scope.targets, heartbeat.boot_id, keeper, scope.only)
+        lease = ws.settings.lease if ws.store.is_server else None
+        claimant = Claimant(
+            scope.host, scope.targets, heartbeat.boot_id, keeper, scope.only, lease=lease
+        )
         try:
             with ws.within(ws.store.open_pass(scope, order, ws.now())) as opened:
                 found = opened.found
                 require_may_work(ws, found.info, found.other_writer)
                 if not heartbeat.is_in_place(found.hosts, signs=scope.only is None):
                     raise Displaced
+                if any(host.drained_at and host.name == scope.host for host in found.hosts):
+                    claimant = claimant._replace(is_drained=True)
                 try:
                     return self._carry_out(opened, scope, order, results, claimant)
                 except Exception as error:

@@ -213,4 +213,5 @@ def loop_record(host: Host, trouble: str | None) -> Record:
         "started_at": instant(host.started_at),
         "seen_at": instant(host.seen_at),
         "trouble": trouble,
+        "version": host.version,
     }

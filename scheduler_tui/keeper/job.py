@@ -22,3 +22,4 @@ class Job(NamedTuple):
     secret_in_output: tuple[str, ...] = ()  # those of them that the report may hold
     not_secret: tuple[str, ...] = ()
     limits: dict[str, int] | None = None  # see `launch.limits`
+    lease: tuple[float, float] | None = None  # its end by `lease_clock`, and the grace after that

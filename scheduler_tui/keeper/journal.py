@@ -39,6 +39,7 @@ class Exited(NamedTuple):
     may_pass: bool = False
     masked_in_output: str | None = None
     masked_in_result: str | None = None
+    cut_off: bool = False
 
 
 class JournalTooNewError(Exception):
@@ -110,10 +111,17 @@ class Journal:
 
     def request_stop(self, attempt: int) -> None:
         """Ask the keeper, if it lives, to end an attempt or never to start it."""
+        self._tell(b"%d\n" % attempt)
+
+    def renew(self, attempt: int, until: float) -> None:
+        """`until` is by `lease_clock`."""
+        self._tell(b"%d %d\n" % (attempt, 1000 * until))
+
+    def _tell(self, line: bytes) -> None:
         with suppress(OSError):
             fifo = os.open(self._folder / STOP, os.O_WRONLY | os.O_NONBLOCK)
             try:
-                os.write(fifo, b"%d\n" % attempt)
+                os.write(fifo, line)
             finally:
                 os.close(fifo)
 

@@ -11,6 +11,7 @@ from scheduler_tui.keeper.launch.order import LAUNCHER, Findings, order_for
 from scheduler_tui.keeper.launch.program import enter, explain, find_program
 from scheduler_tui.keeper.launch.room import SHORTAGES
 from scheduler_tui.keeper.launch.spawn import start_process
+from scheduler_tui.keeper.leases import Lease, Leases
 from scheduler_tui.keeper.masking.mask import Mask
 from scheduler_tui.keeper.masking.output import MaskedOutput
 
@@ -32,6 +33,8 @@ class Run:
         self.usage: tuple[float, int] | None = None
         self.timed_out = False
         self.stopped = False
+        self.cut_off = False
+        self.lease = Lease(*job.lease) if job.lease else None
         self._job: Job | None = job  # dropped at the start: its data and input may be megabytes
         self._folder = folder
         self._exchange = (Exchange if job.user is None else AwayExchange)(folder, job.attempt)
@@ -45,6 +48,10 @@ class Run:
         self._secrets = [(name, job.env[name]) for name in job.secret if name in job.env]
         self._stored = {(name, job.env.get(name)) for name in job.secret_in_output}
         self.masked: MaskedOutput | None = None
+
+    @property
+    def is_ending(self) -> bool:
+        return self.stopped or self.timed_out or self.cut_off
 
     def prepare(self, can_wait: bool = True) -> bool:
         """Write the job's files. False if that must wait for room."""
@@ -71,12 +78,13 @@ class Run:
         self.prepared = True
         return True
 
-    def spawn(self, files: tuple[int, int] | None, can_wait: bool) -> bool:
+    def spawn(self, files: tuple[int, int] | None, can_wait: bool, leases: Leases) -> bool:
         """`files` is as for `start_process`. False if it must wait for room."""
         job = self._job
         assert job
         theirs = []
         try:
+            enrol = leases.enrolment(self.attempt) if self.lease else None
             self.pipe, output = os.pipe()
             theirs.append(output)
             if self._order is None:
@@ -96,7 +104,7 @@ class Run:
                     os.set_inheritable(descriptor, True)
                 argv = [*LAUNCHER, str(self._order), str(report), str(hold)]
                 program, env = LAUNCHER[0], dict(os.environ)
-            self.pid = start_process(program, argv, env, self._stdin, output, files)
+            self.pid = start_process(program, argv, env, self._stdin, output, files, enrol)
         except (OSError, ValueError) as error:
             if not (can_wait and _is_shortage(error)):
                 raise explain(f"run {job.argv[0]}", error) from None
@@ -107,6 +115,8 @@ class Run:
             os.chdir("/")
             for descriptor in theirs:
                 os.close(descriptor)
+        if self.lease:
+            self.lease.session = self.pid
         self._job = None
         self._close_inputs()
         return True
@@ -151,7 +161,9 @@ class Run:
         """Release all that the run holds, and return the fields of its `exit` line."""
         self._close_inputs()
         self.close_pipe()
-        fields: dict[str, object] = {"attempt": self.attempt}
+        fields: dict[str, object] = {"attempt": self.attempt, "cut_off": self.cut_off}
+        if self.lease:
+            self.lease.is_needed = False
         if self.masked:
             self.masked.flush(is_last=True)
             fields["masked_in_output"] = self.masked.mask.met

@@ -10,6 +10,7 @@ from scheduler_tui.keeper import signals
 from scheduler_tui.keeper.files import JOURNAL, best_effort
 from scheduler_tui.keeper.launch.program import CannotStartError
 from scheduler_tui.keeper.launch.room import Room
+from scheduler_tui.keeper.leases import LOOK_EVERY, Leases
 from scheduler_tui.keeper.masking.output import MaskedOutput
 from scheduler_tui.keeper.processes import process_start
 from scheduler_tui.keeper.recorder import Recorder
@@ -35,6 +36,7 @@ _LATER_FIELDS = {
     "secret_in_output": (),
     "not_secret": (),
     "limits": None,
+    "lease": None,
 }
 
 
@@ -47,6 +49,7 @@ class Server:
         self._children = signals.watch_children()
         self._journal = Recorder(f"{folder}/{JOURNAL}")
         self._ending = EndingSessions(grace)
+        self._leases = Leases()
         self._room = Room()
         self._meter = Meter()
         self._poller = select.poll()
@@ -74,6 +77,9 @@ class Server:
         while True:
             ready = self._poller.poll(self._patience())
             now = time.monotonic()
+            # Before exits are read: if the keeper was held up, its guard has killed these.
+            if self._leases:
+                self._cut_off(now)
             for descriptor, _ in ready:
                 if descriptor == _REQUESTS:
                     self._take_requests()
@@ -87,6 +93,8 @@ class Server:
                     self._hear_launcher(run)
             self._meet_deadlines(now)
             self._no_room = not self._start_some()
+            if self._leases:
+                self._leases.tend(self._ending)
             if self._loop_gone and not self._queue and not self._closed:
                 self._journal.record("closed")
                 self._closed = True
@@ -107,6 +115,8 @@ class Server:
         due = [*self._deadlines.values(), *(each.due for each in self._behind)]
         if self._ending:
             due.append(self._ending.next_look)
+        if self._leases:
+            due.append(now + LOOK_EVERY)
         if self._no_room:
             due.append(now + _RETRY_NO_ROOM)
         return 1000 * min(max(min(due) - now, 0), _LONGEST_SLEEP) if due else None
@@ -122,19 +132,35 @@ class Server:
             job = SimpleNamespace(**_LATER_FIELDS | marshal.loads(pending[4:end]))
             del pending[:end]
             # It has a Job's fields; importing that class would bring in `typing`.
-            self._queue.append(Run(job, self._folder))  # type: ignore[arg-type]
+            self._queue.append(run := Run(job, self._folder))  # type: ignore[arg-type]
+            if run.lease:
+                self._leases.add(run.attempt, run.lease)
         self._stop_queued()
 
     def _take_stops(self, now: float) -> None:
         received = self._stop_bytes + os.read(self._stops, _READ_SIZE)
         *lines, self._stop_bytes = received.split(b"\n")
-        self._stop_requests.update(int(line) for line in lines if line.isdigit() and len(line) < 20)
+        for words in map(bytes.split, lines):
+            if all(word.isdigit() and len(word) < 20 for word in words):
+                if len(words) == 1:
+                    self._stop_requests.add(int(words[0]))
+                elif len(words) == 2:
+                    self._leases.renew(int(words[0]), int(words[1]) / 1000)
         self._stop_queued()
         for run in self._by_pid.values():
-            if run.attempt in self._stop_requests and not (run.stopped or run.timed_out):
+            if run.attempt in self._stop_requests and not run.is_ending:
                 run.stopped = True
-                self._deadlines.pop(run, None)
-                self._ending.end(run.pid, now, run.findings)
+                self._end(run, now)
+
+    def _cut_off(self, now: float) -> None:
+        for run in self._by_pid.values():
+            if run.lease and run.lease.has_run_out and not run.is_ending:
+                run.cut_off = True
+                self._end(run, now)
+
+    def _end(self, run: Run, now: float) -> None:
+        self._deadlines.pop(run, None)
+        self._ending.end(run.pid, now, run.findings)
 
     def _stop_queued(self) -> None:
         if self._stop_requests:
@@ -150,6 +176,10 @@ class Server:
     def _start_next(self) -> bool:
         """Start or fail the first job in the queue."""
         run = self._queue[0]
+        if run.lease and run.lease.has_run_out:
+            run.cut_off = True
+            self._finish(self._queue.pop(0))
+            return True
         if not self._room.fits_another(len(self._running)):
             return False
         can_wait = self._waits_until is None or time.monotonic() < self._waits_until
@@ -164,7 +194,7 @@ class Server:
             if not self._journal.flush():
                 return False
             at = time.time()
-            if not run.spawn(self._room.files_for_jobs, can_wait):
+            if not run.spawn(self._room.files_for_jobs, can_wait, self._leases):
                 return self._wait_for_room()
             self._watch(run, at)
         except CannotStartError as error:
@@ -235,6 +265,8 @@ class Server:
                     self._finish(run)
                 else:
                     self._deadlines[run] = now + _LAST_WORDS
+            else:
+                self._leases.note_exit(pid)
 
     def _meet_deadlines(self, now: float) -> None:
         for run in [run for run, deadline in self._deadlines.items() if deadline <= now]:

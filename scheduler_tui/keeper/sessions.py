@@ -67,6 +67,9 @@ class EndingSessions:
     def __bool__(self) -> bool:
         return bool(self._kill_at)
 
+    def __contains__(self, session: object) -> bool:
+        return session in self._kill_at
+
     def end(self, session: int, now: float, findings: "Findings | None") -> None:
         if findings:
             self._launched[session] = findings

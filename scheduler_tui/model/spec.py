@@ -25,6 +25,7 @@ class Policy:
     retry_delay: timedelta = timedelta(seconds=10)
     expect: timedelta | None = None
     log: bool = True
+    rerunnable: bool = False
 
 
 @dataclass(frozen=True)

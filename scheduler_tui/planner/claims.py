@@ -1,7 +1,7 @@
 """Claims tasks that are ready. A claim is committed before its process is started."""
 
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -36,6 +36,9 @@ class Claimant(NamedTuple):
     keeper: str
     # If it is given, the ids of the only runs that may start, with the flows that they call.
     only: Collection[int] | None = None
+    is_drained: bool = False
+    # For its re-runnable jobs, if other hosts could take them over.
+    lease: timedelta | None = None
 
 
 class Claim(NamedTuple):
@@ -75,6 +78,8 @@ def claim_ready(
 
 def _is_ready(plan: Plan, task: Task, claimant: Claimant, by: datetime) -> bool:
     is_ours = task.target is None or task.target in claimant.targets
+    if claimant.is_drained and plan.run(task.run_id).stays_on != claimant.host:
+        return False
     is_chosen = claimant.only is None or (task.root_id or task.run_id) in claimant.only
     is_due = task.due_at <= by if task.due_at else task.reason == "pool"
     return is_ours and is_chosen and is_due and task not in plan.to_book
@@ -148,6 +153,7 @@ def _too_late(plan: Plan, run: Run) -> str | None:
 
 def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Claim:
     number = task.attempt + 1
+    lease = claimant.lease if plan.run(task.run_id).spec.policy.rerunnable else None
     attempt = Attempt(
         id=plan.snapshot.ids.take("attempts"),
         task_id=task.id,
@@ -157,12 +163,14 @@ def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Cl
         step=task.step,
         item=task.item,
         number=number,
-        retries_left=max(0, work.retries + 1 - number),
+        retries_left=max(0, work.retries + 1 - number + (task.reruns or 0)),
         timeout=work.timeout,
         host=claimant.host,
         boot_id=claimant.boot_id,
         keeper=claimant.keeper,
         claimed_at=plan.now,
+        lease=lease,
+        renewed_at=plan.now if lease else None,
     )
     move_task(plan, task, "running", "started", attempt=number, wake_at=None)
     run = plan.run(task.run_id)

@@ -14,11 +14,20 @@ from scheduler_tui.model.reports.usage import usage_with
 from scheduler_tui.model.run import Reason, Run, RunState
 from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.model.task import Attempt, Task
+from scheduler_tui.model.team.lease import GRACE
 from scheduler_tui.planner.ending import end_run
 from scheduler_tui.planner.flows.lookup import at_step, step_of
 from scheduler_tui.planner.flows.steps import after_process
 from scheduler_tui.planner.plan import Plan
-from scheduler_tui.planner.recovery import give_up, requeue, running_task
+from scheduler_tui.planner.recovery import (
+    give_up,
+    is_wanted,
+    may_rerun,
+    requeue,
+    rerun,
+    running_task,
+    time_to_die,
+)
 from scheduler_tui.planner.slots import free_slots
 from scheduler_tui.planner.tasks import move_task
 from scheduler_tui.timing.durations import format_duration
@@ -48,6 +57,8 @@ class Exited(NamedTuple):
     # The name of a secret that was masked there.
     masked_in_output: str | None = None
     masked_in_result: str | None = None
+    # Its lease ran out.
+    cut_off: bool = False
 
 
 class NeverStarted(NamedTuple):
@@ -60,6 +71,8 @@ class Gone(NamedTuple):
     attempt: Attempt
     state: RunState
     why: str
+    # Not if another attempt would fare no better.
+    may_rerun: bool = True
 
 
 Result = Started | Exited | NeverStarted | Gone
@@ -74,14 +87,17 @@ def record(plan: Plan, result: Result) -> None:
             plan.change_attempt(attempt, **_process(attempt))
             run = plan.run(task.run_id)
             plan.change_run(run, **_run_start(run, attempt))
-        case Exited(exit_code=None, signal=None, start_error=None) if _is_shutdown(task, result):
+        case Exited(exit_code=None, signal=None, start_error=None) if (
+            result.cut_off or _is_shutdown(task, result)
+        ):
             requeue(plan, task, result.attempt)
         case Exited():
             _record_exit(plan, task, result)
         case NeverStarted(attempt):
             requeue(plan, task, attempt)
         case Gone(attempt, state, why):
-            give_up(plan, attempt, state, why)
+            delay = time_to_die(attempt) if result.may_rerun else None
+            give_up(plan, attempt, state, why, rerun_in=delay)
 
 
 def timeout_words(attempt: Attempt) -> str:
@@ -121,7 +137,10 @@ def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
     if report.state is not None and state == "succeeded":
         facts["next_state"] = report.state
 
-    if state in ("failed", "timed_out") and attempt.retries_left and _is_wanted(plan, task):
+    if reason in ("cut_off", "shutdown") and may_rerun(plan, task):
+        plan.change_run(run, **facts)
+        rerun(plan, task, reason, error, time_to_die(attempt) if exited.cut_off else GRACE)
+    elif state in ("failed", "timed_out") and attempt.retries_left and is_wanted(plan, task):
         _retry_later(plan, plan.change_run(run, **facts), task, error)
     elif run.version:
         plan.change_run(run, **facts)
@@ -150,8 +169,10 @@ def _outcome(plan: Plan, task: Task, exited: Exited) -> tuple[RunState, Reason, 
         return "failed", reason, f"could not start: {exited.start_error}"
     if _is_shutdown(task, exited):
         return "failed", "shutdown", "ended by its host's shutdown"
-    if exited.stopped:
+    if exited.stopped or (exited.cut_off and task.stop_reason):
         return "cancelled", "stopped", task.stop_reason
+    if exited.cut_off:
+        return "failed", "cut_off", f"ended because {exited.attempt.host} did not renew its lease"
     if exited.timed_out:
         return "timed_out", "timeout", timeout_words(exited.attempt)
     if exited.out_of_memory:
@@ -185,14 +206,8 @@ def _settings(plan: Plan, task: Task) -> JobSettings:
     return step.job(spec.job) if step.kind == "run" else replace(spec.job, ok_exit=())
 
 
-def _is_wanted(plan: Plan, task: Task) -> bool:
-    """Not once somebody has stopped it, or deleted its schedule."""
-    schedule = plan.schedule(task.schedule_id)
-    return not (task.stop_reason or (schedule and schedule.deleted_at))
-
-
 def _retry_later(plan: Plan, run: Run, task: Task, error: str | None) -> None:
-    due_at = plan.now + _retry_delay(run.spec.policy.retry_delay, task.attempt)
+    due_at = plan.now + _retry_delay(run.spec.policy.retry_delay, task.attempt - (task.reruns or 0))
     move_task(plan, task, "retrying", "timer", due_at=due_at, wake_at=due_at, error=error)
     free_slots(plan, run, task)
 

@@ -1,10 +1,15 @@
 """Puts right the runs whose loop, keeper or machine went away. Each recovery is an event."""
 
+from datetime import timedelta
+
+from scheduler_tui.model import limits
 from scheduler_tui.model.run import Reason, Run, RunState
 from scheduler_tui.model.task import Attempt, Task, leading_task
+from scheduler_tui.model.team.lease import GRACE, term_of
 from scheduler_tui.planner.flows.advance import end_task, finish_run
 from scheduler_tui.planner.flows.placing import stay_on
 from scheduler_tui.planner.plan import Plan
+from scheduler_tui.planner.slots import free_slots
 from scheduler_tui.planner.tasks import move_task
 
 _REASONS: dict[RunState, Reason] = {"cancelled": "stopped", "timed_out": "timeout"}
@@ -26,17 +31,64 @@ def requeue(plan: Plan, task: Task, attempt: Attempt) -> None:
 
 
 def give_up(
-    plan: Plan, attempt: Attempt, state: RunState, why: str, *, recovered: bool = True
+    plan: Plan,
+    attempt: Attempt,
+    state: RunState,
+    why: str,
+    *,
+    recovered: bool = True,
+    reason: Reason = "unknown_end",
+    rerun_in: timedelta | None = None,
 ) -> Run | None:
-    """For a process that is gone with no result. It is never retried: it may have done its work."""
+    """For a process that is gone with no result. It may have done its work, so it is not retried.
+
+    With `rerun_in`, a re-runnable one is, and then no run is returned.
+    """
     if (task := running_task(plan, attempt)) is None:
         return None
     plan.change_attempt(attempt, state=state, error=why, finished_at=plan.now)
+    if state == "lost" and rerun_in is not None and may_rerun(plan, task):
+        rerun(plan, task, reason, why, rerun_in)
+        return None
     run = plan.run(attempt.run_id)
     if recovered:
         _tell(plan, run, state, why)
-    end_task(plan, task, state, _REASONS.get(state, "unknown_end"), why)
+    end_task(plan, task, state, _REASONS.get(state, reason), why)
     return plan.run(run.id)
+
+
+def take_over(plan: Plan, attempt: Attempt) -> None:
+    """For another host's attempt whose lease's term is over, so that its job is known to be."""
+    task = running_task(plan, attempt)
+    if task and task.stop_reason:
+        give_up(plan, attempt, "cancelled", task.stop_reason)
+    else:
+        why = f"its host, {attempt.host}, did not renew its lease"
+        give_up(plan, attempt, "lost", why, reason="cut_off", rerun_in=timedelta())
+
+
+def is_wanted(plan: Plan, task: Task) -> bool:
+    """Not once somebody has stopped it, or deleted its schedule."""
+    schedule = plan.schedule(task.schedule_id)
+    return not (task.stop_reason or (schedule and schedule.deleted_at))
+
+
+def may_rerun(plan: Plan, task: Task) -> bool:
+    is_safe = plan.run(task.run_id).spec.policy.rerunnable
+    return is_safe and (task.reruns or 0) < limits.RERUNS and is_wanted(plan, task)
+
+
+def rerun(plan: Plan, task: Task, reason: Reason, why: str | None, delay: timedelta) -> None:
+    run, at = plan.change_run(plan.run(task.run_id), pid=None), plan.now + delay
+    facts = {"due_at": at, "wake_at": at, "error": why, "reruns": (task.reruns or 0) + 1}
+    move_task(plan, task, "retrying", reason, **facts)
+    free_slots(plan, run, task)
+    plan.add_event("recovered", f"run {run.id} of {run.name} is to run again: {why}", run)
+
+
+def time_to_die(attempt: Attempt) -> timedelta:
+    """How long the rest of a job may outlive its first process, at a lease's end or a keeper's."""
+    return term_of(attempt.lease) - attempt.lease if attempt.lease else GRACE
 
 
 def recover_stranded(plan: Plan, run: Run) -> None:

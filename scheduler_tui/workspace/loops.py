@@ -26,6 +26,11 @@ def is_running(ws: Workspace, host: Host) -> bool:
     return host.is_heard(ws.now())
 
 
+def is_drained(ws: Workspace, name: str) -> bool:
+    host = ws.store.hosts.named(name)
+    return host is not None and host.drained_at is not None
+
+
 def is_unattended(ws: Workspace, run: Run) -> bool:
     """Whether it executes on this machine, with no loop there to stop it or record its end."""
     if not (run.executing and run.host):

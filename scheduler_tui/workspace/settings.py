@@ -11,7 +11,13 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.fields.values import read_number, read_text, suggestion
 from scheduler_tui.timing.zones import find_zone, machine_zone
 
-_MOST = {"max_ahead_days": 36_500, "max_running": 10_000, "output_mib": 10_000, "keep_days": 36_500}
+_RANGES = {
+    "max_ahead_days": (1, 36_500),
+    "max_running": (1, 10_000),
+    "output_mib": (1, 10_000),
+    "keep_days": (1, 36_500),
+    "lease_seconds": (3, 86_400),
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,11 @@ class Settings:
     max_running: int = 64
     output_mib: int = 10
     keep_days: int = 90
+    lease_seconds: int = 60
+
+    @property
+    def lease(self) -> timedelta:
+        return timedelta(seconds=self.lease_seconds)
 
     @property
     def max_ahead(self) -> timedelta:
@@ -89,4 +100,5 @@ def read_setting(name: str, value: object) -> Any:
             return find_zone(read_text(value, name))
         except BadInput as error:
             raise BadInput(error.message, field=name) from None
-    return read_number(value, name, least=1, most=_MOST[name])
+    least, most = _RANGES[name]
+    return read_number(value, name, least=least, most=most)

@@ -100,7 +100,9 @@ class Header(Lines):
             words = "this app"
         else:
             words = f"{'another app' if host.mode == 'app' else host.mode} {where}"
-        return Text.assemble(("●", GOOD), " loop: ", words)
+        if drained := sum(each.drained_at is not None for each in loops):
+            words += f", {drained} drained" if len(loops) > 1 else ", drained"
+        return Text.assemble(("●", WARNING if drained else GOOD), " loop: ", words)
 
     def _loop_trouble(self) -> str | None:
         own = self.app.own_loop

@@ -1,11 +1,13 @@
 """What lies ahead for a loop: when it is next needed, and which of its jobs are to be stopped."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from scheduler_tui.model.plans.passes import Outlook, Scope
 from scheduler_tui.model.task import ADMISSION
 from storage.codecs import instant
 from storage.tables.catalog import Tables
+from storage.tables.runs import STAYING
 from storage.tables.triggers import WATCHING
 from storage.trip import Trip
 
@@ -46,7 +48,7 @@ class LookAhead:
             f" {left_out('run_id', tables.set_aside.runs)} LIMIT 1),"
             f" (SELECT MIN(id) FROM signals), ({WATCHING} LIMIT 1),"
             " (SELECT id FROM requests WHERE run_id IS NULL LIMIT 1),"
-            " (SELECT retired_at FROM hosts WHERE name = ?)",
+            " retired_at, drained_at FROM (SELECT 1) AS one LEFT JOIN hosts ON hosts.name = ?",
             *parameters,
             ["", *scope.targets],
             scope.host,
@@ -58,9 +60,10 @@ class LookAhead:
 
     def outlook(self) -> Outlook:
         """Once the trip is made."""
-        ((due, overdue, task, message, admission, signal, watch, request, retired_at),) = (
-            self._times
-        )
+        ((*facts, retired, drained),) = self._times
+        if (is_drained := drained is not None) != self._scope.is_drained:
+            return look_ahead(self._tables, replace(self._scope, is_drained=is_drained))
+        due, overdue, task, message, admission, signal, watch, request = facts
         firing = min((each for each in (due, overdue) if each is not None), default=None)
         fires = self._scope.only is None
         next_firing = instant(firing) if fires and firing is not None else None
@@ -76,7 +79,8 @@ class LookAhead:
             watches_files=watch is not None,
             next_in_pools=self._next_in_pools(),
             stops=dict(self._stops),
-            is_retired=retired_at is not None,
+            is_retired=retired is not None,
+            is_drained=is_drained,
         )
 
     def _next_in_pools(self) -> tuple[int, ...]:
@@ -95,15 +99,24 @@ class LookAhead:
         return tuple(id for line in lines for (id,) in line)
 
 
+def look_ahead(tables: Tables, scope: Scope) -> Outlook:
+    trip = Trip()
+    asked = LookAhead(tables, trip, scope)
+    tables.database.send(trip)
+    return asked.outlook()
+
+
 def own_tasks(tables: Tables, scope: Scope) -> tuple[str, list[object]]:
     """More conditions on `tasks`, which leave those that the loop may start."""
     sql = f"AND {AIMED} {left_out('run_id', tables.set_aside.runs)}"
-    if scope.only is None:
-        return sql, [list(scope.targets)]
-    return f"{sql} AND COALESCE(root_id, run_id) IN (?)", [
-        list(scope.targets),
-        list(scope.only) or [0],
-    ]
+    parameters: list[object] = [list(scope.targets)]
+    if scope.is_drained:
+        sql += f" AND run_id IN ({STAYING})"
+        parameters.append(scope.host)
+    if scope.only is not None:
+        sql += " AND COALESCE(root_id, run_id) IN (?)"
+        parameters.append(list(scope.only) or [0])
+    return sql, parameters
 
 
 def left_out(column: str, ids: Collection[int]) -> str:

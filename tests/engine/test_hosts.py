@@ -17,17 +17,9 @@ from scheduler_tui.workspace.runs.removal import remove_runs
 from scheduler_tui.workspace.team.hosts import list_hosts, retire_host
 from scheduler_tui.workspace.team.pools import set_pool
 from tests.support.bench import GATED, Workbench
-from tests.support.hosts import Fleet
 from tests.support.keeper import eventually
 
 on_postgres = pytest.mark.databases("postgres")
-
-
-@pytest.fixture
-def fleet(bench, store_location, tmp_path, clock):
-    fleet = Fleet(store_location, tmp_path / "hosts", clock)
-    yield fleet
-    fleet.close()
 
 
 def start_on(fleet, bench, loop, name="job", command=GATED, **typed):

@@ -7,15 +7,7 @@ import pytest
 from scheduler_tui.model import limits
 from tests.support.bench import GATED
 from tests.support.flows import deploy, flow_of_steps
-from tests.support.hosts import Fleet
 from tests.support.keeper import eventually
-
-
-@pytest.fixture
-def fleet(bench, store_location, tmp_path, clock):
-    fleet = Fleet(store_location, tmp_path / "hosts", clock)
-    yield fleet
-    fleet.close()
 
 
 def test_a_flow_stays_on_its_host_until_it_waits(fleet, bench, cli, clock):

@@ -65,6 +65,7 @@ async def test_all_four_give_the_cause_and_the_remedy(scene, name):
         ("a_loop_in_trouble", "loop_trouble"),
         ("a_frozen_loop", "loop_trouble"),
         ("no_such_host", "host"),
+        ("a_drained_host", "drained"),
         ("max_running", "no_room"),
         ("a_loop_that_signs_but_fires_nothing", "due"),
     ],

@@ -133,6 +133,14 @@ def a_labelled_host_that_is_down(scene):
     scene.work(seconds=100)
 
 
+@case("drained", "run 1 of job is due, but here is drained", "scheduler host undrain here")
+def a_drained_host(scene):
+    scene.cli("host drain here")
+    scene.bench.add(now=True)
+    scene.work()
+    scene.work(seconds=100)
+
+
 @case("overlap", "170 runs of job wait behind run 1", "scheduler stop 1")
 def a_pile_behind_overlap(scene):
     scene.begin(every="1s", overlap="queue")

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from datetime import timedelta
+from itertools import groupby
 
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.runs.output import output_tail
-from tests.trial import graphs
+from tests.trial import graphs, reruns
 from tests.trial.changes import NEVER, SLACK, Changes
 from tests.trial.triggers import owed_runs
 from tests.trial.workload import NEVER_SKIPPED
@@ -41,8 +42,12 @@ class Audit:
                 self._retries_of[run.parent_run].append(run)
         self._run_of = {_job(run): run for run in self._runs.values()}
         self._graphs = graphs.GraphAudit(ws, ledger, killed_keepers)
+        self._reruns = reruns.read_ledger(ledger)
         for run in self._runs.values():
-            (self._check_graph if run.spec.flow in graphs.FLOWS else self._check_run)(run)
+            if run.spec.policy.rerunnable:
+                self._check_rerunnable(run)
+            else:
+                (self._check_graph if run.spec.flow in graphs.FLOWS else self._check_run)(run)
             self._check_count("retry", run.id, len(self._retries_of[run.id]))
         schedules = ws.store.schedules.find(ScheduleFilter(deleted=None))
         for schedule in schedules:
@@ -55,7 +60,7 @@ class Audit:
             if made != owed:
                 self.faults["lost" if made < owed else "doubled"].append(f"{what} has {made} runs")
         unknown = self._written.keys() - self._run_of.keys()
-        unknown |= self._graphs.written.keys() - self._runs.keys()
+        unknown |= {*self._graphs.written, *self._reruns} - self._runs.keys()
         self.faults["lost"] += [f"{job} ran with no record" for job in unknown]
         self._check_overlap()
 
@@ -91,6 +96,14 @@ class Audit:
             booked = sum(map(self._ws.store.schedules.count, filters))
             if booked != 1:
                 self.faults["doubled" if booked else "lost"].append(f"the reminder of {about}")
+
+    def _check_rerunnable(self, run):
+        attempts, written = self._ws.store.attempts.of_run(run.id), self._reruns[run.id]
+        self.tally.update({"runs": 1, "jobs": len(attempts)})
+        self.tally["jobs run again on another host"] += len({each.host for each in attempts}) > 1
+        for kind, words in reruns.faults_of(run, attempts, written):
+            lines = [line for line, _ in groupby(written)]
+            self.faults[kind].append(f"run {run.id} of {run.name}: {words}: {lines}")
 
     def _check_graph(self, run):
         written = self._graphs.written[run.id]

@@ -9,12 +9,15 @@ import time
 from collections import Counter
 from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
+from scheduler_tui.workspace.lookup import find_schedule
+from scheduler_tui.workspace.settings import save_setting
 from tests.support.disks import small_disk
 from tests.support.keeper import eventually
 from tests.support.storage.relay import Relay
@@ -37,6 +40,9 @@ class Plan:
     keeper_kills: int = 4
     # How often each outage comes: the held lock, and the full disk or the database's restart.
     outages: int = 1
+    # On PostgreSQL, how often a host is cut off from it; and as often again with its keeper killed.
+    partitions: int = 1
+    lease_seconds: int = 3
     lock_seconds: float = 1
     freeze_seconds: float = 7
     # The round trip to PostgreSQL in milliseconds, for the daemons and the person.
@@ -44,7 +50,9 @@ class Plan:
     changes: bool = True
 
 
-LONG = Plan(kills=1000, keeper_kills=50, outages=4, lock_seconds=10, freeze_seconds=60)
+LONG = Plan(
+    kills=1000, keeper_kills=50, outages=4, partitions=12, lock_seconds=10, freeze_seconds=60
+)
 
 
 class Trial:
@@ -62,22 +70,8 @@ class Trial:
         with ExitStack() as stack:
             self._set_up(stack)
             self._work.start_repeats()
-            outages = [self._hold_lock]
-            if self._postgres:
-                outages.append(self._restart_database)
-            elif self._small_disk:
-                outages.append(self._fill_disk)
-            rounds = [self._kill_loop] * self.plan.kills + outages * self.plan.outages
-            if self._postgres:
-                rounds.append(self._freeze_loop)
-            self._random.shuffle(rounds)
             person = Person(self._command, Random(self._random.random()))
-            with person if self.plan.changes else nullcontext():
-                for strike in rounds:
-                    self._play(strike)
-                eventually(lambda: not self._frozen, 2 * self.plan.freeze_seconds)
-                for _ in range(self.plan.keeper_kills):
-                    self._play(self._kill_keeper)
+            self._strike(person)
             self._await_daemons(self._daemons)
             self.done.update(f"commands: {change.verb}" for change in person.changes)
             changes = person.changes + self._work.stop_repeats()
@@ -88,6 +82,25 @@ class Trial:
             audit = Audit(self.ws, ledger, self._killed_keepers, self._full_disks, changes)
             audit.faults["wrong result"] += person.mishaps
             return audit
+
+    def _strike(self, person):
+        outages = [self._hold_lock]
+        if self._postgres:
+            outages.append(self._restart_database)
+        elif self._small_disk:
+            outages.append(self._fill_disk)
+        rounds = [self._kill_loop] * self.plan.kills + outages * self.plan.outages
+        last = [self._kill_keeper] * self.plan.keeper_kills
+        if self._postgres:
+            rounds += [self._freeze_loop] + [self._partition] * self.plan.partitions
+            last += [partial(self._partition, kills_keeper=True)] * self.plan.partitions
+        self._random.shuffle(rounds)
+        with person if self.plan.changes else nullcontext():
+            for strike in rounds:
+                self._play(strike)
+            eventually(lambda: not self._frozen, 2 * self.plan.freeze_seconds)
+            for strike in last:
+                self._play(strike)
 
     def _play(self, strike):
         """One burst and one strike. The daemon that was struck last may still be starting."""
@@ -115,16 +128,22 @@ class Trial:
         store = self._postgres.new_database() if self._postgres else str(self._disk / "store.db")
         self.ws = open_workspace(store, self._disk / "one")
         stack.enter_context(closing(self.ws.store))
-        if self.plan.delay:
-            store = stack.enter_context(Relay(self._postgres, self.plan.delay)).url(store)
         self._store = store
+        if self.plan.delay:
+            self._store = stack.enter_context(Relay(self._postgres, self.plan.delay)).url(store)
         self._work = stack.enter_context(
             closing(Workload(self.ws, self._folder, self._random, self._command))
         )
-        self._daemons = []
+        self._daemons, self._relays = [], {}
         for host in ("one", "two", "three") if self._postgres else ("one",):
             log = str(self._folder / f"{host}.log")
-            daemon = Daemon(self.ws, host, self._environment(host), log)
+            environment = self._environment(host)
+            if self._postgres:
+                self._relays[host] = stack.enter_context(Relay(self._postgres, self.plan.delay))
+                environment["SCHEDULER_STORE"] = self._relays[host].url(store)
+                settings = self._disk / host / "config.toml"
+                save_setting(settings, "lease_seconds", self.plan.lease_seconds)
+            daemon = Daemon(self.ws, host, environment, log)
             stack.callback(daemon.kill)
             daemon.start()
             self._daemons.append(daemon)
@@ -205,6 +224,36 @@ class Trial:
         with suppress(StoreUnavailable):
             self.ws.store.info()
         self.done["database restarts"] += 1
+
+    def _partition(self, _, kills_keeper=False):
+        """A host with a re-runnable job hears nothing from the database until another has it."""
+        with self._work.holding() as add_job:
+            attempt = eventually(lambda: self._started_attempt(add_job()), 300)
+            daemon = next(each for each in self._daemons if each.host == attempt.host)
+            # Long enough for a renewal, sometimes.
+            time.sleep(self._random.uniform(0, self.plan.lease_seconds / 3))
+            self._work.burst(self.plan.jobs_per_kill)
+            time.sleep(self._random.expovariate(1 / 0.04))
+            with self._relays[daemon.host].silent():
+                if kills_keeper:
+                    self._killed_keepers.update(daemon.kill_keepers())
+                # Otherwise its loop hangs in whichever call it makes next.
+                if is_killed := self._random.random() < 0.3:
+                    daemon.kill()
+                # What is never taken over is for the audit to name.
+                with suppress(AssertionError):
+                    eventually(lambda: self.ws.store.runs.get(attempt.run_id).ended, 120)
+            self.done["partitions"] += 1
+            self.done["take-overs"] += self.ws.store.attempts.get(attempt.id).state == "lost"
+        if is_killed:
+            daemon.start()
+
+    def _started_attempt(self, name):
+        """The first of the schedule's run, while it goes on."""
+        store, wanted = self.ws.store, RunFilter(schedule_id=find_schedule(self.ws, name).id)
+        run = eventually(lambda: next((r for r in store.runs.find(wanted) if r.pid), None), 120)
+        attempt = store.attempts.of_run(run.id)[0]
+        return None if attempt.finished_at else attempt
 
     def _freeze_loop(self, daemon):
         """If it can be caught in one, inside a transaction, whose locks hold up the others."""

@@ -34,7 +34,7 @@ def _run_daemon(environment, host, log):
 class Daemon:
     def __init__(self, ws, host, environment, log):
         self._ws = ws
-        self._host = host
+        self.host = host
         self._arguments = (environment, host, log)
         self._process = None
 
@@ -49,7 +49,7 @@ class Daemon:
     def wait_until_running(self):
         def has_arrived():
             assert self._process.is_alive(), Path(self._arguments[2]).read_text()[-2000:]
-            host = self._ws.store.hosts.named(self._host)
+            host = self._ws.store.hosts.named(self.host)
             return host and host.pid == self.pid
 
         eventually(has_arrived)

@@ -55,6 +55,25 @@ def test_a_record_that_the_ledger_does_not_bear_out(bench, found, lines, faults)
     assert found([(bench.runs()[0], line) for line in lines]) == faults
 
 
+@pytest.mark.parametrize(
+    ("command", "lines", "faults"),
+    [
+        ("true", ["0 alive", "1 start", "1 end"], []),
+        ("true", ["1 start", "0 alive", "1 end"], ["forbidden overlap"]),
+        ("true", ["1 start", "1 start", "1 end"], ["doubled"]),
+        ("true", ["1 start"], ["wrong result"]),
+        ("false", ["1 start", "1 end"], ["lost"]),
+    ],
+)
+def test_a_rerunnable_job_is_alive_once_at_a_time_and_ends(
+    bench, found, tmp_path, command, lines, faults
+):
+    bench.add(now=True, command=command, rerunnable=True)
+    bench.settle()
+    (tmp_path / "ledger.reruns").write_text("".join(f"1 {line}\n" for line in lines))
+    assert found([]) == faults
+
+
 def test_more_jobs_at_once_than_a_pool_had_slots(bench, found):
     for name in "abc":
         bench.add(name, now=True, var={"KEY": "pool"})

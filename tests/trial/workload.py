@@ -1,12 +1,13 @@
 """The trial's jobs. Each writes what it did to a ledger, which the scheduler never sees."""
 
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.workspace.schedules.edits import add_schedule
 from scheduler_tui.workspace.schedules.enable import turn_off
-from tests.trial import graphs
+from tests.trial import graphs, reruns
 from tests.trial.changes import Change
 
 # An occurrence is known by name and planned time, so one fired as two runs shows as doubled.
@@ -99,8 +100,19 @@ class Workload:
             senders = [self._add_once("sender", command=SUCCEEDING) for _ in range(2)]
             self._add(f"fan-in-{self.added}", after_success=senders, command=SUCCEEDING)
             self._add_once("graph", flow="graph")
+            if self.ws.store.is_server:
+                self._add_once("again", command=reruns.BRIEF, rerunnable=True)
         graphs.approve_all(self.ws)
         (self.inbox / f"{self.added}.{random.choice(['skip', 'allow'])}").touch()
+
+    @contextmanager
+    def holding(self):
+        """Gives a function that adds a re-runnable job, whose first attempt lasts till the end."""
+        (hold := self.ledger.with_suffix(".hold")).touch()
+        try:
+            yield lambda: self._add_once("held", command=reruns.HELD, rerunnable=True)
+        finally:
+            hold.unlink()
 
     def close(self):
         self._server.shutdown()

@@ -1,5 +1,6 @@
 """`host`."""
 
+import time
 from typing import Annotated, Any
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING
+from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.formats.records import instant
 from scheduler_tui.timing.text.phrases import counted
@@ -14,12 +16,20 @@ from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.team.hosts import (
     HostStatus,
     find_host,
+    left_to_drain,
     list_hosts,
     retire_host,
+    set_drained,
     status_of,
 )
 
-_FIELDS = ("name", "state", "labels", "running", "mode", "pid", "started_at", "seen_at", "trouble")
+_HEADER = (
+    *("name", "state", "labels", "running", "mode", "pid", "started_at", "seen_at", "trouble"),
+    *("version", "drain", "drained_at"),
+)
+_POLL = 0.2
+
+Name = Annotated[str, typer.Argument(help="The host's name.")]
 
 
 @command("host list", LISTING, examples=["scheduler host list"], default=True)
@@ -28,18 +38,60 @@ def list_command(call: Call) -> None:
     columns: list[Column[HostStatus]] = [
         Column("Host", lambda each: each.host.name, least=16),
         Column("State", lambda each: each.state, state=True),
+        Column("Drain", lambda each: each.drain),
         Column("Running", lambda each: str(each.running)),
         Column("Last heard", lambda each: call.time(each.host.seen_at, seconds=True)),
+        Column("Version", lambda each: each.host.version),
         Column("Labels", lambda each: ", ".join(each.host.labels), least=10),
         Column("Loop", lambda each: f"{each.host.mode} {each.host.pid}", optional=True),
         Column("Trouble", lambda each: each.trouble, least=20),
     ]
     empty = "No loop has run yet; `scheduler daemon --detach` starts one."
-    call.listing(list_hosts(call.ws), _record, columns, empty=empty, header=_FIELDS)
+    call.listing(list_hosts(call.ws), _record, columns, empty=empty, header=_HEADER)
+
+
+@command(
+    "host drain",
+    CHANGE,
+    examples=["scheduler host drain web-2 --wait --reason 'kernel update'"],
+)
+def drain(
+    call: Call,
+    name: Name,
+    wait: Annotated[bool, typer.Option("--wait", help="Until its last run has ended.")] = False,
+) -> None:
+    """Have a host take no new work, until `host undrain`.
+
+    Its jobs go on and are recorded, and a flow that stays on it goes on there until it ends or
+    waits. The drain lasts through restarts.
+    """
+    ws = call.ws
+    set_drained(ws, name, True)
+    told: tuple[int, ...] = ()
+    while wait and (left := left_to_drain(ws, name)):
+        if call.for_people and not told:
+            text.note(f"Waiting for {_runs(told := left)}.")
+        time.sleep(_POLL)
+    status = status_of(ws, find_host(ws, name))
+    words = f"{name} is {status.drain}"
+    words += f", with {_runs(status.left)} left." if status.left else ", and has no run left."
+    call.report(_record(status), f"{words} `scheduler host undrain {name}` gives it work again.")
+    call.warn_if_no_loop()
+
+
+@command("host undrain", CHANGE, examples=["scheduler host undrain web-2"])
+def undrain(call: Call, name: Name) -> None:
+    """Have a drained host take new work again."""
+    ws = call.ws
+    words = "takes new work again" if set_drained(ws, name, False) else "was not drained"
+    status = status_of(ws, find_host(ws, name))
+    call.report(_record(status), f"{name} {words}.")
+    if status.state != "running":
+        text.warn(f"{name} is {status.state}, so it starts nothing until its loop runs.")
 
 
 @command("host retire", CHANGE, CONFIRM, examples=["scheduler host retire web-2"])
-def retire(call: Call, name: Annotated[str, typer.Argument(help="The host's name.")]) -> None:
+def retire(call: Call, name: Name) -> None:
     """Give up on a host: mark its runs lost, and free their slots.
 
     If its loop is heard from again, it stops those jobs and takes on new work.
@@ -61,6 +113,10 @@ def retire(call: Call, name: Annotated[str, typer.Argument(help="The host's name
     call.report(_record(status_of(ws, find_host(ws, name))) | {"lost_runs": lost}, words)
 
 
+def _runs(ids: tuple[int, ...]) -> str:
+    return f"{counted(len(ids), 'run')} ({', '.join(map(str, ids[:5]))}{'…' * bool(ids[5:])})"
+
+
 def _record(status: HostStatus) -> dict[str, Any]:
     host = status.host
     return {
@@ -73,4 +129,7 @@ def _record(status: HostStatus) -> dict[str, Any]:
         "started_at": instant(host.started_at),
         "seen_at": instant(host.seen_at),
         "trouble": status.trouble,
+        "version": host.version,
+        "drain": status.drain,
+        "drained_at": instant(host.drained_at),
     }

@@ -24,6 +24,7 @@ from scheduler_tui.workspace.reports.selections import (
 )
 from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.schedules.pauses import windows
+from scheduler_tui.workspace.team.hosts import list_hosts
 
 _MUTES_SHOWN = 3
 _NO_LOOP = "none is running, so nothing starts.\n`scheduler daemon --detach` starts one."
@@ -43,6 +44,7 @@ def status(call: Call) -> int:
     schedules = select_schedules(ws, ScheduleFilter(finished=False)).count()
     pauses, sealed = windows(ws), store_info(ws).sealed
     stalls, mutes = find_stalls(ws), list_mutes(ws)
+    drained = [each for each in list_hosts(ws) if each.drain and each.state != "retired"]
     coming = None if sealed else soonest(ws)
 
     def details() -> Iterator[tuple[str, object]]:
@@ -51,6 +53,10 @@ def status(call: Call) -> int:
             since = call.time(host.started_at)
             yield "Loop", f"{host.mode} on {host.name}, process {host.pid}, since {since}"
             yield "Trouble", trouble
+        for each_host in drained:
+            name, since = each_host.host.name, call.time(each_host.host.drained_at)
+            left = f", with {counted(len(each_host.left), 'run')} left" if each_host.left else ""
+            yield "Drained", f"{name}, since {since}{left}; see `scheduler host undrain`"
         yield "Sealed", sealed
         for stall in stalls.found:
             waited = brief_duration(ws.now() - stall.since)
@@ -72,6 +78,7 @@ def status(call: Call) -> int:
     record = {
         "running": bool(loops),
         "loops": [loop_record(host, trouble) for host, trouble in loops],
+        "drained": [each.host.name for each in drained],
         "schedules": schedules,
         "next_run": instant(coming and coming[0]),
         "next_schedule": coming and coming[1].name,

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,6 +79,23 @@ def _loop(ws: Workspace) -> Findings:
         yield "warning", f"only `tick` runs, last {brief_duration(min(ticks))} ago"
     else:
         yield "failed", "no loop is running, so nothing starts; run `scheduler service install`"
+
+
+def _hosts(ws: Workspace) -> Findings:
+    """Says nothing of a lone host that takes work."""
+    for host in ws.store.hosts.all():
+        if host.drained_at and not host.retired_at:
+            age = brief_duration(ws.now() - host.drained_at)
+            undo = f"`scheduler host undrain {host.name}` gives it work again"
+            yield "warning", f"{host.name} has been drained for {age}; {undo}"
+    loops, names_by_version = running_loops(ws), defaultdict(list)
+    for host in loops:
+        names_by_version[host.version or "an earlier version"].append(host.name)
+    if len(names_by_version) > 1:
+        mix = "; ".join(f"{each} on {', '.join(names)}" for each, names in names_by_version.items())
+        yield "warning", f"the hosts run different versions ({mix}); upgrade the older ones"
+    elif len(loops) > 1:
+        yield "ok", f"all {len(loops)} running hosts have {next(iter(names_by_version))}"
 
 
 def _due(ws: Workspace) -> Findings:
@@ -204,6 +222,7 @@ def _live(ws: Workspace) -> Iterator[Schedule]:
 
 _CHECKS: dict[str, Callable[[Workspace], Findings]] = {
     "loop": _loop,
+    "hosts": _hosts,
     "due": _due,
     "service": _service,
     "zones": _zones,

@@ -184,7 +184,7 @@ class Runner:
         loop, clock = self.loop, self._clock
         since = clock()
         times = (loop.heartbeat.next_due(since), loop.next_due, self.maintenance.next_due(since))
-        until = min(filter(None, times)) - _NEAR
+        until = min(filter(None, (*times, loop.leases.next_look(since)))) - _NEAR
         # The step that follows will meet the same trouble, and report it.
         with suppress(SchedulerError):
             # The store first: after a suspend, that is what sets a server's clock right.

@@ -21,7 +21,7 @@ from scheduler_tui.model.run import UNDER_WAY, Run, RunFilter
 from scheduler_tui.model.task import Task
 from scheduler_tui.workspace.access import is_shared
 from scheduler_tui.workspace.flows.progress import outermost_run
-from scheduler_tui.workspace.loops import loop_is_running
+from scheduler_tui.workspace.loops import is_drained, loop_is_running
 from scheduler_tui.workspace.runs.queue import ahead_of
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -65,6 +65,8 @@ def tick(ws: Workspace, host: str, labels: tuple[str, ...] = ()) -> list[Run]:
         if task.state not in ("queued", "running") or task.reason == "flow":
             return False
         if task.reason == "pause" or task.target not in (None, *targets):
+            return False
+        if task.state == "queued" and run.stays_on != host and is_drained(ws, host):
             return False
         ahead = store.runs.several([id for id in ahead_of(ws, task) if id != run.id])
         # Nor if an earlier tick left it behind a job, or each minute would add a waiting tick.
@@ -125,7 +127,7 @@ def wait_for_run(
 
     def left_to_others() -> bool:
         nonlocal warned
-        if loop.running or not is_shared(ws):
+        if loop.running or not (is_shared(ws) or is_drained(ws, host)):
             return False
         run = current()
         if not warned and (words := where_it_starts(ws, host, run)):

@@ -40,14 +40,23 @@ def require_can_wait(ws: Workspace, host: str, run: Run) -> None:
 
 
 def where_it_starts(ws: Workspace, host: str, run: Run) -> str | None:
-    """Words for a run on a shared store that is due, and that no loop is there to take."""
+    """Words for a run that is due, and that no loop is there to take."""
     task = open_task(ws, run)
-    if not (task and task.due_at and is_shared(ws)) or has_a_loop(ws, run):
+    if not (task and task.due_at):
+        return None
+    able = [each for each in running_loops(ws) if task.target in (None, each.name, *each.labels)]
+    known = ws.store.hosts.named(host)
+    takers = able or ([known] if known else [])
+    if takers and all(each.drained_at and run.stays_on != each.name for each in takers):
+        name = takers[0].name
+        return (
+            f"{name} is drained, so run {run.id} waits; `scheduler host undrain {name}` ends that."
+        )
+    if able or not is_shared(ws):
         return None
     lack = f"no loop is running that can take run {run.id}"
     if needs_a_host(ws, run):
         return f"{lack}; {run.environment} is protected, so it waits for a host."
-    known = ws.store.hosts.named(host)
     if task.target in (None, host, *(known.labels if known else ())):
         return f"{lack}, so it runs here, on {host}."
     return None

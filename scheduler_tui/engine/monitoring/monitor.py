@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from scheduler_tui.engine.monitoring.orphans import Orphans
@@ -55,6 +55,14 @@ class Monitor:
         attempt = self.open.get(attempt_id)
         if attempt and attempt.keeper in self._followed:
             self._followed[attempt.keeper].journal.request_stop(attempt_id)
+
+    def leases(self) -> dict[int, timedelta]:
+        """By attempt. Those of a namesake on another machine have no journal here."""
+        attempts = (each for each in self.open.values() if each.keeper in self._followed)
+        return {each.id: each.lease for each in attempts if each.lease}
+
+    def renew(self, attempt_id: int, until: float) -> None:
+        self._followed[self.open[attempt_id].keeper].journal.renew(attempt_id, until)
 
     def look(self, stops: dict[int, str]) -> list[Result]:
         """`stops` gives the reason for each attempt that a person or a policy wants stopped.
@@ -176,4 +184,5 @@ def _exit_of(attempt: Attempt, exited: Exited) -> outcomes.Exited:
         may_pass=exited.may_pass,
         masked_in_output=exited.masked_in_output,
         masked_in_result=exited.masked_in_result,
+        cut_off=exited.cut_off,
     )

@@ -6,6 +6,10 @@ import resource
 
 from scheduler_tui.keeper import signals
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 def start_process(
     program: str,
@@ -14,9 +18,13 @@ def start_process(
     stdin: int | None,
     output: int,
     files: tuple[int, int] | None,
+    first: "Callable[[], None] | None" = None,
 ) -> int:
-    """`files` is its limit on open files, if that is not this process's. Returns its id."""
-    if files is None:
+    """`files` is its limit on open files, if that is not this process's. Returns its id.
+
+    The new process calls `first` before it becomes the program.
+    """
+    if files is None and first is None:
         source = (
             (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)
             if stdin is None
@@ -29,7 +37,7 @@ def start_process(
             )
         except NotImplementedError:
             pass  # A Python that was built against a C library older than glibc 2.26.
-    return _fork(program, argv, env, stdin, output, files)
+    return _fork(program, argv, env, stdin, output, files, first)
 
 
 def _fork(
@@ -39,6 +47,7 @@ def _fork(
     stdin: int | None,
     output: int,
     files: tuple[int, int] | None,
+    first: "Callable[[], None] | None",
 ) -> int:
     """Slower than `posix_spawn`, which cannot set a limit."""
     reader, writer = os.pipe()
@@ -47,6 +56,8 @@ def _fork(
             if not (pid := os.fork()):
                 try:
                     os.setsid()
+                    if first:
+                        first()
                     signals.restore_defaults()
                     os.dup2(os.open(os.devnull, os.O_RDONLY) if stdin is None else stdin, 0)
                     os.dup2(output, 1)

@@ -12,6 +12,7 @@ StallCause = Literal[
     "loop_frozen",
     "silent_host",
     "host",
+    "drained",
     "keeper",
     "crontab",
     "held",

@@ -185,6 +185,13 @@ POLICIES = (
         "The first delay, which then doubles (default 10s).",
         FormRow("policies", 40, "doubles each time"),
     ),
+    Field(
+        "rerunnable",
+        SWITCH,
+        None,
+        "It is safe to run again, on any host, if its own is lost.",
+        FormRow("policies", 105, "safe to run again elsewhere if its host is lost"),
+    ),
     OK_EXIT,
     Field(
         "expect",

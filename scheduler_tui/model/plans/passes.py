@@ -42,6 +42,8 @@ class Scope:
     fire_through: datetime | None = None
     # For `run --wait`: nothing fires, and only these runs start.
     only: Collection[int] | None = None
+    # As far as is known. An `Outlook` is right in any case, and a pass finds the host's row.
+    is_drained: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +91,7 @@ class Outlook:
     # The reason for each of the host's attempts that is to be stopped.
     stops: dict[int, str] = field(default_factory=dict)
     is_retired: bool = False
+    is_drained: bool = False
 
     def next_due(self, now: datetime, *, has_room: bool = True) -> datetime | None:
         has_news = self.has_admissions or self.has_signals or self.has_requests

@@ -37,7 +37,8 @@ def stay_on(plan: Plan, run: Run, host: str | None, *, lone: bool = False) -> No
     With `lone`, a task that has no other beside it stays free to be tried again elsewhere.
     """
     run = plan.run(run.id)
-    if run.target == host:
+    # A re-runnable flow's steps share no files, since any of them may be run again elsewhere.
+    if run.target == host or (host and run.spec.policy.rerunnable):
         return
     flow, tasks = readable_flow(plan, run), list(plan.open_tasks(run.id).values())
     plan.change_run(run, target=host)

@@ -1,13 +1,15 @@
-"""The hosts that run a store's loops, and retiring one that will not come back."""
+"""The hosts that run a store's loops: draining one, and retiring one that will not come back."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from scheduler_tui.errors import NotFound
+from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.run import UNDER_WAY, Run
 from scheduler_tui.model.team.host import SILENT_AFTER, Host
+from scheduler_tui.model.team.lease import term_of
 from scheduler_tui.planner.recovery import give_up, unpin
+from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.loops import is_running, trouble_on
 from scheduler_tui.workspace.planning import planning
@@ -24,6 +26,14 @@ class HostStatus:
     # How many runs are executing there.
     running: int
     trouble: str | None
+    # If it is drained, the ids of the runs that it has yet to finish.
+    left: tuple[int, ...] = ()
+
+    @property
+    def drain(self) -> Literal["draining", "drained"] | None:
+        if self.host.drained_at is None:
+            return None
+        return "draining" if self.left else "drained"
 
 
 def list_hosts(ws: Workspace) -> list[HostStatus]:
@@ -35,8 +45,12 @@ def status_of(ws: Workspace, host: Host) -> HostStatus:
     state: HostState = "retired" if host.retired_at else "stopped" if host.stopped_at else "silent"
     if alive and ws.now() - host.seen_at < SILENT_AFTER:
         state = "running"
-    running = len(ws.store.attempts.open_on(host.name))
-    return HostStatus(host, state, running, trouble_on(ws, host) if alive else None)
+    attempts, left = ws.store.attempts.open_on(host.name), set[int]()
+    if host.drained_at:
+        # In this order: the end of a step may be what ties its flow to the host.
+        left = {each.run_id for each in attempts} | set(ws.store.runs.staying_on(host.name))
+    trouble = trouble_on(ws, host) if alive else None
+    return HostStatus(host, state, len(attempts), trouble, tuple(sorted(left)))
 
 
 def find_host(ws: Workspace, name: str) -> Host:
@@ -47,8 +61,37 @@ def find_host(ws: Workspace, name: str) -> Host:
     raise NotFound(f"there is no host {name!r}{hint}", field="host")
 
 
+def set_drained(ws: Workspace, name: str, drained: bool) -> bool:
+    """Returns whether that is a change. It waits for the passes, so no new claim follows it."""
+    with ws.transaction() as now:
+        require_role(ws, "admin")
+        host = find_host(ws, name)
+        if drained == bool(host.drained_at):
+            return False
+        ws.store.hosts.update(host, drained_at=now if drained else None)
+        action = "drain_host" if drained else "undrain_host"
+        record_change(ws, action, name, {"drained": not drained}, {"drained": drained})
+        return True
+
+
+def left_to_drain(ws: Workspace, name: str) -> tuple[int, ...]:
+    """For one who waits. It raises if waiting would be in vain."""
+    status = status_of(ws, find_host(ws, name))
+    if status.drain is None:
+        raise SchedulerError(f"{name} was undrained meanwhile; see `scheduler history`")
+    if status.left and status.state != "running" and ws.now() - status.host.seen_at >= SILENT_AFTER:
+        raise SchedulerError(
+            f"{name} has {counted(len(status.left), 'run')} left, and no loop to see to that;"
+            f" start its daemon or, if it is gone, run `scheduler host retire {name}`"
+        )
+    return status.left
+
+
 def retire_host(ws: Workspace, name: str) -> list[Run]:
-    """Marks the runs that execute there as lost, which frees their slots, and returns them."""
+    """Marks the runs that execute there as lost, which frees their slots, and returns them.
+
+    A re-runnable one runs again instead, once its lease can no longer hold.
+    """
     with ws.transaction() as now:
         require_role(ws, "admin")
         host = find_host(ws, name)
@@ -56,8 +99,10 @@ def retire_host(ws: Workspace, name: str) -> list[Run]:
             return []
         reason = f"its host, {name}, was retired by {ws.actor}"
         with planning(ws) as plan:
-            attempts = ws.store.attempts.open_on(name)
-            ended = [give_up(plan, each, "lost", reason) for each in attempts]
+            ended = [
+                give_up(plan, each, "lost", reason, rerun_in=each.lease and term_of(each.lease))
+                for each in ws.store.attempts.open_on(name)
+            ]
             # A flow's other branches and its cleanup go on elsewhere.
             plan.snapshot.expect_runs(ids := ws.store.runs.ids(UNDER_WAY))
             for id in ids:

@@ -7,7 +7,13 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.access import is_admin
-from scheduler_tui.workspace.team.hosts import HostState, HostStatus, list_hosts, retire_host
+from scheduler_tui.workspace.team.hosts import (
+    HostState,
+    HostStatus,
+    list_hosts,
+    retire_host,
+    set_drained,
+)
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
 from screens.base.lines import Drawing
@@ -26,7 +32,8 @@ _COLUMNS = (
     Column("LOOP", 6),
     Column("HEARD", 8),
     Column("RUNS", 4, right=True),
-    Column("LABELS", 14, grow=1),
+    Column("VERSION", 8),
+    Column("LABELS", 12, grow=1),
 )
 _STATES: dict[HostState, tuple[str, str]] = {
     "running": ("● Running", GOOD),
@@ -34,15 +41,18 @@ _STATES: dict[HostState, tuple[str, str]] = {
     "stopped": ("■ Stopped", QUIET),
     "retired": ("○ Retired", QUIET),
 }
+_DRAINS = {"draining": "◔ Draining", "drained": "‖ Drained"}
 _EMPTY = "No loop has run on this store yet. Start one with: scheduler daemon --detach"
 _SILENT = "Start its loop again to collect its runs. If it is gone for good, retire it."
 
 
 class HostsPage(ListPage[HostStatus]):
     scope = Scope("hosts")
-    CHANGING = ("retire",)
+    CHANGING = ("drain", "undrain", "retire")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("d", "retire", "retire", tooltip="retire a host that is gone")
+        Binding("p", "drain", "drain", tooltip="have it take no new work"),
+        Binding("p", "undrain", "undrain", tooltip="have it take new work again"),
+        Binding("d", "retire", "retire", tooltip="retire a host that is gone"),
     ]
 
     def __init__(self) -> None:
@@ -68,22 +78,46 @@ class HostsPage(ListPage[HostStatus]):
         times = (
             ("started", host.started_at),
             ("last heard", host.seen_at),
+            ("drained", host.drained_at),
             ("retired" if host.retired_at else "stopped", host.retired_at or host.stopped_at),
         )
         facts: list[Fact] = [("loop", f"{host.mode}, process {host.pid}")]
         facts += ((label, full_time(at, self.zone, seconds=True)) for label, at in times if at)
+        if item.left:
+            facts.append(("runs left", ", ".join(map(str, item.left))))
         advice = item.trouble or (_SILENT if item.state == "silent" else "")
         return lambda width, height: [
-            ruled(width, host.name, Text(*_STATES[item.state])),
+            ruled(width, host.name, _state(item)),
             *fact_lines(facts),
             *folded(advice, width, WARNING),
         ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         status = self.rows.current
-        if action == "retire" and not (self._is_admin and status and status.state != "retired"):
-            return False
+        if action in self.CHANGING:
+            if not (self._is_admin and status and status.state != "retired"):
+                return False
+            if action == ("drain" if status.drain else "undrain"):
+                return False
         return super().check_action(action, parameters)
+
+    def action_drain(self) -> None:
+        self._set_drained(True, "draining", "takes no new work; its runs go on")
+
+    def action_undrain(self) -> None:
+        self._set_drained(False, "undraining", "takes new work again")
+
+    def _set_drained(self, drained: bool, doing: str, result: str) -> None:
+        if (status := self.rows.current) is None:
+            return
+        name = status.host.name
+        perform(
+            self.app,
+            lambda ws: set_drained(ws, name, drained),
+            lambda _: f"{name} {result}.",
+            words=f"{doing} {name}",
+            undo=lambda ws, _: set_drained(ws, name, not drained),
+        )
 
     def action_retire(self) -> None:
         if (status := self.rows.current) is None:
@@ -107,9 +141,16 @@ class HostsPage(ListPage[HostStatus]):
         host = status.host
         return [
             host.name,
-            Text("! Trouble", WARNING) if status.trouble else Text(*_STATES[status.state]),
+            Text("! Trouble", WARNING) if status.trouble else _state(status),
             host.mode,
             relative(host.seen_at, self.app.now()),
             str(status.running or NOTHING),
+            line(host.version or NOTHING),
             line(", ".join(host.labels), QUIET),
         ]
+
+
+def _state(status: HostStatus) -> Text:
+    if status.drain and status.state == "running":
+        return Text(_DRAINS[status.drain], WARNING)
+    return Text(*_STATES[status.state])

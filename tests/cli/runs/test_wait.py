@@ -10,15 +10,7 @@ from scheduler_tui.workspace.runs.actions import run_now
 from scheduler_tui.workspace.spool import host_name
 from tests.support.bench import GATED
 from tests.support.flows import flow_of_steps
-from tests.support.hosts import Fleet
 from tests.support.keeper import eventually
-
-
-@pytest.fixture
-def fleet(bench, store_location, tmp_path, clock):
-    fleet = Fleet(store_location, tmp_path / "hosts", clock)
-    yield fleet
-    fleet.close()
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import pytest
 
 from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule
 from scheduler_tui.workspace.runs.actions import stop_run
+from scheduler_tui.workspace.team.hosts import set_drained
 from scheduler_tui.workspace.upkeep.retention import prune
 from screens.app import SchedulerApp
 from tests.support.bench import GATED
@@ -44,6 +45,17 @@ def test_the_loop_reads_no_growing_table_through(bench, sent):
         "attempts_open",
     ]:
         assert plans.use(index), index
+
+
+def test_a_drained_loop_finds_its_flows_by_index(bench, sent):
+    bench.step()
+    set_drained(bench.ws, "here", True)
+    bench.add(now=True)
+    sent.clear()
+    bench.step()
+    plans = sent.plans()
+    assert plans.scans() == {}
+    assert plans.use("runs_staying")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A relay in front of a PostgreSQL server's socket, which delays as a network would.
+"""A relay in front of a PostgreSQL server's socket, which delays or falls silent as a network does.
 
 It is a process of its own, so that a busy test cannot make it late.
 """
@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections import deque
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 SOCKET = ".s.PGSQL.5432"
@@ -55,7 +55,19 @@ class Relay:
         A pipeline counts once, if all of it is sent before its first answer arrives. Give the
         relay a delay to make sure of that.
         """
-        self._process.stdin.write(b"?")
+        return self._ask(b"?")
+
+    @contextmanager
+    def silent(self):
+        """Nothing arrives meanwhile, and neither end is told. Afterwards it all does."""
+        self._ask(b"-")
+        try:
+            yield
+        finally:
+            self._ask(b"+")
+
+    def _ask(self, order):
+        self._process.stdin.write(order)
         return int(self._process.stdout.readline())
 
 
@@ -78,20 +90,22 @@ class _Wires:
         self._arrived = {}
 
     def serve(self):
-        questions = sys.stdin.buffer.raw
+        questions, is_silent = sys.stdin.buffer.raw, False
         while True:
-            wait = max(0, self._travelling[0][0] - time.monotonic()) if self._travelling else None
+            is_moving = self._travelling and not is_silent
+            wait = max(0, self._travelling[0][0] - time.monotonic()) if is_moving else None
             sources = [*self._other_end, self._listener, questions]
             for source in select.select(sources, self._arrived, [], wait)[0]:
                 if source is self._listener:
                     self._accept()
                 elif source is not questions:
                     self._read(source)
-                elif questions.read(1):
+                elif order := questions.read(1):
+                    is_silent = {b"-": True, b"+": False}.get(order, is_silent)
                     print(self._round_trips, flush=True)
                 else:
                     return
-            while self._travelling and self._travelling[0][0] <= time.monotonic():
+            while not is_silent and self._travelling and self._travelling[0][0] <= time.monotonic():
                 due, sink, data = self._travelling.popleft()
                 late = min(time.monotonic() - due, _MOST_ALLOWANCE)
                 self._allowance += (late - self._allowance) / 16

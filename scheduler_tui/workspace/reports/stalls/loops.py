@@ -31,13 +31,17 @@ class Loops:
         # How many runs are kept back by those of each host that is away.
         self._behind = Counter[str]()
 
-    def explain(self, what: str, since: datetime, target: str | None = None) -> Stall:
-        """`what` says what is due."""
+    def explain(
+        self, what: str, since: datetime, target: str | None = None, stays_on: str | None = None
+    ) -> Stall:
+        """`what` says what is due. A drain does not hold back a run that stays on that host."""
         if sealed := self._ws.store.info().sealed:
             return Stall("sealed", f"{what}, but the store is sealed", sealed, since)
         able = [
             each for name, each in self._hosts.items() if target in (None, name, *each.host.labels)
         ]
+        drained = [each for each in able if each.drain and each.host.name != stays_on]
+        able = [each for each in able if each not in drained]
         alive = [each for each in able if each.host.name in self._alive]
         if working := [each for each in alive if self._works(each)]:
             return self._despite(what, since, working)
@@ -45,6 +49,9 @@ class Loops:
             return self._of_stuck(f"{what}, but ", since, alive[0])
         if any(self._ticks(each.host) for each in able):
             return Stall("tick", f"{what}, and only `tick` runs", _START, since, needs_action=False)
+        # Where no loop runs at all, undraining one would not help.
+        if drained := [each for each in drained if self._is_there(each.host) or not able]:
+            return self._of_drained(what, since, drained)
         if target is None:
             return Stall("no_loop", f"{what}, but no loop is running", _START, since)
         if able:
@@ -83,6 +90,9 @@ class Loops:
     def _ticks(self, host: Host) -> bool:
         return host.mode == "tick" and self._now - host.seen_at < TICK_GAP
 
+    def _is_there(self, host: Host) -> bool:
+        return host.name in self._alive or self._ticks(host)
+
     def _is_away(self, name: str) -> bool:
         if name in self._alive or name not in self._hosts:
             return False
@@ -97,6 +107,13 @@ class Loops:
             remedy = "raise it with `scheduler config set max_running N`, and restart the daemon"
             return Stall("no_room", message, remedy, since, needs_action=False)
         return unexplained(f"{what}, but the loop on {working[0].host.name} is behind", since)
+
+    def _of_drained(self, what: str, since: datetime, drained: list[HostStatus]) -> Stall:
+        host = max((each.host for each in drained), key=self._is_there)
+        who = "every host that could take it" if drained[1:] else host.name
+        remedy = f"run `scheduler host undrain {host.name}`"
+        remedy += "" if self._is_there(host) else ", and start its daemon"
+        return Stall("drained", f"{what}, but {who} is drained", remedy, since)
 
     def _of_stuck(self, lead: str, since: datetime, status: HostStatus, lags: bool = True) -> Stall:
         host = status.host

@@ -27,7 +27,8 @@ def stalls_of_runs(ws: Workspace, loops: Loops) -> Iterator[Stall]:
         if first := _longest_wait(ws, waits.first_for_loop(now, queue.key, MOST)):
             run, since = first
             others = f" and {counted(queue.size - 1, 'other')} are" if queue.size > 1 else " is"
-            yield loops.explain(f"run {run.id} of {run.name}{others} due", since, queue.key)
+            what = f"run {run.id} of {run.name}{others} due"
+            yield loops.explain(what, since, queue.key, run.stays_on)
     for queue in waits.for_slots(now, MOST):
         yield from _behind_slot(ws, loops, queue)
     yield from _skipping(ws, loops)
@@ -48,7 +49,7 @@ def _behind_slot(ws: Workspace, loops: Loops, queue: Queue) -> Iterator[Stall]:
     run, since = first
     if task.waits_for == ADMISSION or (pool_of(key) and not ahead_of(ws, task)):
         # Its turn has come, and no loop has taken it up.
-        yield loops.explain(f"run {run.id} of {run.name} is due", since, task.target)
+        yield loops.explain(f"run {run.id} of {run.name} is due", since, task.target, run.stays_on)
         return
     runs, pool = counted(queue.size, "run"), pool_of(key)
     waiting = f"{runs} of {run.name}" if queue.schedules == 1 else runs

@@ -87,6 +87,23 @@ async def test_a_host_falls_silent_and_is_retired(seeded, clock):
         assert latest_run(seeded, "sync-orders").state == "lost"
 
 
+async def test_a_host_is_drained_and_that_is_undone(seeded):
+    add_silent_host(seeded)
+
+    def drained():
+        return [each.name for each in seeded.store.hosts.all() if each.drained_at]
+
+    async with using(seeded) as user:
+        await user.press("M", "j", "p")
+        (name,) = drained()
+        assert user.toast == f"{name} takes no new work; its runs go on."
+        assert "Drain" in user.line_with("›")
+        await user.press("p")
+        assert drained() == []
+        await user.press("u")
+        assert drained() == [name]
+
+
 async def test_a_flow_is_rolled_back(ws):
     add_flows(ws)
     async with using(ws) as user:
