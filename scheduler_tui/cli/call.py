@@ -17,7 +17,7 @@ from scheduler_tui.formats.spreadsheet import write_csv
 from scheduler_tui.model.fields.values import read_number
 from scheduler_tui.timing.text.typed_times import parse_time
 from scheduler_tui.timing.wall_clock import wall_time
-from scheduler_tui.workspace.loops import loop_is_running
+from scheduler_tui.workspace.loops import running_loops
 from scheduler_tui.workspace.reports.selections import Selection, store_info
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
 
@@ -166,8 +166,12 @@ class Call:
         self._moved = None
 
     def warn_if_no_loop(self) -> None:
-        if not loop_is_running(self.ws):
+        if not (loops := running_loops(self.ws)):
             text.warn("no loop is running; nothing starts until `scheduler daemon --detach`.")
+        elif all(host.drained_at for host in loops):
+            text.warn(
+                "every running host is drained; nothing starts until `scheduler host undrain`."
+            )
 
 
 def _json(value: object, indent: int | None = None) -> str:
