@@ -105,7 +105,7 @@ def _correct_schedule(
     if moved := _beginnings(schedule, begun, now):
         when = replace(schedule.spec.when, **moved)
         facts |= {"spec": replace(schedule.spec, when=when), "revision": schedule.revision + 1}
-    if schedule.finished_at and not schedules.holder_of(schedule.name):
+    if schedule.finished_at and not schedules.use_of(schedule.name, schedule.environment).holder:
         # The wrong clock may have passed its end.
         facts["finished_at"] = None
     schedule = schedules.update(schedule, **facts)

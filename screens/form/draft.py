@@ -236,7 +236,7 @@ class Draft:
 
     def _make_distinct(self) -> None:
         if self["name"]:
-            self.values["name"] = _free_name(self.ws, self["name"])
+            self.values["name"] = _free_name(self.ws, self["name"], self["env"])
         if self.base and self.base.when.at and self.base.when.at <= self.ws.now():
             self.set("once", next(iter(self.once_times())))
 
@@ -273,11 +273,11 @@ def _own_environment(ws: Workspace, usual: str) -> str:
     return next((name for name in names if not refusal(ws, ws.actor, "member", name)), usual)
 
 
-def _free_name(ws: Workspace, wanted: str) -> str:
+def _free_name(ws: Workspace, wanted: str, environment: str) -> str:
     name, numbers = wanted, count(1)
     while True:
         with suppress(Conflict):
-            require_free_name(ws, name)
+            require_free_name(ws, name, environment)
             return name
         name = f"{wanted}-copy-{next(numbers)}".removesuffix("-1")
 

@@ -83,9 +83,7 @@ def _spec(draft: Draft, typed: dict[str, Any], errors: dict[str, str]) -> Spec |
         try:
             spec = build_spec(typed, draft.ws.now(), draft.origin, draft.base)
             check_spec(draft.ws, spec, draft.editing)
-            check_links(
-                draft.ws, spec, draft.editing.spec.when.after_success if draft.editing else ()
-            )
+            check_links(draft.ws, spec, draft.editing)
             authorize(noting(draft), spec)
         except MissingInputs as error:
             for each in error.inputs:

@@ -2,23 +2,25 @@ import json
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
+from scheduler_tui.model.names import FullName
 from scheduler_tui.model.schedule import Schedule
-from scheduler_tui.model.starts.triggers import Arrival, Signal, Troubles
+from scheduler_tui.model.starts.triggers import Arrival, Senders, Signal, Troubles
 from storage.codecs import microseconds
 from storage.table import Table
 from storage.tables.schedules import ScheduleTable
 from storage.trip import Statement, Trip
 from storage.where import marks
 
-# A row of `triggers` is of the kind 'after', with the name of a schedule, or of the kind 'file',
-# with the host that is to look, or '' for all.
+# A row of `triggers` is of the kind 'after', with the name and environment of a schedule and how
+# its follower writes that; or of the kind 'file', with the host that is to look, or '' for all.
 WATCHING = "SELECT schedule_id FROM triggers WHERE kind = 'file' AND off = 0 AND name IN (?)"
 _FOLLOWED = (
     "INSERT INTO signals (schedule_id, sender, run_id)"
-    " SELECT triggers.schedule_id, triggers.name, ended.id FROM (SELECT id, (SELECT name"
-    " FROM schedules WHERE id = runs.schedule_id AND deleted_at IS NULL) AS name"
-    " FROM runs WHERE id IN (?)) AS ended"
-    " JOIN triggers ON kind = 'after' AND triggers.name = ended.name WHERE off = 0"
+    " SELECT triggers.schedule_id, written, runs.id FROM runs"
+    " CROSS JOIN schedules CROSS JOIN triggers WHERE runs.id IN (?)"
+    " AND schedules.id = runs.schedule_id AND deleted_at IS NULL AND triggers.kind = 'after'"
+    " AND triggers.name = schedules.name AND triggers.environment = schedules.environment"
+    " AND triggers.off = 0"
 )
 
 
@@ -33,28 +35,45 @@ class TriggerTable:
         self._schedules = schedules
         self.database = schedules.database
 
-    def set(self, schedule: Schedule) -> None:
+    def set(self, schedule: Schedule, senders: Senders) -> None:
         self.database.query("DELETE FROM triggers WHERE schedule_id = ?", (schedule.id,))
-        spec = schedule.spec
-        rows = [("after", name) for name in spec.when.after_success]
-        rows += [("file", spec.job.host or "")] if spec.when.on_file else []
-        for kind, name in () if schedule.deleted_at else rows:
+        spec, off = schedule.spec, bool(schedule.off or schedule.deleted_at)
+        rows = [("after", written, *sender) for written, sender in senders.items()]
+        rows += [("file", "", "", spec.job.host or "")] if spec.when.on_file else []
+        for row in rows:
             self.database.query(
-                "INSERT INTO triggers (schedule_id, kind, name, off) VALUES (?, ?, ?, ?)",
-                (schedule.id, kind, name, int(schedule.off)),
+                "INSERT INTO triggers (kind, written, environment, name, schedule_id, off)"
+                " VALUES (?, ?, ?, ?, ?, ?)",
+                (*row, schedule.id, int(off)),
             )
 
-    def followers(self, name: str) -> list[Schedule]:
-        sql = "SELECT schedule_id FROM triggers WHERE kind = 'after' AND name = ?"
-        return self._among(sql, name)
+    def senders(self, schedule_id: int) -> Senders:
+        sql = "SELECT kind, written, environment, name FROM triggers WHERE schedule_id = ?"
+        rows = self.database.query(sql, (schedule_id,))
+        return {row[1]: FullName(*row[2:]) for row in rows if row[0] == "after"}
 
-    def orphans(self) -> list[tuple[int, str]]:
-        rows = self.database.query(
-            "SELECT schedule_id, name FROM triggers WHERE kind = 'after' AND off = 0"
-            " AND (SELECT id FROM schedules WHERE name = triggers.name AND deleted_at IS NULL"
-            " LIMIT 1) IS NULL ORDER BY schedule_id, name"
+    def followers(self, sender: FullName) -> list[Schedule]:
+        sql = (
+            "SELECT schedule_id FROM triggers WHERE kind = 'after' AND environment = ? AND name = ?"
         )
-        return [(row[0], row[1]) for row in rows]
+        return [each for each in self._among(sql, *sender) if not each.deleted_at]
+
+    def follow_own(self, sender: FullName) -> None:
+        self.database.query(
+            "UPDATE triggers SET environment = ? WHERE kind = 'after' AND name = ?"
+            " AND written = name"
+            " AND (SELECT environment FROM schedules WHERE id = triggers.schedule_id) = ?",
+            (*sender, sender.environment),
+        )
+
+    def orphans(self) -> list[tuple[int, str, FullName]]:
+        rows = self.database.query(
+            "SELECT schedule_id, written, environment, name FROM triggers"
+            " WHERE kind = 'after' AND off = 0 AND (SELECT id FROM schedules"
+            " WHERE name = triggers.name AND environment = triggers.environment"
+            " AND deleted_at IS NULL LIMIT 1) IS NULL ORDER BY schedule_id, written"
+        )
+        return [(row[0], row[1], FullName(*row[2:])) for row in rows]
 
     def watching(self, targets: Collection[str]) -> list[Schedule]:
         return self._among(WATCHING, ["", *targets])
@@ -90,14 +109,15 @@ class TriggerTable:
             self.database.send(trip)
         return [Signal(*row[1:]) for row in rows]
 
-    def rename_sender(self, old: str, new: str) -> None:
-        self.database.query("UPDATE signals SET sender = ? WHERE sender = ?", (new, old))
+    def rename_sender(self, schedule_id: int, old: str, new: str) -> None:
+        sql = "UPDATE signals SET sender = ? WHERE schedule_id = ? AND sender = ?"
+        self.database.query(sql, (new, schedule_id, old))
 
     def _among(self, sql: str, *parameters: object) -> list[Schedule]:
         trip = Trip()
         ids = trip.ask(lambda row: int(row[0]), sql, *parameters)
         self.database.send(trip)
-        return self._schedules.several(sorted(ids))
+        return self._schedules.several(sorted(set(ids)))
 
 
 class ArrivalTable(Table[Arrival]):

@@ -23,7 +23,7 @@ from scheduler_tui.workspace.lookup import find_schedule, find_schedules, is_pat
 from scheduler_tui.workspace.records import as_one_change
 from scheduler_tui.workspace.runs.unfinished import notes_on_latest_changes
 from scheduler_tui.workspace.schedules.advice import advice_for
-from scheduler_tui.workspace.schedules.edits import edit_schedule
+from scheduler_tui.workspace.schedules.edits import edit_schedule, environment_in
 from scheduler_tui.workspace.schedules.enable import turn_off
 from scheduler_tui.workspace.schedules.several import Edit, make_edits, plan_edits
 
@@ -61,10 +61,12 @@ def edit(
     if not (typed or off):
         raise BadInput("name what to change, such as --daily 03:00; see `scheduler edit -h`")
     if dry_run or len(refs) > 1 or is_pattern(ws, refs[0]):
-        edits = plan_edits(ws, find_schedules(ws, refs), typed, Origin.here(), off=off)
+        edits = plan_edits(
+            ws, find_schedules(ws, refs, environment_in(typed)), typed, Origin.here(), off=off
+        )
         return _try(call, edits) if dry_run else _make(call, edits)
     with ws.transaction():
-        before = find_schedule(ws, refs[0])
+        before = find_schedule(ws, refs[0], environment_in(typed))
         schedule = edit_schedule(ws, before.id, typed, Origin.here()) if typed else before
         if off:
             schedule = turn_off(ws, before.id)
@@ -97,9 +99,7 @@ def _advice(call: Call, edits: Sequence[Edit], made: Sequence[Schedule]) -> list
     """For the first that changed: the others were given the same."""
     first = next((new for each, new in zip(edits, made, strict=True) if each.changes), None)
     return (
-        [f"{first.name}: {each}" for each in advice_for(call.ws, first.spec, first)]
-        if first
-        else []
+        [f"{first.ref}: {each}" for each in advice_for(call.ws, first.spec, first)] if first else []
     )
 
 

@@ -46,7 +46,7 @@ def on(
         return
     changed = _apply(call, turn_on, refs or [])
     report_each(
-        call, changed, [f"{each.schedule.name} is on. {outlook(call, each)}" for each in changed]
+        call, changed, [f"{each.schedule.ref} is on. {outlook(call, each)}" for each in changed]
     )
     call.warn_if_no_loop()
 
@@ -55,7 +55,7 @@ def on(
 def off(call: Call, refs: Refs) -> None:
     """Turn schedules off. A run that has started goes on."""
     changed = _apply(call, turn_off, refs)
-    report_each(call, changed, [f"{each.schedule.name} is {each.status}." for each in changed])
+    report_each(call, changed, [f"{each.schedule.ref} is {each.status}." for each in changed])
     _mention_unfinished(call, changed)
 
 
@@ -67,7 +67,7 @@ def delete(call: Call, refs: Refs) -> None:
     `scheduler undo` or `scheduler restore` brings one back.
     """
     found = find_schedules(call.ws, refs, finished=True)
-    call.confirm(f"Delete {some_of([schedule.name for schedule in found], 20)}?")
+    call.confirm(f"Delete {some_of([schedule.ref for schedule in found], 20)}?")
     agreed = {schedule.id for schedule in found}
 
     def delete_agreed(ws: Workspace, id: int) -> Schedule:
@@ -76,10 +76,10 @@ def delete(call: Call, refs: Refs) -> None:
         return delete_schedule(ws, id)
 
     changed = _apply(call, delete_agreed, refs, finished=True)
-    report_each(call, changed, [f"Deleted {each.schedule.name}." for each in changed])
+    report_each(call, changed, [f"Deleted {each.schedule.ref}." for each in changed])
     _mention_unfinished(call, changed)
     for each in changed:
-        for note in notes_on_followers(call.ws, each.schedule.name):
+        for note in notes_on_followers(call.ws, each.schedule):
             text.warn(note)
 
 

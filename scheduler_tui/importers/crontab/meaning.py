@@ -109,7 +109,7 @@ def _mail(job: JobLine, now: datetime, differences: list[str]) -> Fields | None:
     kinds = FAILURE_KINDS if job.mails_only_failures else RESULT_KINDS
     typed = {"on": list(kinds), "if_output": True, "mail": job.variables["MAILTO"]}
     try:
-        rule = read_rule(typed, Origin("/"), int, now, "")
+        rule = read_rule(typed, Origin("/"), None, now, "")
     except BadInput as error:
         differences.append(f"Its output will not be mailed. MAILTO: {error.message}.")
         return None

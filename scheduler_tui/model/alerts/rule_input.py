@@ -29,6 +29,7 @@ from scheduler_tui.model.fields.values import (
     suggestion,
 )
 from scheduler_tui.model.fields.when_input import is_blank
+from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 
 RULE_FIELDS = ("on", "schedule", "after_failures", "if_output", *get_args(Via), "env")
@@ -42,12 +43,12 @@ _ADDRESS = re.compile(r"\w[\w.+=%'-]*(@\w[\w.-]*)?", re.ASCII)
 def read_rule(
     typed: Mapping[str, Any],
     origin: Origin,
-    id_of: Callable[[str], int],
+    find: Callable[[str], Schedule] | None,
     now: datetime,
     owner: str,
     source: str | None = None,
 ) -> Rule:
-    """`id_of` finds the schedule that a reference names."""
+    """`find` gives the schedule that a reference names. A rule that names none needs none."""
     for name in typed:
         if name not in (known := RULE_FIELDS + LATER_RULE_FIELDS):
             raise BadInput(f"is not part of a rule{suggestion(name, known)}", field=name)
@@ -60,17 +61,21 @@ def read_rule(
     after = given.get("after_failures")
     if "schedule" in typed and isinstance(typed["schedule"], str) and "schedule" not in given:
         raise BadInput("is empty; name one, or leave it out for all", field="schedule")
+    kinds = read_kinds(given.get("on", ()), "on")
+    heard = find(given["schedule"]) if find and "schedule" in given else None
+    environment = _read_environment(via, given)
     rule = Rule(
-        kinds=read_kinds(given.get("on", ()), "on"),
-        schedule_id=id_of(given["schedule"]) if "schedule" in given else None,
-        environment=_read_environment(via, given),
+        kinds=kinds,
+        schedule_id=heard.id if heard else None,
+        # Then it has only said which schedule of that name is meant.
+        environment=None if heard and heard.qualifier == environment else environment,
         tags=tuple(read_tags(given.get("tag", ()))),
         one_by_one=read_switch(given.get("one_by_one", False), "one_by_one"),
         after_failures=None if after is None else read_number(after, "after_failures", least=1),
         if_output=read_switch(given.get("if_output", False), "if_output"),
         via=via,
         target="" if via == "run" else target,
-        runs_id=id_of(target) if via == "run" else None,
+        runs_id=find(target).id if find and via == "run" else None,
         spec=_read_work(via, given, origin, now),
         owner=owner,
         created_at=now,

@@ -5,16 +5,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+from scheduler_tui.model.names import FullName
 from scheduler_tui.model.schedule import Schedule
 
 # Why a host cannot read a schedule's folder, and since when, by the host's name.
 Troubles = dict[str, list[str]]
+# Which schedule is meant by each name that is written in an `after_success`.
+Senders = dict[str, FullName]
 
 
 class Signal(NamedTuple):
     """Tells a schedule of a success. The pass that records one may not change that schedule."""
 
     schedule_id: int
+    # As the schedule has written it.
     sender: str
     run_id: int
 
@@ -37,14 +41,18 @@ class Arrival:
 
 
 class Triggers(Protocol):
-    def set(self, schedule: Schedule) -> None:
+    def set(self, schedule: Schedule, senders: Senders) -> None:
         """Notes what it now waits for."""
 
-    def followers(self, name: str) -> list[Schedule]:
+    def senders(self, schedule_id: int) -> Senders: ...
+    def followers(self, sender: FullName) -> list[Schedule]:
         """Those that wait for a success of that name, even if they are off."""
 
-    def orphans(self) -> list[tuple[int, str]]:
-        """Each schedule that is on, with a name that it waits for and that no schedule has."""
+    def follow_own(self, sender: FullName) -> None:
+        """Those of its environment that wait for its bare name now mean it."""
+
+    def orphans(self) -> list[tuple[int, str, FullName]]:
+        """Each schedule that is on, with a sender that does not exist: as written, and in full."""
 
     def watching(self, targets: Collection[str]) -> list[Schedule]:
         """Those whose files a host with this name and these labels looks for."""
@@ -60,7 +68,7 @@ class Triggers(Protocol):
     def take_signals(self, most: int) -> list[Signal]:
         """Removes the oldest, and returns them in order."""
 
-    def rename_sender(self, old: str, new: str) -> None: ...
+    def rename_sender(self, schedule_id: int, old: str, new: str) -> None: ...
 
 
 class Arrivals(Protocol):

@@ -20,7 +20,7 @@ from scheduler_tui.workspace.alerts.senders import check_url, find_sendmail
 from scheduler_tui.workspace.lookup import Ref, find_schedule
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.schedules.advice import work_advice
-from scheduler_tui.workspace.schedules.edits import require_not_deleted
+from scheduler_tui.workspace.schedules.edits import environment_in, require_not_deleted
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -55,16 +55,27 @@ class ListedRule:
 
 
 def draft_rule(
-    ws: Workspace, typed: Mapping[str, Any], origin: Origin, source: str | None = None
+    ws: Workspace,
+    typed: Mapping[str, Any],
+    origin: Origin,
+    source: str | None = None,
+    environment: str | None = None,
 ) -> Rule:
-    """`typed` is named like the flags of `notify add`. Writes nothing."""
+    """`typed` is named like the flags of `notify add`. Writes nothing.
 
-    def id_of(ref: Ref) -> int:
-        schedule = find_schedule(ws, ref)
+    A shared name is settled by the environment of the schedule or the events that the rule hears
+    of, or else by `environment`.
+    """
+    own = str(typed.get("of_env") or "").strip() or environment_in(typed) or environment
+
+    def find(ref: Ref) -> Schedule:
+        nonlocal own
+        schedule = find_schedule(ws, ref, own)
         require_not_deleted(schedule)
-        return schedule.id
+        own = schedule.environment
+        return schedule
 
-    return read_rule(typed, origin, id_of, ws.now(), ws.actor, source)
+    return read_rule(typed, origin, find, ws.now(), ws.actor, source)
 
 
 def add_rule(ws: Workspace, draft: Rule) -> Rule:
@@ -147,10 +158,10 @@ def rule_fields(ws: Workspace, rule: Rule, *, secrets: bool = False) -> Fields:
     target = rule.target if secrets else rule.shown_target
     fields = {
         "on": list(rule.kinds),
-        "schedule": heard and heard.name,
+        "schedule": heard and heard.ref,
         "after_failures": rule.after_failures,
         "if_output": rule.if_output,
-        rule.via: started.name if started else target,
+        rule.via: started.ref if started else target,
         "env": rule.spec.env if rule.spec else rule.environment,
         "of_env": rule.spec and rule.environment,
         "tag": list(rule.tags),
@@ -185,7 +196,7 @@ def _obstacles(ws: Workspace, rule: Rule) -> list[str]:
         return ["there is no sendmail program here; install one, or use a mailto:// URL."]
     started = _schedule(ws, rule.runs_id)
     if started and started.off:
-        return [f"{started.name} is off, so the rule's runs of it are skipped until it is on."]
+        return [f"{started.ref} is off, so the rule's runs of it are skipped until it is on."]
     return work_advice(ws, rule.spec) if rule.spec else []
 
 
@@ -222,7 +233,7 @@ def _refuse_cycle(ws: Workspace, new: Rule) -> None:
     paths, seen = [[new.runs_id]], {new.runs_id}
     for path in paths:
         if hears(new, path[-1]):
-            names = " → ".join(find_schedule(ws, id).name for id in [path[-1], *path])
+            names = " → ".join(find_schedule(ws, id).ref for id in [path[-1], *path])
             raise BadInput(f"that would run without end ({names}); break the cycle", field="run")
         for rule in ws.store.rules.hearing(path[-1]):
             is_link = rule.id != new.id and links(rule) and hears(rule, path[-1])

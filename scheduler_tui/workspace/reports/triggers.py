@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scheduler_tui.model.schedule import Schedule, awaited
 from scheduler_tui.timing.text.phrases import counted, listed
+from scheduler_tui.workspace.schedules.links import senders_of
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -21,19 +22,19 @@ class Links:
 
 def links_of(ws: Workspace, schedule: Schedule) -> Links:
     store, when, heard = ws.store, schedule.spec.when, schedule.heard or {}
-    found = store.schedules.undeleted_named(when.after_success)
-    followers = [] if schedule.deleted_at else store.triggers.followers(schedule.name)
+    found = senders_of(ws, schedule)
+    followers = [] if schedule.deleted_at else store.triggers.followers(schedule.full_name)
     return Links(
         after={name: heard.get(name) for name in when.after_success},
         idle={
-            name: "off" if name in found else "deleted"
+            name: "off" if found[name] else "deleted"
             for name in awaited(schedule)
             # A runner cannot tell a deleted schedule from one that is not its own.
-            if (found[name].off if name in found else not ws.is_runner)
+            if (sender.off if (sender := found[name]) else not ws.is_runner)
         },
         files_waiting=store.arrivals.count_waiting(schedule) if when.on_file else 0,
         troubles=[words for words, _ in troubles_of(ws, schedule)] if when.on_file else [],
-        sets_off=sorted(each.name for each in followers),
+        sets_off=sorted(each.ref for each in followers),
     )
 
 

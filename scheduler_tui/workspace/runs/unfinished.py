@@ -2,6 +2,7 @@
 
 from scheduler_tui.model.change import ChangeFilter, snapshot
 from scheduler_tui.model.fields.spec_fields import USED_BY_A_RUN, Fields
+from scheduler_tui.model.names import ref_of
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.timing.text.phrases import counted, listed
@@ -27,19 +28,21 @@ def notes_on_latest_changes(ws: Workspace, count: int) -> list[str]:
     ]
 
 
-def notes_on_followers(ws: Workspace, deleted: str) -> list[str]:
-    names = [each.name for each in ws.store.triggers.followers(deleted)]
-    if not names or ws.store.schedules.holder_of(deleted):
+def notes_on_followers(ws: Workspace, deleted: Schedule) -> list[str]:
+    names = [each.ref for each in ws.store.triggers.followers(deleted.full_name)]
+    if not names or ws.store.schedules.use_of(deleted.name, deleted.environment).holder:
         return []
-    return [f"{listed(names)} cannot run without {deleted}; restore it, or change --after-success."]
+    remedy = "restore it, or change --after-success"
+    return [f"{listed(names)} cannot run without {deleted.ref}; {remedy}."]
 
 
 def _notes(ws: Workspace, schedule_id: int, before: Fields, after: Fields | None) -> list[str]:
-    notes = [] if after else notes_on_followers(ws, before.get("name", ""))
+    deleted = None if after else ws.store.schedules.get(schedule_id)
+    notes = notes_on_followers(ws, deleted) if deleted else []
     if after and "on_file" in before and "on_file" not in after:
         schedule = ws.store.schedules.get(schedule_id)
         if schedule and (count := ws.store.arrivals.count_waiting(schedule)):
-            notes.append(f"{schedule.name} leaves {counted(count, 'waiting file')} with no run.")
+            notes.append(f"{schedule.ref} leaves {counted(count, 'waiting file')} with no run.")
     return notes + _going_on(ws, schedule_id, before, after)
 
 
@@ -51,7 +54,7 @@ def _going_on(ws: Workspace, schedule_id: int, before: Fields, after: Fields | N
         return []
     names = [f"{run.id} ({run.state})" for run in runs[:_NAMED]]
     names += [f"{len(runs) - _NAMED:,} more"] if runs[_NAMED:] else []
-    which = f"{listed(names)} of {(after or before)['name']}"
+    which = f"{listed(names)} of {ref_of(runs[0].qualifier, (after or before)['name'])}"
     if len(runs) == 1:
         return [f"Run {which} {'keeps the old settings' if after else 'goes on'}, unless stopped."]
     return [f"Runs {which} {'keep the old settings' if after else 'go on'}, unless stopped."]

@@ -11,6 +11,7 @@ from scheduler_tui.model import frozen
 from scheduler_tui.model.change import ChangeFilter, snapshot
 from scheduler_tui.model.fields.spec_fields import Fields, differences
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
+from scheduler_tui.model.names import NameUse
 from scheduler_tui.model.schedule import (
     Schedule,
     ScheduleKind,
@@ -18,7 +19,7 @@ from scheduler_tui.model.schedule import (
     timing_after,
     timing_from_now,
 )
-from scheduler_tui.model.spec import Spec
+from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
 from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.planner.firing import settle_before_change
 from scheduler_tui.timing.occurrences import check_when
@@ -28,7 +29,7 @@ from scheduler_tui.workspace.lookup import Ref, calling_run, find_schedule
 from scheduler_tui.workspace.loops import loop_is_running
 from scheduler_tui.workspace.planning import carry_out
 from scheduler_tui.workspace.records import record_schedule_change
-from scheduler_tui.workspace.schedules.links import renamed_in, save_links, trigger_facts
+from scheduler_tui.workspace.schedules.links import follow_along, save_links, trigger_facts
 from scheduler_tui.workspace.workspace import Workspace
 
 # `--start now` has passed by the time that it is saved.
@@ -42,7 +43,7 @@ class UnseenChange(Conflict):
     def __init__(self, current: Schedule, actor: str, changed: list[tuple[str, Any, Any]]) -> None:
         what = "; ".join(f"{name}: {old!r} → {new!r}" for name, old, new in changed)
         super().__init__(
-            f"{actor} changed {current.name} after you opened it ({what or 'and changed it back'});"
+            f"{actor} changed {current.ref} after you opened it ({what or 'and changed it back'});"
             " look at that, then save again"
         )
         self.current = current
@@ -71,11 +72,13 @@ class ScheduleAdder:
             self._allowed.add(work)
         reminder = facts.get("kind") == "reminder"
         spec = spec if reminder else as_saved(ws, spec)
-        require_free_name(ws, spec.name)
+        is_shared = require_free_name(ws, spec.name, spec.env).is_shared
         _check_settings(ws, spec, None, reminder, _is_of_flow(facts.get("source")))
         held = None if reminder else held_reason(ws, spec)
         kind: ScheduleKind = "once" if spec.when.kind == "once" else "repeat"
         facts = {"kind": kind, "owner": ws.actor, "held": held, **facts}
+        if is_shared:
+            facts["qualifier"] = spec.env
         if kind == "once" and self._caller:
             facts.setdefault("booked_by", self._caller.id)
         draft = Schedule(uuid=str(uuid4()), created_at=now, off=off, **listed_as(spec), **facts)
@@ -112,7 +115,7 @@ def duplicate_schedule(
     ws: Workspace, ref: Ref, typed: Mapping[str, Any], origin: Origin, *, off: bool = False
 ) -> Schedule:
     with ws.transaction() as now:
-        spec = build_spec(typed, now, origin, find_schedule(ws, ref).spec)
+        spec = build_spec(typed, now, origin, find_schedule(ws, ref, environment_in(typed)).spec)
         return add_schedule(ws, spec, off=off)
 
 
@@ -155,21 +158,28 @@ def change_schedule(ws: Workspace, schedule: Schedule, action: str, **facts: Any
     changed = frozen.changed(schedule, facts)
     facts |= timing_from_now(changed, now)
     if not (changed.deleted_at or facts.get("finished_at", changed.finished_at)):
-        require_free_name(ws, changed.name, schedule)
-    if changed.name != schedule.name and not schedule.deleted_at:
-        _rename_in_followers(ws, schedule, changed.name)
+        require_free_name(ws, changed.name, changed.environment, schedule)
     changed = ws.store.schedules.update(schedule, revision=schedule.revision + 1, **facts)
+    if changed.full_name != schedule.full_name:
+        changed = find_schedule(ws, changed.id)
+        if not schedule.deleted_at:
+            _move_followers(ws, schedule, changed)
     save_links(ws, schedule, changed)
     record_schedule_change(ws, action, schedule, changed)
     return changed
 
 
-def _rename_in_followers(ws: Workspace, schedule: Schedule, name: str) -> None:
+def _move_followers(ws: Workspace, old: Schedule, new: Schedule) -> None:
     # A finished schedule may have left its name, and so its followers, to another.
-    if ws.store.schedules.holder_of(schedule.name) in (None, schedule.id):
-        ws.store.triggers.rename_sender(schedule.name, name)
-        for follower in ws.store.triggers.followers(schedule.name):
-            change_schedule(ws, follower, "edit", **renamed_in(follower, schedule.name, name))
+    if not ws.store.schedules.use_of(old.name, old.environment).holder:
+        for follower in ws.store.triggers.followers(old.full_name):
+            if facts := follow_along(ws, follower, old, new):
+                change_schedule(ws, follower, "edit", **facts)
+
+
+def environment_in(typed: Mapping[str, Any]) -> str | None:
+    """The `env` among typed fields, which also says which schedule of a shared name is meant."""
+    return str(typed.get("env") or "").strip() or None
 
 
 def as_saved(ws: Workspace, spec: Spec) -> Spec:
@@ -192,8 +202,8 @@ def check_spec(
 ) -> None:
     """Refuses what saving would refuse, apart from permissions. Writes nothing."""
     find_environment(ws, spec.env)
-    if replacing is None or replacing.name != spec.name:
-        require_free_name(ws, spec.name, replacing)
+    if replacing is None or replacing.full_name != (spec.env, spec.name):
+        require_free_name(ws, spec.name, spec.env, replacing)
     _check_settings(ws, spec, replacing, reminder, may_be_held)
 
 
@@ -209,7 +219,7 @@ def _check_settings(
     old = replacing.spec if replacing else None
     if spec.when.at and (old is None or old.when.at != spec.when.at):
         if replacing and replacing.fired_through:
-            raise Conflict(f"{replacing.name} has run, and cannot run again; duplicate it instead")
+            raise Conflict(f"{replacing.ref} has run, and cannot run again; duplicate it instead")
         check_booking(spec.when.at, now, ws.settings.max_ahead, zone=spec.when.zone)
     elif spec.when.repeats and (old is None or old.when != spec.when):
         check_when(spec.when, now)
@@ -233,21 +243,26 @@ def held_reason(ws: Workspace, spec: Spec) -> str | None:
     return misfit(ws, spec)
 
 
-def require_free_name(ws: Workspace, name: str, holder: Schedule | None = None) -> None:
-    other = ws.store.schedules.holder_of(name)
-    if other and not (holder and holder.id == other):
-        raise Conflict(f"{name!r} is taken by schedule {other}; choose another", field="name")
+def require_free_name(
+    ws: Workspace, name: str, environment: str, holder: Schedule | None = None
+) -> NameUse:
+    use = ws.store.schedules.use_of(name, environment)
+    if use.holder and not (holder and holder.id == use.holder):
+        where = f" in {environment}" if use.is_shared or environment != DEFAULT_ENVIRONMENT else ""
+        words = f"{name!r} is taken{where} by schedule {use.holder}; choose another"
+        raise Conflict(words, field="name")
+    return use
 
 
 def require_not_deleted(schedule: Schedule) -> None:
     if schedule.deleted_at:
-        raise Conflict(f"{schedule.name} is deleted; `scheduler restore` brings it back")
+        raise Conflict(f"{schedule.ref} is deleted; `scheduler restore` brings it back")
 
 
 def require_own_settings(schedule: Schedule) -> None:
     if _is_of_flow(schedule.source):
         raise Conflict(
-            f"{schedule.name} comes from the file of flow {schedule.flow}; edit that and deploy it"
+            f"{schedule.ref} comes from the file of flow {schedule.flow}; edit that and deploy it"
         )
 
 

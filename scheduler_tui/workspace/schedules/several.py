@@ -94,7 +94,7 @@ def _naming(schedule: Schedule) -> Iterator[None]:
     try:
         yield
     except SchedulerError as error:
-        if schedule.name not in error.message:
-            error.message += f" (for {schedule.name})"
-            error.args = (f"{error} (for {schedule.name})",)
+        if schedule.ref not in error.message:
+            error.message += f" (for {schedule.ref})"
+            error.args = (f"{error} (for {schedule.ref})",)
         raise
