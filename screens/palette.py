@@ -77,7 +77,7 @@ def _other_commands(app: BaseApp) -> Iterator[Command]:
 
 def _schedules(app: BaseApp, home: Home, typed: str) -> list[Command]:
     found = select_schedules(app.ws, ScheduleFilter(search=typed)).first(_MOST_SCHEDULES)
-    return [Option(partial(_go_to, app, home, each), each.name, each.kind) for each in found]
+    return [Option(partial(_go_to, app, home, each), each.ref, each.kind) for each in found]
 
 
 def _go_to(app: BaseApp, home: Home, schedule: Schedule) -> None:

@@ -28,7 +28,9 @@ _PLACES = (
 
 def rare_matches(database: Database, text: str) -> set[int] | None:
     """Ids among which are all the runs that match. None if each of the words is common."""
-    for word in sorted(text.split(), key=len, reverse=True):
+    # What stands before a slash may be the environment.
+    words = filter(None, (word.split("/", 1)[-1] for word in text.split()))
+    for word in sorted(words, key=len, reverse=True):
         if (ids := _holding(database, word)) is not None:
             return ids
     return None

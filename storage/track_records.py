@@ -13,13 +13,14 @@ from scheduler_tui.model.reports.health import RUNS_LOOKED_AT, Result, TrackReco
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.timing.durations import parse_duration
 from storage.database import Database
+from storage.qualifiers import qualifier
 from storage.trip import Trip
 
 # A million as a float on both databases.
 _MILLION = "CAST(1000000 AS DOUBLE PRECISION)"
 _SCHEDULES = (
-    "SELECT id, name, flow, CASE WHEN spec LIKE ? THEN spec END, last_success_at, failure_streak"
-    " FROM schedules WHERE {}"
+    "SELECT id, name, flow, CASE WHEN spec LIKE ? THEN spec END, last_success_at, failure_streak,"
+    f" {qualifier('schedules')} FROM schedules WHERE {{}}"
 )
 _RESULTS = f"""
 SELECT schedules.id, runs.id, runs.state, reason, attempt,
@@ -54,10 +55,12 @@ class TrackRecordQueries:
         for id, own in groupby(results, itemgetter(0)):
             # One may have been turned on between the two queries.
             if id in schedules:
-                name, flow, spec, succeeded, streak = schedules[id]
+                name, flow, spec, succeeded, streak, shared = schedules[id]
                 ended = [Result._make(row[1:]) for row in own]
                 timeout = spec and _timeout_in(spec)
-                yield TrackRecord(id, name, bool(flow), timeout, bool(succeeded), streak, ended)
+                yield TrackRecord(
+                    id, name, bool(flow), timeout, bool(succeeded), streak, ended, shared
+                )
 
     def step_times(self, attempts: Collection[Attempt]) -> dict[int, list[float]]:
         trip = Trip()

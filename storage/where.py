@@ -37,11 +37,15 @@ class Where:
         if wanted is not None:
             self.holds(f"{column} IS {'NOT ' if wanted else ''}NULL")
 
-    def contains(self, expression: str, text: str | None) -> None:
-        """In `expression`, at least the ASCII letters must be in lower case."""
+    def contains(self, expression: str, text: str | None, environment: str | None = None) -> None:
+        """In `expression`, at least the ASCII letters must be in lower case.
+
+        If it begins with a name, `environment` lets a word such as `staging/etl` match too.
+        """
         for word in (text or "").split():
+            in_full = f"LOWER({environment}) || '/' || " * bool(environment and word.find("/") > 0)
             patterns = _patterns(word)
-            matches = " OR ".join([f"{expression} LIKE ? ESCAPE '!'"] * len(patterns))
+            matches = " OR ".join([f"{in_full}{expression} LIKE ? ESCAPE '!'"] * len(patterns))
             self.holds(f"({matches})", *patterns)
 
     def __str__(self) -> str:

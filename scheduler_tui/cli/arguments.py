@@ -23,16 +23,16 @@ def schedule_names(ctx: typer.Context, incomplete: str) -> list[str]:
 
 
 _REF = typer.Argument(
-    metavar="REF", help="A schedule's name, id or UUID.", autocompletion=schedule_names
+    metavar="REF", help="A schedule's name, ENV/NAME, id or UUID.", autocompletion=schedule_names
 )
 _REFS = typer.Argument(
     metavar="REF",
-    help="Names, ids or UUIDs; or patterns, in quotes: 'etl-*', tag:db.",
+    help="Names, ENV/NAMEs, ids or UUIDs; or patterns, in quotes: 'etl-*', 'staging/*', tag:db.",
     autocompletion=schedule_names,
 )
 _PATTERN = typer.Argument(
     metavar="REF",
-    help="A schedule's name, id or UUID; or a pattern, in quotes: 'etl-*', tag:db.",
+    help="A schedule's name, ENV/NAME, id or UUID; or a pattern, in quotes: 'etl-*', tag:db.",
     autocompletion=schedule_names,
 )
 

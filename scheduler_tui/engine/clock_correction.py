@@ -62,7 +62,7 @@ def correct_clock(ws: Workspace, hosts: list[Host], back: timedelta) -> None:
     if kept := [each for each in booked if not _beginnings(each, begun, now)]:
         words += (
             f". Check {counted(len(kept), 'one-time schedule')} booked by the wrong clock,"
-            f" such as {kept[0].name}"
+            f" such as {kept[0].ref}"
         )
     # The next look at the changes stops at this one.
     record_change(ws, _ACTION, "all schedules", None, {"set_back_by": brief_duration(back)})

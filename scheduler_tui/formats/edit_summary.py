@@ -14,6 +14,7 @@ def edit_record(edit: Edit) -> dict[str, Any]:
     return {
         "id": edit.schedule.id,
         "name": edit.schedule.name,
+        "ref": edit.schedule.ref,
         "before": {name: old for name, old, _ in changed},
         "after": {name: new for name, _, new in changed},
     }
@@ -27,7 +28,7 @@ def edit_lines(
     for edit in edits:
         for field, was, now in wording.differences(*_sides(edit)) if edit.changes else ():
             change = f"{field.replace('_', '-')}: {now if was is None else f'{was} → {now}'}"
-            names.setdefault(change, []).append(edit.schedule.name)
+            names.setdefault(change, []).append(edit.schedule.ref)
     changes = sorted(names, key=lambda change: -len(names[change]))
     for change in changes[:most]:
         yield change, _who(names[change])

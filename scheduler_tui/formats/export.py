@@ -12,6 +12,7 @@ from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.alerts.rules import rule_fields
 from scheduler_tui.workspace.reports.selections import all_rules, select_schedules
+from scheduler_tui.workspace.schedules.links import senders_of
 from scheduler_tui.workspace.workspace import Workspace
 
 _FIRST_KEYS = ("name", "description", "command", "flow")
@@ -29,7 +30,7 @@ def export_file(ws: Workspace, as_json: bool) -> Exported:
     schedules = {}
     for schedule in select_schedules(ws, ScheduleFilter(finished=False)).each():
         if cause := _why_left_out(schedule, now):
-            notes.append(f"{schedule.name} is left out: {cause}.")
+            notes.append(f"{schedule.ref} is left out: {cause}.")
         else:
             schedules[schedule.id] = schedule
     rules = []
@@ -38,7 +39,7 @@ def export_file(ws: Workspace, as_json: bool) -> Exported:
             rules.append(rule)
         else:
             notes.append(f"Rule {rule.id} is left out, as its schedule is.")
-    table = {"schedules": [_entry(schedule, as_json) for schedule in schedules.values()]}
+    table = {"schedules": [_entry(ws, schedule, as_json) for schedule in schedules.values()]}
     if rules:
         table["rules"] = [rule_fields(ws, rule, secrets=True) for rule in rules]
     notes += _needs(list(schedules.values())) + secrets_notes(list(schedules.values()), rules)
@@ -73,12 +74,18 @@ def _why_left_out(schedule: Schedule, now: datetime) -> str | None:
     return why_over(spec, now)
 
 
-def _entry(schedule: Schedule, as_json: bool) -> Fields:
+def _entry(ws: Workspace, schedule: Schedule, as_json: bool) -> Fields:
     fields = to_fields(schedule.spec)
     entry = {key: fields[key] for key in _FIRST_KEYS if key in fields} | fields
     for key in ("cron", "calendar"):
         if len(entry.get(key, ())) == 1:
             (entry[key],) = entry[key]
+    if schedule.spec.when.after_success:
+        entry["after_success"] = [
+            # Its bare name has come to be shared since it was linked.
+            sender.ref if sender and sender.qualifier not in (None, schedule.environment) else name
+            for name, sender in senders_of(ws, schedule).items()
+        ]
     # Left out, it would mean the file's folder.
     entry.setdefault("cwd", "")
     if schedule.off:

@@ -132,7 +132,7 @@ def hand_back(
             sources.add(source)
             notes += _lost_in_handing_back(ws, place, schedule) if schedule else []
         elif not (schedule and schedule.kind == "once" and schedule.fired_through):
-            cause = f"{schedule.name} is not on" if schedule else "this store does not have it"
+            cause = f"{schedule.ref} is not on" if schedule else "this store does not have it"
             notes.append(f"{stays}, since {cause}.")
     if not (sources or earlier):
         return HandedBack([], notes, None)
@@ -177,11 +177,11 @@ def _lost_in_handing_back(ws: Workspace, place: Place, schedule: Schedule) -> li
     notes = []
     changes = select_changes(ws, ChangeFilter(schedule_id=schedule.id)).each()
     if any(change.action in ("edit", "restore") for change in changes):
-        notes.append(f"{schedule.name} was edited here; {place.runner} gets it as it was before.")
+        notes.append(f"{schedule.ref} was edited here; {place.runner} gets it as it was before.")
     if schedule.delay and schedule.next_at and schedule.next_at <= ws.now():
-        notes.append(f"{schedule.name} was waiting out its jitter; that one run is left out.")
+        notes.append(f"{schedule.ref} was waiting out its jitter; that one run is left out.")
     elif schedule.next_at and schedule.next_at == schedule.extra_run and not schedule.when.at_boot:
-        notes.append(f"{schedule.name} still owed a run from before its take-over; it is left out.")
+        notes.append(f"{schedule.ref} still owed a run from before its take-over; it is left out.")
     return notes
 
 

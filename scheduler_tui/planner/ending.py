@@ -61,9 +61,9 @@ def end_run(
     elif state in FAILURES:
         _failed(plan, run, plan.schedule(run.schedule_id))
     elif state == "cancelled":
-        plan.add_event("cancelled", f"{run.name} was cancelled: {run.error}", run)
+        plan.add_event("cancelled", f"{run.ref} was cancelled: {run.error}", run)
     elif state == "missed":
-        plan.add_event("missed", f"{run.name} missed {_missed_words(run)}: {error}", run)
+        plan.add_event("missed", f"{run.ref} missed {_missed_words(run)}: {error}", run)
     return run
 
 
@@ -91,7 +91,7 @@ def _step_from(plan: Plan, schedule: Schedule | None, end: datetime) -> None:
 
 
 def _succeeded(plan: Plan, run: Run, schedule: Schedule | None) -> None:
-    plan.add_event("succeeded", f"{run.name} succeeded", run, keep=run.spec.policy.log)
+    plan.add_event("succeeded", f"{run.ref} succeeded", run, keep=run.spec.policy.log)
     if schedule is None:
         return
     plan.writes.succeeded.append(run.id)
@@ -109,7 +109,7 @@ def _succeeded(plan: Plan, run: Run, schedule: Schedule | None) -> None:
         del facts["start_failures"]
     plan.change_schedule(schedule, **facts)
     if streak := schedule.failure_streak:
-        message = f"{run.name} succeeded again after {counted(streak, 'failure')}"
+        message = f"{run.ref} succeeded again after {counted(streak, 'failure')}"
         plan.add_event("back_to_normal", message, run, streak)
     if not schedule.spec.policy.log:
         plan.unlogged[schedule.id] = run.id
@@ -118,7 +118,7 @@ def _succeeded(plan: Plan, run: Run, schedule: Schedule | None) -> None:
 def _failed(plan: Plan, run: Run, schedule: Schedule | None) -> None:
     streak = schedule.failure_streak + 1 if schedule else 1
     verb = {"timed_out": "timed out", "lost": "was lost"}.get(run.state, "failed")
-    plan.add_event(_EVENTS[run.state], f"{run.name} {verb}: {run.error}", run, streak)
+    plan.add_event(_EVENTS[run.state], f"{run.ref} {verb}: {run.error}", run, streak)
     if schedule is None:
         return
     was_stopped = schedule.stopped
@@ -128,7 +128,7 @@ def _failed(plan: Plan, run: Run, schedule: Schedule | None) -> None:
     if schedule.stopped and not was_stopped:
         plan.change_schedule(schedule, **timing_from_now(schedule, plan.now))
         message = (
-            f"{run.name} is stopped: {limits.START_FAILURES} runs in a row could not start"
+            f"{run.ref} is stopped: {limits.START_FAILURES} runs in a row could not start"
             f" ({run.error}); mend that, then turn it on"
         )
         plan.add_event("stopped", message, run, streak)

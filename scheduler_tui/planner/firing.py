@@ -112,7 +112,7 @@ def report_overdue(plan: Plan, schedule: Schedule) -> None:
             # A pause may end early, so look again before its end.
             overdue_at = (now if pause_at(own, now) else max(begun)) + expect
         else:
-            message = f"{schedule.name} has had no success for {format_duration(expect)}"
+            message = f"{schedule.ref} has had no success for {format_duration(expect)}"
             plan.add_event("overdue", message, schedule)
     plan.change_schedule(schedule, overdue_at=overdue_at)
 
@@ -128,7 +128,7 @@ def hold(plan: Plan, schedule: Schedule, why: str, *, tell: bool = True) -> None
 
 
 def held_words(schedule: Schedule, why: str) -> str:
-    return f"{schedule.name} is held: {why}"
+    return f"{schedule.ref} is held: {why}"
 
 
 def _account_for(

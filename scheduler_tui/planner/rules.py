@@ -46,6 +46,7 @@ def event_data(rule: Rule, event: Event, host: str, run: Run | None = None) -> D
         "at": format_instant(event.at),
         "message": event.message,
         "schedule": event.subject,
+        "ref": event.ref,
         "run": event.run_id,
         "streak": event.streak,
         "rule": rule.id,
@@ -86,6 +87,8 @@ def _hear(plan: Plan, event: Event, run: Run | None) -> list[tuple[Rule, Data, R
         if rule.if_output and event.kind in RESULT_KINDS and not output:
             continue
         data = event_data(rule, event, plan.context.host, run) | {"output": output}
+        if run is None and (schedule := plan.schedule(event.schedule_id)):
+            data["environment"] = schedule.environment
         if rule.via not in MESSAGE_WAYS:
             if not _would_go_round(plan, rule, event, run):
                 calls.append((rule, data, run))

@@ -10,4 +10,4 @@ def tell_of_start(plan: Plan, run: Run) -> None:
     hearing = rules[None] + rules[run.schedule_id] if run.schedule_id else rules[None]
     is_wanted = hearing and any("started" in rule.kinds for rule in hearing)
     if is_wanted and run.cause != "test" and run.called_by is None:
-        plan.add_event("started", f"{run.name} started", run, keep=run.spec.policy.log)
+        plan.add_event("started", f"{run.ref} started", run, keep=run.spec.policy.log)

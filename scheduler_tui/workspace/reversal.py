@@ -37,7 +37,7 @@ def return_to_inbox(ws: Workspace, run_ids: Iterable[int]) -> None:
             authorize_in(ws, run.environment)
             ws.store.runs.update(run, in_inbox=True)
             if ws.change_ref or ws.reason:
-                record_change(ws, "undismiss", run.name, None, {"run": run.id})
+                record_change(ws, "undismiss", run.ref, None, {"run": run.id})
 
 
 def reopen_window(ws: Workspace, ended: Pause) -> None:

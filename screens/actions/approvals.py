@@ -18,7 +18,7 @@ def approve(app: BaseApp, question: Question) -> None:
         perform(
             app,
             lambda ws: approve_run(ws, run.id, step=step.ref),
-            lambda _: f"Approved run {run.id} of {run.name}.",
+            lambda _: f"Approved run {run.id} of {run.ref}.",
             words=f"approving run {run.id}",
         )
 
@@ -30,13 +30,13 @@ def reject(app: BaseApp, question: Question) -> None:
         perform(
             app,
             lambda ws: reject_run(ws.noting(ws.change_ref, why[0] or ws.reason), run.id, step.ref),
-            lambda _: f"Rejected run {run.id} of {run.name}.",
+            lambda _: f"Rejected run {run.id} of {run.ref}.",
             words=f"rejecting run {run.id}",
         )
 
     # In a tuple, because a blank reason is an answer too.
     prompt = Prompt(
-        f"Reject run {run.id} of {run.name}",
+        f"Reject run {run.id} of {run.ref}",
         question.text,
         lambda typed: (read_text(typed, "reason").strip(),),
         placeholder="why, if you like",

@@ -15,7 +15,7 @@ from screens.runtime.base_app import BaseApp
 
 
 def ask_for_backfill(app: BaseApp, schedule: Schedule) -> None:
-    name, zone, now = schedule.name, schedule.spec.when.zone, app.now()
+    name, zone, now = schedule.ref, schedule.spec.when.zone, app.now()
 
     def read_start(typed: str) -> datetime:
         try:

@@ -126,6 +126,6 @@ class EditSeveral:
 
     def _make(self, plan: Plan) -> None:
         edits = plan[0]
-        names = edits[0].schedule.name if len(edits) == 1 else counted(len(edits), "schedule")
+        names = edits[0].schedule.ref if len(edits) == 1 else counted(len(edits), "schedule")
         said = f"Changed {names}. u undoes it."
         perform(self._app, lambda ws: make_edits(ws, edits), lambda _: said, marked=self._marked)

@@ -25,7 +25,7 @@ def ask_until(
 def switch_mute(app: BaseApp, ids: Sequence[int], marked: Marked | None) -> None:
     """Asks until when; or ends their mutes, if each has one."""
     own, first = muted_now(app.ws).own, find_schedule(app.ws, ids[0])
-    names = one_line(first.name, 60) if len(ids) == 1 else counted(len(ids), "schedule")
+    names = one_line(first.ref, 60) if len(ids) == 1 else counted(len(ids), "schedule")
 
     def mute(end: datetime) -> None:
         said = f"Muted {names} until {near_time(end, app.now(), app.zone)}. m ends the mute."

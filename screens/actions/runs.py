@@ -49,4 +49,4 @@ def _about_cleanup(ws: Workspace, runs: Sequence[Run]) -> str:
 
 
 def _named(runs: Sequence[Run]) -> str:
-    return f"run {runs[0].id} of {runs[0].name}" if len(runs) == 1 else counted(len(runs), "run")
+    return f"run {runs[0].id} of {runs[0].ref}" if len(runs) == 1 else counted(len(runs), "run")

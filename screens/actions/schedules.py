@@ -39,7 +39,7 @@ class ScheduleActions:
         # The first few, which are all that messages name.
         self._schedules = find_schedules(app.ws, ids[:_NAMED])
         self._marked = marked
-        self._names = self._schedules[0].name if len(ids) == 1 else counted(len(ids), "schedule")
+        self._names = self._schedules[0].ref if len(ids) == 1 else counted(len(ids), "schedule")
 
     def editor(self) -> EditSeveral:
         return EditSeveral(self._app, self._ids, self._names, self._marked)
@@ -48,7 +48,7 @@ class ScheduleActions:
         def said(runs: list[Run]) -> str:
             if skipped := [run for run in runs if run.ended]:
                 tally = f" Skipped: {len(skipped)} of {len(runs)}." if len(runs) > 1 else ""
-                return f"{skipped[0].name} did not start: {skipped[0].error}.{tally}"
+                return f"{skipped[0].ref} did not start: {skipped[0].error}.{tally}"
             if not loop_is_running(self._app.ws):
                 return f"Queued {self._names}, but no loop is running to start it."
             return f"{'Queued' if any(run.held_back for run in runs) else 'Started'} {self._names}."
@@ -98,7 +98,7 @@ class ScheduleActions:
         self._app.ask(time_prompt(self._app, "Pause", f"Pause {self._names} until when?"), until)
 
     def delete(self) -> None:
-        names = [one_line(each.name, 60) for each in self._schedules]
+        names = [one_line(each.ref, 60) for each in self._schedules]
         shown = listed(
             [*names[:-1], f"{len(self._ids) - _NAMED + 1:,} more"] if self._ids[_NAMED:] else names
         )

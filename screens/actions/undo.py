@@ -125,4 +125,4 @@ def _words(app: BaseApp, ids: range) -> str:
     first, *rest = islice(schedule_changes(app.ws, ids), _COUNTED)
     more = len(rest) if len(rest) + 1 < _COUNTED else len(ids) - 1
     others = f" and {more:,} more" if more else ""
-    return f"{_NOUNS.get(first.action, first.action)} {first.subject}{others}"
+    return f"{_NOUNS.get(first.action, first.action)} {first.ref}{others}"

@@ -28,7 +28,7 @@ class ApprovalForm(Dialog[None]):
     ]
 
     def __init__(self, question: Question) -> None:
-        super().__init__(f"Approve run {question.run.id} of {question.run.name}")
+        super().__init__(f"Approve run {question.run.id} of {question.run.ref}")
         self._question, self._fields = question, question.step.fields
         self._required = [each.name for each in missing_inputs(self._fields, {})]
         self._values: dict[str, str] = {}
@@ -59,7 +59,7 @@ class ApprovalForm(Dialog[None]):
 
     def _approved(self, run: Run) -> str:
         self.finish(None)
-        return f"Approved run {run.id} of {run.name}."
+        return f"Approved run {run.id} of {run.ref}."
 
     def _refused(self, error: SchedulerError) -> None:
         if (name := (error.field or "").removeprefix("data.")) in self._fields:

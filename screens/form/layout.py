@@ -89,7 +89,7 @@ def _schedules(ws: Workspace, query: str) -> list[Option[str]]:
     return [
         Option(
             str(each.id),
-            each.name,
+            each.ref,
             f"{'deleted · ' * bool(each.deleted_at)}{describe(each.spec.when)}",
         )
         for each in select_schedules(ws, where).first(50)

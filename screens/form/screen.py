@@ -76,7 +76,7 @@ class ScheduleForm(Page[Schedule]):
         spec: Spec | None = None,
         kind: str | None = None,
     ) -> None:
-        super().__init__(f"{mode.capitalize()} {schedule.name}" if schedule else "New schedule")
+        super().__init__(f"{mode.capitalize()} {schedule.ref}" if schedule else "New schedule")
         self.draft = Draft(self.ws, Origin.here(), mode, schedule, spec, kind)
         self.sheet = Sheet(self._changed, self._picked, self._entered)
         self._pane = PreviewPane()
@@ -276,7 +276,7 @@ class ScheduleForm(Page[Schedule]):
         self.finish(schedule)
         same = self.draft.editing and self.draft.editing.revision == schedule.revision
         done = "Nothing changed in" if same and self.draft.new_alert is None else "Saved"
-        return ", but: ".join([f"{done} {one_line(schedule.name, 60)}", *self._advice[:1]])
+        return ", but: ".join([f"{done} {one_line(schedule.ref, 60)}", *self._advice[:1]])
 
     def _refused(self, error: SchedulerError) -> None:
         if isinstance(error, UnseenChange):

@@ -93,7 +93,7 @@ class ScheduledTab(OneTimeTab):
         navigation.open_run(self.app, find_run(self.ws, self.target().booked_by or 0).id)
 
     def _booker(self, row: Row) -> str:
-        return f"{row.booker.name} #{row.booker.id}" if row.booker else text.NOTHING
+        return f"{row.booker.ref} #{row.booker.id}" if row.booker else text.NOTHING
 
     def _nothing_yet(self) -> Text:
         return self.empty_words(

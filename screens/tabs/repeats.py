@@ -78,7 +78,7 @@ class RepeatsTab(SchedulesTab):
             times[:2] = text.NOTHING if listed.took is None else brief_duration(listed.took), ""
         return [
             # Sorted, it has no heading to tell of its flow.
-            row.schedule.name if self.order and spec.flow else name_cell(row),
+            row.schedule.ref if self.order and spec.flow else name_cell(row),
             text.line(listed.status_reason, BAD) if listed.status == "held" else listed.when,
             *times,
             text.dots(listed.recent),

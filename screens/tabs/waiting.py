@@ -114,7 +114,7 @@ class WaitingTab(Tab[Run]):
         if asked := self._questions(run):
             return [
                 Text(str(run.id), QUIET),
-                run.name,
+                run.ref,
                 asked[0].step.label,
                 Text("on approval", f"bold {WARNING}"),
                 "",
@@ -122,7 +122,7 @@ class WaitingTab(Tab[Run]):
             ]
         return [
             Text(str(run.id), QUIET),
-            run.name,
+            run.ref,
             self._step(run),
             text.near_time(run.wake_at, now, self.zone) if run.wake_at else text.NOTHING,
             Text(text.relative(run.wake_at, now), QUIET) if run.wake_at else "",
@@ -140,7 +140,7 @@ class WaitingTab(Tab[Run]):
         until, room = asked.task.due_at, self.size.width - 2
         caller = outermost_run(self.ws, run)
         about = dotted(
-            f"called by run {caller.id} of {caller.name}" if run.called_by else None,
+            f"called by run {caller.id} of {caller.ref}" if run.called_by else None,
             f"in {run.environment}",
             f"at step {asked.step.label}",
             *manner_words(asked.step),
@@ -148,7 +148,7 @@ class WaitingTab(Tab[Run]):
         )
         words = wrap(text.one_line(asked.text, 2000), max(20, room), max_lines=3, placeholder="…")
         return Detail(
-            dotted(text.line(run.name, "bold"), f"run {run.id}"),
+            dotted(text.line(run.ref, "bold"), f"run {run.id}"),
             Text(f"times out {text.full_time(until, self.zone)}" if until else ""),
             [*(text.line(each, f"bold {WARNING}") for each in words), about],
             [text.line(entry) for entry in data_entries(run.variables)],
@@ -164,7 +164,7 @@ class WaitingTab(Tab[Run]):
             return self._question_detail(run, asked[0], len(asked) - 1)
         began, version = run.started_at, f"v{run.version}" if run.version else None
         return Detail(
-            dotted(text.line(run.name, "bold"), f"run {run.id}"),
+            dotted(text.line(run.ref, "bold"), f"run {run.id}"),
             Text(f"wakes {text.full_time(run.wake_at, self.zone)}" if run.wake_at else ""),
             [
                 dotted(

@@ -47,7 +47,7 @@ class Detail:
 
 def run_detail(ws: Workspace, run: Run, now: datetime) -> Detail:
     """The id comes first, as a long name would push it out."""
-    title = line(f"Run {run.id} of {run.name}", "bold")
+    title = line(f"Run {run.id} of {run.ref}", "bold")
     return Detail(title, outcome(run, now), output=last_words(ws, run), failure=run.symptom)
 
 

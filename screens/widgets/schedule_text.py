@@ -8,6 +8,7 @@ from rich.text import Text
 
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_fields import mask_credentials, masked
+from scheduler_tui.model.names import ref_of
 from scheduler_tui.model.pause import FOREVER
 from scheduler_tui.model.run import FAILURES
 from scheduler_tui.model.schedule import Schedule
@@ -30,9 +31,10 @@ def name_cell(row: Row) -> Text:
     schedule, spec = row.schedule, row.schedule.spec
     # A flow's own schedule is named flow/environment/name, and the rest is in view already.
     name = schedule.name.removeprefix(f"{spec.flow}/{spec.env}/")
-    tags = [spec.env if spec.env != DEFAULT_ENVIRONMENT else "", row.version]
+    is_said = schedule.qualifier or spec.env == DEFAULT_ENVIRONMENT
+    tags = ["" if is_said else spec.env, row.version]
     tags.append("(muted)" if row.listed.mute and row.listed.mute.schedule_id else "")
-    cell = line(name, "" if schedule.armed else QUIET)
+    cell = line(ref_of(schedule.qualifier, name), "" if schedule.armed else QUIET)
     return Text.assemble(cell, line("".join(f" {tag}" for tag in tags if tag), QUIET))
 
 
@@ -113,7 +115,7 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
         f"tagged {', '.join(spec.tags)}" if spec.tags else None,
         None if spec.policy.log else "log off",
     )
-    title = dotted(line(schedule.name, "bold"), line(spec.description, QUIET))
+    title = dotted(line(schedule.ref, "bold"), line(spec.description, QUIET))
     work = dotted(work, row.version, " ".join(data_entries(spec.data)))
     failures = (each for each in (run, *listed.recent) if each and each.state in FAILURES)
     if listed.failures and (failed := next(failures, None)):

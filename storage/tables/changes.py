@@ -11,6 +11,7 @@ _SEARCHED = (
     "LOWER(subject || ' ' || action || ' ' || actor"
     " || ' ' || COALESCE(change_ref, '') || ' ' || COALESCE(reason, ''))"
 )
+_ENVIRONMENT = "COALESCE((SELECT environment FROM schedules WHERE id = changes.schedule_id), '')"
 _LAST_DELETIONS = (
     "SELECT MAX(changes.id) FROM changes JOIN schedules ON schedules.id = changes.schedule_id"
     " WHERE schedules.deleted_at IS NOT NULL AND changes.action = 'delete' GROUP BY schedules.id"
@@ -39,7 +40,7 @@ class ChangeTable(ListedTable[Change, ChangeFilter]):
         where.holds("actor = ?", wanted.actor)
         where.holds("at >= ?", wanted.since)
         where.holds("id >= ? AND batch = ?", wanted.batch, wanted.batch)
-        where.contains(_SEARCHED, wanted.search)
+        where.contains(_SEARCHED, wanted.search, _ENVIRONMENT)
         if wanted.still_deleted:
             where.holds(f"id IN ({_LAST_DELETIONS})")
         return where

@@ -5,7 +5,7 @@ from scheduler_tui.model.failures.group import FailureGroup, Member
 from scheduler_tui.model.limits import LARGEST_NUMBER
 from scheduler_tui.model.run import UNFINISHED, Run, RunFilter, RunState
 from storage.codecs import instant
-from storage.qualifiers import run_qualifier
+from storage.qualifiers import ref, run_qualifier
 from storage.run_search import rare_matches
 from storage.table import ListedTable
 from storage.trip import Trip
@@ -26,6 +26,7 @@ _DURATIONS = (
     " ORDER BY id DESC LIMIT ?"
 )
 _SCHEDULES_A_TRIP = 500
+_REF = ref(run_qualifier())
 
 
 class RunTable(ListedTable[Run, RunFilter]):
@@ -88,8 +89,9 @@ class RunTable(ListedTable[Run, RunFilter]):
     def failure_groups(self, wanted: RunFilter) -> list[FailureGroup]:
         where = self._where(wanted)
         rows = self.database.query(
-            "SELECT alike.*, name, symptom FROM (SELECT symptom_key, COUNT(*) AS size,"
-            " COUNT(DISTINCT name), MIN(finished_at), MAX(finished_at), MAX(id) AS latest"
+            f"SELECT alike.*, {_REF}, symptom FROM (SELECT symptom_key, COUNT(*) AS size,"
+            " COUNT(DISTINCT environment || '/' || name),"
+            " MIN(finished_at), MAX(finished_at), MAX(id) AS latest"
             f" FROM runs {where} GROUP BY symptom_key) alike CROSS JOIN runs"
             " WHERE id = latest ORDER BY size DESC, latest DESC",
             where.parameters,
@@ -101,7 +103,8 @@ class RunTable(ListedTable[Run, RunFilter]):
 
     def members(self, wanted: RunFilter, most: int = LARGEST_NUMBER) -> list[Member]:
         where = self._where(wanted)
-        sql = f"SELECT name, schedule_id, COUNT(*) FROM runs {where} GROUP BY name, schedule_id"
+        sql = f"SELECT {_REF}, schedule_id, COUNT(*) FROM runs {where}"
+        sql += " GROUP BY name, schedule_id, environment"
         rows = self.database.query(sql + " ORDER BY 1, 2 LIMIT ?", [*where.parameters, most])
         return list(map(Member._make, rows))
 
@@ -121,7 +124,9 @@ class RunTable(ListedTable[Run, RunFilter]):
         where.holds("finished_at <= ?", wanted.finished_through)
         where.holds("id > ?", wanted.after_id)
         more = " || ' ' || COALESCE(symptom, '')" if wanted.symptoms_too else ""
-        where.contains(f"LOWER(name || ' ' || COALESCE(error, ''){more})", wanted.search)
+        where.contains(
+            f"LOWER(name || ' ' || COALESCE(error, ''){more})", wanted.search, "environment"
+        )
         if wanted.search and not _is_narrow(wanted):
             where.among("id", rare_matches(self.database, wanted.search))
         if wanted.without_rules:

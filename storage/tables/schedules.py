@@ -60,9 +60,6 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
     def live_named(self, name: str) -> list[Schedule]:
         return self.select(f"WHERE name = ? AND {_LIVE} ORDER BY environment", name)
 
-    def holder_of(self, name: str) -> int | None:
-        return next((each.id for each in self.live_named(name)), None)
-
     def use_of(self, name: str, environment: str) -> NameUse:
         holder = f"SELECT id FROM schedules WHERE name = ? AND environment = ? AND {_LIVE}"
         sql = f"SELECT ({holder}), {is_shared('?', '?')}"
@@ -204,7 +201,7 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
         where.holds("booked_by = ?", wanted.booked_by)
         where.is_set("deleted_at", wanted.deleted)
         where.is_set("finished_at", wanted.finished)
-        where.contains("search", wanted.search)
+        where.contains("search", wanted.search, "environment")
         where.contains("search", " ".join(map(tag_mark, wanted.tags)))
         if wanted.diverted:
             where.holds(_DIVERTED)

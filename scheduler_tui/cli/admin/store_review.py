@@ -66,6 +66,7 @@ def _record(found: Review, unsealed: bool) -> dict[str, Any]:
         "schedules": [
             {
                 "schedule": owed.schedule.name,
+                "ref": owed.schedule.ref,
                 "would_run": [instant(planned) for planned in owed.to_run],
                 "missed": owed.missed,
             }
@@ -83,7 +84,7 @@ def _show(call: Call, found: Review) -> None:
     if found.owed:
         text.say("\nThese have come due since, and the original may have run them:", "bold")
         columns: list[Column[Owed]] = [
-            Column("Schedule", lambda owed: owed.schedule.name, least=16),
+            Column("Schedule", lambda owed: owed.schedule.ref, least=16),
             Column("Would run", lambda owed: len(owed.to_run)),
             Column("Planned from", lambda owed: call.time(min(owed.to_run, default=None))),
             Column("Missed", lambda owed: owed.missed or None),
@@ -91,7 +92,7 @@ def _show(call: Call, found: Review) -> None:
         print_table(found.owed, columns)
     run_columns: list[Column[Run]] = [
         Column("Run", lambda run: run.id),
-        Column("Schedule", lambda run: run.name, least=16),
+        Column("Schedule", lambda run: run.ref, least=16),
         Column("State", lambda run: run.state, state=True),
         Column("Planned", lambda run: call.time(run.planned_at)),
         Column("Goes on", lambda run: call.time(run.wake_at)),

@@ -175,7 +175,7 @@ def chown(call: Call, refs: Refs) -> None:
     given = people.transfer(call.ws, refs[:-1], refs[-1])
     lister = Lister(call.ws)
     sentences = [
-        f"{schedule.name} belongs to {schedule.owner}."
+        f"{schedule.ref} belongs to {schedule.owner}."
         + (" It is stopped; `scheduler on` starts it again." if schedule.stopped else "")
         for schedule in given
     ]
@@ -192,7 +192,7 @@ def _report(call: Call, change: PersonChange, words: str, owned: int) -> None:
     if stopping.rules:
         words += "\nTo keep a rule going, add the same one with `scheduler notify add`."
     will_stop = {
-        "will_stop": [schedule.name for schedule in stopping.schedules],
+        "will_stop": [schedule.ref for schedule in stopping.schedules],
         "runs_will_fail": [run.id for run in stopping.runs],
         "rules_will_stop": [rule.id for rule in stopping.rules],
     }
@@ -203,7 +203,7 @@ def _report(call: Call, change: PersonChange, words: str, owned: int) -> None:
 
 def _stopping_words(stopping: Stopping) -> str:
     lines = [f"{each.name} (in {each.environment})" for each in stopping.schedules]
-    lines += [f"run {run.id} of {run.name}, which is queued" for run in stopping.runs]
+    lines += [f"run {run.id} of {run.ref}, which is queued" for run in stopping.runs]
     lines += [
         f"rule {rule.id}, to {rule.shown_target or f'schedule {rule.runs_id}'}"
         for rule in stopping.rules

@@ -47,7 +47,7 @@ def hand_back_to(call: Call, file: str | None, root: str | None, *, everywhere: 
 def _words(done: list[tuple[Place, HandedBack]]) -> str:
     if not done:
         return ""
-    names = [f"{schedule.name}\n" for _, handed in done for schedule in handed.schedules]
+    names = [f"{schedule.ref}\n" for _, handed in done for schedule in handed.schedules]
     (place, handed), jobs = done[0], counted(len(names), "job")
     if done[1:] and handed.backup:
         return (

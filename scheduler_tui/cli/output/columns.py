@@ -29,7 +29,7 @@ def schedule_columns(call: Call, sorted_by: SortKey | None = None) -> list[Colum
         ),
     }
     return [
-        Column("Name", lambda each: each.schedule.name, least=16),
+        Column("Name", lambda each: each.schedule.ref, least=16),
         Column("Status", lambda each: each.status + failure_note(each), state=True),
         Column("When", lambda each: when_words(call, each), least=16, wraps=True),
         times.get(sorted_by, Column("Next run", lambda each: call.time(each.next_run))),
@@ -50,7 +50,7 @@ def run_columns(call: Call, *, named: bool = True) -> list[Column[Run]]:
 
     return [
         Column("Run", lambda run: run.id),
-        Column("Schedule", lambda run: run.name if named else None, least=14),
+        Column("Schedule", lambda run: run.ref if named else None, least=14),
         Column("State", lambda run: run.state, state=True),
         Column("Planned", lambda run: call.time(run.planned_at, seconds=True)),
         Column("Took", took),

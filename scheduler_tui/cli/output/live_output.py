@@ -66,7 +66,7 @@ class Watcher:
 def question_words(call: Call, run: Run) -> list[str]:
     """For each question that is open, what it asks and how to answer."""
     return [
-        f"Run {each.run.id} of {each.run.name} waits for approval: {each.text}\n"
+        f"Run {each.run.id} of {each.run.ref} waits for approval: {each.text}\n"
         f"Answer with {each.how_to_answer}"
         + (f", by {call.time(each.task.due_at)}." if each.task.due_at else ".")
         for each in questions_of(call.ws, run)
@@ -91,5 +91,5 @@ def run_words(call: Call, run: Run) -> str:
     elif (took := run.duration(call.ws.now())) is not None:
         state += f" {'in' if run.state == 'succeeded' else 'after'} {brief_duration(took)}"
     note = run_note(call, run)
-    words = f"Run {run.id} of {run.name} {state}{': ' if note else ''}{note.rstrip('.')}"
+    words = f"Run {run.id} of {run.ref} {state}{': ' if note else ''}{note.rstrip('.')}"
     return words if words.endswith("?") else f"{words}."

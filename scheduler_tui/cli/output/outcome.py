@@ -11,7 +11,7 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.reports.listings import Listed, Lister
 from scheduler_tui.workspace.reports.triggers import links_of, waiting_words
 from scheduler_tui.workspace.runs.unfinished import notes_on_runs
-from scheduler_tui.workspace.schedules.advice import advice_for
+from scheduler_tui.workspace.schedules.advice import advice_for, name_advice
 
 
 def report_saved(call: Call, done: str, schedule: Schedule, before: Schedule | None = None) -> None:
@@ -20,14 +20,14 @@ def report_saved(call: Call, done: str, schedule: Schedule, before: Schedule | N
 
     def words() -> None:
         if before and before.revision == schedule.revision:
-            text.say(f"Nothing to change in {schedule.name}.")
+            text.say(f"Nothing to change in {schedule.ref}.")
             return
         when = when_words(call, listed)
         retimed = not schedule.deleted_at and not (
             before and before.spec.when == schedule.spec.when
         )
         rule = f": {when[:1].lower()}{when[1:]}" if retimed else ""
-        text.say(text.one_line(f"{done} {schedule.name}{rule}."))
+        text.say(text.one_line(f"{done} {schedule.ref}{rule}."))
         if before:
             for line in difference_words(call, snapshot(before), snapshot(schedule)):
                 text.say(f"  {text.shortened(text.one_line(line), 400)}")
@@ -37,6 +37,9 @@ def report_saved(call: Call, done: str, schedule: Schedule, before: Schedule | N
     for note in notes_on_runs(call.ws, before, schedule) if before else ():
         text.warn(note)
     if not schedule.deleted_at:
+        is_new = not before or before.deleted_at or before.full_name != schedule.full_name
+        for advice in name_advice(call.ws, schedule) if is_new else ():
+            text.warn(advice)
         for advice in advice_for(call.ws, schedule.spec, schedule):
             text.warn(advice)
     if schedule.armed and not schedule.spec.when.manual:

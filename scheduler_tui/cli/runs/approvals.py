@@ -47,4 +47,4 @@ def reject(call: Call, run_id: RunId, step: StepName = None) -> int:
 
 
 def _answered(call: Call, verb: str, run: Run) -> str:
-    return "\n".join([f"{verb} run {run.id} of {run.name}.", *question_words(call, run)])
+    return "\n".join([f"{verb} run {run.id} of {run.ref}.", *question_words(call, run)])

@@ -8,7 +8,7 @@ from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.model.reports.health import Finding
 from scheduler_tui.workspace.reports.health import HEALTHY, check_health
 
-_FIELDS = ("schedule_id", "schedule", "problem", "evidence", "runs")
+_FIELDS = ("schedule_id", "schedule", "problem", "evidence", "runs", "ref")
 
 
 @command("health", LISTING, examples=["scheduler health", "scheduler health backup --json"])
@@ -19,7 +19,7 @@ def health(call: Call, ref: RefOrPattern = None) -> None:
     Each is judged by its last 30 runs.
     """
     columns: list[Column[Finding]] = [
-        Column("Schedule", lambda each: each.name, least=24),
+        Column("Schedule", lambda each: each.ref, least=24),
         Column("Problem", lambda each: each.problem.replace("_", " ")),
         Column("Evidence", lambda each: each.evidence, least=24, wraps=True),
         Column("Run", lambda each: each.runs[-1] if each.runs else None, optional=True),

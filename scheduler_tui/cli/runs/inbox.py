@@ -112,7 +112,7 @@ def dismiss_runs(call: Call, runs: Runs = None) -> int:
 def _list_groups(call: Call, where: RunFilter, empty: str) -> None:
     def record(group: FailureGroup) -> Record:
         members = members_of(call.ws, in_groups(where, [group]))
-        names = list(dict.fromkeys(member.name for member in members))
+        names = list(dict.fromkeys(member.ref for member in members))
         times = instant(group.first_at), instant(group.last_at)
         values = group.id, group.line, group.runs, names, *times, group.latest_run
         return dict(zip(_GROUP_FIELDS, values, strict=True))

@@ -44,12 +44,13 @@ def runs(
     """List runs, newest first. Occurrences that were skipped or missed are runs too."""
     ws = call.ws
     states = [word for each in state or () for word in each.split(",")]
+    environment = find_environment(ws, read_label(env, "env")).name if env else None
     where = replace(
-        runs_of(ws, ref),
+        runs_of(ws, ref, environment=environment),
         states=read_outcomes(states, "state", _STATES),
         planned_from=call.since(since),
         search=search and read_text(search, "search"),
-        environment=find_environment(ws, read_label(env, "env")).name if env else None,
+        environment=environment,
     )
     columns = run_columns(call, named=where.schedule_id is None)
     empty = "There are no runs to show."

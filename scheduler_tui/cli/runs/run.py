@@ -103,7 +103,7 @@ def resume(call: Call, run_id: RunId, wait: Wait = False) -> int:
         hint = f"it is {listed.status}, which `scheduler on` ends"
         raise Conflict(f"{error.message}; {hint}") from None
     run = ask_for(call.ws, lambda: actions.resume_run(call.ws, waiting.id), wait)
-    return report_run(call, run, wait, f"Run {run.id} of {run.name} goes on now.")
+    return report_run(call, run, wait, f"Run {run.id} of {run.ref} goes on now.")
 
 
 @command(
@@ -157,7 +157,7 @@ def backfill(
         ws, schedule.id, first, parse_end(end, zone, now, "to", prefer_past=True)
     )
     span = f"{call.time(made[0].planned_at)} to {call.time(made[-1].planned_at)}"
-    words = f"Queued {counted(len(made), 'run')} of {schedule.name}, planned from {span}."
+    words = f"Queued {counted(len(made), 'run')} of {schedule.ref}, planned from {span}."
     call.report([run_record(run) for run in reversed(made)], words)
     call.warn_if_no_loop()
 

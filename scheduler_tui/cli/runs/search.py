@@ -100,7 +100,7 @@ def _print(call: Call, hits: Iterator[Hit], wanted: str) -> None:
     names = 12
     for hit in islice(_at_once(hits), limit):
         count += 1
-        name = _short(text.one_line(hit.run.name)) if room else hit.run.name
+        name = _short(text.one_line(hit.run.ref)) if room else hit.run.ref
         ids, names = max(ids, len(str(hit.run.id))), max(names, text.width(name))
         name += " " * (names - text.width(name))
         id, when = f"{hit.run.id:>{ids}}", call.time(hit.run.planned_at)

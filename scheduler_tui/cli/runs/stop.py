@@ -25,7 +25,7 @@ def stop(call: Call, run_id: RunId) -> None:
     run = run_in_state(ws, run_id, UNFINISHED)
     if not run.ended:
         what = "the cleanup of run" if cleanup_words(call, run) else "run"
-        call.confirm(f"Stop {what} {run.id} of {run.name}?")
+        call.confirm(f"Stop {what} {run.id} of {run.ref}?")
     run = stop_run(ws, run.id)
     cleanup = cleanup_words(call, run)
     # Nobody else would stop its process here, or run its cleanup.
@@ -35,7 +35,7 @@ def stop(call: Call, run_id: RunId) -> None:
             text.note(cleanup)
         run = _see_through(call, run, run.host)
         cleanup = None
-    stopping = f"Run {run.id} of {run.name} is being stopped. {cleanup or ''}".rstrip()
+    stopping = f"Run {run.id} of {run.ref} is being stopped. {cleanup or ''}".rstrip()
     call.report(run_record(run), run_words(call, run) if run.ended else stopping)
     if not run.ended:
         call.warn_if_no_loop()

@@ -37,6 +37,7 @@ def explain(
     )
     record = {
         "schedule": found.schedule.name,
+        "ref": found.schedule.ref,
         "at": instant(found.planned_at),
         "cause": found.cause,
         "message": found.message,

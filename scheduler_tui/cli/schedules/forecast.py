@@ -118,7 +118,7 @@ def show_upcoming(
     ahead = read_number(days, "days", least=1, most=_MOST_DAYS)
     columns: list[Column[Upcoming]] = [
         Column(call.zone, lambda entry: _moment(entry.coming.at, call.zone)),
-        Column("Schedule", lambda entry: entry.name, least=20),
+        Column("Schedule", lambda entry: entry.ref, least=20),
         Column("Run by", lambda entry: entry.outside and entry.outside.kind),
         Column("Note", _upcoming_note, least=16, wraps=True),
     ]
@@ -132,7 +132,7 @@ def show_upcoming(
         _upcoming_record,
         columns,
         empty=f"Nothing will run in the next {counted(ahead, 'day')}.",
-        header=("schedule", *OCCURRENCE_FIELDS, "counted", "run", "machine"),
+        header=("schedule", *OCCURRENCE_FIELDS, "counted", "run", "machine", "ref"),
     )
 
 
@@ -200,4 +200,5 @@ def _upcoming_record(entry: Upcoming) -> Record:
         "counted": entry.coming.withheld is None,
         "run": entry.run and entry.run.id,
         "machine": entry.outside and entry.outside.kind,
+        "ref": None if entry.outside else entry.ref,
     }

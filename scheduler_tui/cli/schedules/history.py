@@ -110,7 +110,7 @@ def undo(
         report_saved(call, f"Undid change {undone.id} ({undone.action}) of", schedules[0], before)
     else:
         latest = {each.id: each for each in schedules}
-        names = some_of([each.name for each in reversed(latest.values())], 3)
+        names = some_of([each.ref for each in reversed(latest.values())], 3)
         lister = Lister(ws)
         records = [schedule_record(lister.listed(each)) for each in latest.values() if call.json]
         call.report(
@@ -118,14 +118,14 @@ def undo(
         )
     if passed_over:
         text.warn(
-            f"your later change {passed_over.id} ({passed_over.action} {passed_over.subject})"
+            f"your later change {passed_over.id} ({passed_over.action} {passed_over.ref})"
             " stands, because undo takes back only changes to schedules."
             " `scheduler undo` again puts this one back."
         )
 
 
 def _print_change(call: Call, change: Change) -> None:
-    heading = f"{change.id}  {call.time(change.at)}  {change.action} {change.subject}"
+    heading = f"{change.id}  {call.time(change.at)}  {change.action} {change.ref}"
     text.say(text.one_line(f"{heading}, by {change.actor}"), "bold")
     lines = difference_words(call, change.before, change.after)
     if change.alters_schedule and not (change.before and change.after):

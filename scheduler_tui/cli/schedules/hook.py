@@ -17,7 +17,7 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.schedules.hooks import ListedHook, add_hook, list_hooks, remove_hooks
 
-_FIELDS = ("id", "schedule", "schedule_id", "path", "by", "created_at", "refused")
+_FIELDS = ("id", "schedule", "schedule_id", "path", "by", "created_at", "refused", "ref")
 
 
 @command("hook list", LISTING, examples=["scheduler hook list"], default=True)
@@ -26,7 +26,7 @@ def list_command(call: Call, ref: OptionalRef = None) -> None:
     hooks = list_hooks(call.ws, None if ref is None else find_schedule(call.ws, ref))
     columns: list[Column[ListedHook]] = [
         Column("Id", lambda each: each.hook.id),
-        Column("Schedule", lambda each: each.schedule.name, least=20),
+        Column("Schedule", lambda each: each.schedule.ref, least=20),
         Column("By", lambda each: each.hook.owner),
         Column("Added", lambda each: call.time(each.hook.created_at)),
         Column("Refused", lambda each: each.refusal or "", least=20),
@@ -44,7 +44,7 @@ def add_command(call: Call, ref: Ref) -> None:
     added, token = add_hook(call.ws, ref)
 
     def words() -> None:
-        text.note(f"Added hook {added.hook.id} to {added.schedule.name}. Its token, shown once:")
+        text.note(f"Added hook {added.hook.id} to {added.schedule.ref}. Its token, shown once:")
         print(token, flush=True)
         text.note(f"Send it as `Authorization: Bearer TOKEN` with POST {_path(added)}", "dim")
 
@@ -63,16 +63,18 @@ def remove_command(
 ) -> None:
     """Remove a schedule's hooks. Their tokens stop working at once."""
     removed = remove_hooks(call.ws, ref, None if id is None else read_number(id, "id"))
-    words = f"Removed {counted(len(removed), 'hook')} of {removed[0].schedule.name}."
+    words = f"Removed {counted(len(removed), 'hook')} of {removed[0].schedule.ref}."
     call.report([_record(each) for each in removed], words)
 
 
 def _path(listed: ListedHook) -> str:
-    return f"/hooks/{quote(listed.schedule.name, safe='')}"
+    schedule = listed.schedule
+    parts = filter(None, (schedule.qualifier, schedule.name))
+    return "/hooks/" + "/".join(quote(part, safe="") for part in parts)
 
 
 def _record(listed: ListedHook) -> Record:
     hook, schedule, refusal = listed
     made = instant(hook.created_at)
     values = hook.id, schedule.name, schedule.id, _path(listed), hook.owner, made, refusal
-    return dict(zip(_FIELDS, values, strict=True))
+    return dict(zip(_FIELDS, (*values, schedule.ref), strict=True))

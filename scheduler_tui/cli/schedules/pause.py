@@ -81,7 +81,7 @@ def pause(call: Call, refs: OptionalRefs = None) -> None:
         ws, refs, lambda ws, id: pause_schedule(ws, id, until, start, catch_up=catch_up)
     )
     found, span = [each for each, _ in made], _span_words(call, made[0][1])
-    sentences = [f"{each.name} is paused {span}." for each in found]
+    sentences = [f"{each.ref} is paused {span}." for each in found]
     return report_each(call, list(map(Lister(ws).listed, found)), sentences)
 
 
@@ -110,7 +110,7 @@ def skip(
     starts = skip_occurrence(ws, schedule.id, named, undo=undo) + schedule.delay
     listed = Lister(ws).listed(find_schedule(ws, schedule.id))
     verb = "no longer skips" if undo else "skips"
-    words = f"{schedule.name} {verb} {time_from_now(call, starts)}.\n{outlook(call, listed)}"
+    words = f"{schedule.ref} {verb} {time_from_now(call, starts)}.\n{outlook(call, listed)}"
     call.report(schedule_record(listed) | {"occurrence": instant(starts)}, words)
 
 

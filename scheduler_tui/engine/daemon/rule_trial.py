@@ -33,6 +33,7 @@ def try_rule(ws: Workspace, rule: Rule) -> Run | str | None:
         at=ws.now(),
         message=message,
         subject=schedule.name if schedule else None,
+        qualifier=schedule.qualifier if schedule else None,
     )
     data = event_data(rule, event, host_name()) | {"test": True}
     if rule.via not in MESSAGE_WAYS:

@@ -89,7 +89,9 @@ class RunLog:
             fields = {"schedule": name, "run": attempt.run_id, "attempt": attempt.number}
             if plan and run and run.version and (flow := readable_flow(plan, run)):
                 fields |= {"step": flow.steps[attempt.step].label, "item": attempt.item or None}
-            self._jobs[attempt.id] = _Job(name, fields)
+            if run and run.qualifier:
+                fields["environment"] = run.environment
+            self._jobs[attempt.id] = _Job(run.ref if run else "", fields)
         return self._jobs[attempt.id]
 
     def _copy(self, attempt_id: int, job: _Job, *, is_last: bool) -> None:

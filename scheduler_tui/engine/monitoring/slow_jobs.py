@@ -46,7 +46,7 @@ def _tell(ws: Workspace, attempt: Attempt, usual: timedelta) -> None:
         return
     with planning(ws) as plan:
         if (run := plan.find_run(attempt.run_id)) and not run.ended:
-            what = f"a step of {run.name}" if run.spec.flow else run.name
+            what = f"a step of {run.ref}" if run.spec.flow else run.ref
             so_far = brief_duration(plan.now - attempt.claimed_at)
             words = f"{what} has run for {so_far}; it usually takes {brief_duration(usual)}"
             plan.add_event("slow", words, run)

@@ -102,9 +102,9 @@ def export_crontab(ws: Workspace, dialect_name: str | None = None) -> Exported:
             lost = _lost(schedule, zone, dialect)
             note = f"cron cannot express {listed(lost)}" if lost else ""
         if note:
-            notes.append(f"{schedule.name}: {note}.")
+            notes.append(f"{schedule.ref}: {note}.")
             lines.append(f"# {note[0].upper()}{note[1:]}.\n")
-        blocks.append("".join(f"{line}\n" for line in [*lines, f"# {schedule.name}", *jobs]))
+        blocks.append("".join(f"{line}\n" for line in [*lines, f"# {schedule.ref}", *jobs]))
     if written > MOST_JOBS:
         notes.append(
             f"It has {written:,} jobs, and `import crontab` takes {MOST_JOBS:,} at once."

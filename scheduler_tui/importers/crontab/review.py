@@ -57,7 +57,7 @@ def review_crontab(
         existing = imported_as(ws, source)
         if existing and _was_misread(job, existing.spec, cron):
             review.warnings.append(
-                f"{existing.name} was imported as Debian's cron reads line {job.number}, which"
+                f"{existing.ref} was imported as Debian's cron reads line {job.number}, which"
                 f" {cron.label} reads otherwise. Mend its command or its path with"
                 " `scheduler edit`."
             )

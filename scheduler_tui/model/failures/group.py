@@ -21,18 +21,18 @@ class FailureGroup(NamedTuple):
     last_at: datetime
     latest_run: int
     # Of that run.
-    name: str
+    ref: str
     line: str
 
     @property
     def whose(self) -> str:
-        return self.name if self.schedules == 1 else f"{self.schedules:,} schedules"
+        return self.ref if self.schedules == 1 else f"{self.schedules:,} schedules"
 
 
 class Member(NamedTuple):
     """The runs of one name in a group."""
 
-    name: str
+    ref: str
     schedule_id: int | None
     runs: int
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import Literal, NamedTuple, Protocol
 
+from scheduler_tui.model.names import ref_of
 from scheduler_tui.model.run import FAILURES, Reason, RunState
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.timing.durations import brief_duration, format_duration
@@ -45,6 +46,7 @@ class TrackRecord(NamedTuple):
     failure_streak: int
     # Oldest first.
     results: list[Result]
+    qualifier: str | None = None
 
 
 class Finding(NamedTuple):
@@ -54,6 +56,7 @@ class Finding(NamedTuple):
     evidence: str
     # The runs that show it, oldest first.
     runs: list[int]
+    ref: str
 
 
 class TrackRecords(Protocol):
@@ -77,7 +80,8 @@ def findings_of(record: TrackRecord) -> Iterator[Finding]:
     for problem, shown in found.items():
         if shown:
             runs = [each.run for each in shown[1]]
-            yield Finding(record.schedule_id, record.name, problem, shown[0], runs)
+            ref = ref_of(record.qualifier, record.name)
+            yield Finding(record.schedule_id, record.name, problem, shown[0], runs, ref)
 
 
 def slow_after(times: Sequence[float]) -> timedelta | None:

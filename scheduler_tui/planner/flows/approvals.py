@@ -24,7 +24,7 @@ def ask(plan: Plan, task: Task, step: Step, variables: Data) -> None:
     let_go(plan, move_task(plan, task, "waiting", "approval", due_at=deadline, **facts))
     if outermost.cause != "test":
         how = f"`scheduler approve {outermost.id}` or `scheduler reject {outermost.id}`"
-        message = f"{outermost.name} waits for approval: {question} Answer with {how}"
+        message = f"{outermost.ref} waits for approval: {question} Answer with {how}"
         plan.add_event("approval", message, outermost)
 
 

@@ -27,7 +27,7 @@ class ListedMute(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return self.schedule.name if self.schedule else EVERYTHING
+        return self.schedule.ref if self.schedule else EVERYTHING
 
 
 def mute_schedules(ws: Workspace, refs: Iterable[Ref], until: datetime) -> list[ListedMute]:
@@ -60,7 +60,7 @@ def put_mute_back(ws: Workspace, change: Change) -> None:
     if earlier and (until := datetime.fromisoformat(earlier)) > ws.now():
         _mute(ws, about, until)
     elif not _unmute(ws, about):
-        raise Conflict(f"the mute of {change.subject} is over")
+        raise Conflict(f"the mute of {change.ref} is over")
 
 
 def muted_now(ws: Workspace) -> Muted:

@@ -12,8 +12,9 @@ from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model.alerts.rule import Rule, mask_url
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_fields import MASK
+from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.workspace.alerts.apprise_services import notify, service_for
-from scheduler_tui.workspace.alerts.summaries import tally_words
+from scheduler_tui.workspace.alerts.summaries import ref_in, tally_words
 from scheduler_tui.workspace.network import trust_system_store
 
 # Seconds that a target may stay silent.
@@ -94,7 +95,7 @@ def find_sendmail() -> str | None:
 
 
 def _title(event: Data) -> str:
-    subject = f"{event['schedule']}: " if event["schedule"] else ""
+    subject = f"{ref_in(event)}: " if event["schedule"] else ""
     what = event["kind"].replace("_", " ")
     if summary := event.get("summary"):
         what = f"{summary['count']:,} events: {tally_words(summary['kinds'])}"
@@ -106,6 +107,9 @@ def _title(event: Data) -> str:
 def _body(event: Data, room: int | None = None) -> str:
     """Where there is little room, the output loses its start: the end says what went wrong."""
     body = f"{event['message']}\nAt {event['at'][:19].removesuffix('Z')}Z"
+    if event.get("environment") not in (None, DEFAULT_ENVIRONMENT):
+        # A loop that sees only its own environments cannot know that the name is shared.
+        body += f" in {event['environment']}"
     if event["run"]:
         body += f"; `scheduler logs {event['run']}` has its output"
     output = event["output"].rstrip()

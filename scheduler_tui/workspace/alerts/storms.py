@@ -7,7 +7,13 @@ crash, and across hosts.
 from datetime import datetime, timedelta
 
 from scheduler_tui.model.alerts.rule import LOOP_KINDS, Delivery, DeliveryFilter, Rule
-from scheduler_tui.workspace.alerts.summaries import IN_A_STORM, count_of, groups_of, summary_of
+from scheduler_tui.workspace.alerts.summaries import (
+    IN_A_STORM,
+    count_of,
+    groups_of,
+    ref_in,
+    summary_of,
+)
 from scheduler_tui.workspace.workspace import Workspace
 
 _MEMORY = timedelta(hours=1)
@@ -34,8 +40,8 @@ def weather(ws: Workspace, rule: Rule, due: Delivery) -> Delivery | None:
     news = next((each for each in ready if _topics(each) - known), None)
     if news and len(news_times) < _SINGLY:
         # A recovery must not overtake the failures before it.
-        name = news.event["schedule"]
-        own = (each for each in _waiting(ws, rule) if each.event["schedule"] == name)
+        name = ref_in(news.event)
+        own = (each for each in _waiting(ws, rule) if ref_in(each.event) == name)
         return _tell(ws, [each for each in own if each.id < news.id] or [news])
     if news:
         doublings = min(len(news_times) - _SINGLY, 10)
@@ -62,7 +68,7 @@ def _waiting(ws: Workspace, rule: Rule, due_by: datetime | None = None) -> list[
 
 
 def _topics(delivery: Delivery) -> set[_Topic]:
-    return {(group["schedule"], group["kind"]) for group in groups_of(delivery.event)}
+    return {(ref_in(group), group["kind"]) for group in groups_of(delivery.event)}
 
 
 def _known(told: list[Delivery]) -> tuple[set[_Topic], list[datetime]]:

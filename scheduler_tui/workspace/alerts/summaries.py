@@ -16,11 +16,18 @@ _GROUPS = 250
 _CAUSES = 5
 
 
+def ref_in(event: Data) -> str | None:
+    """Of an event or a group. Those that version 0.1 left in the outbox have only a name."""
+    ref: str | None = event.get("ref") or event["schedule"]
+    return ref
+
+
 def groups_of(event: Data) -> list[Data]:
     """What a message tells of, by schedule and kind, each with its count and its latest run."""
     if summary := event.get("summary"):
         return list(summary.get("groups", ()))
-    return [{name: event[name] for name in ("schedule", "kind", "run")} | {"count": 1}]
+    group = {name: event[name] for name in ("schedule", "kind", "run")}
+    return [group | {"ref": ref_in(event), "count": 1}]
 
 
 def count_of(event: Data) -> int:
@@ -44,11 +51,11 @@ def summary_of(events: list[Data], why: str) -> Data:
         "groups": groups[:_GROUPS],
     }
     message = f"{kinds.total():,} events {why}: {tally_words(kinds)}."
-    if names == [last["schedule"]]:
+    if names == [ref_in(last)]:
         return last | {"message": f"{message} The latest: {last['message']}", "summary": summary}
     if names:
         message += f" Among their schedules: {', '.join(names[:_NAMES])}."
-    no_run = dict.fromkeys(("schedule", "run", "environment", "planned_at", "exit_code"))
+    no_run = dict.fromkeys(("schedule", "ref", "run", "environment", "planned_at", "exit_code"))
     return {
         **no_run,
         **{name: last[name] for name in ("at", "rule", "host")},
@@ -62,13 +69,13 @@ def summary_of(events: list[Data], why: str) -> Data:
 
 
 def _part(event: Data) -> Data:
-    return {"kinds": {event["kind"]: 1}, "schedules": list(filter(None, [event["schedule"]]))}
+    return {"kinds": {event["kind"]: 1}, "schedules": list(filter(None, [ref_in(event)]))}
 
 
 def _merged(groups: Iterable[Data]) -> list[Data]:
-    merged: dict[tuple[str, str], Data] = {}
+    merged: dict[tuple[str | None, str], Data] = {}
     for group in groups:
-        earlier = merged.get(key := (group["schedule"], group["kind"]), {"count": 0})
+        earlier = merged.get(key := (ref_in(group), group["kind"]), {"count": 0})
         merged[key] = group | {"count": earlier["count"] + group["count"]}
     return list(merged.values())
 

@@ -27,7 +27,7 @@ def review_holds(
         if reason:
             held.append(schedule)
         if reason and reason != known.get(schedule.id):
-            record_event(ws, "held", f"{schedule.name} is held: {reason}", schedule)
+            record_event(ws, "held", f"{schedule.ref} is held: {reason}", schedule)
     return held
 
 

@@ -21,7 +21,7 @@ def check_health(ws: Workspace, ref: Ref | None = None) -> list[Finding]:
     found = [finding for record in records for finding in findings_of(record)]
     found = [each for each in found if not ids or each.schedule_id in ids]
     order = get_args(Problem)
-    return sorted(found, key=lambda each: (order.index(each.problem), each.name))
+    return sorted(found, key=lambda each: (order.index(each.problem), each.ref))
 
 
 def runs_showing(ws: Workspace, finding: Finding) -> list[Run]:

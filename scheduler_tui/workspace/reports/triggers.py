@@ -1,6 +1,6 @@
 """What a schedule waits for, if not for a time, and what it sets off."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scheduler_tui.model.schedule import Schedule, awaited
 from scheduler_tui.timing.text.phrases import counted, listed
@@ -18,6 +18,11 @@ class Links:
     # Why its files cannot be seen.
     troubles: list[str]
     sets_off: list[str]
+    # In full, those of `after` that are in another environment.
+    elsewhere: dict[str, str] = field(default_factory=dict)
+
+    def shown(self, name: str) -> str:
+        return self.elsewhere.get(name, name)
 
 
 def links_of(ws: Workspace, schedule: Schedule) -> Links:
@@ -35,6 +40,11 @@ def links_of(ws: Workspace, schedule: Schedule) -> Links:
         files_waiting=store.arrivals.count_waiting(schedule) if when.on_file else 0,
         troubles=[words for words, _ in troubles_of(ws, schedule)] if when.on_file else [],
         sets_off=sorted(each.ref for each in followers),
+        elsewhere={
+            name: str(sender.full_name)
+            for name, sender in found.items()
+            if sender and sender.environment != schedule.environment
+        },
     )
 
 
@@ -58,9 +68,10 @@ def waiting_words(schedule: Schedule, links: Links) -> str:
     if not when.after_success:
         return "starts only when a person, a rule or a hook asks for it"
     missing = [
-        f"{name} ({links.idle[name]})" if name in links.idle else name for name in awaited(schedule)
+        links.shown(name) + (f" ({links.idle[name]})" if name in links.idle else "")
+        for name in awaited(schedule)
     ]
-    done = [f"{name} (run {run})" for name, run in links.after.items() if run]
+    done = [f"{links.shown(name)} (run {run})" for name, run in links.after.items() if run]
     parts = [f"waits for {listed(missing)} to succeed"] if missing else []
     parts += [f"has the success of {listed(done)}"] if done else []
     return ", and ".join(parts)

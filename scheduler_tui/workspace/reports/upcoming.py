@@ -44,6 +44,11 @@ class Upcoming:
     run: Run | None = None
     outside: OutsideJob | None = None
 
+    @property
+    def ref(self) -> str:
+        ours = self.schedule or self.run
+        return ours.ref if ours else self.name
+
 
 def upcoming(
     ws: Workspace, span: timedelta, *, folded: bool = False, outside: Sequence[OutsideJob] = ()

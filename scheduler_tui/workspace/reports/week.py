@@ -199,7 +199,7 @@ class Week:
             return Source("outside", number, subject.name, subject.kind, Pattern(subject.when))
         if isinstance(subject, Run):
             pattern = Pattern(When("once", "UTC", at=subject.wake_at))
-            return Source("wait", subject.id, subject.name, subject.environment, pattern)
+            return Source("wait", subject.id, subject.ref, subject.environment, pattern)
         if subject.deleted_at or subject.finished_at or subject.spec.fault:
             return None
         pattern = pattern_of(subject, self._pauses)
@@ -210,7 +210,7 @@ class Week:
         return Source(
             subject.kind,
             subject.id,
-            subject.name,
+            subject.ref,
             subject.environment,
             self._patterns.setdefault(pattern, pattern),
             subject.last_success_at is not None,

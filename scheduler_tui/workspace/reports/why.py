@@ -68,14 +68,14 @@ def why(ws: Workspace, ref: Ref, at: datetime | None = None) -> Explanation:
 
 def _explain(ws: Workspace, schedule: Schedule, at: datetime | None) -> Explanation:
     if fault := schedule.spec.fault:
-        return Explanation(schedule, "held", f"{schedule.name} is held: {fault}.")
+        return Explanation(schedule, "held", f"{schedule.ref} is held: {fault}.")
     past = _Past(ws, schedule)
     planned = past.latest_occurrence() if at is None else past.occurrence_near(at)
     if planned is None:
         return _none_yet(ws, schedule) if at is None else _no_occurrence(ws, past, at)
     run = past.run_of(planned)
     cause, words = of_run(ws, run) if run else _without_run(ws, past, planned)
-    message = f"{schedule.name} at {shown(ws, planned)}: {words}."
+    message = f"{schedule.ref} at {shown(ws, planned)}: {words}."
     return Explanation(schedule, cause, message, planned, run)
 
 
@@ -84,12 +84,12 @@ def _of_trigger(ws: Workspace, schedule: Schedule) -> Explanation:
     now, (status, reason) = ws.now(), Lister(ws).status(schedule)
     run = next(iter(ws.store.runs.find(RunFilter(schedule_id=schedule.id), 1)), None)
     cause: Cause = "manual" if schedule.spec.when.manual else "waiting"
-    sentences = [f"{schedule.name} {waiting_words(schedule, links_of(ws, schedule))}"]
+    sentences = [f"{schedule.ref} {waiting_words(schedule, links_of(ws, schedule))}"]
     pauses = pauses_of(ws.store.pauses.ending_after(now), schedule.id, schedule.environment)
     if status == "deleted" or status == "off" or status == "held" or status == "stopped":
         cause, sentences = (
             status,
-            [": ".join(filter(None, (f"{schedule.name} is {status}", reason)))],
+            [": ".join(filter(None, (f"{schedule.ref} is {status}", reason)))],
         )
     elif pause := pause_at(pauses, now):
         cause, words = of_pause(ws, pause)
@@ -190,8 +190,8 @@ class _Past:
 def _none_yet(ws: Workspace, schedule: Schedule) -> Explanation:
     listed = Lister(ws).listed(schedule)
     if listed.status == "held":
-        return Explanation(schedule, "held", f"{schedule.name} is held: {listed.status_reason}.")
-    words = f"{schedule.name} has not been due since it was made, {shown(ws, schedule.created_at)}"
+        return Explanation(schedule, "held", f"{schedule.ref} is held: {listed.status_reason}.")
+    words = f"{schedule.ref} has not been due since it was made, {shown(ws, schedule.created_at)}"
     if listed.next_run:
         words += f"; its first run is at {shown(ws, listed.next_run)}"
     elif listed.status != "active":
@@ -200,7 +200,7 @@ def _none_yet(ws: Workspace, schedule: Schedule) -> Explanation:
 
 
 def _no_occurrence(ws: Workspace, past: _Past, at: datetime) -> Explanation:
-    schedule, asked = past.schedule, f"{past.schedule.name} at {shown(ws, at)}"
+    schedule, asked = past.schedule, f"{past.schedule.ref} at {shown(ws, at)}"
     when = past.when_at(at)
     if at < schedule.created_at:
         return Explanation(schedule, "not_made", f"{asked}: {_not_made(ws, schedule)}.")

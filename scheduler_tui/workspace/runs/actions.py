@@ -128,13 +128,13 @@ def backfill_times(
     schedule: Schedule, start: datetime, end: datetime, now: datetime
 ) -> list[datetime]:
     if schedule.kind != "repeat":
-        raise BadInput(f"{schedule.name} is not a repeat; use `scheduler run`", field="schedule")
+        raise BadInput(f"{schedule.ref} is not a repeat; use `scheduler run`", field="schedule")
     if end <= start:
         raise BadInput("must be after --from", field="to")
     when, span = schedule.spec.when, (start - INSTANT, min(end - INSTANT, now))
     count = count_between(when, *span) if start <= now else 0
     if not count:
-        raise BadInput(f"{schedule.name} has no past occurrence in that time", field="from")
+        raise BadInput(f"{schedule.ref} has no past occurrence in that time", field="from")
     if count > limits.QUEUE_LENGTH:
         raise BadInput(
             f"that is {count:,} runs, over the {limits.QUEUE_LENGTH:,} that can queue;"
@@ -161,7 +161,7 @@ def _authorize_run(ws: Workspace, run: Run, spec: Spec) -> None:
 def _runnable(ws: Workspace, ref: Ref) -> Schedule:
     schedule = find_schedule(ws, ref)
     if schedule.spec.fault:
-        raise Conflict(f"{schedule.name}: {schedule.spec.fault}; restore it from its history")
+        raise Conflict(f"{schedule.ref}: {schedule.spec.fault}; restore it from its history")
     return schedule
 
 
@@ -213,5 +213,5 @@ def _of(schedule: Schedule) -> dict[str, Any]:
 def _asked_for(ws: Workspace, action: str, run: Run) -> Run:
     """Acting on a run changes no settings, so history has it only to keep a reference or reason."""
     if ws.change_ref or ws.reason:
-        record_change(ws, action, run.name, None, {"run": run.id})
+        record_change(ws, action, run.ref, None, {"run": run.id})
     return run

@@ -79,10 +79,10 @@ def asking_run(ws: Workspace, ref: Ref) -> Run:
     going = ws.store.runs.each(RunFilter(schedule_id=schedule.id, unfinished=True))
     runs = list(islice((run for run in going if any(questions_of(ws, run))), 5))
     if not runs:
-        raise Conflict(f"{schedule.name} has no run that waits for approval")
+        raise Conflict(f"{schedule.ref} has no run that waits for approval")
     if len(runs) > 1:
         ids = listed([str(run.id) for run in runs], "and")
-        raise Conflict(f"runs {ids} of {schedule.name} wait for approval; give one's id")
+        raise Conflict(f"runs {ids} of {schedule.ref} wait for approval; give one's id")
     return runs[0]
 
 

@@ -36,7 +36,7 @@ def compare(ws: Workspace, run: Run, *, ignore_times: bool = False) -> Compariso
         raise NotFound(f"run {run.id} has no schedule, so there is no run to compare it with")
     success = ws.store.runs.beside(run, ("succeeded",), later=False)
     if success is None:
-        raise NotFound(f"no success of {run.name} is kept from before run {run.id}")
+        raise NotFound(f"no success of {run.ref} is kept from before run {run.id}")
     lines = list(hunks(_printed(ws, success), _printed(ws, run), ignore_times=ignore_times))
     sides = [f"--- run {success.id} ({success.state})", f"+++ run {run.id} ({run.state})"]
     return Comparison(success, run, sides + lines if lines else [])

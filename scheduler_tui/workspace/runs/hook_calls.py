@@ -31,14 +31,14 @@ def token_digests(ws: Workspace) -> set[str]:
 def call_hook(
     ws: Workspace, digest: str, name: str, data: Data, key: str | None
 ) -> tuple[Run, bool]:
-    """The run, and whether it is new. `name` may also be the schedule's id or UUID."""
+    """The run, and whether it is new. The token says which schedule of a shared name is meant."""
     with ws.transaction():
         hook = ws.store.hooks.with_digest(digest)
         schedule = ws.store.schedules.get(hook.schedule_id) if hook else None
-        if not (hook and schedule and name in (schedule.name, str(schedule.id), schedule.uuid)):
+        if not (hook and schedule and name in _refs(schedule)):
             raise WrongToken
         if schedule.deleted_at:
-            raise NotFound(f"{schedule.name} is deleted")
+            raise NotFound(f"{schedule.ref} is deleted")
         if refusal := hook_refusal(ws, hook, schedule):
             raise NotAllowed(f"hook {hook.id} is refused: {refusal}; add a new one")
         if earlier := run_with_key(ws, schedule.id, key):
@@ -53,15 +53,19 @@ def require_may_call(ws: Workspace, schedule: Schedule, data: Data, field: str) 
     _require_only_data(ws, schedule, data, field)
 
 
+def _refs(schedule: Schedule) -> tuple[str, ...]:
+    return schedule.name, str(schedule.full_name), str(schedule.id), schedule.uuid
+
+
 def _require_on(ws: Workspace, schedule: Schedule) -> None:
     """Unlike a person, a caller overrules no switch. A body may give a held flow its inputs."""
     if schedule.deleted_at or schedule.finished_at:
-        raise NotFound(f"{schedule.name} is {'deleted' if schedule.deleted_at else 'finished'}")
+        raise NotFound(f"{schedule.ref} is {'deleted' if schedule.deleted_at else 'finished'}")
     if schedule.off or schedule.stopped:
-        raise Conflict(f"{schedule.name} is {'off' if schedule.off else 'stopped'}")
+        raise Conflict(f"{schedule.ref} is {'off' if schedule.off else 'stopped'}")
     now = ws.now()
     if pause := pause_at(pauses_over(ws, schedule, now), now):
-        raise Conflict(f"{schedule.name} does not start now: {pause.words_with_end}")
+        raise Conflict(f"{schedule.ref} does not start now: {pause.words_with_end}")
 
 
 def _require_only_data(ws: Workspace, schedule: Schedule, data: Data, field: str) -> None:

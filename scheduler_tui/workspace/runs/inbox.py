@@ -54,7 +54,7 @@ def inbox_filter(
     """Selects runs in the inbox. A run's age counts from its end."""
     states: tuple[RunState, ...] = read_outcomes(read_words(state, "state"), "state", FAILURES)
     return replace(
-        runs_of(ws, *schedule),
+        runs_of(ws, *schedule, environment=environment),
         in_inbox=True,
         states=states,
         environment=find_environment(ws, environment).name if environment else None,
@@ -98,7 +98,7 @@ def dismiss(ws: Workspace, chosen: RunFilter | Sequence[Ref]) -> Tally:
         authorize_in(ws, run.environment)
         ws.store.runs.update(run, in_inbox=False)
         if ws.change_ref or ws.reason:
-            record_change(ws, "dismiss", run.name, None, {"run": run.id})
+            record_change(ws, "dismiss", run.ref, None, {"run": run.id})
 
     return _deal_with(ws, chosen, take_off)
 

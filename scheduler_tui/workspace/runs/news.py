@@ -47,11 +47,11 @@ def read_news(ws: Workspace) -> News | None:
     groups = _groups_of(ws, failures)
     mostly_in_inbox = bool(groups) and 2 * len(failures) >= len(events)
     words = []
-    if groups and len({event.subject for event in failures}) > 2:
+    if groups and len({event.ref for event in failures}) > 2:
         ways = "in the same way" if len(groups) == 1 else f"in {len(groups):,} ways"
         words = [f"{sum(group.runs for group in groups):,}{more} runs failed {ways}"]
         events = [event for event in events if event.kind not in FAILURES]
-    tally = Counter(f"{event.subject or ''} {_WORDS[event.kind]}".strip() for event in events)
+    tally = Counter(f"{event.ref or ''} {_WORDS[event.kind]}".strip() for event in events)
     words += [what if times == 1 else f"{what} ×{times}{more}" for what, times in tally.items()]
     if len(words) > 3:
         words[2:] = [f"and {len(words) - 2}{more} more"]

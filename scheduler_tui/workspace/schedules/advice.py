@@ -14,6 +14,7 @@ from scheduler_tui.model.commands.script import interpreter_of, script_of
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import JobSettings, Spec
 from scheduler_tui.timing.text.advice import advise
+from scheduler_tui.timing.text.phrases import listed
 from scheduler_tui.workspace.reports.listings import typical_duration
 from scheduler_tui.workspace.schedules.globs import glob_advice
 from scheduler_tui.workspace.schedules.limit_advice import limit_advice
@@ -33,6 +34,18 @@ _CALLS_SCHEDULER = re.compile(r"(?:[;&|(`\n]|\b(?:then|else|do|exec) ) {0,40}sch
 
 def advice_for(ws: Workspace, spec: Spec, schedule: Schedule | None = None) -> list[str]:
     return [*when_advice(ws, spec, ws.now(), schedule), *work_advice(ws, spec)]
+
+
+def name_advice(ws: Workspace, schedule: Schedule) -> list[str]:
+    """For a new name: whose bare name stops working, and whose full name it is hidden by."""
+    table, name, full = ws.store.schedules, schedule.name, str(schedule.full_name)
+    advice = []
+    if schedule.qualifier and len(namesakes := table.live_named(name)) == 2:
+        refs = listed([each.ref for each in namesakes], "or")
+        advice.append(f"Two environments now have {name}, so scripts must say {refs}.")
+    if hiding := table.live_named(full):
+        advice.append(f"{full} is also the name of schedule {hiding[0].id}; rename that one.")
+    return advice
 
 
 def when_advice(

@@ -32,7 +32,7 @@ def turn_on(ws: Workspace, ref: Ref) -> Schedule:
     with ws.transaction():
         schedule = changeable(ws, ref)
         if schedule.finished_at:
-            raise Conflict(f"{schedule.name} is finished; run it now, or duplicate it")
+            raise Conflict(f"{schedule.ref} is finished; run it now, or duplicate it")
         if schedule.off:
             require_time_ahead(ws, schedule)
         was_paused = end_own_pauses(ws, schedule)
@@ -104,7 +104,7 @@ def require_time_ahead(ws: Workspace, schedule: Schedule) -> None:
             check_booking(at, ws.now(), ws.settings.max_ahead)
         except BadInput:
             raise Conflict(
-                f"the time of {schedule.name}, {format_local(at, schedule.spec.when.zone)},"
+                f"the time of {schedule.ref}, {format_local(at, schedule.spec.when.zone)},"
                 " has passed; run it now, or give it another time"
             ) from None
 
@@ -150,18 +150,18 @@ def _unmarked(ws: Workspace, schedule: Schedule, at: datetime | None) -> datetim
         for planned in coming:
             if format_instant(planned) not in schedule.skips:
                 return planned
-        raise Conflict(f"{schedule.name} has no coming run to skip")
+        raise Conflict(f"{schedule.ref} has no coming run to skip")
     # With jitter, a person may name either the planned time or the one that previews show.
     for planned in (at - schedule.delay, at):
         if coming and planned > after and next_occurrence(when, planned - INSTANT) == planned:
             return planned
     nearest = next_occurrence(when, max(after, at)) or next(iter(coming), None)
     hint = f"; the next is {format_local(nearest + schedule.delay, when.zone)}" if nearest else ""
-    raise BadInput(f"{schedule.name} has no coming run at that time{hint}", field="at")
+    raise BadInput(f"{schedule.ref} has no coming run at that time{hint}", field="at")
 
 
 def _marked(schedule: Schedule, at: datetime | None) -> datetime:
     for planned in sorted(map(datetime.fromisoformat, schedule.skips)):
         if at in (None, planned, planned + schedule.delay):
             return planned
-    raise Conflict(f"{schedule.name} has no skipped run {'at that time' if at else 'ahead'}")
+    raise Conflict(f"{schedule.ref} has no skipped run {'at that time' if at else 'ahead'}")

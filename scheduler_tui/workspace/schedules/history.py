@@ -101,7 +101,7 @@ def undo(ws: Workspace, change: Change) -> Schedule:
         for later in ws.store.changes.several([id for id in ids if id > change.id]):
             if later.actor != ws.actor:
                 raise Conflict(
-                    f"{later.actor} has changed {schedule.name} since; restore it from its history"
+                    f"{later.actor} has changed {schedule.ref} since; restore it from its history"
                 )
         if change.before is None:
             return delete_schedule(ws, schedule.id)
@@ -122,7 +122,7 @@ def undo(ws: Workspace, change: Change) -> Schedule:
             case "create" | "edit" | "restore" | "delete":
                 return _go_back(ws, schedule, change.before)
             case _:
-                raise Conflict(f"this {change.action!r} of {schedule.name} cannot be undone")
+                raise Conflict(f"this {change.action!r} of {schedule.ref} cannot be undone")
 
 
 def _go_back(ws: Workspace, schedule: Schedule, settings: Fields) -> Schedule:

@@ -42,7 +42,7 @@ def add_hook(ws: Workspace, ref: Ref) -> tuple[ListedHook, str]:
         authorize(ws, schedule.spec)
         if schedule.deleted_at or schedule.finished_at:
             over = "deleted" if schedule.deleted_at else "finished"
-            raise Conflict(f"{schedule.name} is {over}, so no hook could start it")
+            raise Conflict(f"{schedule.ref} is {over}, so no hook could start it")
         hook = ws.store.hooks.add(
             Hook(
                 schedule_id=schedule.id,
@@ -67,7 +67,7 @@ def remove_hooks(ws: Workspace, ref: Ref, id: int | None = None) -> list[ListedH
         hooks = [each for each in ws.store.hooks.of_schedule(schedule.id) if id in (None, each.id)]
         if not hooks:
             which = "hook" if id is None else f"hook {id}"
-            raise NotFound(f"{schedule.name} has no {which}; `scheduler hook list` shows them")
+            raise NotFound(f"{schedule.ref} has no {which}; `scheduler hook list` shows them")
         plain = snapshot(schedule)
         for hook in hooks:
             ws.store.hooks.remove(hook)
@@ -89,7 +89,7 @@ def list_hooks(ws: Workspace, schedule: Schedule | None = None) -> list[ListedHo
 def hook_refusal(ws: Workspace, hook: Hook, schedule: Schedule) -> str | None:
     """A hook works only while its owner could add it again, on the grounds that they gave."""
     if schedule.deleted_at:
-        return f"{schedule.name} is deleted"
+        return f"{schedule.ref} is deleted"
     if hook.environment != schedule.environment:
         return f"it was added in {hook.environment}, which {schedule.name} has left"
     try:

@@ -30,7 +30,7 @@ def pause_schedule(
         authorize(ws, schedule.spec)
         require_not_deleted(schedule)
         if schedule.finished_at:
-            raise Conflict(f"{schedule.name} is finished; there is nothing to pause")
+            raise Conflict(f"{schedule.ref} is finished; there is nothing to pause")
         end_own_pauses(ws, schedule)
         pause = _add(ws, start, until, catch_up, schedule_id=schedule.id)
         before = snapshot(schedule)

@@ -39,7 +39,7 @@ def book_reminder(
             as_owner = replace(
                 as_owner,
                 change_ref=ws.change_ref or f"run {run.id}",
-                reason=ws.reason or f"booked by {run.name}",
+                reason=ws.reason or f"booked by {run.ref}",
             )
         return add_schedule(as_owner, spec, off=off, kind="reminder", booked_by=run.id)
 

@@ -167,7 +167,7 @@ def transfer(ws: Workspace, refs: Sequence[Ref], name: str) -> list[Schedule]:
             if ws.actor not in (schedule.owner, name):
                 require_role(ws, "admin", schedule.environment)
             if reason := refusal(ws, name, "member", schedule.environment):
-                raise NotAllowed(f"{schedule.name} would not run: {reason}")
+                raise NotAllowed(f"{schedule.ref} would not run: {reason}")
             given.append(_give(ws, schedule, name))
         return given
 
@@ -238,7 +238,7 @@ def _limited(
 def _granted(ws: Workspace, ref: Ref) -> int:
     schedule = find_schedule(ws, ref)
     if schedule.deleted_at:
-        raise NotFound(f"{schedule.name} is deleted", field="schedule")
+        raise NotFound(f"{schedule.ref} is deleted", field="schedule")
     return schedule.id
 
 

@@ -46,7 +46,7 @@ class RefusedSave(Notice):
         deleted = refusal.current.deleted_at is not None
         did = "deleted" if deleted else "changed"
         parts = [
-            block(f"{refusal.actor} {did} {refusal.current.name} after you opened it."),
+            block(f"{refusal.actor} {did} {refusal.current.ref} after you opened it."),
             Text(),
         ]
         for name, old, new in refusal.changed:

@@ -72,7 +72,7 @@ class EventsPage(ListPage[Event]):
         self.show_details()
 
     def details(self, item: Event) -> Drawing:
-        title = dotted(kind_text(item.kind), item.subject, f"run {item.run_id}" * bool(item.run_id))
+        title = dotted(kind_text(item.kind), item.ref, f"run {item.run_id}" * bool(item.run_id))
         note = full_time(item.at, self.zone, seconds=True)
         return lambda width, height: [ruled(width, title, note), *folded(item.message, width)]
 
@@ -97,7 +97,7 @@ class EventsPage(ListPage[Event]):
 
     def _cells(self, event: Event) -> list[Cell]:
         when = near_time(event.at, self.app.now(), self.zone)
-        return [when, kind_text(event.kind), event.subject or "", event.message]
+        return [when, kind_text(event.kind), event.ref or "", event.message]
 
 
 def event_sheet(event: Event, zone: str) -> FactSheet:

@@ -245,7 +245,7 @@ class RuleForm(Page[Rule]):
         with self.app.reading():
             where = ScheduleFilter(search=query.strip() or None, finished=False)
             found = select_schedules(self.ws, where).first(_MOST_FOUND)
-            options += likeliest_first((Option(each.name, each.name) for each in found), query)
+            options += likeliest_first((Option(each.ref, each.ref) for each in found), query)
         return options
 
 

@@ -85,7 +85,7 @@ class AllRunsPage(ListPage[Run]):
         note = error or missed_words(run, self.zone) or counts_words(run) or late_words(run)
         return [
             str(run.id),
-            run.name,
+            run.ref,
             state_text(run.state),
             near_time(run.planned_at, now, self.zone),
             "" if took is None else brief_duration(took),

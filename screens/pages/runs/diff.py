@@ -72,7 +72,7 @@ class DiffPage(Page[None]):
 
     def tick(self) -> None:
         run, found = self._run, self._found
-        title = Text.assemble(" ", dotted(line(run.name, "bold", 40), f"run {run.id}", "diff"))
+        title = Text.assemble(" ", dotted(line(run.ref, "bold", 40), f"run {run.id}", "diff"))
         result = outcome(run, self.app.now())
         self.heading.show_fitted(lambda width: [spread(title, result, width - 1)])
         facts: list[Fact] = []

@@ -86,7 +86,7 @@ class FailedRunsPage(InboxFrame[Run]):
     def _cells(self, run: Run) -> list[Cell]:
         cells: list[Cell] = [
             Text(str(run.id), QUIET),
-            run.name,
+            run.ref,
             run.environment,
             state_text(run.state),
             near_time(run.finished_at or run.planned_at, self.app.now(), self.zone),

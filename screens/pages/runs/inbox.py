@@ -74,7 +74,7 @@ class InboxPage(InboxFrame[FailureGroup]):
         where = in_groups(self.listed(), [item])
         names = ", ".join(map(_member_words, members_of(self.ws, where, _MOST_NAMES)))
         return Detail(
-            line(f"Latest: run {run.id} of {run.name}", "bold"),
+            line(f"Latest: run {run.id} of {run.ref}", "bold"),
             outcome(run, self.app.now()),
             [dotted(self._muted(where), line(names, QUIET, 1000))],
             output=last_words(self.ws, run),
@@ -147,4 +147,4 @@ class InboxPage(InboxFrame[FailureGroup]):
 
 
 def _member_words(member: Member) -> str:
-    return member.name + (f" ×{member.runs:,}" if member.runs > 1 else "")
+    return member.ref + (f" ×{member.runs:,}" if member.runs > 1 else "")

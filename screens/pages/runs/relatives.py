@@ -45,4 +45,4 @@ class RelativesDialog(Dialog[Child]):
         at = child.planned_at if isinstance(child, Run) else child.spec.when.at
         when = near_time(at, self.app.now(), self.zone) if at else ""
         state = state_text(child.state) if isinstance(child, Run) else "Booked"
-        return [child_words(child), child.name, when, state]
+        return [child_words(child), child.ref, when, state]

@@ -117,7 +117,7 @@ class RunPage(Page[None]):
         if (summary := self._summary) is None:
             return
         run = summary.run
-        title = Text.assemble(" ", dotted(line(run.name, "bold", 40), f"run {run.id}"))
+        title = Text.assemble(" ", dotted(line(run.ref, "bold", 40), f"run {run.id}"))
         result = outcome(run, self.app.now())
         self.heading.show_fitted(lambda width: [spread(title, result, width - 1)])
         facts = self._main_facts(summary, max(20, self.app.size.width - 12))

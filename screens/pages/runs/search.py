@@ -97,7 +97,7 @@ class SearchPage(ListPage[Hit]):
                 self._begin(repeating=True)
 
     def details(self, item: Hit) -> Drawing:
-        title = line(f"Line {item.number:,} of run {item.run.id} of {item.run.name}", "bold")
+        title = line(f"Line {item.number:,} of run {item.run.id} of {item.run.ref}", "bold")
         result = outcome(item.run, self.app.now())
 
         def drawing(width: int, height: int) -> list[Text]:
@@ -178,7 +178,7 @@ class SearchPage(ListPage[Hit]):
         self.entitle(
             "Search",
             count if this else None,
-            self._only.name if self._only else None,
+            self._only.ref if self._only else None,
             self._span,
             Text("searching…", ACCENT) if going else None,
             line(this.error, BAD) if this and this.error else None,
@@ -191,7 +191,7 @@ class SearchPage(ListPage[Hit]):
         shown = around(hit.line.strip(), self.rows.filter, room, cut_end=False)
         return [
             Text.assemble(f"{run.id} ", run_mark(run.state)),
-            run.name,
+            run.ref,
             when,
             self._marked(shown),
         ]

@@ -85,7 +85,7 @@ class StepPage(Page[None]):
         item = f"item {self._item.item}" if self._item else None
         title = line(step_title(view.step), "bold", 40)
         self.heading.show(
-            Text.assemble(" ", dotted(title, item, f"run {self._run.id} of {self._run.name}"))
+            Text.assemble(" ", dotted(title, item, f"run {self._run.id} of {self._run.ref}"))
         )
         self._told = self._facts_of(view)
         lines = at_most(fact_lines(self._told), max(2, self.app.size.height // 2), "v shows all")

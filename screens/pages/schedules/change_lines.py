@@ -64,7 +64,7 @@ def note_facts(change: Change) -> list[Fact]:
 
 def change_facts(change: Change, zone: str) -> list[Fact]:
     return [
-        ("change", f"{change.id}: {label_of(change.action)} {change.subject}"),
+        ("change", f"{change.id}: {label_of(change.action)} {change.ref}"),
         ("by", f"{change.actor}, {full_time(change.at, zone, seconds=True)}"),
         *note_facts(change),
         ("", ""),

@@ -68,7 +68,7 @@ class HealthPage(ListPage[Finding]):
             [
                 each
                 for each in self._found
-                if all(word in f"{each.name} {each.problem}".casefold() for word in words)
+                if all(word in f"{each.ref} {each.problem}".casefold() for word in words)
             ]
         )
         self.entitle("Health", counted(len(self.rows.rows), "finding"))
@@ -78,7 +78,7 @@ class HealthPage(ListPage[Finding]):
         runs = [self._run_line(run) for run in runs_showing(self.ws, item)]
         words = f"{item.evidence[0].upper()}{item.evidence[1:]}. {_ADVICE[item.problem]}"
         return lambda width, height: at_most(
-            [ruled(width, item.name, _problem(item)), *folded(words, width), *runs],
+            [ruled(width, item.ref, _problem(item)), *folded(words, width), *runs],
             height,
             "Enter opens the schedule",
         )
@@ -112,4 +112,4 @@ def _problem(finding: Finding) -> Text:
 
 
 def _cells(finding: Finding) -> list[Cell]:
-    return [finding.name, _problem(finding), finding.evidence]
+    return [finding.ref, _problem(finding), finding.evidence]

@@ -69,12 +69,12 @@ class HistoryPage(ListPage[Change]):
         if self._deleted_only:
             self.entitle("Deleted schedules", str(count), Text("D shows all changes", QUIET))
         else:
-            of = self._schedule_id and find_schedule(self.ws, self._schedule_id).name
+            of = self._schedule_id and find_schedule(self.ws, self._schedule_id).ref
             self.entitle(f"History of {of}" if of else "History", counted(count, "change"))
         self.show_details()
 
     def details(self, item: Change) -> Drawing:
-        title = dotted(line(item.subject, "bold", 30), action_text(item))
+        title = dotted(line(item.ref, "bold", 30), action_text(item))
         note = dotted(line(item.actor, limit=20), full_time(item.at, self.zone, seconds=True))
         lines = fact_lines(
             [*note_facts(item), *difference_facts(item.before, item.after, self.zone)]
@@ -118,7 +118,7 @@ class HistoryPage(ListPage[Change]):
             near_time(change.at, self.app.now(), self.zone),
             change.actor,
             action_text(change),
-            change.subject,
+            change.ref,
             line(gist(change, self.zone), QUIET),
             change.change_ref or "",
         ]

@@ -33,7 +33,7 @@ def offer_restore(app: BaseApp, change: Change) -> None:
         perform(
             app,
             lambda ws: restore(ws, change.id, seen=seen),
-            lambda schedule: f"{schedule.name} is restored. u undoes it.",
+            lambda schedule: f"{schedule.ref} is restored. u undoes it.",
         )
 
     app.ask(RestoreDialog(app.ws, change, seen, app.zone), agreed)
@@ -47,7 +47,7 @@ class RestoreDialog(Dialog[bool]):
     ]
 
     def __init__(self, ws: Workspace, change: Change, schedule: Schedule, zone: str) -> None:
-        super().__init__(f"Restore {one_line(schedule.name, 50)}")
+        super().__init__(f"Restore {one_line(schedule.ref, 50)}")
         spec, off = restored_settings(schedule, change)
         moment = "after" if change.after else "before"
         verb = "Bring it back" if schedule.deleted_at else "Set it"

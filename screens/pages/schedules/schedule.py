@@ -96,7 +96,7 @@ class SchedulePage(ScheduleKeys, Page[None]):
         if listed.mute:
             facts.insert(0, ("alerts", line(mute_words(listed.mute, now, self.zone), WARNING)))
         settings = fact_lines(facts)
-        title = Text.assemble(" ", dotted(line(listed.schedule.name, "bold", 40), listed.when))
+        title = Text.assemble(" ", dotted(line(listed.schedule.ref, "bold", 40), listed.when))
         status = status_in_full(listed, now)
         status.truncate(48, overflow="ellipsis")
         self.heading.show_fitted(lambda width: [spread(title, status, width - 1)])

@@ -77,7 +77,7 @@ def link_lines(schedule: Schedule, links: Links, width: int) -> list[Text]:
     for name, run in sorted(links.after.items(), key=lambda each: bool(each[1])):
         mark = RUN_MARKS["succeeded"] if run else ("○", QUIET)
         note = line(f"run {run}", QUIET) if run else line(links.idle.get(name, ""), WARNING)
-        lines.append(Text.assemble(" ", mark, " ", line(name), "  ", note))
+        lines.append(Text.assemble(" ", mark, " ", line(links.shown(name)), "  ", note))
     if when.on_file:
         count = links.files_waiting
         lines.append(Text(f" {counted(count, 'file')} in line" if count else " The next file"))

@@ -116,7 +116,7 @@ def _coming_work(
     measured = set()
     for each in store.schedules.each(ScheduleFilter(finished=False, environment=environment)):
         if each.armed and not each.spec.fault:
-            sharing[pattern_of(each, pauses)].append((each.id, each.name))
+            sharing[pattern_of(each, pauses)].append((each.id, each.ref))
             measured |= {each.id} if each.last_success_at else set()
     for other in outside:
         sharing[Pattern(other.when)].append((0, other.name))
@@ -136,7 +136,7 @@ def _coming_work(
         yield starts, [job(*each) for each in schedules]
     for run in running:
         began = Span(to_ticks(run.started_at or now), (0,), None)
-        yield Starts([began]), [job(run.schedule_id, run.name)]
+        yield Starts([began]), [job(run.schedule_id, run.ref)]
 
 
 def _best(costs: dict[int, int], length: int, zone: str) -> list[int]:

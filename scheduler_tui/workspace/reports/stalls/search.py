@@ -61,7 +61,7 @@ def _unfired(ws: Workspace, loops: Loops) -> Iterator[Stall]:
     if schedule is None or schedule.due_at is None:
         return
     others = f" and {counted(count - 1, 'other')} are" if count > 1 else " is"
-    stall = loops.explain(f"{schedule.name}{others} due", schedule.due_at)
+    stall = loops.explain(f"{schedule.ref}{others} due", schedule.due_at)
     # Where the store refused the hold as well, only an event tells of it.
     for event in ws.store.events.find(EventFilter(schedule_id=schedule.id), 1):
         if stall.cause == "unknown" and event.kind == "held" and event.at >= schedule.due_at:
@@ -79,7 +79,7 @@ def _disarmed(ws: Workspace) -> Iterator[Stall]:
         told += 1
         left = len(since) - position if told == MOST else 0
         cause: StallCause = "held" if schedule.held else "stopped"
-        message = f"{schedule.name} is {cause}: {schedule.held or 'its runs could not start'}"
+        message = f"{schedule.ref} is {cause}: {schedule.held or 'its runs could not start'}"
         remedy = f"mend that, then run `scheduler on {schedule.id}`"
         if left:
             remedy += f"; `scheduler list --status {cause}` shows the others"
