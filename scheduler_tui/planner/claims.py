@@ -10,7 +10,7 @@ from scheduler_tui.model.pause import pause_at
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.task import PAUSE, Attempt, Task
-from scheduler_tui.model.team.people import refusal
+from scheduler_tui.model.team.people import run_refusal
 from scheduler_tui.planner.flows.advance import end_task, fail_unstarted, finish_run
 from scheduler_tui.planner.flows.approvals import time_out_approval
 from scheduler_tui.planner.flows.calls import time_out_call
@@ -134,7 +134,7 @@ def _ended_unstarted(plan: Plan, run: Run, task: Task) -> bool:
     elif spec.data_expires and spec.data_expires <= plan.now:
         why = f"its data expired at {format_instant(spec.data_expires)}"
         end_task(plan, task, "failed", "too_late", why)
-    elif why := refusal(plan.snapshot.team(), run.owner, "member", run.environment):
+    elif why := run_refusal(plan.snapshot.team(), run, task.schedule_id):
         end_task(plan, task, "failed", "could_not_start", f"its owner is not allowed: {why}")
     else:
         return False
