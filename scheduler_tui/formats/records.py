@@ -34,7 +34,7 @@ _OF_SCHEDULES = (
     *("destructive", "zone", "at", "cron", "every", "anchor", "start", "until", "count"),
     *("weekdays", "holidays", "jitter", "missed", "max_late", "overlap", "pool", "timeout"),
     *("retries", "retry_delay", "expect", "log", "cwd", "shell", "path", "lang", "var"),
-    *("env_file", "stdin", "user", "host", "muted_until"),
+    *("env_file", "stdin", "user", "host", "muted_until", "ref"),
 )
 SCHEDULE_FIELDS = (
     *_OF_SCHEDULES,
@@ -65,7 +65,7 @@ RUN_FIELDS = (
         "environment",
     ),
     *("cause", "by", "flow", "version", "key", "symptom", "group", "reason"),
-    *("cpu_seconds", "peak_memory"),
+    *("cpu_seconds", "peak_memory", "ref"),
 )
 OCCURRENCE_FIELDS = ("at", "local", "clock_change", "note", "withheld")
 CHANGE_FIELDS = (
@@ -79,8 +79,9 @@ CHANGE_FIELDS = (
     "change_ref",
     "reason",
     "schedule_id",
+    "ref",
 )
-MUTE_FIELDS = ("schedule", "schedule_id", "until", "by", "reason")
+MUTE_FIELDS = ("schedule", "schedule_id", "until", "by", "reason", "ref")
 WINDOW_FIELDS = ("id", "environment", "from", "until", "catch_up", "by", "reason")
 
 
@@ -97,6 +98,7 @@ def schedule_record(listed: Listed, *, reveal: bool = False) -> Record:
         "id": schedule.id,
         "uuid": schedule.uuid,
         "name": schedule.name,
+        "ref": schedule.ref,
         "kind": schedule.kind,
         "status": listed.status,
         "status_reason": listed.status_reason,
@@ -146,6 +148,7 @@ def run_record(run: Run) -> Record:
         "reason": run.reason,
         "cpu_seconds": run.cpu_seconds,
         "peak_memory": run.peak_memory,
+        "ref": run.ref if run.schedule_id else None,
     }
 
 
@@ -172,6 +175,7 @@ def change_record(change: Change) -> Record:
         "change_ref": change.change_ref,
         "reason": change.reason,
         "schedule_id": change.schedule_id,
+        "ref": change.ref if change.schedule_id else None,
     }
 
 
@@ -183,13 +187,15 @@ def event_record(event: Event) -> Record:
         "schedule": event.subject,
         "run": event.run_id,
         "message": event.message,
+        "ref": event.ref if event.schedule_id else None,
     }
 
 
 def mute_record(listed: ListedMute) -> Record:
     mute, schedule = listed
     values = (schedule and schedule.name, mute.schedule_id, instant(mute.ends_at))
-    return dict(zip(MUTE_FIELDS, (*values, mute.actor, mute.reason), strict=True))
+    more = (mute.actor, mute.reason, schedule and schedule.ref)
+    return dict(zip(MUTE_FIELDS, (*values, *more), strict=True))
 
 
 def window_record(window: Pause) -> Record:

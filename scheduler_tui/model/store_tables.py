@@ -63,7 +63,6 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
     def live_named(self, name: str) -> list[Schedule]:
         """Those that are neither finished nor deleted: one an environment at most."""
 
-    def holder_of(self, name: str) -> int | None: ...
     def use_of(self, name: str, environment: str) -> NameUse: ...
     def undeleted_named(
         self, names: Collection[str], environment: str | None = None

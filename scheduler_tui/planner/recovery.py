@@ -83,7 +83,7 @@ def rerun(plan: Plan, task: Task, reason: Reason, why: str | None, delay: timede
     facts = {"due_at": at, "wake_at": at, "error": why, "reruns": (task.reruns or 0) + 1}
     move_task(plan, task, "retrying", reason, **facts)
     free_slots(plan, run, task)
-    plan.add_event("recovered", f"run {run.id} of {run.name} is to run again: {why}", run)
+    plan.add_event("recovered", f"run {run.id} of {run.ref} is to run again: {why}", run)
 
 
 def time_to_die(attempt: Attempt) -> timedelta:
@@ -115,10 +115,10 @@ def _start_again(plan: Plan, run: Run, task: Task, attempts: int, is_first: bool
     if task.stop_reason:
         end_task(plan, task, "cancelled", "stopped", task.stop_reason)
     else:
-        message = f"run {run.id} of {run.name} was claimed but never started; it is queued again"
+        message = f"run {run.id} of {run.ref} was claimed but never started; it is queued again"
         plan.add_event("recovered", message, run)
 
 
 def _tell(plan: Plan, run: Run, state: RunState, why: str) -> None:
     words = state.replace("_", " ")
-    plan.add_event("recovered", f"run {run.id} of {run.name} is marked {words}: {why}", run)
+    plan.add_event("recovered", f"run {run.id} of {run.ref} is marked {words}: {why}", run)

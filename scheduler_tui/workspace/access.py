@@ -70,7 +70,7 @@ def authorize_start(ws: Workspace, schedule: Schedule) -> None:
     elif person.is_runner_of(schedule.id):
         _require_grounds(ws, spec.env, is_destructive(ws, spec))
     else:
-        raise NotAllowed(f"{ws.actor} is not a runner of {schedule.name}; ask an admin")
+        raise NotAllowed(f"{ws.actor} is not a runner of {schedule.ref}; ask an admin")
 
 
 def _require_grounds(ws: Workspace, environment: str, destructive: bool) -> None:

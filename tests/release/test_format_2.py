@@ -115,6 +115,21 @@ def test_it_gets_the_tables_of_a_new_store(old, database, store_location, home, 
     assert schema_of(store_location, home) == schema_of(new, home)
 
 
+def test_each_name_finds_the_schedule_that_it_did(old, store_location, cli):
+    names = {
+        "etl": "staging",
+        "staging/etl": "default",
+        "gone": "staging",
+        "staging/load": "staging",
+    }
+    adds = (f"add {name} --env {env} --every 1d -- true" for name, env in names.items())
+    again = ("delete gone --yes", "add gone --every 1d -- true", "delete gone --yes")
+    run_commands(old, store_location, "env add staging", *adds, *again)
+    assert [cli.json(f"show {name}")["id"] for name in names] == [1, 2, 5, 4]
+    cli("duplicate staging/load staging/load --env default")
+    assert cli.json("show staging/staging/load")["id"] == 4
+
+
 @pytest.mark.databases("postgres")
 @pytest.mark.parametrize("migrator", ["owner", "superuser"])
 def test_the_team_waits_for_the_owner_and_keeps_its_rights(

@@ -63,7 +63,7 @@ def status(call: Call) -> int:
             yield "Stalled" if stall.needs_action else "Delayed", f"{stall.message} ({waited})"
             yield "  Remedy", stall.remedy
         yield "Schedules", f"{schedules:,}"
-        yield "Next run", coming and f"{coming[1].name}, {time_from_now(call, coming[0])}"
+        yield "Next run", coming and f"{coming[1].ref}, {time_from_now(call, coming[0])}"
         yield "Runs", ", ".join(f"{count:,} {state}" for state, count in runs.items() if count)
         yield "Inbox", f"{counted(inbox, 'failed run')}; see `scheduler inbox`" if inbox else None
         for window in pauses:
@@ -82,6 +82,7 @@ def status(call: Call) -> int:
         "schedules": schedules,
         "next_run": instant(coming and coming[0]),
         "next_schedule": coming and coming[1].name,
+        "next_ref": coming and coming[1].ref,
         "runs": runs,
         "inbox": inbox,
         "windows": [window_record(window) for window in pauses],

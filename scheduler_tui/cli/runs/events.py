@@ -42,5 +42,5 @@ def list_events(
         Column("Message", lambda event: event.message, least=20),
     ]
     events = call.rows(select_events(call.ws, where))
-    header = ("id", "kind", "at", "schedule", "run", "message")
+    header = ("id", "kind", "at", "schedule", "run", "message", "ref")
     call.listing(events, event_record, columns, empty="There are no such events.", header=header)

@@ -55,7 +55,7 @@ def _details(
 ) -> Iterator[tuple[str, object]]:
     schedule, spec = listed.schedule, listed.schedule.spec
     fields = to_fields(spec) if reveal else masked(to_fields(spec))
-    yield "Name", schedule.name
+    yield "Name", schedule.ref
     yield "Description", fields.pop("description", None)
     yield "Status", status_words(listed) + failure_note(listed)
     yield "Muted", listed.mute and mute_words(call, listed.mute)

@@ -117,7 +117,7 @@ def _service(ws: Workspace) -> Findings:
 
 
 def _zones(ws: Workspace) -> Findings:
-    zones = {each.spec.when.zone: each.name for each in _live(ws)}
+    zones = {each.spec.when.zone: each.ref for each in _live(ws)}
     try:
         own = machine_zone()
     except BadInput as error:
@@ -188,7 +188,7 @@ def _schedules(ws: Workspace) -> Findings:
         faults = [f"it is {status}: {reason}"] if status in ("held", "stopped") else []
         for fault in [*faults, *([] if schedule.spec.fault else job_advice(ws, schedule.spec))]:
             sound = False
-            yield "warning" if schedule.off else "failed", f"{schedule.name}: {fault}"
+            yield "warning" if schedule.off else "failed", f"{schedule.ref}: {fault}"
     if sound:
         yield "ok", f"{counted(total, 'schedule')}, with no program, folder or env file missing"
 

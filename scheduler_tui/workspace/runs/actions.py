@@ -102,6 +102,7 @@ def retry_run(ws: Workspace, ref: Ref, from_step: str | None = None) -> Run:
         ws.store.runs.update(old, in_inbox=False)
         with planning(ws) as plan:
             facts = _lineage(ws, plan) | {"schedule_id": old.schedule_id, "parent_run": old.id}
+            facts["qualifier"] = old.qualifier
             run = new_run(plan, spec, "retry", old.planned_at, ws.actor, actor=ws.actor, **facts)
             if spec.flow:
                 go_on_from(plan, run, old, also)
@@ -207,7 +208,8 @@ def _step_to_repeat(ws: Workspace, run: Run, name: str | None) -> int | None:
 
 
 def _of(schedule: Schedule) -> dict[str, Any]:
-    return {"schedule_id": schedule.id, "parent_run": schedule.booked_by}
+    own = {"schedule_id": schedule.id, "qualifier": schedule.qualifier}
+    return own | {"parent_run": schedule.booked_by}
 
 
 def _asked_for(ws: Workspace, action: str, run: Run) -> Run:

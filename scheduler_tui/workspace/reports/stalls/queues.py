@@ -27,14 +27,14 @@ def stalls_of_runs(ws: Workspace, loops: Loops) -> Iterator[Stall]:
         if first := _longest_wait(ws, waits.first_for_loop(now, queue.key, MOST)):
             run, since = first
             others = f" and {counted(queue.size - 1, 'other')} are" if queue.size > 1 else " is"
-            what = f"run {run.id} of {run.name}{others} due"
+            what = f"run {run.id} of {run.ref}{others} due"
             yield loops.explain(what, since, queue.key, run.stays_on)
     for queue in waits.for_slots(now, MOST):
         yield from _behind_slot(ws, loops, queue)
     yield from _skipping(ws, loops)
     if first := _longest_wait(ws, waits.for_nothing()[:MOST]):
         run, since = first
-        yield unexplained(f"run {run.id} of {run.name} is {run.state} and does not go on", since)
+        yield unexplained(f"run {run.id} of {run.ref} is {run.state} and does not go on", since)
 
 
 def _behind_slot(ws: Workspace, loops: Loops, queue: Queue) -> Iterator[Stall]:
@@ -49,10 +49,10 @@ def _behind_slot(ws: Workspace, loops: Loops, queue: Queue) -> Iterator[Stall]:
     run, since = first
     if task.waits_for == ADMISSION or (pool_of(key) and not ahead_of(ws, task)):
         # Its turn has come, and no loop has taken it up.
-        yield loops.explain(f"run {run.id} of {run.name} is due", since, task.target, run.stays_on)
+        yield loops.explain(f"run {run.id} of {run.ref} is due", since, task.target, run.stays_on)
         return
     runs, pool = counted(queue.size, "run"), pool_of(key)
-    waiting = f"{runs} of {run.name}" if queue.schedules == 1 else runs
+    waiting = f"{runs} of {run.ref}" if queue.schedules == 1 else runs
     waiting += " waits" if queue.size == 1 else " wait"
     if len(holders) < size_of(ws, key) or any(each.ended for each in holders):
         yield unexplained(f"{waiting} for a turn that is free", since)
@@ -78,7 +78,7 @@ def _skipping(ws: Workspace, loops: Loops) -> Iterator[Stall]:
         if len(pair := ws.store.runs.several(ids)) == 2:
             holder, skipped = pair
             loops.blame({holder.host if holder.executing else None}, 0)
-            message = f"{holder.name} is being skipped, as run {holder.id} is still {holder.state}"
+            message = f"{holder.ref} is being skipped, as run {holder.id} is still {holder.state}"
             since = skipped.finished_at or skipped.planned_at
             remedy = _overlap_remedy(holder)
             yield Stall("overlap", message, remedy, since, needs_action=False, lags=False)
