@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmarks import (
     answering,
     changes,
+    enforced,
     firing,
     graphs,
     growing,
@@ -34,6 +35,7 @@ MEASURES = {
         *(answering.week, answering.quiet, growing.scale, growing.flood, growing.hosts),
         morning.inbox,
         masking.masking,
+        enforced.enforced,
         *(network.network, changes.changes, graphs.graphs, searching.search, scanning.scan),
     )
 }

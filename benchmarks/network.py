@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -40,14 +40,20 @@ def running_hosts(
         store = stack.enter_context(Relay(server, delay)).url(direct) if delay else direct
         client = member(direct)
         client.install()
-        members = [member(store, number) for number in range(hosts)]
+        stack.enter_context(started([member(store, number) for number in range(hosts)]))
+        yield client, store
+
+
+@contextmanager
+def started(members: Sequence[Product | PostgresPeer]) -> Iterator[None]:
+    with ExitStack() as stack:
         with ThreadPoolExecutor() as threads:
             starts = [threads.submit(each.start) for each in members]
         for each in members:
             stack.callback(each.kill)
         for start in starts:
             start.result()
-        yield client, store
+        yield
 
 
 def jobs_a_second(
@@ -58,9 +64,10 @@ def jobs_a_second(
     delay: float,
     jobs: int = BURST,
     longest: float = LONGEST,
+    set_up: Callable = running_hosts,
 ) -> float:
     path = scratch(session)
-    with running_hosts(session, server, name, hosts, delay) as (client, _):
+    with set_up(session, server, name, hosts, delay) as (client, _):
         commands = [m.stamping_job(path, number) for number in range(jobs)]
         due = session.book_ahead(f"{name} on PostgreSQL", client.book, commands)
         with suppress(TimeoutError):

@@ -36,6 +36,8 @@ def cron_schedules(numbers: Iterable[int]) -> list[dict[str, Any]]:
 
 
 class Product:
+    program: Sequence[str] = (SCHEDULER,)
+
     def __init__(self, folder: Path, store: str | None = None, host: str = "bench") -> None:
         folder.mkdir(parents=True, mode=0o700)
         self.home = folder
@@ -68,7 +70,7 @@ class Product:
         log = self.home / "daemon.log"
         with log.open("wb") as stream:
             self._process = subprocess.Popen(
-                [SCHEDULER, "daemon", "--host", self.host], env=self.env, stderr=stream
+                [*self.program, "daemon", "--host", self.host], env=self.env, stderr=stream
             )
         wait_until(
             lambda: self._process.poll() is not None or "is running" in log.read_text(), pause=0.005

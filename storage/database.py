@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+from scheduler_tui.model.team.boundary import Boundary
 from storage.trip import Answer, Row, Statement, Trip
 
 
@@ -19,6 +20,9 @@ class Database(ABC):
     # Clauses that lock the rows of a SELECT: waiting for them, and passing over those that are
     # taken. They are empty where a transaction has the whole store anyway.
     row_lock = free_row_lock = ""
+    boundary: Boundary | None = None
+    # Whether that is enforced, in a query of `scheduler_store`.
+    enforced = "0"
 
     def __init__(self) -> None:
         self._depth = 0
@@ -71,6 +75,9 @@ class Database(ABC):
     def snapshot(self) -> AbstractContextManager[None]:
         """Reads inside it see one moment, and hold up no writer."""
 
+    def before_migration(self) -> None:
+        return None
+
     def after_migration(self) -> None:
         return None
 
@@ -116,6 +123,11 @@ class Database(ABC):
     @abstractmethod
     def _undo(self, *statements: str) -> None:
         """Runs these unless the failure has already ended the transaction."""
+
+    def version_numbers(self, flow: str) -> Row:
+        """The lowest and the highest, also of the versions that this login may not see."""
+        sql = "SELECT MIN(number), MAX(number) FROM flow_versions WHERE flow = ?"
+        return self.query(sql, (flow,))[0]
 
     def has_table(self, name: str) -> bool:
         return name in self.tables()

@@ -15,7 +15,7 @@ from storage.plans.passes import open_pass
 from storage.plans.snapshot import Reader
 from storage.plans.writes import add_writes
 from storage.tables.catalog import Tables
-from storage.tables.info import INFO, read_info
+from storage.tables.info import info_query, read_info
 from storage.trip import Trip
 
 
@@ -50,7 +50,7 @@ class SqlStore(Tables):
     @contextmanager
     def beside_passes(self, name: str) -> Iterator[StoreInfo]:
         trip = Trip()
-        info = trip.ask(lambda row: read_info(self.database, row), INFO)
+        info = trip.ask(lambda row: read_info(self.database, row), info_query(self.database))
         self.database.lock_names(trip, [name])
         with self.database.shared_transaction(trip):
             _refuse_if_moved(info[0])
@@ -73,7 +73,7 @@ class SqlStore(Tables):
         return look_ahead(self, scope)
 
     def info(self) -> StoreInfo:
-        return read_info(self.database, self.database.query(INFO)[0])
+        return read_info(self.database, self.database.query(info_query(self.database))[0])
 
     def damage(self) -> list[str]:
         return self.database.damage()

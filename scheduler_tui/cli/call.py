@@ -148,8 +148,12 @@ class Call:
             text.note(empty)
 
     @property
+    def is_confirmed(self) -> bool:
+        return bool(self._values.get("yes"))
+
+    @property
     def asks(self) -> bool:
-        return not self._values.get("yes") and sys.stdin.isatty() and sys.stderr.isatty()
+        return not self.is_confirmed and sys.stdin.isatty() and sys.stderr.isatty()
 
     def confirm(self, question: str) -> None:
         """Asks only on a terminal. Call it outside a transaction, which would hold others up."""

@@ -12,6 +12,7 @@ from scheduler_tui.engine.peers import (
     has_fallen_silent,
     report_silent,
     require_own_name,
+    require_safe_login,
 )
 from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.keeper.processes import boot_id, boot_time
@@ -19,6 +20,7 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.team.host import HEARTBEAT, Host, LoopMode
 from scheduler_tui.planner.firing import fire_at_boot
 from scheduler_tui.timing.text.instants import format_second
+from scheduler_tui.workspace.access import is_enforced
 from scheduler_tui.workspace.planning import carry_out
 from scheduler_tui.workspace.records import record_event
 from scheduler_tui.workspace.spool import MACHINE, host_name
@@ -85,6 +87,8 @@ class Heartbeat:
                 f" put it back, or end process {os.getpid()} and start another loop",
                 field="store",
             )
+        if ws.store.boundary and is_enforced(ws):
+            ws.store.boundary.take_host(self.name)
         own = ws.store.hosts.named(self.name)
         if own:
             require_own_name(ws, own, self._spool)
@@ -131,6 +135,7 @@ class Heartbeat:
         if not (ws.store.is_server and self._seen_at):
             return False
         with ws.within(ws.store.beside_passes(f"host {self.name}")) as info:
+            require_safe_login(ws, info)
             hosts, now = ws.store.hosts.all(), ws.now()
             own = next((host for host in hosts if host.name == self.name), None)
             if own is None or info.sealed or not self.is_in_place(hosts, signs=True):
@@ -196,6 +201,8 @@ class Heartbeat:
             boot_id=self.boot_id,
             mode=self.mode,
             pid=os.getpid(),
+            login=self._ws.actor,
+            unix_user=os.geteuid(),
             started_at=now,
             seen_at=max(now, earlier.seen_at) if earlier else now,
             spool=self._spool,

@@ -20,7 +20,7 @@ from scheduler_tui.engine.monitoring.slow_jobs import tell_of_slow
 from scheduler_tui.engine.monitoring.stand_in import StandIn
 from scheduler_tui.engine.one_by_one import recover_all_stranded
 from scheduler_tui.engine.passes import MOST_JOBS, Displaced, Passes
-from scheduler_tui.engine.peers import require_may_work, require_safe_for_root
+from scheduler_tui.engine.peers import require_may_work, require_safe_for_root, require_safe_login
 from scheduler_tui.engine.triggers.requests import answer_requests
 from scheduler_tui.engine.triggers.signals import deliver_signals
 from scheduler_tui.errors import SchedulerError
@@ -218,8 +218,9 @@ class Loop:
         """A change to the hosts takes the whole store's lock, as a person's change does."""
         ws, heartbeat = self.ws, self.heartbeat
         with ws.transaction() as now:
-            require_may_work(ws, ws.store.info(), None)
+            require_may_work(ws, info := ws.store.info(), None)
             require_safe_for_root(ws)
+            require_safe_login(ws, info)
             was_retired = heartbeat.hold_name(signs=signs)
             is_signing = signs and heartbeat.is_due(now)
             if is_signing:

@@ -9,7 +9,7 @@ from scheduler_tui.engine.heartbeat import Heartbeat
 from scheduler_tui.engine.isolation import is_outage, unforeseen
 from scheduler_tui.engine.jobs import job_for
 from scheduler_tui.engine.one_by_one import OneByOne
-from scheduler_tui.engine.peers import require_may_work
+from scheduler_tui.engine.peers import require_may_work, require_safe_login
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.model.plans.passes import Found, Order, Outlook, Pass, Scope
@@ -78,6 +78,7 @@ class Passes:
             with ws.within(ws.store.open_pass(scope, order, ws.now())) as opened:
                 found = opened.found
                 require_may_work(ws, found.info, found.other_writer)
+                require_safe_login(ws, found.info, found.team)
                 if not heartbeat.is_in_place(found.hosts, signs=scope.only is None):
                     raise Displaced
                 if any(host.drained_at and host.name == scope.host for host in found.hosts):

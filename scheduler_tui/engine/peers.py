@@ -6,9 +6,11 @@ from datetime import datetime
 
 from scheduler_tui.errors import Conflict, NotAllowed
 from scheduler_tui.model.plans.passes import StoreInfo
+from scheduler_tui.model.team.boundary import loop_refusal
 from scheduler_tui.model.team.host import Host
+from scheduler_tui.model.team.people import Team
 from scheduler_tui.timing.durations import brief_duration
-from scheduler_tui.workspace.access import may_change
+from scheduler_tui.workspace.access import may_change, whole_team
 from scheduler_tui.workspace.records import record_event
 from scheduler_tui.workspace.spool import MACHINE
 from scheduler_tui.workspace.workspace import Workspace
@@ -18,6 +20,7 @@ def require_may_serve(ws: Workspace) -> None:
     """Before a daemon or a tick begins."""
     require_safe_for_root(ws)
     require_may_start_jobs(ws)
+    require_safe_login(ws, ws.store.info())
 
 
 def require_may_start_jobs(ws: Workspace) -> None:
@@ -30,6 +33,20 @@ def require_may_work(ws: Workspace, info: StoreInfo, other_writer: str | None) -
     if info.sealed:
         raise Conflict(info.sealed, field="store")
     _refuse_root(ws, other_writer)
+
+
+def require_safe_login(ws: Workspace, info: StoreInfo, team: Team | None = None) -> None:
+    """A pass gives the `team` that it has read. The role's powers are asked for less often."""
+    if not (info.enforced and ws.store.boundary):
+        return
+    why = loop_refusal(team or whole_team(ws), ws.actor)
+    if team is None and (way := ws.store.boundary.ways_round(ws.actor).get(ws.actor)):
+        why = why or f"{ws.actor} {way}"
+    if why:
+        raise NotAllowed(
+            f"this enforced store refuses the loop, whose jobs would get its login: {why}."
+            " Log in as a member who is limited to one environment"
+        )
 
 
 def require_safe_for_root(ws: Workspace) -> None:

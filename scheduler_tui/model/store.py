@@ -39,6 +39,7 @@ from scheduler_tui.model.store_tables import (
     Versions,
     Waits,
 )
+from scheduler_tui.model.team.boundary import Boundary
 from scheduler_tui.model.team.host import Host
 from scheduler_tui.model.team.people import Environment
 
@@ -100,6 +101,8 @@ class Store(Protocol):
     def tasks(self) -> Tasks: ...
     @property
     def output(self) -> Output: ...
+    @property
+    def boundary(self) -> Boundary | None: ...
     @property
     def is_server(self) -> bool:
         """Whether other machines can use it."""

@@ -320,6 +320,7 @@ class Waits(Protocol):
 
 class Versions(Rows[FlowVersion], Protocol):
     def numbered(self, flow: str, number: int) -> FlowVersion | None: ...
+    def next_number(self, flow: str, *, tested: bool = False) -> int: ...
     def of_flow(self, flow: str) -> list[FlowVersion]:
         """The highest number first."""
 

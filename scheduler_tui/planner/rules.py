@@ -17,6 +17,7 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.status import halting_status
+from scheduler_tui.model.team.boundary import crossing
 from scheduler_tui.model.team.people import rule_refusal
 from scheduler_tui.planner.admission import admit, new_run, new_run_of
 from scheduler_tui.planner.ending import end_run, fail_to_start
@@ -83,10 +84,15 @@ def _hear(plan: Plan, event: Event, run: Run | None) -> list[tuple[Rule, Data, R
     for rule in sorted(hearing, key=lambda rule: rule.id):
         if not (_is_covered(plan, rule, event, run) and _is_wanted(plan, rule, event)):
             continue
+        # No loop sees such a rule, but an admin's change does.
+        if crossing(rule, plan.schedule) and plan.context.is_enforced():
+            continue
         output = _tail(plan, rule, event, run)
         if rule.if_output and event.kind in RESULT_KINDS and not output:
             continue
         data = event_data(rule, event, plan.context.host, run) | {"output": output}
+        if not run and (schedule := plan.schedule(event.schedule_id)):
+            data["environment"] = schedule.environment
         if run is None and (schedule := plan.schedule(event.schedule_id)):
             data["environment"] = schedule.environment
         if rule.via not in MESSAGE_WAYS:

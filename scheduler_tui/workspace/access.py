@@ -6,7 +6,8 @@ from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.team import people
-from scheduler_tui.model.team.people import Environment, Role
+from scheduler_tui.model.team.boundary import crossing
+from scheduler_tui.model.team.people import Environment, Role, Team
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -19,6 +20,8 @@ def environments_of(ws: Workspace, rule: Rule) -> list[str | None]:
 
 
 def rule_refusal(ws: Workspace, rule: Rule) -> str | None:
+    if (why := crossing(rule, ws.store.schedules.get)) and is_enforced(ws):
+        return why
     return people.rule_refusal(ws.store.people.team_for(rule.owner), rule, ws.store.schedules.get)
 
 
@@ -29,6 +32,25 @@ def require_role(ws: Workspace, role: Role, environment: str | None = None) -> N
 
 def is_team(ws: Workspace) -> bool:
     return bool(ws.store.people.team_for(ws.actor))
+
+
+def whole_team(ws: Workspace) -> Team:
+    return {person.name: person for person in ws.store.people.all()}
+
+
+def is_enforced(ws: Workspace) -> bool:
+    return ws.store.boundary is not None and ws.store.info().enforced
+
+
+def sees_all(ws: Workspace) -> bool:
+    return not is_enforced(ws) or refusal(ws, ws.actor, "viewer", None) is None
+
+
+def require_within(ws: Workspace, environment: str, other: str, field: str) -> None:
+    """For a link from one environment to another."""
+    if other != environment and is_enforced(ws):
+        words = f"on an enforced store, nothing in {environment} can reach {other}; use a hook"
+        raise NotAllowed(words, field=field)
 
 
 def is_shared(ws: Workspace) -> bool:
@@ -52,6 +74,9 @@ def find_environment(ws: Workspace, name: str) -> Environment:
     if environment := ws.store.environments.named(name):
         return environment
     known = [each.name for each in ws.store.environments.all()]
+    if not sees_all(ws):
+        words = f"{name!r} is not among your environments ({', '.join(known)})"
+        raise NotFound(f"{words}; name one of those, or ask an admin", field="env")
     hint = suggestion(name, known) or "; make it with `scheduler env add`"
     raise NotFound(f"there is no environment {name!r}{hint}", field="env")
 
@@ -86,6 +111,8 @@ def _require_grounds(ws: Workspace, environment: str, destructive: bool) -> None
 
 
 def authorize_everywhere(ws: Workspace) -> None:
+    if not sees_all(ws):
+        require_role(ws, "member")
     for environment in ws.store.environments.all():
         authorize_in(ws, environment.name)
 

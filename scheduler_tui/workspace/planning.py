@@ -12,6 +12,7 @@ from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.planner.plan import Context, Plan
 from scheduler_tui.planner.rules import apply_rules
+from scheduler_tui.workspace.access import is_enforced
 from scheduler_tui.workspace.flows.versions import find_version, version_for
 from scheduler_tui.workspace.runs.output import attempt_tail
 from scheduler_tui.workspace.runs.removal import remove_unlogged
@@ -77,6 +78,7 @@ def new_plan(
         output=partial(attempt_tail, ws),
         arrivals=ws.store.arrivals.waiting,
         queued=lambda id: ws.store.runs.ids(RunFilter(schedule_id=id, states=("queued",))),
+        is_enforced=partial(is_enforced, ws),
         horizon=horizon,
     )
     return Plan(snapshot, context, ws.now())

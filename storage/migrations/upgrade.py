@@ -20,6 +20,7 @@ def migrate(database: Database, formats: Sequence[Migration] = FORMATS) -> None:
         check_version(database, version, len(formats))
         if 0 < version < len(formats):
             database.back_up_before_migration(version)
+            database.before_migration()
         for migration in formats[version:]:
             migration(database)
         if version == 0:

@@ -23,7 +23,7 @@ from storage.plans.outlook import LookAhead, left_out, own_tasks
 from storage.plans.snapshot import LINE, POOL_LINE, Reader, place_of
 from storage.plans.writes import add_writes
 from storage.tables.catalog import Tables
-from storage.tables.info import INFO, read_info
+from storage.tables.info import info_query, read_info
 from storage.tables.slots import SLOTS
 from storage.trip import Trip
 
@@ -53,13 +53,14 @@ class Pass:
         self._reader = Reader(tables)
         self._look_ahead: LookAhead | None = None
         database, schedules = tables.database, tables.schedules
-        self._info = trip.ask(lambda row: read_info(database, row), INFO)
+        self._info = trip.ask(lambda row: read_info(database, row), info_query(database))
         self._writers = database.other_writers(trip) if os.geteuid() == 0 else []
         self._reader.pauses_since = now - _PAUSES_AT_HAND
         self._reader.pauses = tables.pauses.ask(
             trip, "WHERE ends_at > ? ORDER BY ends_at", microseconds(self._reader.pauses_since)
         )
         self._hosts = tables.hosts.ask(trip, "")
+        self._people = tables.people.ask(trip, "")
 
         ending, lock = order.attempts, database.row_lock
         ids = list({each.schedule_id for each in ending if each.schedule_id})
@@ -94,6 +95,7 @@ class Pass:
         return Found(
             info=self._info[0],
             hosts=self._hosts,
+            team={person.name: person for person in self._people},
             other_writer=next(iter(self._writers), None),
             due=self._due,
             overdue=self._overdue,
@@ -130,7 +132,6 @@ class Pass:
         rules = tables.rules.ask(trip, "WHERE schedule_id IN (?)", list(locked))
         reader.rules[None] = tables.rules.ask(trip, "WHERE schedule_id IS NULL")
         take_in_mutes = reader.ask_for_mutes(trip, list(locked))
-        people = tables.people.ask(trip, "")
         environments = tables.environments.ask(trip, "") if tables.is_server else []
         backlog = self._count_due(trip, count_up_to)
         reader.ids.expect("runs", new_runs, trip)
@@ -154,7 +155,7 @@ class Pass:
         for rule in rules:
             reader.rules[rule.schedule_id].append(rule)
         take_in_mutes()
-        reader.team = {person.name: person for person in people}
+        reader.team = self.found.team
         reader.environments = {each.name: each for each in environments}
         # SQLite's transaction has the whole store, so a rule can start any schedule at once.
         locks = Locks(locked, pools) if tables.database.row_lock else None

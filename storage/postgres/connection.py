@@ -15,6 +15,7 @@ from zlib import crc32
 from scheduler_tui.errors import SchedulerError
 from storage.database import Database
 from storage.postgres import grants, schema, statements
+from storage.postgres.boundary.control import ENFORCED, PostgresBoundary
 from storage.postgres.channel import Channel
 from storage.postgres.clock import NOW
 from storage.postgres.commits import ANNOUNCE, CommitListener
@@ -37,6 +38,8 @@ class PostgresDatabase(Database):
     # This mode lets other passes add rows that refer to the locked ones.
     row_lock = "FOR NO KEY UPDATE"
     free_row_lock = f"{row_lock} SKIP LOCKED"
+    boundary: PostgresBoundary
+    enforced = ENFORCED
 
     def __init__(self, url: PostgresUrl, patience: float, backups: Path) -> None:
         """`patience` is how many seconds to wait for another process's write lock."""
@@ -47,6 +50,7 @@ class PostgresDatabase(Database):
         self._channel = Channel(url, patience, lambda: self.in_transaction)
         self._commits = CommitListener(self._channel)
         self.clock = self._channel.clock
+        self.boundary = PostgresBoundary(self)
         self._wrote = False
         try:
             self._founded = schema.holds_a_store(self)
@@ -135,8 +139,17 @@ class PostgresDatabase(Database):
         ((uuid,),) = self.query("SELECT uuid FROM scheduler_store")
         copy_before_migration(self, version, self._backups / f"{uuid}.format-{version}.bak")
 
+    def before_migration(self) -> None:
+        self.boundary.suspend()
+
     def after_migration(self) -> None:
         schema.complete(self)
+        self.boundary.resume()
+
+    def version_numbers(self, flow: str) -> Row:
+        if self.boundary.is_enforced():
+            return self.query("SELECT * FROM boundary_numbers(?)", (flow,))[0]
+        return super().version_numbers(flow)
 
     def admit_people(self) -> list[str]:
         return grants.apply(self)

@@ -39,6 +39,8 @@ _REFUSALS = (
     psycopg.errors.ProgramLimitExceeded,
     psycopg.errors.RaiseException,
 )
+# The SQLSTATE with which the boundary's triggers refuse, in words that are meant for people.
+REFUSED = "SC001"
 # Text cannot hold NUL here, so it travels as a pair that sorts as it would.
 _ESCAPE = "\1"
 
@@ -138,6 +140,10 @@ def failure(url: PostgresUrl, role: str, error: psycopg.Error, lost: bool) -> Sc
     if isinstance(error, psycopg.errors.LockNotAvailable):
         advice = "is locked by another process; try again when that has finished"
         return StoreBusy(f"{url.public} {advice}", field="store")
+    if error.sqlstate == REFUSED:
+        return NotAllowed(cause)
+    if error.diag.source_function == "ExecWithCheckOptions":
+        return NotAllowed(f"this lies outside the environments of {role}; ask an admin")
     if isinstance(error, psycopg.errors.InsufficientPrivilege):
         return NotAllowed(
             f"the database does not let {role} do this ({cause}): a viewer may only read,"

@@ -3,6 +3,7 @@
 from scheduler_tui.errors import StoreTooOld, StoreUnavailable
 from storage.database import Database
 from storage.postgres import grants
+from storage.postgres.boundary.guard import OWN_COLUMNS
 
 _OWNER = """
 SELECT relowner::regrole::text, pg_has_role(relowner, 'MEMBER') FROM pg_class
@@ -24,7 +25,7 @@ def columns(database: Database, table: str) -> list[str]:
         " AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
         (table,),
     )
-    return [name for (name,) in rows]
+    return [name for (name,) in rows if name not in OWN_COLUMNS]
 
 
 def holds_a_store(database: Database) -> bool:

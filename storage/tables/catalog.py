@@ -44,6 +44,7 @@ class Tables:
         self.database = database
         self.location = database.location
         self.is_server = database.is_server
+        self.boundary = database.boundary
         self.schedules = ScheduleTable(database, "schedules", Schedule)
         self.triggers = TriggerTable(self.schedules)
         self.arrivals = ArrivalTable(database, "arrivals", Arrival)

@@ -7,6 +7,10 @@ class VersionTable(Table[FlowVersion]):
     def numbered(self, flow: str, number: int) -> FlowVersion | None:
         return self.first("WHERE flow = ? AND number = ?", flow, number)
 
+    def next_number(self, flow: str, *, tested: bool = False) -> int:
+        lowest, highest = (int(each or 0) for each in self.database.version_numbers(flow))
+        return min(lowest, 0) - 1 if tested else max(highest, 0) + 1
+
     def of_flow(self, flow: str) -> list[FlowVersion]:
         return self.select("WHERE flow = ? ORDER BY number DESC", flow)
 

@@ -13,6 +13,7 @@ from scheduler_tui.model.run import UNFINISHED, RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.access import is_enforced, is_team, sees_all
 from scheduler_tui.workspace.alerts.mutes import list_mutes
 from scheduler_tui.workspace.loops import running_loops, trouble_on
 from scheduler_tui.workspace.reports.forecast import soonest
@@ -74,6 +75,7 @@ def status(call: Call) -> int:
         if more := len(mutes[_MUTES_SHOWN:]):
             yield "Muted", f"{more:,} more; see `scheduler notify mute --list`"
         yield "Store", store_location(ws)
+        yield "Team", _team_words(call) if is_team(ws) else None
 
     record = {
         "running": bool(loops),
@@ -88,12 +90,19 @@ def status(call: Call) -> int:
         "windows": [window_record(window) for window in pauses],
         "store": store_location(ws),
         "sealed": sealed,
+        "enforced": store_info(ws).enforced,
         "lag_seconds": stalls.lag.total_seconds(),
         "stalls": [_stall_record(stall) for stall in stalls.found],
         "mutes": [mute_record(each) for each in mutes],
     }
     call.report(record, lambda: print_details(details()))
     return 0 if loops else 1
+
+
+def _team_words(call: Call) -> str:
+    if not is_enforced(call.ws):
+        return "not enforced"
+    return "enforced" if sees_all(call.ws) else "enforced; you see only your environments"
 
 
 def _stall_record(stall: Stall) -> dict[str, object]:

@@ -13,8 +13,14 @@ from scheduler_tui.cli.output import text
 from scheduler_tui.cli.workspace import open_workspace, sql_store
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.workspace.access import is_enforced
 from scheduler_tui.workspace.reports.selections import store_location
-from scheduler_tui.workspace.upkeep.store_copy import move_store, require_movable
+from scheduler_tui.workspace.upkeep.store_copy import (
+    NOT_ENFORCED_THERE,
+    move_store,
+    require_movable,
+)
+from storage.postgres.url import is_address
 
 
 @command(
@@ -38,7 +44,10 @@ def copy(
         raise BadInput("name a new file, or the URL of an empty database", field="target")
     ws = call.ws
     require_movable(ws)
-    call.confirm(f"Move {store_location(ws)}? It will fire nothing from then on.")
+    question = f"Move {store_location(ws)}? It will fire nothing from then on."
+    if is_enforced(ws) and not is_address(target):
+        question += f" And {NOT_ENFORCED_THERE}."
+    call.confirm(question)
     rows: Counter[str] = Counter()
     try:
         new = open_workspace(target, clock=call.clock)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from scheduler_tui.cli.admin import team_enforce  # noqa: F401 (it declares `team enforce`)
 from scheduler_tui.cli.arguments import Refs, schedule_names
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command

@@ -9,8 +9,9 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, REPORT
 from scheduler_tui.cli.workspace import sql_store
-from scheduler_tui.errors import BadInput
+from scheduler_tui.errors import BadInput, NotAllowed
 from scheduler_tui.timing.text.phrases import counted, listed
+from scheduler_tui.workspace.access import sees_all
 from scheduler_tui.workspace.settings import read_setting
 from scheduler_tui.workspace.upkeep.keep_days import days_kept
 from scheduler_tui.workspace.upkeep.retention import prune
@@ -69,6 +70,8 @@ def backup(
     """
     if file.strip() in ("", "-"):
         raise BadInput("give a file's name", field="file")
+    if not sees_all(call.ws):
+        raise NotAllowed("you see only a part of this store, which is no backup; ask an admin")
     path = Path(file).expanduser().absolute()
     back_up(sql_store(call.ws).database, path, call.ws.now(), replace=force)
     size = path.stat().st_size

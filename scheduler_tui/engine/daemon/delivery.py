@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
+from scheduler_tui.errors import NotAllowed
 from scheduler_tui.model.alerts.rule import Delivery, Rule
+from scheduler_tui.model.team.boundary import loop_refusal
+from scheduler_tui.workspace.access import is_enforced, whole_team
 from scheduler_tui.workspace.alerts.outbox import record_try, take_next
 from scheduler_tui.workspace.alerts.overflow import sum_up_excess
 from scheduler_tui.workspace.alerts.senders import PATIENCE, send
@@ -70,6 +73,9 @@ def send_pending(ws: Workspace, deadline: float = DEADLINE) -> Sent:
 
     A rule that fails gets more tries only while others are being served, so that this ends.
     """
+    if is_enforced(ws) and loop_refusal(whole_team(ws), ws.actor):
+        # Or a member of one environment could have calls made from another's machine.
+        raise NotAllowed("on an enforced store, each environment's loop sends its messages")
     tries, sent = _Tries(deadline), Sent()
     failing: set[int] = set()
     sum_up_at = 0.0

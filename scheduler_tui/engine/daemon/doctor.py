@@ -18,7 +18,7 @@ from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.zone_data import zone_rules, zone_sources
 from scheduler_tui.timing.zones import machine_zone
-from scheduler_tui.workspace.access import is_team
+from scheduler_tui.workspace.access import is_enforced, is_team
 from scheduler_tui.workspace.alerts.mutes import list_mutes, muted_words
 from scheduler_tui.workspace.alerts.rules import list_rules, unheard_failures
 from scheduler_tui.workspace.alerts.senders import find_sendmail
@@ -26,6 +26,7 @@ from scheduler_tui.workspace.loops import dropped_on, running_loops, trouble_on
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.schedules.advice import job_advice
+from scheduler_tui.workspace.team.boundary import what_is_not_held, what_stops
 from scheduler_tui.workspace.workspace import Workspace
 
 Verdict = Literal["ok", "warning", "failed"]
@@ -216,6 +217,28 @@ def _alerts(ws: Workspace) -> Findings:
         yield "ok", f"{counted(len(rules), 'rule')}, with no message failing"
 
 
+def _team(ws: Workspace) -> Findings:
+    if not is_team(ws):
+        return
+    if ws.store.boundary is None:
+        if not all(each.may("member", None) for each in ws.store.people.all() if each.active):
+            words = "on SQLite only this program holds people to their roles and environments"
+            yield "warning", f"{words}; for a boundary, move to PostgreSQL"
+        return
+    enforced, stopping, gaps = is_enforced(ws), what_stops(ws), what_is_not_held(ws)
+    if enforced:
+        yield from (("failed", each.message) for each in stopping)
+    else:
+        words = "it is not enforced, so any member can read and change every environment"
+        yield "warning", f"{words}; see `scheduler team enforce --dry-run`"
+        yield from (("warning", f"once it is enforced, {each.message}") for each in stopping)
+    for gap in gaps:
+        # Containers on one machine look like one user, and an address may be no secret.
+        yield "failed" if enforced and gap.kind in ("person", "table") else "warning", gap.message
+    if enforced and not (stopping or gaps):
+        yield "ok", "the database holds each person and each loop to their environments"
+
+
 def _live(ws: Workspace) -> Iterator[Schedule]:
     return ws.store.schedules.each(ScheduleFilter(finished=False))
 
@@ -231,4 +254,5 @@ _CHECKS: dict[str, Callable[[Workspace], Findings]] = {
     "store": _store,
     "schedules": _schedules,
     "alerts": _alerts,
+    "team": _team,
 }

@@ -6,8 +6,8 @@ from scheduler_tui.engine.peers import (
     require_safe_for_root,
 )
 from scheduler_tui.model.run import Run
-from scheduler_tui.workspace.access import is_shared
-from scheduler_tui.workspace.loops import running_loops
+from scheduler_tui.workspace.access import is_enforced, is_shared
+from scheduler_tui.workspace.loops import is_unattended, running_loops
 from scheduler_tui.workspace.runs.queue import open_task, target_of
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -18,12 +18,17 @@ def has_a_loop(ws: Workspace, run: Run) -> bool:
 
 
 def needs_a_host(ws: Workspace, run: Run) -> bool:
-    """On a shared store, a protected environment's jobs never start on a person's machine."""
+    """On a shared store, a protected environment's jobs never start on a person's machine.
+
+    On an enforced store no job does, since it would get that person's login.
+    """
     environment = ws.store.environments.named(run.environment) if is_shared(ws) else None
-    return environment is not None and environment.protected
+    return environment is not None and (environment.protected or is_enforced(ws))
 
 
 def is_left_to_hosts(ws: Workspace, run: Run) -> bool:
+    if is_enforced(ws):
+        return not is_unattended(ws, run)
     return is_shared(ws) and (has_a_loop(ws, run) or (needs_a_host(ws, run) and not run.executing))
 
 
@@ -56,7 +61,8 @@ def where_it_starts(ws: Workspace, host: str, run: Run) -> str | None:
         return None
     lack = f"no loop is running that can take run {run.id}"
     if needs_a_host(ws, run):
-        return f"{lack}; {run.environment} is protected, so it waits for a host."
+        why = "the store is enforced" if is_enforced(ws) else f"{run.environment} is protected"
+        return f"{lack}; {why}, so it waits for a host."
     if task.target in (None, host, *(known.labels if known else ())):
         return f"{lack}, so it runs here, on {host}."
     return None

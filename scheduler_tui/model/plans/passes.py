@@ -11,6 +11,7 @@ from scheduler_tui.model.plans.writes import Writes
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.model.team.host import Host
+from scheduler_tui.model.team.people import Team
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class StoreInfo:
     sealed: str | None
     # A store that has moved takes no changes either.
     moved: bool = False
+    # Whether the database holds people to their environments.
+    enforced: bool = False
 
 
 @dataclass
@@ -65,6 +68,7 @@ class Found:
 
     info: StoreInfo
     hosts: list[Host]
+    team: Team
     # Says who else can write to the store. Only root asks.
     other_writer: str | None
     due: list[Schedule]

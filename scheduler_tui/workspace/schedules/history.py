@@ -84,7 +84,8 @@ def made_with(ws: Workspace, change: Change) -> list[Change]:
     """It and the other changes to schedules that were made as one with it, newest first."""
     if change.batch is None:
         return [change]
-    batch = ws.store.changes.each(ChangeFilter(batch=change.batch))
+    # Somebody who cannot see these changes may have given the same number to theirs.
+    batch = ws.store.changes.each(ChangeFilter(batch=change.batch, actor=change.actor))
     return [each for each in batch if each.alters_schedule]
 
 

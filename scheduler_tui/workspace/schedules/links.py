@@ -10,6 +10,7 @@ from scheduler_tui.model.names import FullName
 from scheduler_tui.model.schedule import Schedule, heard_all
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.starts.triggers import Senders
+from scheduler_tui.workspace.access import require_within
 from scheduler_tui.workspace.lookup import name_hint, schedule_named
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -109,6 +110,7 @@ def _find_sender(ws: Workspace, spec: Spec, name: str) -> FullName:
         hint = name_hint(ws, name) or "; add that first"
         words = f"{spec.name or 'it'} cannot wait for {name!r}, as no schedule has that name"
         raise BadInput(words + hint, field=_FIELD)
+    require_within(ws, spec.env, found.environment, _FIELD)
     return found.full_name
 
 

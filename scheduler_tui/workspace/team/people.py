@@ -14,6 +14,7 @@ from scheduler_tui.model.team.people import Person, Role, run_refusal
 from scheduler_tui.workspace.access import (
     environments_of,
     find_environment,
+    is_enforced,
     is_team,
     refusal,
     require_role,
@@ -22,6 +23,7 @@ from scheduler_tui.workspace.flows.progress import outermost_run
 from scheduler_tui.workspace.lookup import Ref, find_schedule, find_schedules
 from scheduler_tui.workspace.records import record_change, record_schedule_change
 from scheduler_tui.workspace.schedules.enable import changeable
+from scheduler_tui.workspace.team.boundary import refused_loops, unheld_people
 from scheduler_tui.workspace.team.runners import may_run
 from scheduler_tui.workspace.upkeep.keep_days import days_kept
 from scheduler_tui.workspace.workspace import Workspace
@@ -200,8 +202,10 @@ def _save(ws: Workspace, action: str, before: Person | None, person: Person) -> 
     stopping = what_would_stop(ws, person)
     if person != before:
         person = _write(ws, action, before, person)
+    findings = [*refused_loops(ws), *unheld_people(ws)] if is_enforced(ws) else []
+    schedules, warnings = may_run(ws, person), [each.message for each in findings]
     # Last, because admins may be giving up their own access.
-    return PersonChange(person, may_run(ws, person), stopping, ws.store.people.admit())
+    return PersonChange(person, schedules, stopping, warnings + ws.store.people.admit())
 
 
 def _write(ws: Workspace, action: str, before: Person | None, person: Person) -> Person:

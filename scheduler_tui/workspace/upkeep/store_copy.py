@@ -8,11 +8,16 @@ from scheduler_tui.keeper.output import read_output
 from scheduler_tui.model.limits import MIB
 from scheduler_tui.timing.text.instants import format_second
 from scheduler_tui.timing.text.phrases import counted
-from scheduler_tui.workspace.access import is_team, require_role
+from scheduler_tui.workspace.access import is_enforced, is_team, require_role
 from scheduler_tui.workspace.records import record_change
+from scheduler_tui.workspace.team.boundary import enforce
 from scheduler_tui.workspace.team.people import make_admin
 from scheduler_tui.workspace.upkeep.keep_days import days_kept, store_decides
 from scheduler_tui.workspace.workspace import Workspace
+
+NOT_ENFORCED_THERE = (
+    "a SQLite store is not enforced: whoever can open it can read and change it all"
+)
 
 
 def require_movable(ws: Workspace) -> None:
@@ -50,6 +55,10 @@ def move_store(ws: Workspace, target: Workspace, copy_rows: Callable[[], None]) 
             if is_team(target):
                 make_admin(target, "add_user")
             warnings = target.store.people.admit()
+            if is_enforced(ws) and target.store.boundary:
+                enforce(target)
+            elif is_enforced(ws):
+                warnings.append(NOT_ENFORCED_THERE)
             # If the next two commits do not both happen, at most the source fires.
             target.store.seal(
                 f"this is a copy of {here} that was interrupted; if that one says it has moved,"

@@ -1,0 +1,1 @@
+"""What `team enforce` puts into the database: row-level security, and triggers beside it."""
