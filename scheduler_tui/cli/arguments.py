@@ -16,7 +16,7 @@ def schedule_names(ctx: typer.Context, incomplete: str) -> list[str]:
     """For the shell's Tab key, which must stay quiet whatever is wrong."""
     store = ctx.params.get("flag_store") or ctx.find_root().params.get("store")
     try:
-        with closing(open_named(store, system_clock, may_make=False)) as ws:
+        with closing(open_named(store, system_clock, "show", may_make=False)) as ws:
             return [name for name in refs_starting(ws, incomplete) if name.isprintable()]
     except (SchedulerError, OSError, ValueError):
         return []

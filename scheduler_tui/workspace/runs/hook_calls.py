@@ -69,7 +69,7 @@ def _require_on(ws: Workspace, schedule: Schedule) -> None:
 
 
 def _require_only_data(ws: Workspace, schedule: Schedule, data: Data, field: str) -> None:
-    supplied = find_environment(ws, schedule.environment).variables if schedule.flow else {}
+    supplied = find_environment(ws, schedule.environment).variables
     if isinstance(event := data.get("event"), dict) and "rule" in event:
         # It would pass for the rule that started the run, and keep that rule from acting.
         raise BadInput("'event.rule' is the scheduler's to set; use another name", field=field)

@@ -159,7 +159,6 @@ def test_a_flow_may_call_another_book_a_reminder_and_ask(ci, cli, bench, ws):
 
 
 def test_it_overrules_no_switch_and_sets_only_data(ci, cli, ws):
-    cli("env edit default --var token=hush")
     assert "scheduler's to set" in ci("run deploy --set state=x", code=2).err
     ci("run deploy --set region", code=2)
     ci("run deploy --key ''", code=2)
@@ -171,10 +170,8 @@ def test_it_overrules_no_switch_and_sets_only_data(ci, cli, ws):
     assert ws.store.requests.unanswered(1) == []
 
 
-def test_it_hears_of_a_refusal_by_the_loop(ci, cli, bench, ws):
+def test_it_hears_of_a_refusal_by_the_loop(ci, cli, bench):
     cli("env edit default --var target=hush")
-    deploy(ws, flow_of_steps('run = "true"'))
-    bench.edit("deploy", flow="f")
     line = "run deploy --set target=mine --key b1 --wait"
     refusal = while_the_loop_works(bench, lambda: ci(line, code=4)).err
     assert "environment's to set" in refusal
