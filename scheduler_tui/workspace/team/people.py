@@ -209,7 +209,8 @@ def _save(ws: Workspace, action: str, before: Person | None, person: Person) -> 
 
 
 def _write(ws: Workspace, action: str, before: Person | None, person: Person) -> Person:
-    record_change(ws, action, person.name, before and _recorded(ws, before), _recorded(ws, person))
+    old = _recorded(ws, before) if before else None
+    record_change(ws, action, person.name, old, _recorded(ws, person))
     if before is None:
         return ws.store.people.add(person)
     return ws.store.people.update(
