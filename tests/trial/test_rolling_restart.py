@@ -42,8 +42,8 @@ class RollingRestart(Trial):
 
 @pytest.mark.timeout(300)
 def test_a_rolling_restart_loses_and_doubles_nothing(tmp_path, postgres):
-    trial = RollingRestart(Plan(), tmp_path, postgres)
+    trial = RollingRestart(Plan(jobs_per_kill=8), tmp_path, postgres)
     audit = trial.run()
     assert audit.faults == {kind: [] for kind in FAULTS}
-    assert audit.tally["jobs"] > 9 * Plan.jobs_per_kill
+    assert audit.tally["jobs"] > 9 * trial.plan.jobs_per_kill
     assert audit.tally["flows"] == 9

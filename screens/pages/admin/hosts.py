@@ -66,7 +66,10 @@ class HostsPage(ListPage[HostStatus]):
         self.rows.show(hosts)
         states = [each.state for each in hosts]
         silent = Text(f"✗ {states.count('silent')} silent", BAD) if "silent" in states else None
-        self.entitle("Hosts", f"{counted(states.count('running'), 'loop')} running", silent)
+        count = sum(bool(each.drain) for each in hosts if each.state != "retired")
+        drained = Text(f"‖ {count} drained", WARNING) if count else None
+        running = f"{counted(states.count('running'), 'loop')} running"
+        self.entitle("Hosts", running, drained, silent)
         self.show_details()
 
     def tick(self) -> None:

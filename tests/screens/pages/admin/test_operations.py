@@ -97,7 +97,7 @@ async def test_a_host_is_drained_and_that_is_undone(seeded):
         await user.press("M", "j", "p")
         (name,) = drained()
         assert user.toast == f"{name} takes no new work; its runs go on."
-        assert "Drain" in user.line_with("›")
+        assert "1 drained" in user.line_with("Hosts")
         await user.press("p")
         assert drained() == []
         await user.press("u")
