@@ -27,15 +27,15 @@ def parse_flow(text: str, label: str, folder: str) -> FlowFile:
 def with_commit(file: FlowFile, path: str) -> FlowFile:
     """Takes the message, author and date of the file's last commit, if it is still as committed."""
     name = os.path.basename(path)
-    commit = _git(file.folder, "log", "-1", "--format=%at%n%an%n%s", "--", name)
-    if not commit or _git(file.folder, "status", "--porcelain", "--", name) != "":
+    commit = git(file.folder, "log", "-1", "--format=%at%n%an%n%s", "--", name)
+    if not commit or git(file.folder, "status", "--porcelain", "--", name) != "":
         return file
     seconds, author, message = commit.split("\n", 2)
     at = datetime.fromtimestamp(int(seconds), UTC)
     return replace(file, message=message.strip(), author=author, at=at)
 
 
-def _git(folder: str, *arguments: str) -> str | None:
+def git(folder: str, *arguments: str) -> str | None:
     """None where there is no git, or no repository."""
     command = ["git", "--literal-pathspecs", "-c", "log.showSignature=false", "-C", folder]
     try:

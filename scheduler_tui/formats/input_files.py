@@ -10,7 +10,6 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput, NotFound
 from scheduler_tui.model import limits
-from scheduler_tui.model.fields.locations import located
 from scheduler_tui.timing.text.phrases import quoted
 
 STANDARD_INPUT = "-"
@@ -60,10 +59,13 @@ def read_file(path: str | Path, long_if: re.Pattern[bytes] | None = None) -> str
         raise BadInput(f"{file_label(path)}: line {line} is not UTF-8; save it as UTF-8") from None
 
 
-def read_table(path: str | Path, long_if: re.Pattern[bytes] | None = None) -> dict[str, Any]:
-    text = read_file(path, long_if)
-    with located(file_label(path)):
-        return parse_table(text, is_json=str(path).lower().endswith(".json"))
+def read_start(path: str) -> bytes:
+    """Enough to tell what kind of file it is."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(limits.FILE_BYTES)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}") from None
 
 
 def parse_table(text: str, *, is_json: bool = False) -> dict[str, Any]:

@@ -22,6 +22,14 @@ Schema = dict[str, Any]
 def schedules_schema() -> Schema:
     schema = _base("schedules")
     _add_fields(schema["$defs"]["schedule"], set(SCHEDULE_KEYS), typed=FIELDS)
+    settings = schema["$defs"]["schedule"]["properties"]
+    schema["properties"]["defaults"]["properties"] = {
+        key: {"$ref": f"#/$defs/schedule/properties/{key}"} for key in settings if key != "name"
+    }
+    # What a schedule must say, the defaults may say for it.
+    required = schema["$defs"]["schedule"].pop("allOf")
+    schema["if"] = {"not": {"required": ["defaults"]}}
+    schema["then"] = {"properties": {"schedules": {"items": {"allOf": required}}}}
     schema["$defs"]["rule"]["properties"]["on"]["anyOf"][1]["items"] = {"enum": [*EVENT_WORDS]}
     return schema
 

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.formats.export import export_file
+from scheduler_tui.formats.file_set import read_files
 from scheduler_tui.formats.schedule_file import (
     FILE_KEYS,
     SCHEDULE_KEYS,
-    read_schedule_file,
 )
 from scheduler_tui.formats.schemas import schedules_schema
 from scheduler_tui.model.alerts.event import EventKind
@@ -25,7 +25,7 @@ from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.spec import Missed, Overlap
-from scheduler_tui.workspace.schedules.apply import apply_file
+from scheduler_tui.workspace.files.apply import apply_files
 from scheduler_tui.workspace.schedules.edits import add_schedule
 
 SCHEMA = schedules_schema()
@@ -243,7 +243,7 @@ def test_export_then_apply_gives_the_same_schedules(tmp_path, clock):
         jsonschema.validate(json.loads(text) if as_json else tomllib.loads(text), SCHEMA)
         (folder / "file").write_bytes(text.encode())
         for ws in (new, new, old):
-            apply_file(ws, read_schedule_file(str(folder / "file")))
+            apply_files(ws, read_files([str(folder / "file")]))
             assert ws.store.changes.count(ChangeFilter()) == len(schedules)
         assert stored(new) == stored(old)
         old.store.close()

@@ -8,14 +8,15 @@ import pytest
 
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.formats.export import export_file
-from scheduler_tui.formats.schedule_file import SCHEDULE_KEYS, read_schedule_file
+from scheduler_tui.formats.file_set import read_files
+from scheduler_tui.formats.schedule_file import SCHEDULE_KEYS
 from scheduler_tui.importers.crontab.export import export_crontab
 from scheduler_tui.importers.crontab.lines import join_input, parse_crontab, split_input
 from scheduler_tui.importers.crontab.places import CrontabFile
 from scheduler_tui.importers.crontab.review import review_crontab
 from scheduler_tui.importers.review import import_jobs
 from scheduler_tui.model.alerts.rule_input import RULE_FIELDS
-from scheduler_tui.workspace.schedules.apply import apply_file
+from scheduler_tui.workspace.files.apply import apply_files
 
 pytestmark = pytest.mark.databases("sqlite")
 
@@ -88,11 +89,11 @@ def test_files_of_schedules(ws, tmp_path):
             for content in (mutated(rng, TOML), as_json):
                 path.write_bytes(content)
                 try:
-                    created += len(apply_file(ws, read_schedule_file(str(path))).created)
+                    created += len(apply_files(ws, read_files([str(path)])).created)
                 except SchedulerError:
                     continue
-                assert not apply_file(ws, read_schedule_file(str(path))).changed
+                assert not apply_files(ws, read_files([str(path)])).changed
                 path.write_bytes(export_file(ws, as_json=False).text.encode())
                 with ws.dry_run():
-                    assert not apply_file(ws, read_schedule_file(str(path))).created
+                    assert not apply_files(ws, read_files([str(path)])).created
     assert created > ROUNDS / 10

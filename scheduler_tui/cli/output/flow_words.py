@@ -31,20 +31,24 @@ from scheduler_tui.workspace.flows.progress import (
 _MOST_FAILURES = 10
 
 
-def report_deploys(call: Call, deploys: Sequence[Deploy], *, only_checked: bool = False) -> None:
+def report_deploys(
+    call: Call, deploys: Sequence[Deploy], *, only_checked: bool = False, **facts: bool
+) -> None:
     """One file gives one JSON object, and several a list."""
     lines = []
     for deploy in deploys:
         lines.append(_would_be(deploy) if only_checked else _done(deploy))
-        changed = [each for each in deploy.schedules if each.outcome not in ("unchanged", "passed")]
+        changed = [each for each in deploy.schedules if each.is_change]
         lines += [f"  {'would be ' * only_checked}{each.outcome}: {each.name}" for each in changed]
-    records = [deploy_record(each) for each in deploys]
+    records = [deploy_record(each) | facts for each in deploys]
     call.report(records[0] if len(records) == 1 else records, "\n".join(lines))
     for deploy in deploys:
         for warning in deploy.warnings:
             text.warn(f"{deploy.flow}: {warning}")
         for schedule in deploy.held:
-            text.warn(f"{schedule.name} is held: {schedule.held}")
+            text.warn(
+                f"{schedule.name} {'would be' if only_checked else 'is'} held: {schedule.held}"
+            )
     if not only_checked and any(each.spec for deploy in deploys for each in deploy.schedules):
         call.warn_if_no_loop()
 

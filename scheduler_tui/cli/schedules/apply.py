@@ -1,10 +1,11 @@
-"""`apply` and `schema`: schedules that are kept in a file."""
+"""`apply` and `schema`: schedules and flows that are kept in files."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing
+import os
+from collections.abc import Iterator
+from contextlib import closing
 from itertools import chain, islice
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -12,133 +13,132 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, REPORT
 from scheduler_tui.cli.output import text
+from scheduler_tui.cli.output.file_plans import (
+    SHOWN,
+    applied_record,
+    checked_record,
+    print_applied,
+    print_checked,
+)
 from scheduler_tui.cli.output.progress_bar import with_progress
-from scheduler_tui.formats.schedule_file import read_schedule_file
-from scheduler_tui.model.fields.spec_fields import mask_credentials
-from scheduler_tui.timing.text.phrases import counted
-from scheduler_tui.timing.text.words import describe
+from scheduler_tui.formats.file_set import read_files
+from scheduler_tui.model.fields.values import read_label
+from scheduler_tui.timing.text.advice import advise
+from scheduler_tui.workspace.files.applied import Applied
+from scheduler_tui.workspace.files.apply import apply_files
+from scheduler_tui.workspace.files.drift import check_files
+from scheduler_tui.workspace.files.file_set import FileSet
 from scheduler_tui.workspace.schedules.advice import advice_for, command_advice
-from scheduler_tui.workspace.schedules.apply import Applied, apply_file
 from scheduler_tui.workspace.schedules.limit_advice import limit_advice
 from scheduler_tui.workspace.workspace import Workspace
-
-# The most lines of each kind that are printed. `--json` has them all.
-_SHOWN = 200
 
 
 @command(
     "apply",
     CHANGE,
-    examples=["scheduler apply jobs.toml --dry-run", "scheduler apply jobs.toml --prune"],
+    examples=[
+        "scheduler apply jobs.toml --dry-run",
+        "scheduler apply jobs/ --env staging --prune",
+        "scheduler apply jobs/ --env production --checkout /srv/app --check",
+    ],
 )
 def apply(
     call: Call,
-    file: Annotated[str, typer.Argument(metavar="FILE", help="TOML or JSON; - is standard input.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PATH...", help="TOML or JSON files, or folders; - is standard input."
+        ),
+    ],
+    env: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Apply to this environment, and no other.")
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")
     ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only show where the store differs; exit 1 if it does.")
+    ] = False,
     prune: Annotated[
-        bool, typer.Option("--prune", help="Delete what this file once made and no longer holds.")
+        bool, typer.Option("--prune", help="Delete what the files once made and no longer hold.")
     ] = False,
     skip_past: Annotated[
         bool, typer.Option("--skip-past", help="Leave out new schedules whose times have passed.")
     ] = False,
-) -> None:
-    """Make the schedules and rules agree with a file.
+    checkout: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Where the hosts have this checkout (default: here)."),
+    ] = None,
+    source: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="What --prune knows it by (default: its own name)."),
+    ] = None,
+) -> int:
+    """Make the schedules, rules and flows agree with files.
 
-    Schedules are matched by name. All of the file is applied or none of it, and applying it
-    again changes nothing.
+    Schedules are matched by environment and name. All of the files are applied or none, and
+    applying them again changes nothing.
     """
+    files = read_files(
+        paths,
+        None if env is None else read_label(env, "env"),
+        checkout=checkout,
+        source=None if source is None else read_label(source, "source"),
+        commits=not check,
+    )
+    if check:
+        return _check(call, files, skip_past)
     ws = call.ws
-    with ExitStack() as stack:
-        wanted = read_schedule_file(file)
-        entries = stack.enter_context(closing(with_progress(wanted.entries, "Applying")))
-        with ws.dry_run() if dry_run else ws.transaction():
-            applied = apply_file(
-                ws, wanted, prune=prune, skip_past=skip_past, progress=lambda _: entries
-            )
-    call.report(_record(applied, dry_run), lambda: _print_plan(applied, dry_run))
-    for warning in islice(chain(applied.notes, _advice(ws, applied)), _SHOWN):
+    with (
+        closing(with_progress(files.entries, "Applying")) as entries,
+        ws.dry_run() if dry_run else ws.transaction(),
+    ):
+        applied = apply_files(
+            ws, files, prune=prune, skip_past=skip_past, progress=lambda _: entries
+        )
+    record = applied_record(applied, dry_run) | _passed_over(files)
+    call.report(record, lambda: print_applied(applied, dry_run))
+    is_elsewhere = checkout is not None and not os.path.isdir(checkout)
+    for warning in islice(chain(applied.notes, _advice(ws, applied, is_elsewhere)), SHOWN):
         text.warn(warning)
-    if not dry_run and (applied.created or applied.changed):
+    if not dry_run and (applied.created or applied.changed or applied.flows_deployed):
         call.warn_if_no_loop()
+    return 0
 
 
 @command("schema", REPORT, examples=["scheduler schema"])
 def schema(call: Call) -> None:
-    """Print the JSON Schema of the file that `apply` reads."""
+    """Print the JSON Schema of the files of schedules that `apply` reads."""
     from scheduler_tui.formats.schemas import schedules_schema
 
     print(json.dumps(schedules_schema(), indent=2))
 
 
-def _advice(ws: Workspace, applied: Applied) -> Iterator[str]:
-    """Past the first schedules of a long file, only the commands' text and limits are checked."""
-    for number, spec in enumerate([*applied.changed_to, *applied.created]):
-        if number < _SHOWN:
+def _check(call: Call, files: FileSet, skip_past: bool) -> int:
+    checked = check_files(call.ws, files, skip_past=skip_past)
+    call.report(checked_record(checked) | _passed_over(files), lambda: print_checked(call, checked))
+    for note in checked.notes[:SHOWN]:
+        text.warn(note)
+    return 1 if checked.drift else 0
+
+
+def _passed_over(files: FileSet) -> dict[str, list[str]]:
+    return {"passed_over": list(files.passed_over.values())}
+
+
+def _advice(ws: Workspace, applied: Applied, is_elsewhere: bool) -> Iterator[str]:
+    """Programs and folders are looked for only where the checkout is, and for the first so many."""
+    for deploy in applied.flows_deployed:
+        yield from (f"{deploy.flow}: {warning}" for warning in deploy.warnings)
+        yield from (f"{schedule.name} is held: {schedule.held}" for schedule in deploy.held)
+    for number, spec in enumerate([*applied.changed_to, *applied.created.values()]):
+        if is_elsewhere:
+            advice = command_advice(spec.command or "", spec.job.shell)
+            advice += advise(spec.when, ws.now())
+        elif number < SHOWN:
             advice = advice_for(ws, spec)
         else:
             advice = command_advice(spec.command or "", spec.job.shell) + limit_advice(ws, spec)
         yield from (f"{spec.name}: {words}" for words in advice)
     for rule in applied.rules_created:
         yield from (f"a rule: {words}" for words in command_advice(rule.get("command", "")))
-
-
-def _record(applied: Applied, dry_run: bool) -> dict[str, Any]:
-    return {
-        "created": [spec.name for spec in applied.created],
-        "changed": list(applied.changed),
-        "unchanged": applied.unchanged,
-        "pruned": applied.pruned,
-        "differences": {
-            name: [{"field": field, "before": old, "after": new} for field, old, new in rows]
-            for name, rows in applied.changed.items()
-        },
-        "rules": {
-            "created": applied.rules_created,
-            "unchanged": applied.rules_unchanged,
-            "pruned": applied.rules_pruned,
-        },
-        "notes": applied.notes,
-        "dry_run": dry_run,
-    }
-
-
-def _print_plan(applied: Applied, dry_run: bool) -> None:
-    for spec in applied.created[:_SHOWN]:
-        work = f"flow {spec.flow}" if spec.flow else mask_credentials(spec.command or "")
-        text.say(text.one_line(f"+ {spec.name}: {describe(spec.when)}: {work[:200]}"), "green")
-    for name, rows in list(applied.changed.items())[:_SHOWN]:
-        text.say(f"~ {name}", "yellow")
-        for field, old, new in rows:
-            change = "a hidden value changes" if old == new else f"{_shown(old)} → {_shown(new)}"
-            text.say(f"    {field}: {change}")
-    for name in applied.pruned[:_SHOWN]:
-        text.say(f"- {name}", "red")
-    for sign, style, rules in (
-        ("+", "green", applied.rules_created),
-        ("-", "red", applied.rules_pruned),
-    ):
-        for rule in rules[:_SHOWN]:
-            text.say(f"{sign} rule: {_rule_words(rule)}", style)
-    counts = {
-        "created": len(applied.created),
-        "changed": len(applied.changed),
-        "unchanged": len(applied.unchanged),
-        "pruned": len(applied.pruned),
-    }
-    if max(counts["created"], counts["changed"], counts["pruned"]) > _SHOWN:
-        text.say(f"These are the first {_SHOWN} of each kind; --json names all.", "dim")
-    summary = ", ".join(f"{count:,} {word}" for word, count in counts.items())
-    if applied.rules_created or applied.rules_pruned:
-        rules_created = counted(len(applied.rules_created), "rule")
-        summary += f"; {rules_created} created, {len(applied.rules_pruned)} pruned"
-    text.say(f"Dry run, so nothing was saved: {summary}." if dry_run else f"{summary}.")
-
-
-def _shown(value: object) -> str:
-    return "none" if value is None else text.shortened(json.dumps(value, ensure_ascii=False), 300)
-
-
-def _rule_words(rule: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key} = {_shown(value)}" for key, value in rule.items())

@@ -48,6 +48,9 @@ def deploy(
     message: Annotated[
         str | None, typer.Option(metavar="TEXT", help="About this version (default: its commit's).")
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")
+    ] = False,
 ) -> None:
     """Check a flow's file, and make it the version that runs in an environment.
 
@@ -55,15 +58,16 @@ def deploy(
     """
     files = [with_commit(read_flow_file(path), path) for path in paths]
     files = [replace(file, message=message or file.message) for file in files]
-    report_deploys(call, deploys.deploy_flows(call.ws, files, read_label(env, "env")))
+    with call.ws.dry_run() if dry_run else call.ws.transaction():
+        done = deploys.deploy_flows(call.ws, files, read_label(env, "env"))
+    report_deploys(call, done, only_checked=dry_run, dry_run=dry_run)
 
 
 @command("flow check", REPORT, examples=["scheduler flow check booking.toml"])
 def check(call: Call, paths: Files, env: Env = DEFAULT_ENVIRONMENT) -> None:
     """Check a flow's file as a deploy would, and change nothing."""
     files, env = [read_flow_file(path) for path in paths], read_label(env, "env")
-    checked = [deploys.check_flow(call.ws, file, env, files) for file in files]
-    report_deploys(call, checked, only_checked=True)
+    report_deploys(call, deploys.check_flows(call.ws, files, env), only_checked=True)
 
 
 @command(

@@ -1,7 +1,8 @@
 """Deploying, rolling back and removing flows. Runs and reminders in flight are left alone."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -43,6 +44,8 @@ class FlowFile:
     message: str = ""
     author: str | None = None
     at: datetime | None = None
+    # Its source, if `apply` deploys it.
+    declared_in: str | None = None
 
     @property
     def flow(self) -> Flow:
@@ -61,6 +64,10 @@ class Deploy:
     schedules: list[Planned]
     warnings: list[str]
     held: Sequence[Schedule] = ()
+
+    @property
+    def changes_anything(self) -> bool:
+        return self.previous != self.version or any(each.is_change for each in self.schedules)
 
 
 def check_flow(
@@ -104,12 +111,35 @@ def deploy_flows(
     ws: Workspace, files: Sequence[FlowFile], environment: str = DEFAULT_ENVIRONMENT
 ) -> list[Deploy]:
     """All of them or none, so flows that remind each other can arrive together."""
+    require_distinct(files)
+    with deploying(ws, files, environment) as deploys:
+        return deploys
+
+
+def check_flows(ws: Workspace, files: Sequence[FlowFile], environment: str) -> list[Deploy]:
+    return [check_flow(ws, file, environment, files) for file in files]
+
+
+def require_distinct(files: Sequence[FlowFile]) -> None:
     paths: dict[str, str] = {}
     for file in files:
         if (first := paths.setdefault(file.document["name"], file.path)) != file.path:
             raise BadInput(f"{first} and {file.path} are the same flow; deploy one", field="file")
+
+
+@contextmanager
+def deploying(
+    ws: Workspace, files: Sequence[FlowFile], environment: str, action: str = "deploy"
+) -> Iterator[list[Deploy]]:
+    """Schedules are held only at its end, so those that are made to fit meanwhile never are."""
     with ws.transaction():
-        return [_deploy(ws, file, environment, files, "deploy") for file in files]
+        known = [holds_of(ws, environment, file.document["name"]) for file in files]
+        deploys = [_deploy(ws, file, environment, files, action) for file in files]
+        yield deploys
+        deploys[:] = (
+            replace(each, held=review_holds(ws, environment, each.flow, holds, rearm=True))
+            for each, holds in zip(deploys, known, strict=True)
+        )
 
 
 def roll_back(
@@ -136,7 +166,9 @@ def roll_back(
             document=json.loads(version.document),
             source=version.source,
         )
-        return _deploy(ws, file, environment, (), "rollback")
+        with deploying(ws, [file], environment, "rollback") as deploys:
+            pass
+        return deploys[0]
 
 
 def remove_flow(ws: Workspace, name: str, environment: str | None = None) -> list[Deployment]:
@@ -188,11 +220,12 @@ def _deploy(
         if step.kind == "remind":
             authorize_in(ws, step.action.get("env", environment))
     name, store = deploy.flow, ws.store
-    known = holds_of(ws, environment, name)
     if deploy.is_new_version:
         store.versions.add(version_from(ws, file, deploy.version))
     live = store.deployments.live(name, environment)
-    if not live or (live[0].version, live[0].folder) != (deploy.version, file.folder):
+    source = file.declared_in or (live[0].source if live else None)
+    wanted = deploy.version, file.folder, source
+    if not live or (live[0].version, live[0].folder, live[0].source) != wanted:
         for each in live:
             store.deployments.update(each, live=False)
         store.deployments.add(
@@ -203,13 +236,12 @@ def _deploy(
                 folder=file.folder,
                 actor=ws.actor,
                 at=ws.now(),
+                source=source,
             )
         )
         before = _facts(environment, deploy.previous) if deploy.previous else None
         record_change(ws, action, f"flow {name}", before, _facts(environment, deploy.version))
-    warnings = deploy.warnings + carry_out(ws, deploy.schedules)
-    held = review_holds(ws, environment, name, known, rearm=True)
-    return replace(deploy, warnings=warnings, held=held)
+    return replace(deploy, warnings=deploy.warnings + carry_out(ws, deploy.schedules))
 
 
 def _same_content(version: FlowVersion, file: FlowFile) -> bool:

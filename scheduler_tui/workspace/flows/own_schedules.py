@@ -33,6 +33,10 @@ class Planned:
     spec: Spec | None = None
     off: bool = False
 
+    @property
+    def is_change(self) -> bool:
+        return self.outcome not in ("unchanged", "passed")
+
 
 def source_of(flow: str, environment: str) -> str:
     return f"flow:{flow}/{environment}"

@@ -1,0 +1,1 @@
+"""Making the store agree with files, and telling where it does not."""
