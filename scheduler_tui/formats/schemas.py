@@ -24,7 +24,7 @@ def schedules_schema() -> Schema:
     _add_fields(schema["$defs"]["schedule"], set(SCHEDULE_KEYS), typed=FIELDS)
     settings = schema["$defs"]["schedule"]["properties"]
     schema["properties"]["defaults"]["properties"] = {
-        key: {"$ref": f"#/$defs/schedule/properties/{key}"} for key in settings if key != "name"
+        key: each for key, each in settings.items() if key != "name"
     }
     # What a schedule must say, the defaults may say for it.
     required = schema["$defs"]["schedule"].pop("allOf")

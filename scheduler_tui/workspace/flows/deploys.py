@@ -113,7 +113,8 @@ def deploy_flows(
     """All of them or none, so flows that remind each other can arrive together."""
     require_distinct(files)
     with deploying(ws, files, environment) as deploys:
-        return deploys
+        pass
+    return deploys
 
 
 def check_flows(ws: Workspace, files: Sequence[FlowFile], environment: str) -> list[Deploy]:
