@@ -7,7 +7,7 @@ from time import thread_time
 from rich.text import Text
 
 from scheduler_tui.model.spec import Spec
-from scheduler_tui.workspace.schedules.advice import when_advice, work_advice
+from scheduler_tui.workspace.schedules.advice import source_advice, when_advice, work_advice
 from screens.form.draft import Draft
 from screens.form.line_view import LineView
 from screens.form.preview import Outlook, outlook_of, preview_lines
@@ -64,7 +64,8 @@ class PreviewPane(LineView):
             spec = replace(spec, command=None)
         # It looks at the disk, so keys that leave the job alone do not ask again.
         if (job := spec and (spec.command, spec.job, typing)) != self._advised_on or not job:
-            self._advice, self._advised_on = work_advice(draft.ws, spec) if spec else [], job
+            advice = work_advice(draft.ws, spec) if spec else []
+            self._advice, self._advised_on = advice + source_advice(draft.editing), job
         self._faults = faults
         self._follow_glob()
         is_slow = self._took > _QUICK or self.app.has_keys_waiting

@@ -118,7 +118,8 @@ def undo(
         )
     if passed_over:
         text.warn(
-            f"your later change {passed_over.id} ({passed_over.action} {passed_over.ref})"
+            f"your {'later ' * (passed_over.id > undone.id)}change {passed_over.id}"
+            f" ({passed_over.action} {passed_over.ref})"
             " stands, because undo takes back only changes to schedules."
             " `scheduler undo` again puts this one back."
         )

@@ -11,6 +11,7 @@ from datetime import datetime
 from scheduler_tui.keeper.masking.names import SHORTEST
 from scheduler_tui.model.commands.lookalikes import lookalike_advice
 from scheduler_tui.model.commands.script import interpreter_of, script_of
+from scheduler_tui.model.fields.file_entries import split_source
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import JobSettings, Spec
 from scheduler_tui.timing.text.advice import advise
@@ -46,6 +47,12 @@ def name_advice(ws: Workspace, schedule: Schedule) -> list[str]:
     if hiding := table.live_named(full):
         advice.append(f"{full} is also the name of schedule {hiding[0].id}; rename that one.")
     return advice
+
+
+def source_advice(schedule: Schedule | None) -> list[str]:
+    """For a person who edits a schedule that a file holds."""
+    path, _ = split_source(schedule.source if schedule else None)
+    return [f"It comes from {path}; the next apply undoes edits made only here."] if path else []
 
 
 def when_advice(

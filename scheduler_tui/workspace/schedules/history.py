@@ -69,9 +69,9 @@ def last_own_change(
 
 
 def other_change_since(ws: Workspace, change: Change) -> Change | None:
-    """The actor's latest since that one to something else than a schedule, such as a rule."""
+    """The actor's latest since or with that one to something else than a schedule, as a rule."""
     own = ws.store.changes.each(ChangeFilter(actor=ws.actor))
-    later = takewhile(lambda each: each.id > change.id, own)
+    later = takewhile(lambda each: each.id >= (change.batch or change.id), own)
     return next((each for each in later if not each.alters_schedule), None)
 
 

@@ -156,7 +156,9 @@ class FlowsPage(ListPage[Place]):
 
     def _facts(self, place: Place) -> list[Fact]:
         if place.deployed:
-            return version_facts(place.deployed[1])
+            deployment, version = place.deployed
+            source: list[Fact] = [("comes from", deployment.source)] if deployment.source else []
+            return version_facts(version) + source
         environment = place.listed.environment
         live = ScheduleFilter(environment=environment.name, finished=False)
         variables = ", ".join(f"{name}={MASK}" for name in environment.variables)

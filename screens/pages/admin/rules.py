@@ -168,4 +168,11 @@ def _facts(listed: ListedRule, zone: str) -> list[Fact]:
         f"{counted(listed.in_storms, 'message')} went with others in the last {DROPPED_DAYS} days"
     )
     storms: list[Fact] = [("storms", summed)] if listed.in_storms else []
-    return [*error, *loss, *storms, *field_facts(listed.fields, zone), ("owner", listed.rule.owner)]
+    facts = [
+        *error,
+        *loss,
+        *storms,
+        *field_facts(listed.fields, zone),
+        ("owner", listed.rule.owner),
+    ]
+    return [*facts, ("comes from", listed.rule.source)] if listed.rule.source else facts
