@@ -16,7 +16,7 @@ from scheduler_tui.formats.input_files import (
     read_file,
     read_start,
 )
-from scheduler_tui.formats.schedule_file import schedule_file
+from scheduler_tui.formats.schedule_file import FILE_KEYS, schedule_file
 from scheduler_tui.model.fields.file_entries import Source
 from scheduler_tui.model.fields.locations import located
 from scheduler_tui.workspace.files.file_set import FileSet
@@ -148,8 +148,9 @@ def _is_ours(table: dict[str, Any], path: str) -> bool:
     rules = table["rules"] if isinstance(table.get("rules"), list) else [table.get("rules")]
     return (
         "schedules" in table
+        or (rules == [] and table.keys() <= set(FILE_KEYS))
         or ("steps" in table and (is_toml or "name" in table))
-        or any(isinstance(each, dict) and "on" in map(str.lower, each) for each in rules)
+        or any(isinstance(each, dict) and {"on", "mail"} & set(map(str.lower, each)) for each in rules)
         or (is_toml and any(isinstance(table.get(key), list) for key in ("schedule", "step")))
         or table.keys() - {"$schema", "source"} == {"defaults"}
     )

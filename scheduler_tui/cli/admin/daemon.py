@@ -195,10 +195,10 @@ def _follow_files(ws: Workspace, more: dict[str, Any]) -> list[str]:
     notes: list[str] = []
     try:
         if file := more.get("apply"):
-            from scheduler_tui.formats.schedule_file import read_schedule_file
-            from scheduler_tui.workspace.schedules.apply import apply_file
+            from scheduler_tui.formats.file_set import read_files
+            from scheduler_tui.workspace.files.apply import apply_files
 
-            done = apply_file(ws, read_schedule_file(file), prune=True, skip_past=True)
+            done = apply_files(ws, read_files([file]), prune=True, skip_past=True)
             counts = f"{len(done.created)} created, {len(done.changed)} changed"
             notes += [*done.notes, f"applied {file}: {counts}, {len(done.pruned)} pruned"]
         if file := more.get("crontab"):
