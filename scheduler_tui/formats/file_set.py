@@ -26,7 +26,7 @@ from scheduler_tui.workspace.flows.deploys import require_distinct
 _HAS_SCHEDULES = re.compile(rb'(?i)\[\[schedules\]\]|schedules"?\s{0,9}[:=]')
 # Only a file with one of these is parsed, so another program's may be as broken as it likes.
 _MAY_BE_OURS = re.compile(
-    rb"(?im)^\W{0,9}?(?:\[\[?\s*\W?(?:schedules?|steps?|rules|defaults)\W?\s*\]"
+    rb"(?i)(?:^|[\r\n])\W{0,9}?(?:\[\[?\s*\W?(?:schedules?|steps?|rules|defaults)\W?\s*\]"
     rb"|(?:schedules|steps|rules)\W?\s*=\s*\[)|\"(?:schedules|steps|rules)\"\s*:\s*\["
     rb"|\"schedules\"\s*:\s*\{"
 )

@@ -2,10 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import chain, islice
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -24,6 +24,7 @@ from scheduler_tui.cli.output.progress_bar import with_progress
 from scheduler_tui.formats.file_set import read_files
 from scheduler_tui.model.fields.values import read_label
 from scheduler_tui.timing.text.advice import advise
+from scheduler_tui.timing.text.phrases import some_of
 from scheduler_tui.workspace.files.applied import Applied
 from scheduler_tui.workspace.files.apply import apply_files
 from scheduler_tui.workspace.files.drift import check_files
@@ -96,8 +97,7 @@ def apply(
         applied = apply_files(
             ws, files, prune=prune, skip_past=skip_past, progress=lambda _: entries
         )
-    record = applied_record(applied, dry_run) | _passed_over(files)
-    call.report(record, lambda: print_applied(applied, dry_run))
+    _report(call, files, applied_record(applied, dry_run), lambda: print_applied(applied, dry_run))
     is_elsewhere = checkout is not None and not os.path.isdir(checkout)
     for warning in islice(chain(applied.notes, _advice(ws, applied, is_elsewhere)), SHOWN):
         text.warn(warning)
@@ -116,14 +116,17 @@ def schema(call: Call) -> None:
 
 def _check(call: Call, files: FileSet, skip_past: bool) -> int:
     checked = check_files(call.ws, files, skip_past=skip_past)
-    call.report(checked_record(checked) | _passed_over(files), lambda: print_checked(call, checked))
+    _report(call, files, checked_record(checked), lambda: print_checked(call, checked))
     for note in checked.notes[:SHOWN]:
         text.warn(note)
     return 1 if checked.drift else 0
 
 
-def _passed_over(files: FileSet) -> dict[str, list[str]]:
-    return {"passed_over": list(files.passed_over.values())}
+def _report(call: Call, files: FileSet, record: dict[str, Any], words: Callable[[], None]) -> None:
+    passed_over = list(files.passed_over.values())
+    if passed_over and call.for_people:
+        text.note(f"Passed over, with no schedules or steps: {some_of(passed_over, 5)}.", "dim")
+    call.report(record | {"passed_over": passed_over}, words)
 
 
 def _advice(ws: Workspace, applied: Applied, is_elsewhere: bool) -> Iterator[str]:

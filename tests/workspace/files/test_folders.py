@@ -43,6 +43,7 @@ def test_a_folder_is_applied_whole_and_then_changes_nothing(whole, cli, stored):
         (entry("a"), 2, "a.toml: schedule 1 (a) too"),
         (FLOW, 2, "are the same flow"),
         ("[[schedules]\nname = ", 2, "z.toml: is not valid TOML"),
+        ("# old Mac\r" + entry("z").replace("\n", "\r"), 2, "z.toml: is not valid TOML"),
         ("[[schedule]]\nname = 'z'", 2, "did you mean schedules"),
         ("[defaults]\nretries = 1", 2, "hold only in their own file"),
         (entry("z", "command = 'true'\nenv = 'production'"), 2, "is applied to staging"),
