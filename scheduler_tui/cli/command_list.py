@@ -65,8 +65,8 @@ SECTIONS: dict[str, list[Entry]] = {
             "export", "schedules.export", "Print the schedules as a file, or hand jobs back to cron"
         ),
         Entry("run-unit", "imports.run_unit", "Run a systemd unit as a job"),
-        Entry("apply", "schedules.apply", "Make the schedules agree with a file"),
-        Entry("schema", "schedules.apply", "Print the JSON Schema of that file"),
+        Entry("apply", "schedules.apply", "Make schedules and flows agree with files"),
+        Entry("schema", "schedules.apply", "Print the JSON Schema of schedule files"),
         Entry("flow", "schedules.flow", "Deploy, test and look at flows"),
         Entry("env", "admin.environments", "Add environments, and turn them off and on"),
     ],

@@ -150,7 +150,9 @@ def _is_ours(table: dict[str, Any], path: str) -> bool:
         "schedules" in table
         or (rules == [] and table.keys() <= set(FILE_KEYS))
         or ("steps" in table and (is_toml or "name" in table))
-        or any(isinstance(each, dict) and {"on", "mail"} & set(map(str.lower, each)) for each in rules)
+        or any(
+            isinstance(each, dict) and {"on", "mail"} & set(map(str.lower, each)) for each in rules
+        )
         or (is_toml and any(isinstance(table.get(key), list) for key in ("schedule", "step")))
         or table.keys() - {"$schema", "source"} == {"defaults"}
     )

@@ -51,7 +51,7 @@ _ACTIONS = (
 )
 _CONTAINER = "In a container"
 _MANNER = (
-    Flag("apply", "FILE", "First apply this schedule file, with --prune.", section=_CONTAINER),
+    Flag("apply", "PATH", "First apply this file or folder, with --prune.", section=_CONTAINER),
     Flag("crontab", "FILE", "Run the jobs of this crontab.", section=_CONTAINER),
     Flag(
         "drain",

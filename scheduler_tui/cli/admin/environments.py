@@ -18,7 +18,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The environment's nam
 
 _SETTINGS = (
     Flag("protected", None, "Every change in it needs --change-ref.", "pair"),
-    Flag("var", "KEY=VALUE", "A variable for its flows. Repeatable.", "many"),
+    Flag("var", "KEY=VALUE", "A variable for its commands and flows. Repeatable.", "many"),
 )
 _UNSET = (Flag("unset_var", "KEY", "Drop a variable. Repeatable.", "many"),)
 
@@ -52,7 +52,7 @@ def add(call: Call, name: Name) -> None:
 
 @command("env edit", _SETTINGS, _UNSET, CHANGE, examples=["scheduler env edit live --protected"])
 def edit(call: Call, name: Name) -> None:
-    """Change an environment's variables or protection. A run's next step sees the new values."""
+    """Change an environment's variables or protection. The next attempt sees the new values."""
     typed = call.given((*_SETTINGS, *_UNSET))
     edited = environments.edit_environment(call.ws, read_label(name, "env"), **typed)
     _report(call, edited, f"Saved environment {edited.name}.")

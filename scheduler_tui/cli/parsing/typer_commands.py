@@ -60,7 +60,7 @@ def build(declared: Declared) -> Command:
             built.after_dashes,
             command=declared.path,
             leading_words=built.leading_words,
-            may_make_store=founds and not values.get("dry_run"),
+            may_make_store=founds and not (values.get("dry_run") or values.get("check")),
             may_write=founds or set(CHANGE) <= set(declared.flags),
         )
         try:

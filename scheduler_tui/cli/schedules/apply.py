@@ -133,7 +133,7 @@ def _advice(ws: Workspace, applied: Applied, is_elsewhere: bool) -> Iterator[str
     """Programs and folders are looked for only where the checkout is, and for the first so many."""
     for deploy in applied.flows_deployed:
         yield from (f"{deploy.flow}: {warning}" for warning in deploy.warnings)
-        yield from (f"{schedule.name} is held: {schedule.held}" for schedule in deploy.held)
+        yield from (f"{schedule.ref} is held: {schedule.held}" for schedule in deploy.held)
     for number, spec in enumerate([*applied.changed_to, *applied.created.values()]):
         if is_elsewhere:
             advice = command_advice(spec.command or "", spec.job.shell)

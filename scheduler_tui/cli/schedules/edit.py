@@ -22,7 +22,7 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.lookup import find_schedule, find_schedules, is_pattern
 from scheduler_tui.workspace.records import as_one_change
 from scheduler_tui.workspace.runs.unfinished import notes_on_latest_changes
-from scheduler_tui.workspace.schedules.advice import advice_for
+from scheduler_tui.workspace.schedules.advice import advice_for, source_advice
 from scheduler_tui.workspace.schedules.edits import edit_schedule, environment_in
 from scheduler_tui.workspace.schedules.enable import turn_off
 from scheduler_tui.workspace.schedules.several import Edit, make_edits, plan_edits
@@ -70,7 +70,10 @@ def edit(
         schedule = edit_schedule(ws, before.id, typed, Origin.here()) if typed else before
         if off:
             schedule = turn_off(ws, before.id)
-    return report_saved(call, "Changed", schedule, before)
+    report_saved(call, "Changed", schedule, before)
+    for advice in source_advice(schedule) if schedule.spec != before.spec else ():
+        text.warn(advice)
+    return None
 
 
 def _try(call: Call, edits: Sequence[Edit]) -> None:

@@ -64,6 +64,7 @@ class _Check:
         self._declarations = Declarations(ws, self._scope)
         self._environments = sorted(files.names) or [DEFAULT_ENVIRONMENT]
         self._skipped: set[str] = set()
+        self._turned_off: list[str] = []
         self._checked = Checked()
         self._paused = {each.schedule_id for each in ws.store.pauses.ending_after(ws.now())}
 
@@ -82,7 +83,7 @@ class _Check:
         """On the drift that a plain `apply` would not mend, or would mend wrongly."""
         notes = self._checked.notes
         changed = [each for each in drift if each.state == "changed"]
-        if off := [each.name for each in changed if ("off", True, False) in each.differences]:
+        if off := self._turned_off:
             notes.append(
                 f"`apply` leaves off what a person turned off: for {some_of(off, 3)}, use"
                 " `scheduler on`, or write off = true."
@@ -117,8 +118,13 @@ class _Check:
         if (spec, off) != (schedule.spec, schedule.off):
             rows = differences(to_fields(schedule.spec), to_fields(spec))
             rows += [("off", schedule.off, off)] * (off != schedule.off)
+        if schedule.off and not off:
+            change = self._wanted.last_change(schedule, "off")
+            is_files_own = change and change.action in ("create", "edit")
+            if not is_files_own or not split_source(schedule.source)[0]:
+                self._turned_off.append(schedule.ref)
         if schedule.id in self._paused:
-            self._checked.notes.append(f"{schedule.name} has a pause, which is not drift.")
+            self._checked.notes.append(f"{schedule.ref} has a pause, which is not drift.")
         change = self._last_change(schedule) if rows else None
         return Drift("schedule", spec.name, spec.env, "changed", file, rows, change)
 

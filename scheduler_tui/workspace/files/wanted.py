@@ -5,7 +5,7 @@ import pwd
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from scheduler_tui.errors import BadInput
@@ -20,14 +20,17 @@ from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
 from scheduler_tui.model.fields.table import names_of
 from scheduler_tui.model.fields.values import read_text, read_words
 from scheduler_tui.model.fields.when_input import build_when, is_blank
-from scheduler_tui.model.schedule import Schedule
+from scheduler_tui.model.names import FullName
+from scheduler_tui.model.schedule import Schedule, listed_as
 from scheduler_tui.model.spec import Spec
+from scheduler_tui.timing.when import When
 from scheduler_tui.timing.zones import system_zone
 from scheduler_tui.workspace.access import find_environment
 from scheduler_tui.workspace.files.file_set import FileSet
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.schedules.edits import (
     as_saved,
+    environment_in,
     require_not_deleted,
     require_own_settings,
 )
@@ -95,11 +98,11 @@ class Wanted:
 
     def _rule(self, file: ScheduleFile, typed: Fields) -> Rule:
         ws, source = self._ws, file.source.text if file.source else None
+        env = environment_in(typed) or file.env
         typed = _confined(typed, file.env) if file.env else typed
         origin = Origin(_folder(file, None) or _home(None))
-        return read_rule(
-            typed, origin, lambda ref: self._id_of(file, ref), self._now, ws.actor, source
-        )
+        find = partial(self._find, file, str(typed.get("of_env", "")).strip() or env)
+        return read_rule(typed, origin, find, self._now, ws.actor, source)
 
     def last_change(self, schedule: Schedule, name: str) -> Change | None:
         changes = self._ws.store.changes.each(ChangeFilter(schedule_id=schedule.id))
@@ -112,25 +115,37 @@ class Wanted:
             None,
         )
 
-    def _id_of(self, file: ScheduleFile, ref: object) -> int:
+    def _find(self, file: ScheduleFile, preferred: str | None, ref: object) -> Schedule:
         """A name means the files' own schedule first, and then the one in their environment."""
         name = read_text(ref, "schedule").strip()
-        name = self._own.get(name, name)
-        is_own = name in self._own.values()
-        declared = {env for env, names in self._files.names.items() if name in names}
-        if len(declared) > 1:
-            declared = {entry.env for entry in file.entries if entry.name == name} or declared
-        declared = {self._files.flow_env} if is_own else declared
-        env = next(iter(declared)) if len(declared) == 1 else file.env
-        if env and (found := self._ws.store.schedules.undeleted_named([name], env)):
-            return found[name].id
-        if env in declared:
-            return _NOT_MADE
-        schedule = find_schedule(self._ws, name)
+        if meant := self._declared(file, preferred, self._own.get(name, name)):
+            found = self._ws.store.schedules.undeleted_named([meant.name], meant.environment)
+            return found.get(meant.name) or self._stand_in(meant)
+        schedule = find_schedule(self._ws, name, preferred)
         require_not_deleted(schedule)
-        if env not in (None, schedule.environment) and (self._files.env or schedule.name == name):
-            raise BadInput(f"{name} is in {schedule.environment}, not in {env}; add it there")
-        return schedule.id
+        is_named_in_full = schedule.name != name and not self._files.env
+        if file.env not in (None, schedule.environment) and not is_named_in_full:
+            raise BadInput(f"{name} is in {schedule.environment}, not in {file.env}; add it there")
+        return schedule
+
+    def _declared(self, file: ScheduleFile, preferred: str | None, name: str) -> FullName | None:
+        names = self._files.names
+        if name in self._own.values():
+            return FullName(self._files.flow_env, name)
+        places = {env for env in names if name in names[env]}
+        if len(places) > 1:
+            places = {entry.env for entry in file.entries if entry.name == name} or places
+        if len(places) > 1 or file.env:
+            places &= {preferred}
+        if places:
+            return FullName(places.pop(), name)
+        env, _, rest = name.partition("/")
+        return FullName(env, rest) if rest in names.get(env, ()) else None
+
+    def _stand_in(self, name: FullName) -> Schedule:
+        spec = Spec(name.name, When("cron", "UTC"), env=name.environment)
+        facts = {"id": _NOT_MADE, "uuid": "", "kind": "repeat", "owner": "", **listed_as(spec)}
+        return Schedule(created_at=self._now, qualifier=name.environment, **facts)
 
     def _sender(self, file: ScheduleFile, entry: Entry, name: str) -> str:
         """In a file for one environment, a bare name never reaches into another."""
