@@ -14,7 +14,8 @@ LOOP_RULE = '[[rules]]\non = "host_silent"\nmail = "ops"\n'
 
 def in_environment(cli, env):
     schedules = [each for each in cli.json("list") if each["environment"] == env]
-    return schedules, [each for each in cli.json("notify list") if env in each["source"]]
+    rules = [each["id"] for each in cli.json("notify list") if each["source"].endswith(env)]
+    return [(each["id"], each["command"], each["source"]) for each in schedules], rules
 
 
 def test_production_never_touches_staging(whole, cli):
