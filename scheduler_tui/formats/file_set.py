@@ -43,12 +43,13 @@ def read_files(
 ) -> FileSet:
     """`checkout` is where the hosts have the files, and `source` names it in place of git."""
     named = [os.path.abspath(path) for path in paths if path != STANDARD_INPUT]
-    reader = _Reader(FileSet(env), Checkout(named, checkout, source), source, commits)
+    files = FileSet(env, is_placed=checkout is not None)
+    reader = _Reader(files, Checkout(named, checkout, source), source, commits)
     # Folders first, so that a file which is also in one is known by its place there.
     for path in sorted(paths, key=lambda path: not _is_folder(path)):
         (reader.add_folder if _is_folder(path) else reader.add_file)(path)
-    _refuse_repeats(reader.files)
-    return reader.files
+    _refuse_repeats(files)
+    return files
 
 
 class _Reader:

@@ -69,9 +69,6 @@ class Schedules(ListedRows[Schedule, ScheduleFilter], Protocol):
     ) -> dict[str, Schedule]:
         """As `named`, for many names at once, passing over deleted schedules."""
 
-    def names_from(self, source: str) -> dict[int, str]:
-        """The ids and names of what a source made, but for the deleted."""
-
     def sources(self, prefix: str) -> list[tuple[str, str]]:
         """Each source that begins so, with each environment where it has undeleted schedules."""
 

@@ -81,13 +81,6 @@ class ScheduleTable(ListedTable[Schedule, ScheduleFilter]):
                     found[each.name] = each
         return found
 
-    def names_from(self, source: str) -> dict[int, str]:
-        rows = self.database.query(
-            "SELECT id, name FROM schedules WHERE source = ? AND deleted_at IS NULL ORDER BY id",
-            (source,),
-        )
-        return {row[0]: row[1] for row in rows}
-
     def sources(self, prefix: str) -> list[tuple[str, str]]:
         rows = self.database.query(
             "SELECT DISTINCT source, environment FROM schedules"

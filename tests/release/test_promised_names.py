@@ -48,7 +48,10 @@ def test_commands_and_flags():
 
 @pytest.mark.parametrize("line", FIELDS)
 def test_json_fields(cli, line):
-    result = cli(f"{line} --json", code=None if line in ("status", "doctor") else 0)
+    result = cli(
+        f"{line} --json",
+        code=None if line in ("status", "doctor", "apply file.toml --check") else 0,
+    )
     value = result.json[0] if isinstance(result.json, list) else result.json
     assert gone(FIELDS[line], value) == []
 

@@ -14,6 +14,7 @@ from scheduler_tui.timing.text.phrases import listed
 from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.alerts.rules import (
     add_rule,
+    authorize_rule,
     remove_rule,
     rule_fields,
     unheard_failures,
@@ -23,9 +24,9 @@ from scheduler_tui.workspace.files.declarations import Declarations, Shareable
 from scheduler_tui.workspace.files.file_set import FileSet
 from scheduler_tui.workspace.files.flows import changed_flows, prune_flows
 from scheduler_tui.workspace.files.scope import Scope
-from scheduler_tui.workspace.files.wanted import Wanted
+from scheduler_tui.workspace.files.wanted import Draft, Wanted
 from scheduler_tui.workspace.flows.deploys import deploying
-from scheduler_tui.workspace.records import as_one_change
+from scheduler_tui.workspace.records import as_one_change, record_change
 from scheduler_tui.workspace.runs.unfinished import notes_on_runs
 from scheduler_tui.workspace.schedules.edits import ScheduleAdder, save_spec
 from scheduler_tui.workspace.schedules.enable import delete_schedule, require_time_ahead, turn_off
@@ -199,8 +200,9 @@ class _Application:
         # The old go first: together with the new they might make a cycle.
         for rule in stored:
             name = f"Rule {rule.id}"
-            if rule.meaning in drafts:
-                self._take(name, rule, drafts[rule.meaning].file)
+            if same := drafts.get(rule.meaning):
+                self._move_rule(rule, same)
+                self._take(name, rule, same.file)
             elif not self._is_kept_by_another(name, rule) and self._scope.holds(rule.source):
                 self._drop_rule(rule)
         known = {rule.meaning for rule in stored if not rule_refusal(ws, rule)}
@@ -216,6 +218,15 @@ class _Application:
             if meaning not in known:
                 notes = unheard_failures(ws, draft.rule)
                 applied.notes += [f"{draft.place}: {note}" for note in notes]
+
+    def _move_rule(self, rule: Rule, draft: Draft) -> None:
+        ws = self._ws
+        for key, old, new in self._wanted.folder_change(rule, draft):
+            with located(draft.place):
+                authorize_rule(ws, draft.rule)
+            record_change(ws, "edit_rule", f"rule {rule.id}", {key: old}, {key: new})
+            ws.store.rules.update(rule, spec=draft.rule.spec, owner=ws.actor)
+            self._applied.notes.append(f"Rule {rule.id} runs in {new} from now on, not in {old}.")
 
     def _drop_rule(self, rule: Rule) -> None:
         ws, applied, env = self._ws, self._applied, self._scope.environment_of(rule)

@@ -160,11 +160,12 @@ class _Check:
         ws, scope = self._ws, self._scope
         drafts, _ = self._wanted.rules(self._skipped)
         stored = ws.store.rules.all()
-        working = {rule.meaning for rule in stored if not rule_refusal(ws, rule)}
-        for meaning, draft in drafts.items():
+        working = {rule.meaning: rule for rule in stored if not rule_refusal(ws, rule)}
+        for draft in drafts.values():
             env, label = scope.environment_of(draft.rule) or draft.file.env, draft.file.label
-            if meaning in working:
-                yield Drift("rule", draft.place, env, "changed", label, [])
+            if same := working.get(draft.rule.meaning):
+                rows = self._wanted.folder_change(same, draft)
+                yield Drift("rule", draft.place, env, "changed", label, rows)
             else:
                 rows = _rows(None, rule_fields(ws, draft.rule) | draft.not_made)
                 yield Drift("rule", draft.place, env, "missing", label, rows)

@@ -13,6 +13,8 @@ from scheduler_tui.workspace.flows.deploys import FlowFile
 class FileSet:
     # The only environment that they may touch, if one was given.
     env: str | None = None
+    # Whether it was said where the hosts have them.
+    is_placed: bool = False
     schedule_files: list[ScheduleFile] = field(default_factory=list)
     flows: list[tuple[FlowFile, Source]] = field(default_factory=list)
     # How the sources of each folder's files begin. So a file that has gone is still known.

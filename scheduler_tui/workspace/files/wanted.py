@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.alerts.rule import LOOP_KINDS, Rule
@@ -95,6 +95,13 @@ class Wanted:
                 else:
                     drafts[place if not_made else rule.meaning] = Draft(rule, file, place, not_made)
         return drafts, left_out
+
+    def folder_change(self, rule: Rule, draft: Draft) -> list[tuple[str, Any, Any]]:
+        """A rule's folder is no part of its meaning, and follows only a file that says where."""
+        old, new = (each.spec.job.cwd if each.spec else None for each in (rule, draft.rule))
+        is_said = self._files.is_placed or draft.file.cwd is not None
+        is_files_own = draft.file.source and draft.file.source.is_same_file(rule.source)
+        return [("cwd", old, new)] if old != new and is_said and is_files_own else []
 
     def _rule(self, file: ScheduleFile, typed: Fields) -> Rule:
         ws, source = self._ws, file.source.text if file.source else None

@@ -173,6 +173,17 @@ def test_another_copy_of_the_checkout_changes_nothing(whole, cli, stored, tmp_pa
 
 
 @on_sqlite
+def test_a_rules_command_moves_only_when_it_is_told_where(files, ws, tmp_path):
+    files.write("a.toml", '[[rules]]\non = "failures"\ncommand = "./page"')
+    files.apply()
+    assert files.copied_to(tmp_path / "ci/jobs").drift() == {}
+    flags = "--env staging --checkout /srv/app"
+    assert [*files.drift(flags).values()] == [{"cwd": (str(files.folder), "/srv/app")}]
+    files.apply(flags)
+    assert [(rule.id, rule.spec.job.cwd) for rule in ws.store.rules.all()] == [(1, "/srv/app")]
+
+
+@on_sqlite
 def test_files_that_say_where_they_run_need_no_flag(files, cli, stored, tmp_path):
     files.write("a.toml", "defaults.cwd = '/srv/app'\n" + entry("a", "flow='f'\nenv_file='a.env'"))
     files.write("f.toml", FLOW + OWN.replace("own.env", "/srv/own.env") + "cwd = '/srv'")
