@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any, ClassVar, Generic, TypeVar
 
-from scheduler_tui.model.frozen import built, changed
+from scheduler_tui.frozen import built, changed
 from scheduler_tui.model.limits import LARGEST_NUMBER
 from storage.codecs import codec_for, instant
 from storage.database import Database

@@ -2,17 +2,17 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from importlib import import_module
 from typing import TypeVar
 
 from scheduler_tui.cli.command_list import CATALOG
 from scheduler_tui.cli.flags import STORE, Flag
+from scheduler_tui.frozen import frozen
 
 Function = TypeVar("Function", bound=Callable[..., int | None])
 
 
-@dataclass(frozen=True)
+@frozen
 class Declared:
     # As typed: "show", or "pool set".
     path: str

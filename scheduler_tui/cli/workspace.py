@@ -5,12 +5,12 @@ import os
 import pwd
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import StoreUnavailable
+from scheduler_tui.frozen import frozen
 from scheduler_tui.workspace.places import TEMPORARY, service_users, usual_places
 from scheduler_tui.workspace.settings import load_settings
 from scheduler_tui.workspace.spool import Spool
@@ -26,7 +26,7 @@ COMMAND_PATIENCE = 20.0
 LOOP_PATIENCE = 3.0
 
 
-@dataclass(frozen=True)
+@frozen
 class _Opened:
     store: SqlStore
     spool: Spool

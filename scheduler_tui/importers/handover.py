@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -20,6 +20,7 @@ from typing import TypeVar
 
 from scheduler_tui.engine.service.install import installed_service
 from scheduler_tui.errors import Conflict, NotAllowed, SchedulerError
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.place import WRITE_SECONDS, Place
 from scheduler_tui.importers.review import (
     PART,
@@ -52,7 +53,7 @@ _LAST_SAFE_SECOND = 60 - WRITE_SECONDS - 2
 _MOST_SKEW = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class HandedBack:
     schedules: list[Schedule]
     notes: list[str]
@@ -185,7 +186,7 @@ def _lost_in_handing_back(ws: Workspace, place: Place, schedule: Schedule) -> li
     return notes
 
 
-@dataclass(frozen=True)
+@frozen
 class _Switch:
     """A place's new content and a change to the store, of which both happen or neither."""
 

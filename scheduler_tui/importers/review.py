@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import DEBIAN
 from scheduler_tui.importers.place import Place
 from scheduler_tui.model.fields.locations import located
@@ -30,7 +31,7 @@ _BAD_LINES_SHOWN = 20
 PART = "+part:"
 
 
-@dataclass(frozen=True)
+@frozen
 class Candidate:
     # 0 for a job that is no line of a file.
     line: int

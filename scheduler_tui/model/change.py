@@ -1,8 +1,8 @@
 """Who altered something, when and why, with its fields before and after."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.spec_fields import Fields, to_fields
 from scheduler_tui.model.names import ref_of
 from scheduler_tui.model.schedule import Schedule
@@ -11,7 +11,7 @@ from scheduler_tui.model.schedule import Schedule
 ANSWERS = ("approve", "reject")
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Change:
     id: int = 0
     schedule_id: int | None = None
@@ -38,7 +38,7 @@ class Change:
         return self.schedule_id is not None and self.action not in ANSWERS
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ChangeFilter:
     """Listings are newest first."""
 

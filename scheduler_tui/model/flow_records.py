@@ -1,10 +1,11 @@
 """What the store keeps of flows. The flow itself is in `model.flows`, loaded only when needed."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
+from scheduler_tui.frozen import frozen
 
-@dataclass(frozen=True, kw_only=True)
+
+@frozen(kw_only=True)
 class FlowVersion:
     id: int = 0
     flow: str
@@ -25,7 +26,7 @@ class FlowVersion:
     environment: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Deployment:
     id: int = 0
     flow: str

@@ -1,16 +1,16 @@
 """A period in which nothing fires: for one schedule, one environment or everything."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.timing.text.instants import format_instant
 
 # The end of the pause that an environment is in while it is turned off.
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Pause:
     id: int = 0
     schedule_id: int | None = None

@@ -1,11 +1,11 @@
 """A run is one firing of a schedule, from queued to ended. Its tasks do the work."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime, timedelta
 from typing import Literal
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.frozen import row
 from scheduler_tui.model.names import ref_of
 from scheduler_tui.model.spec import Spec
 
@@ -79,7 +79,7 @@ Cause = Literal["schedule", "manual", "backfill", "retry", "event", "test", "flo
 COUNT_NAMES = ("matched", "processed", "succeeded", "failed")
 
 
-@row
+@frozen(kw_only=True)
 class Run:
     id: int = 0
     # None for a run that no schedule made: a trial, a rule's command, or a flow that a step called.
@@ -170,7 +170,7 @@ class Run:
         return (self.finished_at or now) - self.started_at if self.started_at else None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class RunFilter:
     """Listings are newest first."""
 

@@ -1,9 +1,10 @@
 """A stored schedule: its settings and the facts about it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.names import FullName, ref_of
@@ -17,7 +18,7 @@ SortKey = Literal["name", "next", "last", "failures", "duration"]
 _JUST = timedelta(microseconds=1)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Schedule:
     id: int = 0
     uuid: str
@@ -124,7 +125,7 @@ class Schedule:
         return None if count is None else max(0, count - self.executed)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ScheduleFilter:
     """Listings are ordered by flow, then name, unless another order is asked for."""
 

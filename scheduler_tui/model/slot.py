@@ -1,15 +1,15 @@
 """Overlap and pools are both slots: a run must hold one under each of its keys to execute."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.task import Task
 
 _POOL = "pool:"
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Pool:
     id: int = 0
     name: str

@@ -1,9 +1,10 @@
 """What a person sets on a schedule: what runs, with which data, when, and how."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data
 from scheduler_tui.timing.when import When
 
@@ -14,7 +15,7 @@ Overlap = Literal["skip", "queue", "allow", "replace"]
 Io = Literal["normal", "idle"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Policy:
     missed: Missed = "latest"
     max_late: timedelta | None = None
@@ -28,7 +29,7 @@ class Policy:
     rerunnable: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class JobSettings:
     """Where and as whom the processes run. No folder means the user's home."""
 
@@ -54,7 +55,7 @@ class JobSettings:
     cpu_max: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Spec:
     name: str
     when: When

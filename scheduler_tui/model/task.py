@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.frozen import row
 from scheduler_tui.model.run import FAILURES, Reason, Run, RunState
 
 # The `step` of a flow's first task, which chooses the version and reads the inputs.
@@ -15,7 +15,7 @@ PAUSE = "pause"
 ADMISSION = "admission"
 
 
-@row
+@frozen(kw_only=True)
 class Task:
     id: int = 0
     run_id: int
@@ -70,7 +70,7 @@ class Place(NamedTuple):
     task_id: int
 
 
-@row
+@frozen(kw_only=True)
 class Attempt:
     id: int = 0
     task_id: int

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from scheduler_tui.model.frozen import changed
+from scheduler_tui.frozen import changed
 from scheduler_tui.model.pause import Pause, pause_at, pauses_of
 from scheduler_tui.model.run import Reason, Run
 from scheduler_tui.model.schedule import Schedule, timing_after, timing_after_boot

@@ -1,9 +1,9 @@
 """The plan for one pass: record what ended, fire what is due, and claim what is ready."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.task import ADMISSION, Task
 from scheduler_tui.planner.admission import finish_admission
@@ -14,7 +14,7 @@ from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.rules import apply_rules
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Agenda:
     results: Sequence[Result] = ()
     to_admit: Sequence[Task] = ()

@@ -1,10 +1,10 @@
 """A plan: the store as a snapshot has it, with the changes that have been decided so far."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.event import Event, EventKind
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flow_records import FlowVersion
@@ -21,7 +21,7 @@ from scheduler_tui.model.task import Attempt, Place, Task, telling_attempt
 Part = TypeVar("Part", Task, Attempt)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Context:
     """What the planner needs besides the rows that it changes."""
 

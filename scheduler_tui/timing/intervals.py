@@ -1,11 +1,12 @@
 """Steps such as `5m`, `+1 month` and `first monday of next month 09:00`."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.timing.days import (
     ONE_DAY,
     add_months,
@@ -29,7 +30,7 @@ _ADVERBS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     """Moves along the calendar, and then by elapsed time."""
 

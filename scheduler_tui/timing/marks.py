@@ -1,11 +1,12 @@
 """What a preview says of occurrences: how clock changes affect them, and how many there are."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta, timezone
 from itertools import takewhile
 from typing import Literal
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.timing.calendars import patterns_of
 from scheduler_tui.timing.cron.expressions import days_in_month
 from scheduler_tui.timing.days import ONE_DAY, add_months
@@ -35,7 +36,7 @@ _HOUR = timedelta(hours=1)
 _LOOK_BACK = timedelta(days=9 * 366)
 
 
-@dataclass(frozen=True)
+@frozen
 class Occurrence:
     at: datetime
     clock_change: Literal["gap", "repeat", "shift"] | None = None

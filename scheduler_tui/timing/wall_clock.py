@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.timing.zone_data import zone_cache, zone_rules
 
 MORNING, AFTERNOON = time(9), time(14)
@@ -14,7 +14,7 @@ _TWELVE_HOUR = r"\d\d?(?:[:.]\d\d){0,2} ?[ap]\.?m\b\.?"
 TIME_OF_DAY = "|".join([*_NAMED_TIMES, _TWELVE_HOUR, r"\d\d?:\d\d(?::\d\d)?"])
 
 
-@dataclass(frozen=True)
+@frozen
 class ClockChange:
     at: datetime
     before: timedelta

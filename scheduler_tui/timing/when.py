@@ -1,15 +1,16 @@
 """When a schedule fires."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
+
+from scheduler_tui.frozen import frozen
 
 WhenKind = Literal["once", "cron", "calendar", "every", "trigger"]
 # How long a file must stay the same, unless its schedule says otherwise.
 SETTLE = timedelta(seconds=5)
 
 
-@dataclass(frozen=True)
+@frozen
 class When:
     """Instants are aware and in UTC; `zone` is an IANA name."""
 

@@ -1,12 +1,13 @@
 """The settings in `config.toml`."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.files import replacing
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model import limits
 from scheduler_tui.model.fields.values import read_number, read_text, suggestion
 from scheduler_tui.timing.zones import find_zone, machine_zone
@@ -20,7 +21,7 @@ _RANGES = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Settings:
     display_zone: str | None = None
     max_ahead_days: int = 366

@@ -1,10 +1,11 @@
 """The top line: the time, whether anything will fire, and what needs attention."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 from rich.text import Text
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import RunFilter
@@ -18,7 +19,7 @@ from screens.base.text import clock_words, line, mute_words, near_time, one_line
 from screens.base.theme import BAD, GOOD, KEY, QUIET, WARNING
 
 
-@dataclass(frozen=True)
+@frozen
 class Situation:
     loops: tuple[Host, ...] = ()
     trouble: str | None = None

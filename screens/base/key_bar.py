@@ -1,6 +1,5 @@
 """The footer, and the keys that work on a screen."""
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -9,6 +8,7 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.screen import Screen
 
+from scheduler_tui.frozen import frozen
 from screens.base.lines import Lines
 from screens.base.text import key_hint
 
@@ -28,7 +28,7 @@ _KEY_NAMES = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Offer:
     """An action that works just now, with all of its keys."""
 

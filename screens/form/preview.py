@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
 
 from textual.geometry import Size
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.model.starts.backlog import INSTANT
@@ -27,7 +27,7 @@ from screens.base.text import relative
 from screens.form.spans import Line, Look, as_text, width_of, wrapped
 
 
-@dataclass(frozen=True)
+@frozen
 class Outlook:
     """The facts of a preview. All times are shown in `zone`, the schedule's own."""
 

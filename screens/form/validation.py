@@ -1,9 +1,9 @@
 """Reads a draft as saving would, but goes on past an error to find the others."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed, NotFound, SchedulerError
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.spec_input import build_spec
 from scheduler_tui.model.fields.when_input import RULE_FIELDS, WHEN_FIELDS
 from scheduler_tui.model.flows.inputs import MissingInputs
@@ -24,7 +24,7 @@ REFUSALS = (BadInput, Conflict, NotAllowed, NotFound)
 UNNAMED = "(unnamed)"
 
 
-@dataclass(frozen=True)
+@frozen
 class Reading:
     typed: dict[str, Any]
     # With stand-ins for what has an error; None if even so there is none.

@@ -1,12 +1,13 @@
 """The pane under a list, which tells more of the row that the cursor is on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from itertools import zip_longest
 
 from rich.text import Text
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.runs.output import output_tail
 from scheduler_tui.workspace.workspace import Workspace
@@ -17,7 +18,7 @@ from screens.widgets.facts import ruled
 from screens.widgets.symptom_text import symptom_lines
 
 
-@dataclass(frozen=True)
+@frozen
 class Detail:
     title: Text
     # At the right end of the title's line.

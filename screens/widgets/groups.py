@@ -1,11 +1,11 @@
 """Schedules under headings, read a page at a time however many there are."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from rich.text import Text
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.workspace.lookup import find_schedule
@@ -24,7 +24,7 @@ from screens.widgets.rows import Heading, PagedRows, place_of
 RECENT_RUNS = 10
 
 
-@dataclass(frozen=True)
+@frozen
 class Group:
     title: str
     where: ScheduleFilter

@@ -1,13 +1,14 @@
 """Things to choose among, and how typing narrows them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Generic, TypeVar
+
+from scheduler_tui.frozen import frozen
 
 Value = TypeVar("Value")
 
 
-@dataclass(frozen=True)
+@frozen
 class Option(Generic[Value]):
     value: Value
     label: str

@@ -1,9 +1,10 @@
 """What is typed after `/`: words, and terms such as `status:off tag:db env:prod op:notify`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar, get_args
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.run import Run, RunFilter, RunState
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.text.phrases import listed
@@ -31,7 +32,7 @@ _TERMS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Query:
     """A term's value may be only its beginning, since the list follows each keystroke."""
 

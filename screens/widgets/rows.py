@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from rich.text import Text
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.workspace.reports.selections import Selection
 
 Item = TypeVar("Item")
@@ -19,7 +19,7 @@ _PAGES_KEPT = 40
 _NEARBY = 60
 
 
-@dataclass(frozen=True)
+@frozen
 class Column:
     title: str
     # The least that it is useful at.
@@ -43,7 +43,7 @@ class Column:
         return self.of_names or self.title in ("NAME", "SCHEDULE", "BOOKED BY")
 
 
-@dataclass(frozen=True)
+@frozen
 class Heading:
     """A line across all columns, which the cursor passes over."""
 

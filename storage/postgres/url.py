@@ -1,10 +1,11 @@
 """Reads a PostgreSQL URL, and keeps its password apart from everything that is shown."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from urllib.parse import quote, unquote
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 
 _FORM = "postgresql://USER@HOST:PORT/DATABASE"
 _ADDRESS = re.compile(r"[a-z][\w+.-]*:/|postgres(ql)?:|.*\b(password|dbname)\s*=", re.IGNORECASE)
@@ -22,7 +23,7 @@ def is_address(location: str) -> bool:
     return bool(_ADDRESS.match(location.strip()))
 
 
-@dataclass(frozen=True)
+@frozen
 class PostgresUrl:
     public: str
     secrets: dict[str, str] = field(repr=False)

@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Generic, TypeVar
 
 from scheduler_tui.cli.output import text
 from scheduler_tui.formats.short_names import joined, shorten_names
+from scheduler_tui.frozen import frozen
 
 Item = TypeVar("Item")
 
@@ -18,7 +18,7 @@ _NAMES = ("Name", "Schedule")
 _ALIKE_FROM = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class Column(Generic[Item]):
     title: str
     cell: Callable[[Item], object]

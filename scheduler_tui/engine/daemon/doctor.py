@@ -5,12 +5,12 @@ import shutil
 import stat
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from scheduler_tui.engine.service.install import installed_service, service_faults
 from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model import limits
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.team.host import SILENT_AFTER, TICK_GAP
@@ -37,7 +37,7 @@ _LITTLE_ROOM = 500 * limits.MIB
 _MOST_FINDINGS = 10
 
 
-@dataclass(frozen=True)
+@frozen
 class Check:
     name: str
     status: Verdict

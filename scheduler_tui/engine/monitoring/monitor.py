@@ -8,8 +8,8 @@ from pathlib import Path
 
 from scheduler_tui.engine.monitoring.orphans import Orphans
 from scheduler_tui.engine.monitoring.output_copier import Copier
+from scheduler_tui.frozen import changed
 from scheduler_tui.keeper.journal import Exited, Journal, Started, journal_names
-from scheduler_tui.model.frozen import changed
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.planner import outcomes
 from scheduler_tui.planner.outcomes import Result

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -23,6 +22,7 @@ from scheduler_tui.engine.service.files import (
 from scheduler_tui.engine.service.systemd import ask, failure_of, require
 from scheduler_tui.errors import Conflict, NotAllowed, NotFound, SchedulerError
 from scheduler_tui.files import replacing
+from scheduler_tui.frozen import frozen
 from scheduler_tui.workspace import places
 from scheduler_tui.workspace.network import network_variables
 from scheduler_tui.workspace.workspace import Workspace
@@ -32,7 +32,7 @@ _OTHER_WAYS = "`scheduler daemon --detach` runs without one, and so does `schedu
 _MANAGER_START = 20.0
 
 
-@dataclass(frozen=True)
+@frozen
 class Service:
     path: Path
     text: str

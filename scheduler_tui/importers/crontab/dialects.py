@@ -3,10 +3,11 @@
 import os
 import re
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model import limits
 from scheduler_tui.model.fields.values import read_choice
 
@@ -15,7 +16,7 @@ CRON_SHELL = "/bin/sh"
 _INHERITED_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
-@dataclass(frozen=True)
+@frozen
 class Dialect:
     name: str
     label: str

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import DEBIAN, Dialect
 from scheduler_tui.importers.crontab.other_files import ANACRON_JOB, other_kind
 from scheduler_tui.importers.review import BadLine
@@ -45,7 +46,7 @@ _ABOUT_THE_FILE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class JobLine:
     number: int
     times: str

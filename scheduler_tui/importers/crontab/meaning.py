@@ -2,11 +2,12 @@
 
 import pwd
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import BUSYBOX, CRON_SHELL, DEBIAN, Dialect
 from scheduler_tui.importers.crontab.lines import JobLine
 from scheduler_tui.importers.crontab.names import name_for
@@ -27,7 +28,7 @@ _READ_BY_CRON = ("SHELL", "PATH", "HOME", "MAILTO", "CRON_TZ", "RANDOM_DELAY")
 _MAIL_SETTINGS = ("MAILFROM", "CONTENT_TYPE", "CONTENT_TRANSFER_ENCODING")
 
 
-@dataclass(frozen=True)
+@frozen
 class Meaning:
     spec: Spec
     # The rule that MAILTO asks for, but for its schedule.

@@ -5,12 +5,12 @@ import re
 import shutil
 import subprocess
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.files import replacing
 from scheduler_tui.formats.input_files import STANDARD_INPUT, file_label, read_bytes
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import Dialect, crontab_program
 from scheduler_tui.importers.crontab.lines import content_of, lines_of, marked, unmarked
 from scheduler_tui.importers.place import WRITE_SECONDS
@@ -42,7 +42,7 @@ class MarkedLines:
         return content_of([line if mark in sources else whole for mark, line, whole in lines])
 
 
-@dataclass(frozen=True)
+@frozen
 class OwnCrontab(MarkedLines):
     label = "your crontab"
     system = False
@@ -88,7 +88,7 @@ class OwnCrontab(MarkedLines):
             raise SchedulerError(f"`{program}` cannot be run: {error.strerror}") from None
 
 
-@dataclass(frozen=True)
+@frozen
 class CrontabFile(MarkedLines):
     path: str
     system: bool

@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.files import replacing
 from scheduler_tui.formats.input_files import STANDARD_INPUT, file_label, read_bytes
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import CRONIE
 from scheduler_tui.importers.crontab.lines import lines_of
 from scheduler_tui.importers.crontab.places import MarkedLines, rewrite
@@ -35,7 +36,7 @@ ANACRONTAB = "/etc/anacrontab"
 _STAMPS = "/var/spool/anacron"
 
 
-@dataclass(frozen=True)
+@frozen
 class AnacronTable(MarkedLines):
     machine: Machine
     path: str

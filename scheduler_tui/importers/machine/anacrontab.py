@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.lines import lines_of, unmarked, with_variable
 from scheduler_tui.importers.crontab.other_files import other_kind
 from scheduler_tui.importers.review import BadLine
@@ -40,7 +40,7 @@ _NAMED = {"@daily": Period(1), "@weekly": Period(7), "@monthly": Period(months=1
 _NAMED |= dict.fromkeys(("@yearly", "@annually"), Period(months=12))
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     number: int
     period: Period

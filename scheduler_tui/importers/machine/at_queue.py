@@ -6,10 +6,10 @@ import shlex
 import signal
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from scheduler_tui.errors import SchedulerError
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.machine.job import Job
 from scheduler_tui.importers.machine.machine import Machine
 from scheduler_tui.importers.machine.programs import program_problem
@@ -30,7 +30,7 @@ _PREAMBLE = re.compile(
 _HANDED_ON = re.compile(r"(?s)\$\{SHELL:-/bin/sh\} << '(\w+)'\n(.*)\n\1\s*")
 
 
-@dataclass(frozen=True)
+@frozen
 class Script:
     uid: int
     umask: int
@@ -40,7 +40,7 @@ class Script:
     shell: str
 
 
-@dataclass(frozen=True)
+@frozen
 class AtJob:
     file: str
     queue: str
@@ -55,7 +55,7 @@ class AtJob:
         return f"at:{self.file}"
 
 
-@dataclass(frozen=True)
+@frozen
 class AtQueue:
     """Its content is the names of its files, one on a line."""
 

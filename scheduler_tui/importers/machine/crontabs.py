@@ -5,10 +5,10 @@ import re
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from posixpath import basename
 
 from scheduler_tui.errors import SchedulerError
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import CRONIE
 from scheduler_tui.importers.crontab.places import CrontabFile, CrontabPlace, OwnCrontab
 from scheduler_tui.importers.machine.machine import Machine
@@ -18,7 +18,7 @@ from scheduler_tui.importers.review import unix_user
 _SPOOLS = ("/var/spool/cron/crontabs", "/var/spool/cron/tabs", "/var/spool/cron", "/etc/crontabs")
 
 
-@dataclass(frozen=True)
+@frozen
 class Table:
     file: str
     place: CrontabPlace

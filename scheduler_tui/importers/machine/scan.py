@@ -1,10 +1,10 @@
 """Every job that cron, anacron, at and systemd have on a machine. It changes nothing."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.machine.anacron import ANACRONTAB, anacron_jobs
 from scheduler_tui.importers.machine.at_queue import at_jobs
 from scheduler_tui.importers.machine.clashes import note_clashes
@@ -21,7 +21,7 @@ from scheduler_tui.timing.occurrences import next_occurrence
 _TAKEN_FOLDER = re.compile(rb"(?m)^#scheduler:.*run-parts\s+(?:-\S+\s+)*(/[\w./-]*\w)")
 
 
-@dataclass(frozen=True)
+@frozen
 class Scan:
     machine: Machine
     # The soonest first, and those that will not run last.

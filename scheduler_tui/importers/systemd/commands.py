@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import groupby
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.systemd.syntax import raw_words, unquoted
 from scheduler_tui.importers.systemd.units import Unit
 
 
-@dataclass(frozen=True)
+@frozen
 class Command:
     # Such as `-`, which ignores a failure.
     prefixes: str

@@ -9,12 +9,12 @@ import os
 import sys
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from scheduler_tui.errors import NotAllowed, SchedulerError
 from scheduler_tui.files import replacing
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.systemd.systemctl import Systemctl
 from scheduler_tui.importers.systemd.timers import Timer
 from scheduler_tui.importers.systemd.units import TAKEN_OVER, Manager
@@ -27,7 +27,7 @@ ConditionPathExists=!/
 """
 
 
-@dataclass(frozen=True)
+@frozen
 class TimerPlace:
     timer: Timer
     runner = "systemd"

@@ -5,17 +5,17 @@ import os
 import pwd
 import subprocess
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from scheduler_tui.errors import SchedulerError
+from scheduler_tui.frozen import frozen
 
 _SECONDS = 60
 # The started timers, each with its next run, random delay included, if it has one.
 Started = dict[str, datetime | None]
 
 
-@dataclass(frozen=True)
+@frozen
 class Systemctl:
     user: str | None = None
 

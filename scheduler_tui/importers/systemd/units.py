@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, NotFound
+from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.root import within
 from scheduler_tui.importers.systemd.syntax import settings_in
 from scheduler_tui.model import limits
@@ -32,7 +33,7 @@ _USER = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Account:
     name: str
     uid: int

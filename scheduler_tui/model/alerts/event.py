@@ -1,10 +1,9 @@
 """Something that an operator may want to hear of."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from scheduler_tui.model.frozen import row
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.names import ref_of
 
 EventKind = Literal[
@@ -29,7 +28,7 @@ EventKind = Literal[
 ]
 
 
-@row
+@frozen(kw_only=True)
 class Event:
     id: int = 0
     kind: EventKind
@@ -49,7 +48,7 @@ class Event:
         return self.subject and ref_of(self.qualifier, self.subject)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class EventFilter:
     """Listings are newest first."""
 

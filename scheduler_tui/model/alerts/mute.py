@@ -1,11 +1,12 @@
 """A time in which rules send no messages: about one schedule, or about anything."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import datetime
 
+from scheduler_tui.frozen import frozen
 
-@dataclass(frozen=True, kw_only=True)
+
+@frozen(kw_only=True)
 class Mute:
     id: int = 0
     # None covers all schedules, and the loops.

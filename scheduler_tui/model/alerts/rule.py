@@ -1,10 +1,10 @@
 """A rule sends chosen events somewhere. A delivery is one of its messages, on its way."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.event import EventKind
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_fields import MASK, mask_credentials
@@ -36,7 +36,7 @@ _WITH_HOST = re.compile(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Rule:
     id: int = 0
     kinds: tuple[EventKind, ...]
@@ -81,7 +81,7 @@ class Rule:
         return tagged and self.environment in (None, spec.env)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Delivery:
     id: int = 0
     rule_id: int
@@ -98,7 +98,7 @@ class Delivery:
     error: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class DeliveryFilter:
     """Listings are newest first."""
 

@@ -1,8 +1,9 @@
 """A stall is work that is due and is not starting, with the cause and the remedy."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
+
+from scheduler_tui.frozen import frozen
 
 # In order: a cause stands before those that it can lead to.
 StallCause = Literal[
@@ -26,7 +27,7 @@ StallCause = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@frozen
 class Stall:
     cause: StallCause
     message: str

@@ -1,10 +1,10 @@
 """A job's report, in its `SCHEDULER_OUTPUT` file."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data, parse_data
 from scheduler_tui.model.fields.values import read_number
@@ -13,7 +13,7 @@ from scheduler_tui.model.run import COUNT_NAMES
 _FIELD = "SCHEDULER_OUTPUT"
 
 
-@dataclass(frozen=True)
+@frozen
 class Report:
     counts: dict[str, int] | None = None
     state: Data | None = None

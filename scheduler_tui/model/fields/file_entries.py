@@ -1,15 +1,15 @@
 """What a file of schedules declares, before any of it is checked."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.spec_fields import Fields
 
 FILE_SOURCE = "apply:"
 _IN_ENV = " --env "
 
 
-@dataclass(frozen=True)
+@frozen
 class Source:
     """What the store knows a file by. A file that is applied to two environments has two."""
 
@@ -46,7 +46,7 @@ def split_source(text: str | None) -> tuple[str, str | None]:
     return path, env or None
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     number: int
     name: str
@@ -59,7 +59,7 @@ class Entry:
         return entry_place(self.number, self.name)
 
 
-@dataclass(frozen=True)
+@frozen
 class ScheduleFile:
     label: str
     # Standard input has none, unless it names one.

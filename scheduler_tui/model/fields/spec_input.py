@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data, check_data
 from scheduler_tui.model.fields.kinds import VARIABLES, Context, read_tags
 from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, Fields, from_fields, to_fields
@@ -22,7 +22,7 @@ _READ_APART = frozenset((*WHEN_FIELDS, "set", "unset_var", "tag", "untag"))
 _FLOW_ONLY = ("pin", "start_step")
 
 
-@dataclass(frozen=True)
+@frozen
 class Origin:
     """What a new schedule takes from whoever makes it. Relative paths start at `cwd`."""
 

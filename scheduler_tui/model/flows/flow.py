@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from graphlib import TopologicalSorter
@@ -11,6 +11,7 @@ from heapq import heappop, heappush
 from typing import Any, Literal, get_args
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.job_table import OF_A_STEP
 from scheduler_tui.model.fields.values import suggestion
@@ -34,7 +35,7 @@ REMINDER_CHANNEL = "reminder"
 BUILT_IN_NAMES = ("schedule", "state", "reminder", "is_test", "env")
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     index: int
     name: str | None
@@ -95,7 +96,7 @@ class Step:
         return text if self.kind == "run" else f"{self.kind.replace('_', ' ')} {text}"
 
 
-@dataclass(frozen=True)
+@frozen
 class ReminderShape:
     """The `[reminder]` table: what a reminder's run calls its data, and which fields it expects."""
 
@@ -103,7 +104,7 @@ class ReminderShape:
     fields: dict[str, Input]
 
 
-@dataclass(frozen=True)
+@frozen
 class Flow:
     name: str
     description: str

@@ -5,11 +5,11 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data, check_data, parse_data
 from scheduler_tui.model.fields.values import read_switch, read_text
@@ -20,7 +20,7 @@ from scheduler_tui.timing.text.phrases import listed, quoted
 InputType = Literal["text", "number", "boolean", "date", "object", "list"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Input:
     name: str
     type: InputType = "text"

@@ -4,10 +4,10 @@ import html
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.flows.placeholders import (
     Placeholder,
@@ -21,7 +21,7 @@ from scheduler_tui.model.flows.placeholders import (
 _FORM = "application/x-www-form-urlencoded"
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     method: str
     url: str

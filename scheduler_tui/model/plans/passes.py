@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.plans.snapshot import Snapshot
 from scheduler_tui.model.plans.writes import Writes
@@ -14,7 +15,7 @@ from scheduler_tui.model.team.host import Host
 from scheduler_tui.model.team.people import Team
 
 
-@dataclass(frozen=True)
+@frozen
 class StoreInfo:
     uuid: str
     version: int
@@ -34,7 +35,7 @@ class SetAside:
     runs: set[int] = field(default_factory=set)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Scope:
     """The work that is a loop's to do."""
 
@@ -49,7 +50,7 @@ class Scope:
     is_drained: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Order:
     """How much of that work one pass takes on."""
 
@@ -62,7 +63,7 @@ class Order:
     next_in_pools: Collection[int]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Found:
     """What a pass has locked, and the little that it needs in order to read the rest."""
 
@@ -78,7 +79,7 @@ class Found:
     to_admit: list[Task]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Outlook:
     """What lies ahead for a loop."""
 

@@ -1,10 +1,10 @@
 """What the planner may read of the store."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple, Protocol
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.mute import Mute
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.pause import Pause
@@ -32,7 +32,7 @@ class Locks(NamedTuple):
     pools: Collection[str]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Snapshot:
     """Every key has a value. A pass reads the usual ones ahead; others are read when asked for."""
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from scheduler_tui.frozen import changed
 from scheduler_tui.model.alerts.event import Event
 from scheduler_tui.model.alerts.rule import Delivery
-from scheduler_tui.model.frozen import changed
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.slot import Holder

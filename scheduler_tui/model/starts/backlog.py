@@ -1,9 +1,9 @@
 """Which of a repeat's due occurrences run, and which are missed. The work is bounded."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model import limits
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.schedule import Schedule
@@ -16,14 +16,14 @@ INSTANT = timedelta(microseconds=1)
 Span = tuple[datetime, datetime]
 
 
-@dataclass(frozen=True)
+@frozen
 class Stretch:
     first: datetime
     last: datetime
     count: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Backlog:
     to_run: list[datetime]
     missed: list[Stretch]

@@ -1,10 +1,11 @@
 """A token that lets its holder start one schedule over HTTP."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
+from scheduler_tui.frozen import frozen
 
-@dataclass(frozen=True, kw_only=True)
+
+@frozen(kw_only=True)
 class Hook:
     id: int = 0
     schedule_id: int

@@ -1,10 +1,11 @@
 """A runner's request for a run: the only thing that it writes. A loop makes the run."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
+from scheduler_tui.frozen import frozen
 
-@dataclass(frozen=True, kw_only=True)
+
+@frozen(kw_only=True)
 class Request:
     """A runner may have written anything here, so the loop reads it as typed input."""
 

@@ -1,10 +1,10 @@
 """What starts a schedule besides the clock: other schedules' successes, and files that arrive."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.names import FullName
 from scheduler_tui.model.schedule import Schedule
 
@@ -23,7 +23,7 @@ class Signal(NamedTuple):
     run_id: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Arrival:
     """One version of a file, once it has stopped changing."""
 

@@ -1,8 +1,9 @@
 """A host is a name under which one loop at a time runs."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
+
+from scheduler_tui.frozen import frozen
 
 LoopMode = Literal["daemon", "app", "tick"]
 
@@ -12,7 +13,7 @@ SILENT_AFTER = 3 * HEARTBEAT
 TICK_GAP = timedelta(minutes=16)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Host:
     id: int = 0
     name: str

@@ -1,9 +1,10 @@
 """People, and the environments that they work in."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal, get_args
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
@@ -12,7 +13,7 @@ from scheduler_tui.model.schedule import Schedule
 Role = Literal["runner", "viewer", "member", "admin"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Environment:
     """It is off while an endless pause covers it."""
 
@@ -22,7 +23,7 @@ class Environment:
     variables: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Person:
     id: int = 0
     name: str

@@ -1,10 +1,10 @@
 """A cron expression as five choices, one for each field, and back."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.timing.cron.expressions import MACROS
 from scheduler_tui.timing.cron.fields import (
     DAY,
@@ -30,7 +30,7 @@ _EXAMPLES: dict[FieldKind, dict[Way, str]] = {
 _PLACES = {word: place for place, word in POSITIONS.items()} | {ordinal(n): n for n in range(1, 6)}
 
 
-@dataclass(frozen=True)
+@frozen
 class FieldChoice:
     """`text` is the choice's argument: the N, the values, the range, or `first mon`."""
 

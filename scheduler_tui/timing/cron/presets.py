@@ -1,11 +1,11 @@
 """Presets: ways to write common cron expressions, and to recognise them."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from typing import Literal
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.timing.cron.expressions import AT_BOOT, Cron, check_size, parse_crons
 from scheduler_tui.timing.days import ONE_DAY, next_weekday
 from scheduler_tui.timing.text.phrases import WEEKDAYS, find_name, quoted, spans
@@ -22,7 +22,7 @@ LAST_DAY = -1
 _WEEKDAY_GROUPS = {"weekday": "mon-fri", "weekend": "sat-sun"}
 
 
-@dataclass(frozen=True)
+@frozen
 class Preset:
     """Each kind reads only its own fields. Several times a day is `daily` with several times."""
 

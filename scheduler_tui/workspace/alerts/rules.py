@@ -1,10 +1,11 @@
 """Adding, removing and listing the rules that send events on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from scheduler_tui.errors import BadInput, NotFound
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model import limits
 from scheduler_tui.model.alerts.rule import FAILURE_KINDS, RUN_KINDS, DeliveryFilter, Rule
 from scheduler_tui.model.alerts.rule_input import read_rule
@@ -24,7 +25,7 @@ from scheduler_tui.workspace.schedules.edits import environment_in, require_not_
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class ListedRule:
     rule: Rule
     # Named like the flags of `notify add`, with secrets masked.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from scheduler_tui.errors import SchedulerError
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.fields.file_entries import FILE_SOURCE, Entry, ScheduleFile, split_source
 from scheduler_tui.model.fields.locations import at_place
@@ -28,7 +29,7 @@ from scheduler_tui.workspace.workspace import Workspace
 State = Literal["missing", "changed", "dropped", "by_hand"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Drift:
     kind: Literal["schedule", "rule", "flow"]
     name: str

@@ -1,13 +1,12 @@
 """Which flows there are, in which versions, and where they are deployed."""
 
-from dataclasses import dataclass
-
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.workspace.flows.versions import find_version, no_such_flow
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class ListedFlow:
     name: str
     # The newest of the versions that are deployed now.

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 from scheduler_tui.errors import BadInput, Conflict
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.values import read_text
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
@@ -32,7 +33,7 @@ from scheduler_tui.workspace.schedules.enable import remove_schedule
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class FlowFile:
     """A file whose document has passed `clean_document`."""
 
@@ -52,7 +53,7 @@ class FlowFile:
         return flow_from(self.document)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Deploy:
     """What a deploy did, or would do."""
 

@@ -1,9 +1,10 @@
 """Keeps a flow's own schedules in step with its file. All is planned before anything is written."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
 from scheduler_tui.model.fields.values import read_words
@@ -25,7 +26,7 @@ from scheduler_tui.workspace.workspace import Workspace
 Outcome = Literal["created", "changed", "unchanged", "removed", "passed"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Planned:
     name: str
     outcome: Outcome

@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.graph import decide
@@ -14,7 +14,7 @@ from scheduler_tui.model.task import Attempt, Task
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class StepView:
     step: Step
     # A run's state. A step to come is "pending", and one that never will be is "not_reached".

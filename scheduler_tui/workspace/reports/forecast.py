@@ -1,9 +1,9 @@
 """What will run: the loop's own occurrences, with what will keep each from running."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.pause import FOREVER, Pause, PauseIndex, pause_at, pauses_of
 from scheduler_tui.model.schedule import Schedule, delay_of
 from scheduler_tui.model.spec import Spec
@@ -15,7 +15,7 @@ from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class Coming:
     # When it starts: the planned time and the schedule's jitter.
     at: datetime

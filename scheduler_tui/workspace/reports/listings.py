@@ -1,13 +1,14 @@
 """Schedules as people see them: with their status, their next run and their latest ones."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from heapq import merge
 from itertools import groupby, islice
 from typing import Literal, get_args
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.mute import Mute, Muted
 from scheduler_tui.model.pause import PauseIndex
 from scheduler_tui.model.reports.health import median
@@ -27,7 +28,7 @@ Condition = Status | Literal["running", "failing"]
 CONDITIONS: tuple[Condition, ...] = (*reversed(get_args(Status)), "running", "failing")
 
 
-@dataclass(frozen=True)
+@frozen
 class Listed:
     schedule: Schedule
     status: Status

@@ -1,11 +1,11 @@
 """What has happened: to a schedule, on one list by time, and following from a run."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from heapq import merge
 from itertools import takewhile
 from typing import get_args
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.event import Event, EventFilter, EventKind
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.run import Run, RunFilter, RunState
@@ -20,7 +20,7 @@ _MOST_CHILDREN = 200
 _NEWSWORTHY = tuple(kind for kind in get_args(EventKind) if kind not in get_args(RunState))
 
 
-@dataclass(frozen=True)
+@frozen
 class Timeline:
     # Newest first.
     moments: list[Moment]

@@ -1,14 +1,15 @@
 """What a schedule waits for, if not for a time, and what it sets off."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.schedule import Schedule, awaited
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.schedules.links import senders_of
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class Links:
     # Each schedule that it runs after, with the run that has succeeded since it last fired.
     after: dict[str, int | None]

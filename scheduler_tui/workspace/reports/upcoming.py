@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from heapq import heappop, heappush, merge
 from itertools import groupby, takewhile
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.pause import PauseIndex
 from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.model.run import Run, RunFilter
@@ -34,7 +35,7 @@ from scheduler_tui.workspace.workspace import Workspace
 _READ_AT_ONCE = 100
 
 
-@dataclass(frozen=True)
+@frozen
 class Upcoming:
     """An occurrence of a schedule or of another program's job, or the end of a run's wait."""
 

@@ -11,6 +11,7 @@ from datetime import date, datetime, timedelta
 from itertools import pairwise
 from typing import Literal
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.model.run import Run
@@ -62,7 +63,7 @@ class Source:
         return self.kind == "wait", self.id
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     """One start, or a fold of all that a frequent schedule has in a day."""
 

@@ -1,8 +1,9 @@
 """Explains why an occurrence ran or did not, by a single cause."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.event import EventFilter
 from scheduler_tui.model.change import Change, ChangeFilter
 from scheduler_tui.model.fields.spec_fields import from_fields
@@ -35,7 +36,7 @@ _RELEASES = ("edit", "restore", "deploy", "release", "apply")
 _LOOK_BACK = timedelta(days=9 * 366)
 
 
-@dataclass(frozen=True)
+@frozen
 class Explanation:
     schedule: Schedule
     cause: Cause

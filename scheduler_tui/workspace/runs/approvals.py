@@ -2,10 +2,11 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data, check_data
 from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.model.fields.spec_input import with_values
@@ -25,7 +26,7 @@ from scheduler_tui.workspace.runs.actions import starting_by_hand
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class Question:
     # The run whose step asks, which may be one that another called.
     run: Run

@@ -1,8 +1,7 @@
 """Sets a run beside the others of its schedule."""
 
-from dataclasses import dataclass
-
 from scheduler_tui.errors import NotFound
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.spec_fields import Fields, to_fields
 from scheduler_tui.model.output.control_codes import ESCAPE_SEQUENCE
 from scheduler_tui.model.output.line_diff import hunks
@@ -11,7 +10,7 @@ from scheduler_tui.workspace.runs.output import OutputReader
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison:
     success: Run
     run: Run

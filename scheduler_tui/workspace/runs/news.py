@@ -2,9 +2,9 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.event import Event, EventFilter, EventKind
 from scheduler_tui.model.failures.group import FailureGroup
 from scheduler_tui.model.run import FAILURES, RunFilter
@@ -26,7 +26,7 @@ _WORDS: dict[EventKind, str] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class News:
     # As "backup failed ×2, sync was missed", or "203 runs failed in 5 ways".
     words: str

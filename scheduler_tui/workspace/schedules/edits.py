@@ -6,8 +6,8 @@ from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
+from scheduler_tui import frozen
 from scheduler_tui.errors import BadInput, Conflict
-from scheduler_tui.model import frozen
 from scheduler_tui.model.change import ChangeFilter, snapshot
 from scheduler_tui.model.fields.spec_fields import Fields, differences
 from scheduler_tui.model.fields.spec_input import Origin, build_spec

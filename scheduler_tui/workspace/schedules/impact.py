@@ -1,10 +1,11 @@
 """Which coming runs an edit or a restore adds, drops or moves."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import islice, pairwise, takewhile
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.wall_clock import wall_time
@@ -18,7 +19,7 @@ _FEWEST, _MOST = 2, 60
 Move = tuple[datetime, datetime]
 
 
-@dataclass(frozen=True)
+@frozen
 class Impact:
     added: tuple[datetime, ...] = ()
     dropped: tuple[datetime, ...] = ()

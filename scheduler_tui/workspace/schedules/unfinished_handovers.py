@@ -5,17 +5,18 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
 from scheduler_tui.files import replacing
+from scheduler_tui.frozen import frozen
 from scheduler_tui.workspace.workspace import Workspace
 
 _FILE = "unfinished"
 
 
-@dataclass(frozen=True)
+@frozen
 class Move:
     # Those of the schedules that change hands.
     sources: list[str]

@@ -1,11 +1,11 @@
 """Turning the boundary on and off, and what falls outside it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal
 
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
@@ -22,7 +22,7 @@ from scheduler_tui.workspace.upkeep.keep_days import days_kept
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     kind: Literal["loop", "environment", "schedule", "rule", "flow", "pool", "person", "table"]
     subject: str

@@ -1,8 +1,7 @@
 """Environments: their variables, their protection, and turning them off and on."""
 
-from dataclasses import dataclass
-
 from scheduler_tui.errors import Conflict
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.kinds import read_variables
 from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.fields.values import read_list, read_plain_name
@@ -16,7 +15,7 @@ from scheduler_tui.workspace.schedules.pauses import end_pause
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class ListedEnvironment:
     environment: Environment
     off: bool

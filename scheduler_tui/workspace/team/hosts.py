@@ -1,9 +1,9 @@
 """The hosts that run a store's loops: draining one, and retiring one that will not come back."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from scheduler_tui.errors import NotFound, SchedulerError
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.run import UNDER_WAY, Run
 from scheduler_tui.model.team.host import SILENT_AFTER, Host
@@ -19,7 +19,7 @@ from scheduler_tui.workspace.workspace import Workspace
 HostState = Literal["running", "silent", "stopped", "retired"]
 
 
-@dataclass(frozen=True)
+@frozen
 class HostStatus:
     host: Host
     state: HostState

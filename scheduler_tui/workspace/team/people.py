@@ -1,10 +1,11 @@
 """A team's people: founding it, roles, disabling, and who owns which schedule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import get_args
 
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed, NotFound
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.fields.values import read_choice, read_label, suggestion
@@ -29,7 +30,7 @@ from scheduler_tui.workspace.upkeep.keep_days import days_kept
 from scheduler_tui.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@frozen
 class Stopping:
     """What a person owns now and could no longer run."""
 
@@ -41,7 +42,7 @@ class Stopping:
         return bool(self.schedules or self.runs or self.rules)
 
 
-@dataclass(frozen=True)
+@frozen
 class PersonChange:
     person: Person
     # Read before the change, which may take away the caller's own access.

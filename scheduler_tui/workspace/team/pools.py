@@ -1,7 +1,6 @@
 """Pools limit how many runs execute at once. One that nobody has sized has one slot."""
 
-from dataclasses import dataclass
-
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.values import read_label, read_number
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.slot import Pool, pool_key
@@ -14,7 +13,7 @@ from scheduler_tui.workspace.workspace import Workspace
 _MOST_SLOTS = 10_000
 
 
-@dataclass(frozen=True)
+@frozen
 class PoolUse:
     name: str
     slots: int

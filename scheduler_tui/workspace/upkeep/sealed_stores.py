@@ -1,10 +1,10 @@
 """Reviews and unseals a copy of a store, whose original may have run what it holds as due."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
 
 from scheduler_tui.errors import Conflict
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.rule import DeliveryFilter
 from scheduler_tui.model.limits import LARGEST_NUMBER
 from scheduler_tui.model.run import Run, RunFilter
@@ -26,7 +26,7 @@ _MAY_HAVE_RUN = "it was made before the store was copied, and the original may h
 _WAS_RUNNING = "it was running when the store was copied, so its end is not known"
 
 
-@dataclass(frozen=True)
+@frozen
 class Owed:
     schedule: Schedule
     # Planned times that would run at once, and how many others would be recorded as missed.
@@ -34,7 +34,7 @@ class Owed:
     missed: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Review:
     sealed: str | None
     owed: list[Owed]

@@ -1,8 +1,8 @@
 """The row that builds one field of a cron expression."""
 
-from dataclasses import dataclass
 from typing import cast
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.timing.cron.builder import FieldChoice, Way, example_of, ways_of
 from scheduler_tui.timing.cron.fields import MINUTE, FieldKind
 from screens.form.rows.kinds import Caret, Row, field_spans, option_spans, stepped
@@ -19,7 +19,7 @@ def text_choice(value: str) -> FieldChoice:
     return FieldChoice(cast(Way, way), text)
 
 
-@dataclass(frozen=True)
+@frozen
 class CronFieldRow(Row):
     """Left and right choose the kind of term, such as a range; typing gives its values."""
 

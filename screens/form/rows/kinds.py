@@ -10,6 +10,7 @@ from typing import Literal
 
 from rich.cells import cell_len
 
+from scheduler_tui.frozen import frozen
 from screens.form.rows.line_editor import edit_line
 from screens.form.spans import PER_CELL, Line, Look, Span, clipped, visible, width_of
 
@@ -30,7 +31,7 @@ class Caret:
     prefix: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Row(ABC):
     key: str
     label: str
@@ -56,7 +57,7 @@ class Row(ABC):
         """What the footer says of this row."""
 
 
-@dataclass(frozen=True)
+@frozen
 class TextRow(Row):
     placeholder: str = ""
     short: bool = False
@@ -106,7 +107,7 @@ class TextRow(Row):
         return (("^r", "reveal"),) if self.masked else opening
 
 
-@dataclass(frozen=True)
+@frozen
 class ChoiceRow(Row):
     options: tuple[str, ...] = ()
     # A digit that is typed on it is meant for the next main row of text, such as the time.
@@ -137,12 +138,12 @@ class ChoiceRow(Row):
         return (("←→", "choose"),)
 
 
-@dataclass(frozen=True)
+@frozen
 class LeadInRow(ChoiceRow):
     """It chooses what the next row holds, so text that is typed on it is meant for that row."""
 
 
-@dataclass(frozen=True)
+@frozen
 class ChipsRow(Row):
     """Its value is the options that are on, with commas between them."""
 
@@ -175,7 +176,7 @@ class ChipsRow(Row):
         return (("space 1-7", "toggle"),)
 
 
-@dataclass(frozen=True)
+@frozen
 class FoldRow(Row):
     """Its value is `open`, or blank. Its hint sums up what is folded away."""
 

@@ -1,10 +1,11 @@
 """A row whose value is picked from a list, which typing narrows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from rich.cells import cell_len
 
+from scheduler_tui.frozen import frozen
 from screens.form.rows.kinds import Caret, Row, field_spans, with_hint
 from screens.form.rows.line_editor import edit_line
 from screens.form.spans import Line, clipped
@@ -13,7 +14,7 @@ from screens.widgets.options import Option
 _SHOWN = 5
 
 
-@dataclass(frozen=True)
+@frozen
 class SearchRow(Row):
     """While the list is open its highlighted option is the value, so the preview follows it.
 

@@ -1,12 +1,12 @@
 """The environments, and the flows that are deployed in each."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.spec_fields import MASK
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.schedule import ScheduleFilter
@@ -45,7 +45,7 @@ _COLUMNS = (
 _NO_FLOW = "none; deploy one with: scheduler flow deploy FILE"
 
 
-@dataclass(frozen=True)
+@frozen
 class Place:
     """An environment, or a flow in one."""
 

@@ -1,10 +1,10 @@
 """What a run's page reads about it, and the facts that it puts at the top."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from textwrap import wrap
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.flows.flow import Flow
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.task import Attempt
@@ -20,7 +20,7 @@ from screens.pages.runs.run_facts import run_facts
 from screens.widgets.facts import Fact
 
 
-@dataclass(frozen=True)
+@frozen
 class RunSummary:
     run: Run
     flow: Flow | None

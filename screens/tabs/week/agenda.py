@@ -2,16 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Collection, Hashable
-from dataclasses import dataclass
 from datetime import date
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.workspace.reports.week import Day, Entry, Week
 
 # A day, and the id of a schedule.
 Fold = tuple[date, int]
 
 
-@dataclass(frozen=True)
+@frozen
 class AgendaRow:
     day: Day
     # None in a heading, and in a gap.

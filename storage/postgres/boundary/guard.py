@@ -5,9 +5,10 @@ every row, and go by `session_user`, which no `SET ROLE` changes.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
+from scheduler_tui.frozen import frozen
 from storage.postgres.link import REFUSED
 
 # The column that names a row's environment, in a table that has none of its own for that.
@@ -26,7 +27,7 @@ class Check(NamedTuple):
     at_commit: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Guard:
     """The conditions are SQL. One that is None refuses every such statement."""
 

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.when_input import read_duration
 from scheduler_tui.model.reports.outside import OutsideJob
 from scheduler_tui.model.run import RunFilter
@@ -43,7 +43,7 @@ class Disturbed(NamedTuple):
         return (self.starting + self.going) * (self.usual or UNMEASURED)
 
 
-@dataclass(frozen=True)
+@frozen
 class QuietWindow:
     starts_at: datetime
     ends_at: datetime

@@ -1,10 +1,10 @@
 """The one look for stalls, behind `status`, `doctor`, the metrics and the app's header."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import timedelta
 from typing import get_args
 
+from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.event import EventFilter
 from scheduler_tui.model.alerts.stall import Stall, StallCause
 from scheduler_tui.model.team.host import SILENT_AFTER
@@ -22,7 +22,7 @@ CAUSES: tuple[StallCause, ...] = get_args(StallCause)
 _OF_LOOPS = ("sealed", "no_loop", "loop_frozen", "tick")
 
 
-@dataclass(frozen=True)
+@frozen
 class Stalls:
     # Root causes first.
     found: list[Stall]
