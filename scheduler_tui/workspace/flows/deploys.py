@@ -100,7 +100,7 @@ def check_flow(
     return Deploy(
         flow=flow.name,
         environment=environment,
-        version=same.number if same else len(versions) + 1,
+        version=same.number if same else ws.store.versions.next_number(flow.name),
         previous=live[0].version if live else None,
         is_new_version=same is None,
         schedules=plan,
@@ -197,7 +197,7 @@ def dependents(ws: Workspace, name: str, environment: str | None = None) -> list
     return [each for each in found if each.source != source_of(name, each.environment)]
 
 
-def version_from(ws: Workspace, file: FlowFile, number: int) -> FlowVersion:
+def version_from(ws: Workspace, file: FlowFile, number: int, environment: str) -> FlowVersion:
     flow = file.flow
     return FlowVersion(
         flow=flow.name,
@@ -210,6 +210,7 @@ def version_from(ws: Workspace, file: FlowFile, number: int) -> FlowVersion:
         message=read_text(file.message, "message"),
         author=file.author or ws.actor,
         at=file.at or ws.now(),
+        environment=environment,
     )
 
 
@@ -223,7 +224,7 @@ def _deploy(
             authorize_in(ws, step.action.get("env", environment))
     name, store = deploy.flow, ws.store
     if deploy.is_new_version:
-        store.versions.add(version_from(ws, file, deploy.version))
+        store.versions.add(version_from(ws, file, deploy.version, environment))
     live = store.deployments.live(name, environment)
     source = file.declared_in or (live[0].source if live else None)
     wanted = deploy.version, file.folder, source

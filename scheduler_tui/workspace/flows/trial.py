@@ -19,7 +19,9 @@ def try_file(ws: Workspace, file: FlowFile, typed: Mapping[str, Any], origin: Or
     with ws.transaction() as now:
         spec = build_spec({"name": name, "now": True, **typed, "flow": name}, now, origin)
         authorize_in(ws, spec.env, destructive=destroys(ws, file.flow, spec.env))
-        drafts = [each for each in ws.store.versions.of_flow(name) if each.number < 0]
-        draft = version_from(ws, file, min((each.number for each in drafts), default=0) - 1)
+        # A loop cannot see a file that was tested only in another environment.
+        here = (each for each in ws.store.versions.of_flow(name) if each.environment == spec.env)
+        drafts = [each for each in here if each.number < 0]
+        draft = version_from(ws, file, ws.store.versions.next_number(name, tested=True), spec.env)
         same = next((each for each in drafts if each.document == draft.document), None)
         return try_out(ws, replace(spec, pin=(same or ws.store.versions.add(draft)).number))
