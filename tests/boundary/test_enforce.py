@@ -122,6 +122,8 @@ def test_a_loop_whose_login_reaches_further_is_refused(team, flags, power, why, 
     role = f"loop_{request.node.callspec.indices['why']}"
     team.admit(role, flags)
     if power:
+        # A role is the whole server's, so this would let it write to other tests' stores.
+        request.addfinalizer(lambda: team.sql("postgres", f"REVOKE owner FROM {role}"))
         team.sql("postgres", power.format(role))
         assert any(status == "failed" and why in words for status, words in checks(team))
     for command in ("daemon", "tick"):

@@ -61,6 +61,7 @@ def test_every_other_command_is_refused_and_changes_nothing(ci, ws, tmp_path, mo
     monkeypatch.setenv("SCHEDULER_RUN_ID", "1")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "booking.toml").write_text(flow_of_steps('run = "true"'))
+    (tmp_path / "jobs.toml").write_text('[[schedules]]\nname = "a"\nevery = "1h"\ncommand = "ls"')
     before, let_through = everything(ws), {}
     for declared in (each for name in CATALOG for each in declared_under(name)):
         if declared.path in {*runners.COMMANDS, *STORELESS, *UNTRIED}:

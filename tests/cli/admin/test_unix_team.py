@@ -57,11 +57,12 @@ def test_a_team_of_unix_users_shares_a_store_its_loop_and_its_output(store, cloc
     assert "only a loop run by root" in viewer("runs other --json").json[0]["error"]
 
     assert "root runs no loop" in Cli(str(store), clock)("tick", code=4).err
-    made = [
-        each.stat() for each in (store.parent, *store.parent.rglob("*")) if not each.is_symlink()
-    ]
-    assert {status.st_gid for status in made} == {TEAM_GROUP}
-    assert {stat.S_IMODE(status.st_mode) for status in made} == {0o660, 0o2770}
+    paths = [each for each in (store.parent, *store.parent.rglob("*")) if not each.is_symlink()]
+    assert {each.stat().st_gid for each in paths} == {TEAM_GROUP}
+    modes = {each: stat.S_IMODE(each.stat().st_mode) for each in paths}
+    # A daemon's last options are its user's own.
+    assert modes.pop(next(store.parent.rglob(f"options-{admin.uid}.json"))) == 0o600
+    assert set(modes.values()) == {0o660, 0o2770}
 
 
 def test_somebody_who_can_only_read_leaves_no_file_that_locks_the_others_out(store):
