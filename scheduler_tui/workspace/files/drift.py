@@ -89,7 +89,8 @@ class _Check:
                 f"`apply` leaves off what a person turned off: for {some_of(off, 3)}, use"
                 " `scheduler on`, or write off = true."
             )
-        if any(key == "cwd" for each in changed for key, _, _ in each.differences):
+        is_moved = any(key == "cwd" for each in changed for key, _, _ in each.differences)
+        if is_moved and not self._files.is_placed:
             notes.append("If the hosts have this checkout elsewhere, say where with --checkout.")
 
     def _schedules(self) -> Iterator[Drift]:

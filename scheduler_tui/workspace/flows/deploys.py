@@ -95,14 +95,18 @@ def check_flow(
         for advice in advise(each.spec.when, ws.now())
     ]
     versions = [each for each in ws.store.versions.of_flow(flow.name) if each.number > 0]
-    same = next((each for each in versions if _same_content(each, file)), None)
+    alike = [each.number for each in versions if _same_content(each, file)]
+    if alike[1:]:
+        # People who cannot see each other's versions have numbered one file twice.
+        been_here = (each.version for each in ws.store.deployments.history(flow.name, environment))
+        alike = [number for number in been_here if number in alike] or alike
     live = ws.store.deployments.live(flow.name, environment)
     return Deploy(
         flow=flow.name,
         environment=environment,
-        version=same.number if same else ws.store.versions.next_number(flow.name),
+        version=alike[0] if alike else ws.store.versions.next_number(flow.name),
         previous=live[0].version if live else None,
-        is_new_version=same is None,
+        is_new_version=not alike,
         schedules=plan,
         warnings=warnings,
     )
