@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
@@ -12,11 +13,12 @@ from scheduler_tui.cli.flags import Flag
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.tables import Column, Item, print_table
 from scheduler_tui.cli.workspace import open_named
-from scheduler_tui.errors import BadInput, SchedulerError
+from scheduler_tui.errors import BadInput, NotAllowed, SchedulerError
 from scheduler_tui.formats.spreadsheet import write_csv
 from scheduler_tui.model.fields.values import read_number
 from scheduler_tui.timing.text.typed_times import parse_time
 from scheduler_tui.timing.wall_clock import wall_time
+from scheduler_tui.workspace.access import may_change
 from scheduler_tui.workspace.loops import running_loops
 from scheduler_tui.workspace.reports.selections import Selection, store_info
 from scheduler_tui.workspace.workspace import Clock, Workspace, system_clock
@@ -77,6 +79,18 @@ class Call:
     def close(self) -> None:
         if ws := vars(self).pop("ws", None):
             ws.close()
+
+    @contextmanager
+    def trying(self, instead: str) -> Iterator[None]:
+        """A dry run makes its changes and takes them back, so a viewer is told what to use."""
+        try:
+            with self.ws.dry_run():
+                yield
+        except NotAllowed:
+            if may_change(self.ws):
+                raise
+            words = f"a dry run tries the changes, which {self.ws.actor} may not make"
+            raise NotAllowed(f"{words}; use `scheduler {instead}`") from None
 
     def given(self, flags: Iterable[Flag]) -> dict[str, Any]:
         return {flag.name: self._values[flag.name] for flag in flags if flag.name in self._values}

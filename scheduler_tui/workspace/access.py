@@ -27,6 +27,10 @@ def rule_refusal(ws: Workspace, rule: Rule) -> str | None:
 
 def require_role(ws: Workspace, role: Role, environment: str | None = None) -> None:
     if reason := refusal(ws, ws.actor, role, environment):
+        person = ws.store.people.team_for(ws.actor).get(ws.actor)
+        if environment and person and any(person.may(role, each) for each in person.environments):
+            own = ", ".join(person.environments)
+            raise NotAllowed(f"{reason}, only in {own}; name that environment, or ask an admin")
         raise NotAllowed(f"{reason}; ask an admin")
 
 

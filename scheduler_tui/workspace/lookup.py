@@ -32,7 +32,8 @@ def find_schedule(ws: Workspace, ref: Ref, environment: str | None = None) -> Sc
     else:
         found = schedule_named(ws, text, environment) or schedules.with_uuid(text.lower())
     if found is None:
-        hint = name_hint(ws, text) or "; `scheduler list` shows them"
+        where = "; ask an admin for it" if ws.is_runner else "; `scheduler list` shows them"
+        hint = name_hint(ws, text) or where
         if _looks_like_pattern(text):
             hint = "; this takes one schedule's name, not a pattern"
         raise NotFound(f"there is no schedule {text[:200]!r}{hint}")

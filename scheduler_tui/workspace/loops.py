@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.team.host import Host
+from scheduler_tui.workspace.access import is_enforced
 from scheduler_tui.workspace.workspace import Workspace
 
 
@@ -24,6 +25,11 @@ def is_running(ws: Workspace, host: Host) -> bool:
         if folder.path.exists() and host.spool in (None, folder.mark()):
             return folder.loop_lock.is_held()
     return host.is_heard(ws.now())
+
+
+def jobs_run_elsewhere(ws: Workspace) -> bool:
+    """On an enforced store, only a loop's own user has the files and programs that jobs get."""
+    return is_enforced(ws) and all(host.login != ws.actor for host in ws.store.hosts.all())
 
 
 def is_drained(ws: Workspace, name: str) -> bool:

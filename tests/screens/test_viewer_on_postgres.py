@@ -6,6 +6,7 @@ from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.workspace.team.people import add_person, found_team
 from tests.support.app.pilot import using
+from tests.support.enforced import new_team, not_root
 
 
 @pytest.mark.databases("postgres")
@@ -23,3 +24,13 @@ async def test_the_app_works_for_a_role_that_cannot_write(bench, postgres, store
             assert "nightly" in user.text
             assert "does not let" not in user.toast + user.text
     assert (bench.ws.store.changes.count(ChangeFilter()), len(bench.runs(None))) == (changes, 1)
+
+
+async def test_the_hosts_page_says_what_a_host_of_an_enforced_store_serves(postgres, tmp_path):
+    with not_root(), new_team(postgres, tmp_path) as team:
+        team.enforce()
+        team.work_until(lambda: True)
+        async with using(team.workspace("dev")) as user:
+            await user.press("M")
+            assert "staging, as staging_loop" in user.text
+            assert "production" not in user.text

@@ -13,6 +13,7 @@ from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.formats.records import instant
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.access import require_role
+from scheduler_tui.workspace.schedules.advice import environment_advice
 from scheduler_tui.workspace.team.hosts import (
     HostStatus,
     find_host,
@@ -25,7 +26,7 @@ from scheduler_tui.workspace.team.hosts import (
 
 _HEADER = (
     *("name", "state", "labels", "running", "mode", "pid", "started_at", "seen_at", "trouble"),
-    *("version", "drain", "drained_at"),
+    *("version", "drain", "drained_at", "serves"),
 )
 _POLL = 0.2
 
@@ -39,6 +40,7 @@ def list_command(call: Call) -> None:
         Column("Host", lambda each: each.host.name, least=16),
         Column("State", lambda each: each.state, state=True),
         Column("Drain", lambda each: each.drain),
+        Column("Serves", lambda each: ", ".join(each.serves or ()), least=10),
         Column("Running", lambda each: str(each.running)),
         Column("Last heard", lambda each: call.time(each.host.seen_at, seconds=True)),
         Column("Version", lambda each: each.host.version),
@@ -77,6 +79,9 @@ def drain(
     words += f", with {_runs(status.left)} left." if status.left else ", and has no run left."
     call.report(_record(status), f"{words} `scheduler host undrain {name}` gives it work again.")
     call.warn_if_no_loop()
+    for environment in status.serves or ():
+        for advice in environment_advice(ws, environment):
+            text.warn(advice)
 
 
 @command("host undrain", CHANGE, examples=["scheduler host undrain web-2"])
@@ -132,4 +137,5 @@ def _record(status: HostStatus) -> dict[str, Any]:
         "version": host.version,
         "drain": status.drain,
         "drained_at": instant(host.drained_at),
+        "serves": None if status.serves is None else list(status.serves),
     }

@@ -92,7 +92,7 @@ def apply(
     ws = call.ws
     with (
         closing(with_progress(files.entries, "Applying")) as entries,
-        ws.dry_run() if dry_run else ws.transaction(),
+        call.trying("apply --check") if dry_run else ws.transaction(),
     ):
         applied = apply_files(
             ws, files, prune=prune, skip_past=skip_past, progress=lambda _: entries

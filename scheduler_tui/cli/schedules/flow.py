@@ -58,7 +58,7 @@ def deploy(
     """
     files = [with_commit(read_flow_file(path), path) for path in paths]
     files = [replace(file, message=message or file.message) for file in files]
-    with call.ws.dry_run() if dry_run else call.ws.transaction():
+    with call.trying("flow check") if dry_run else call.ws.transaction():
         done = deploys.deploy_flows(call.ws, files, read_label(env, "env"))
     report_deploys(call, done, only_checked=dry_run, dry_run=dry_run)
 

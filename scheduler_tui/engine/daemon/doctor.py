@@ -22,7 +22,7 @@ from scheduler_tui.workspace.access import is_enforced, is_team
 from scheduler_tui.workspace.alerts.mutes import list_mutes, muted_words
 from scheduler_tui.workspace.alerts.rules import list_rules, unheard_failures
 from scheduler_tui.workspace.alerts.senders import find_sendmail
-from scheduler_tui.workspace.loops import dropped_on, running_loops, trouble_on
+from scheduler_tui.workspace.loops import dropped_on, jobs_run_elsewhere, running_loops, trouble_on
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.schedules.advice import job_advice
@@ -109,7 +109,9 @@ def _due(ws: Workspace) -> Findings:
 
 def _service(ws: Workspace) -> Findings:
     path = installed_service(ws)
-    if path is None:
+    if path is None and jobs_run_elsewhere(ws):
+        yield "ok", "none is needed for this login; run `scheduler doctor` as each loop's user"
+    elif path is None:
         yield "warning", "none starts the daemon after a reboot; run `scheduler service install`"
     elif faults := service_faults(path):
         yield from (("failed", f"{path.name}: {fault}") for fault in faults)
@@ -190,7 +192,9 @@ def _schedules(ws: Workspace) -> Findings:
         for fault in [*faults, *([] if schedule.spec.fault else job_advice(ws, schedule.spec))]:
             sound = False
             yield "warning" if schedule.off else "failed", f"{schedule.ref}: {fault}"
-    if sound:
+    if sound and jobs_run_elsewhere(ws):
+        yield "ok", f"{counted(total, 'schedule')}; only a loop's user can check their files"
+    elif sound:
         yield "ok", f"{counted(total, 'schedule')}, with no program, folder or env file missing"
 
 

@@ -46,6 +46,11 @@ def loop_refusal(team: Team, login: str) -> str | None:
     return None
 
 
+def served_by(team: Team, login: str) -> tuple[str, ...]:
+    """The environments whose work its loop takes on an enforced store."""
+    return () if loop_refusal(team, login) else team[login].environments
+
+
 def _gained(person: Person, loop: Person) -> list[str]:
     lacking = [each for each in loop.environments if not person.may("member", each)]
     return lacking if len(lacking) < len(loop.environments) else []

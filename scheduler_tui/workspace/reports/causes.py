@@ -116,9 +116,11 @@ def of_pause(ws: Workspace, pause: Pause) -> Finding:
     return "window", f"{scope} was paused {by}, {span}"
 
 
-def of_waiting(ws: Workspace, since: datetime, target: str | None = None) -> Finding:
+def of_waiting(
+    ws: Workspace, since: datetime, environment: str, target: str | None = None
+) -> Finding:
     """For what is due and that only a loop's turn keeps back."""
-    stall = Loops(ws).explain("it is due", since, target)
+    stall = Loops(ws).explain("it is due", since, environment, target)
     if stall.cause == "unknown" and ws.now() - since < PATIENCE:
         return "due", "it is due, and about to start"
     cause = _OF_STALLS[stall.cause] if loop_is_running(ws) else "no_loop"
@@ -149,4 +151,4 @@ def _of_queued(ws: Workspace, run: Run) -> Finding:
             words = f"run {run.id} is waiting for pool {task.pool}, which is held by {holders}"
             return "pool", words
         return "overlap", f"run {run.id} is queued, because {holders} is still going"
-    return of_waiting(ws, waiting_since(ws, run), task.target if task else None)
+    return of_waiting(ws, waiting_since(ws, run), run.environment, task.target if task else None)

@@ -58,9 +58,12 @@ def why(ws: Workspace, ref: Ref, at: datetime | None = None) -> Explanation:
         return _of_trigger(ws, schedule)
     found = _explain(ws, schedule, at)
     latest = next(iter(ws.store.runs.find(RunFilter(schedule_id=schedule.id), 1)), None)
-    if at or not (latest and latest.started_at) or latest.cause == "schedule":
+    if at or latest is None or latest.cause == "schedule":
         return found
-    if found.planned_at and latest.started_at < found.planned_at:
+    if latest.state == "queued":
+        words = f"Outside its schedule, run {latest.id} is queued: {of_run(ws, latest)[1]}"
+        return replace(found, message=f"{found.message} {words}.", later=latest)
+    if not latest.started_at or (found.planned_at and latest.started_at < found.planned_at):
         return found
     # A list shows this run's result, so it may well be what is being asked about.
     words = of_run(ws, latest)[1].removeprefix("it ran; ")
@@ -96,7 +99,7 @@ def _of_trigger(ws: Workspace, schedule: Schedule) -> Explanation:
         cause, words = of_pause(ws, pause)
         sentences.append(words)
     elif schedule.due_at and (run is None or run.ended):
-        cause, words = of_waiting(ws, schedule.due_at)
+        cause, words = of_waiting(ws, schedule.due_at, schedule.environment)
         sentences.append(words)
     if run:
         sentences.append(f"Its latest run: {of_run(ws, run)[1].removeprefix('it ran; ')}")
@@ -240,7 +243,7 @@ def _without_run(ws: Workspace, past: _Past, planned: datetime) -> Finding:
     if pause := pause or (pause_at(pauses, ws.now()) if pending else None):
         return of_pause(ws, pause)
     if pending:
-        return of_waiting(ws, schedule.due_at or due)
+        return of_waiting(ws, schedule.due_at or due, schedule.environment)
     if due < ws.now() - timedelta(days=(days := days_kept(ws))):
         return "pruned", f"its record is gone, as runs are kept for {days} days"
     if not spec.policy.log:

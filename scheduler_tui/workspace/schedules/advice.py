@@ -16,10 +16,12 @@ from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import JobSettings, Spec
 from scheduler_tui.timing.text.advice import advise
 from scheduler_tui.timing.text.phrases import listed
+from scheduler_tui.workspace.loops import jobs_run_elsewhere
 from scheduler_tui.workspace.reports.listings import typical_duration
 from scheduler_tui.workspace.schedules.globs import glob_advice
 from scheduler_tui.workspace.schedules.limit_advice import limit_advice
 from scheduler_tui.workspace.spool import host_name
+from scheduler_tui.workspace.team.hosts import is_left_out
 from scheduler_tui.workspace.workspace import Workspace
 
 SHELL_WORDS = frozenset(
@@ -66,7 +68,13 @@ def when_advice(
 
 def work_advice(ws: Workspace, spec: Spec) -> list[str]:
     """All that is about what runs, and not when."""
-    return [*command_advice(spec.command or "", spec.job.shell), *job_advice(ws, spec)]
+    advice = [*command_advice(spec.command or "", spec.job.shell), *job_advice(ws, spec)]
+    return advice + environment_advice(ws, spec.env)
+
+
+def environment_advice(ws: Workspace, environment: str) -> list[str]:
+    words = f"No host takes the work of {environment} now; its runs will wait for one."
+    return [words] if is_left_out(ws, environment) else []
 
 
 def command_advice(command: str, shell: str = JobSettings.shell) -> list[str]:
@@ -90,6 +98,12 @@ def job_advice(ws: Workspace, spec: Spec) -> list[str]:
     for name in job.secret:
         if name in job.var and len(job.var[name].strip()) < SHORTEST:
             advice.append(f"The secret {name} is under {SHORTEST} characters, so it is not masked.")
+    missing = _missing_here(spec)
+    return advice if missing and jobs_run_elsewhere(ws) else advice + missing
+
+
+def _missing_here(spec: Spec) -> list[str]:
+    job, advice = spec.job, []
     if (tool := _first_word(job.env_command or "")) and not _is_found(tool, spec):
         advice.append(_not_found(tool, spec))
     if job.cwd and not os.path.isdir(job.cwd):

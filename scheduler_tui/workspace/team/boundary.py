@@ -10,7 +10,7 @@ from scheduler_tui.model.flows.stored import flow_of
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.slot import pool_key
-from scheduler_tui.model.team.boundary import Boundary, crossing, loop_refusal
+from scheduler_tui.model.team.boundary import Boundary, crossing, loop_refusal, served_by
 from scheduler_tui.model.team.host import TICK_GAP, Host
 from scheduler_tui.model.team.people import Team
 from scheduler_tui.timing.text.phrases import counted, listed
@@ -132,8 +132,7 @@ def _hosts(ws: Workspace) -> list[Host]:
 
 
 def _served(team: Team, host: Host) -> tuple[str, ...]:
-    login = host.login or ""
-    return () if loop_refusal(team, login) else team[login].environments
+    return served_by(team, host.login or "")
 
 
 def _unserved(ws: Workspace, team: Team, schedules: list[Schedule]) -> Iterator[Finding]:

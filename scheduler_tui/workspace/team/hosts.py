@@ -6,11 +6,13 @@ from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.frozen import frozen
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.run import UNDER_WAY, Run
+from scheduler_tui.model.team.boundary import loop_refusal, served_by
 from scheduler_tui.model.team.host import SILENT_AFTER, Host
 from scheduler_tui.model.team.lease import term_of
+from scheduler_tui.model.team.people import Team
 from scheduler_tui.planner.recovery import give_up, unpin
 from scheduler_tui.timing.text.phrases import counted
-from scheduler_tui.workspace.access import require_role
+from scheduler_tui.workspace.access import is_enforced, require_role, whole_team
 from scheduler_tui.workspace.loops import is_running, trouble_on
 from scheduler_tui.workspace.planning import planning
 from scheduler_tui.workspace.records import record_change
@@ -28,6 +30,11 @@ class HostStatus:
     trouble: str | None
     # If it is drained, the ids of the runs that it has yet to finish.
     left: tuple[int, ...] = ()
+    # On an enforced store, the only environments whose work it takes.
+    serves: tuple[str, ...] | None = None
+
+    def takes(self, environment: str) -> bool:
+        return self.serves is None or environment in self.serves
 
     @property
     def drain(self) -> Literal["draining", "drained"] | None:
@@ -37,10 +44,26 @@ class HostStatus:
 
 
 def list_hosts(ws: Workspace) -> list[HostStatus]:
-    return [status_of(ws, host) for host in ws.store.hosts.all()]
+    team = _enforced_team(ws)
+    return [_status(ws, host, team) for host in ws.store.hosts.all()]
 
 
 def status_of(ws: Workspace, host: Host) -> HostStatus:
+    return _status(ws, host, _enforced_team(ws))
+
+
+def is_left_out(ws: Workspace, environment: str) -> bool:
+    """Whether hosts are taking work, but none takes this environment's."""
+    hosts = list_hosts(ws) if is_enforced(ws) else []
+    working = [each for each in hosts if each.state == "running" and not each.drain]
+    return bool(working) and not any(each.takes(environment) for each in working)
+
+
+def _enforced_team(ws: Workspace) -> Team | None:
+    return whole_team(ws) if is_enforced(ws) else None
+
+
+def _status(ws: Workspace, host: Host, team: Team | None) -> HostStatus:
     alive = is_running(ws, host)
     state: HostState = "retired" if host.retired_at else "stopped" if host.stopped_at else "silent"
     if alive and ws.now() - host.seen_at < SILENT_AFTER:
@@ -50,7 +73,12 @@ def status_of(ws: Workspace, host: Host) -> HostStatus:
         # In this order: the end of a step may be what ties its flow to the host.
         left = {each.run_id for each in attempts} | set(ws.store.runs.staying_on(host.name))
     trouble = trouble_on(ws, host) if alive else None
-    return HostStatus(host, state, len(attempts), trouble, tuple(sorted(left)))
+    serves = None
+    if team and host.login:
+        serves = served_by(team, host.login)
+        if alive and (why := loop_refusal(team, host.login)):
+            trouble = trouble or f"the store refuses its login, because {why}"
+    return HostStatus(host, state, len(attempts), trouble, tuple(sorted(left)), serves)
 
 
 def find_host(ws: Workspace, name: str) -> Host:

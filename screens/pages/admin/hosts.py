@@ -85,6 +85,8 @@ class HostsPage(ListPage[HostStatus]):
             ("retired" if host.retired_at else "stopped", host.retired_at or host.stopped_at),
         )
         facts: list[Fact] = [("loop", f"{host.mode}, process {host.pid}")]
+        if item.serves:
+            facts.append(("serves", f"{', '.join(item.serves)}, as {host.login}"))
         facts += ((label, full_time(at, self.zone, seconds=True)) for label, at in times if at)
         if item.left:
             facts.append(("runs left", ", ".join(map(str, item.left))))

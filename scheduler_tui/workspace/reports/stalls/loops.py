@@ -32,7 +32,12 @@ class Loops:
         self._behind = Counter[str]()
 
     def explain(
-        self, what: str, since: datetime, target: str | None = None, stays_on: str | None = None
+        self,
+        what: str,
+        since: datetime,
+        environment: str,
+        target: str | None = None,
+        stays_on: str | None = None,
     ) -> Stall:
         """`what` says what is due. A drain does not hold back a run that stays on that host."""
         if sealed := self._ws.store.info().sealed:
@@ -40,6 +45,8 @@ class Loops:
         able = [
             each for name, each in self._hosts.items() if target in (None, name, *each.host.labels)
         ]
+        foreign = [each for each in able if not each.takes(environment)]
+        able = [each for each in able if each not in foreign]
         drained = [each for each in able if each.drain and each.host.name != stays_on]
         able = [each for each in able if each not in drained]
         alive = [each for each in able if each.host.name in self._alive]
@@ -52,6 +59,11 @@ class Loops:
         # Where no loop runs at all, undraining one would not help.
         if drained := [each for each in drained if self._is_there(each.host) or not able]:
             return self._of_drained(what, since, drained)
+        if foreign and not (target and able):
+            loop = f"loop on {target}" if target else "running loop"
+            remedy = f"start one as a member who is limited to {environment}"
+            message = f"{what}, but no {loop} serves {environment}"
+            return Stall("host" if target else "no_loop", message, remedy, since)
         if target is None:
             return Stall("no_loop", f"{what}, but no loop is running", _START, since)
         if able:

@@ -28,7 +28,7 @@ def stalls_of_runs(ws: Workspace, loops: Loops) -> Iterator[Stall]:
             run, since = first
             others = f" and {counted(queue.size - 1, 'other')} are" if queue.size > 1 else " is"
             what = f"run {run.id} of {run.ref}{others} due"
-            yield loops.explain(what, since, queue.key, run.stays_on)
+            yield loops.explain(what, since, run.environment, queue.key, run.stays_on)
     for queue in waits.for_slots(now, MOST):
         yield from _behind_slot(ws, loops, queue)
     yield from _skipping(ws, loops)
@@ -49,7 +49,8 @@ def _behind_slot(ws: Workspace, loops: Loops, queue: Queue) -> Iterator[Stall]:
     run, since = first
     if task.waits_for == ADMISSION or (pool_of(key) and not ahead_of(ws, task)):
         # Its turn has come, and no loop has taken it up.
-        yield loops.explain(f"run {run.id} of {run.ref} is due", since, task.target, run.stays_on)
+        what = f"run {run.id} of {run.ref} is due"
+        yield loops.explain(what, since, run.environment, task.target, run.stays_on)
         return
     runs, pool = counted(queue.size, "run"), pool_of(key)
     waiting = f"{runs} of {run.ref}" if queue.schedules == 1 else runs

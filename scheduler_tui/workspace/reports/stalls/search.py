@@ -61,7 +61,7 @@ def _unfired(ws: Workspace, loops: Loops) -> Iterator[Stall]:
     if schedule is None or schedule.due_at is None:
         return
     others = f" and {counted(count - 1, 'other')} are" if count > 1 else " is"
-    stall = loops.explain(f"{schedule.ref}{others} due", schedule.due_at)
+    stall = loops.explain(f"{schedule.ref}{others} due", schedule.due_at, schedule.environment)
     # Where the store refused the hold as well, only an event tells of it.
     for event in ws.store.events.find(EventFilter(schedule_id=schedule.id), 1):
         if stall.cause == "unknown" and event.kind == "held" and event.at >= schedule.due_at:
