@@ -16,6 +16,9 @@ class Wording(NamedTuple):
     nothing: str
 
     def field(self, name: str, value: Any) -> str:
+        if name == "environments" and value == []:
+            # A person's role then holds in all of them.
+            return "no limit"
         if value is None or value in ("", [], {}):
             return self.nothing
         if isinstance(value, bool):

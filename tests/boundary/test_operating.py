@@ -51,6 +51,11 @@ def test_a_member_who_names_no_environment_is_told_their_own(team):
     assert "only in staging" in team("dev", "add etl --manual --command true", code=4).err
 
 
+def test_history_does_not_call_every_environment_none(team):
+    team(OWNER, "user edit dev --all-envs")
+    assert "environments: staging → no limit" in team(OWNER, "history -n 1").out
+
+
 def test_a_runner_is_not_sent_to_a_command_that_it_lacks(team):
     team.add("staging", "etl")
     team.admit("ci", "--role runner --schedule etl")
