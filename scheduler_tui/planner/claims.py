@@ -93,7 +93,8 @@ def _claim(plan: Plan, task: Task, claimant: Claimant) -> Claim | None:
         return None
     if _put_off(plan, run, task) or _ended_unstarted(plan, run, task):
         return None
-    if not take_slots(plan, run, task):
+    # Those ahead in a pool's line may be waiting for the drain, which waits for this flow.
+    if not take_slots(plan, run, task, goes_first=claimant.is_drained):
         return None
     if run.spec.flow:
         step_work = next_work(plan, task, claimant.host)

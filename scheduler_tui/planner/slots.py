@@ -13,12 +13,15 @@ from scheduler_tui.planner.plan import Plan
 from scheduler_tui.planner.tasks import make_due, move_task
 
 
-def take_slots(plan: Plan, run: Run, task: Task) -> bool:
-    """Whether the run now has all that it needs to execute. If not, its task waits."""
+def take_slots(plan: Plan, run: Run, task: Task, *, goes_first: bool) -> bool:
+    """Whether the run now has all that it needs to execute. If not, its task waits.
+
+    With `goes_first`, it takes even a pool's slot that is kept for another.
+    """
     if (key := overlap_key(run)) and not take_turn(plan, key, run):
         move_task(plan, task, task.state, "overlap", waits_for=key)
         return False
-    return task.pool is None or _take_from_pool(plan, task.pool, task)
+    return task.pool is None or _take_from_pool(plan, task.pool, task, goes_first)
 
 
 def take_turn(plan: Plan, key: str, run: Run) -> bool:
@@ -59,14 +62,14 @@ def _call_from_line(plan: Plan, key: str, run_id: int) -> None:
             make_due(plan, task)
 
 
-def _take_from_pool(plan: Plan, pool: str, task: Task) -> bool:
+def _take_from_pool(plan: Plan, pool: str, task: Task, goes_first: bool) -> bool:
     key = pool_key(pool)
     if holder_for(task) in plan.holders(key).values():
         return True
     if not plan.may_take_from(pool):
         # It stays due, and the next pass locks its pool.
         return False
-    if _is_served(plan, pool, task):
+    if _is_served(plan, pool, task, goes_first):
         _take(plan, key, holder_for(task))
         if not task.own_slot:
             _call_from_line(plan, key, task.run_id)
@@ -78,10 +81,12 @@ def _take_from_pool(plan: Plan, pool: str, task: Task) -> bool:
     return False
 
 
-def _is_served(plan: Plan, pool: str, task: Task) -> bool:
+def _is_served(plan: Plan, pool: str, task: Task, goes_first: bool) -> bool:
     """Whether a slot is free that is not kept for somebody else in the line."""
     key, size = pool_key(pool), plan.snapshot.pool_sizes[pool]
     free, read = max(0, size - len(plan.holders(key))), plan.snapshot.lines[key]
+    if goes_first:
+        return free > 0
     front = plan.line(key)[:free]
     if len(read) > size:
         # The line may go on beyond what was read, and those tasks come first.

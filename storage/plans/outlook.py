@@ -86,15 +86,16 @@ class LookAhead:
     def _next_in_pools(self) -> tuple[int, ...]:
         trip = Trip()
         tasks, parameters = own_tasks(self._tables, self._scope)
-        sql = (
-            "SELECT id FROM (SELECT * FROM tasks WHERE waits_for = ?"
-            f" ORDER BY planned_at, run_id, id LIMIT ?) AS served WHERE id > 0 {tasks}"
-        )
-        lines = [
-            trip.ask(tuple, sql, key, free, *parameters)
-            for key, free in self._free_slots
-            if free > 0
-        ]
+        front = "FROM tasks WHERE waits_for = ? {} ORDER BY planned_at, run_id, id LIMIT ?"
+
+        def ask(key: str, free: int) -> list[tuple[int]]:
+            if self._scope.is_drained:
+                # The flows that it has to finish go first.
+                return trip.ask(tuple, f"SELECT id {front.format(tasks)}", key, *parameters, free)
+            sql = f"SELECT id FROM (SELECT * {front.format('')}) AS served WHERE id > 0 {tasks}"
+            return trip.ask(tuple, sql, key, free, *parameters)
+
+        lines = [ask(key, free) for key, free in self._free_slots if free > 0]
         self._tables.database.send(trip)
         return tuple(id for line in lines for (id,) in line)
 

@@ -115,3 +115,21 @@ def test_versions_are_listed_and_doctor_notices_a_mix(cli, bench, fleet):
     ((status, message),) = said()
     assert status == "warning"
     assert f"{__version__} on a; 9.1 on b" in message
+
+
+def test_a_flow_that_stays_waits_behind_no_run_that_waits_for_the_drain(cli, bench, fleet):
+    a = fleet.join("a")
+    assert a.folder.loop_lock.acquire()
+    bench.add("holder", now=True, pool="db", command=GATED)
+    bench.add("next", now=True, pool="db")
+    deploy(bench.ws, flow_of_steps("run = 'true'", "run = 'true'\npool = 'db'"))
+    bench.add(now=True, flow="f")
+    fleet.work_until(lambda: [run.reason for run in bench.runs()] == ["pool"], a)
+    cli("host drain a")
+    a.step()
+    assert bench.runs()[0].reason == "pool"
+    bench.open_gate()
+    fleet.work_until(lambda: drain_of(cli) == "drained", a)
+    assert bench.states(None) == ["succeeded", "queued", "succeeded"]
+    cli("host undrain a")
+    fleet.work_until(lambda: bench.states("next") == ["succeeded"], a)
