@@ -7,6 +7,7 @@ from storage.database import Database
 ENFORCED = "(SELECT relrowsecurity FROM pg_class WHERE pg_class.oid = scheduler_store.tableoid)"
 
 # For each person, a power that no policy holds: their own, or of a role that they can become.
+# Acting as the owner is told before the powers that come with it, as that is what to take away.
 _WAYS_ROUND = """SELECT DISTINCT ON (name) name,
     CASE WHEN other.oid = own.oid THEN '' ELSE 'can act as ' || other.rolname || ', who ' END || way
 FROM people JOIN pg_roles own ON own.rolname::text = name
@@ -29,7 +30,8 @@ JOIN pg_class store ON store.oid = 'scheduler_store'::regclass, LATERAL (SELECT 
         THEN 'has TRUNCATE or TRIGGER on a table, or UPDATE on a sequence'
 END AS way) AS found
 WHERE way IS NOT NULL AND active = 1 AND name = COALESCE(?, name)
-ORDER BY name, other.oid <> own.oid, other.oid <> store.relowner, other.rolname"""
+ORDER BY name, NOT (other.oid = own.oid AND own.rolsuper), other.oid <> store.relowner,
+    other.oid <> own.oid, other.rolname"""
 
 _UNGUARDED = """SELECT relname FROM pg_class
 WHERE relkind = 'r' AND relnamespace = (
