@@ -119,6 +119,16 @@ def test_history_goes_neither_by_a_cascade_nor_by_pruning(team):
     assert [team.sql(OWNER, f"SELECT * FROM {table}") for table in tables] == before
 
 
+def test_the_output_of_an_attempt_that_has_ended_stays_as_it_is(team):
+    team.add("staging", "once --now", "echo real output")
+    team.work_to("staging", "once", "succeeded")
+    for start in (0, 12):
+        sql = "INSERT INTO output SELECT id, %s, %s, 'forged' FROM attempts"
+        team.sql("dev", sql, start, start + 6)
+    team.sql("dev", "DELETE FROM output")
+    assert team("dev", "logs once").out == "real output\n"
+
+
 def test_an_admin_cannot_be_led_to_act_in_production(team):
     team.add("production", "slow --now", GATED)
     team.add("staging", "slow --now", GATED)
@@ -163,4 +173,4 @@ def test_a_runner_can_only_ask_for_its_own_schedule_as_it_is(team):
     team.work_to("production", "deploy", "succeeded")
     path, *rest = team("ci", "logs deploy").out.split()
     assert ("/bin" in path, rest) == (True, ["mine"])
-    assert team.json("ci", "runs")[0]["owner"] == "ci"
+    assert team.json("ci", "runs")[0]["by"] == "ci"

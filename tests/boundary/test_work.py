@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from scheduler_tui.engine.daemon.delivery import send_pending
+from scheduler_tui.workspace.settings import save_setting
 from scheduler_tui.workspace.upkeep.retention import Sweep
 from screens.app import SchedulerApp
 from tests.support.alerts import serving_hook
@@ -80,7 +81,8 @@ def test_real_daemons_serve_their_own_environment_and_jobs_get_no_further(team, 
         rule_runs = "SELECT state FROM runs WHERE cause = 'event'"
         for name, member in MEMBERS.items():
             eventually(lambda member=member: team.sql(member, rule_runs) == [("succeeded",)])
-            assert team(member, "search 6100").out.count(str(uids[name])) == 2
+            (hit,) = team.json(member, "search 6100")
+            assert team(member, f"logs {hit['id']}").out.count(str(uids[name])) == 2
             assert len(team.json(member, "list --kind reminder")) == 1
         assert team.json(OWNER, "team enforce --dry-run")["will_stop"] == []
 
@@ -108,6 +110,25 @@ def test_a_pool_stays_exact_over_two_hosts_and_is_one_environments(team):
         team.loop("staging", host).step()
     states = [state for name in "abc" for state in team.states("staging", name)]
     assert sorted(states) == ["queued", "running", "running"]
+
+
+def test_a_drained_host_takes_over_a_lease_and_the_owner_comes_back_to_nothing(team):
+    save_setting(team.folder / LOOPS["staging"] / "config.toml", "lease_seconds", 3)
+    a, b = (team.loop("staging", host) for host in "ab")
+    b.step()
+    team(OWNER, "host drain b")
+    command = f'[ "$SCHEDULER_ATTEMPT" != 1 ] || {{ sleep 1; echo late; {GATED}; }}'
+    team.add("staging", "job --now --rerunnable --pool db", command)
+
+    def work_to(state, loop):
+        eventually(lambda: loop.step() or team.states("staging", "job") == [state])
+
+    work_to("running", a)
+    work_to("retrying", b)
+    work_to("succeeded", a)
+    attempts = team.sql("dev", "SELECT host, state FROM attempts ORDER BY id")
+    assert attempts == [("a", "lost"), ("a", "succeeded")]
+    assert not a.running
 
 
 def test_a_loop_prunes_its_own_environment_and_keeps_the_history(team):

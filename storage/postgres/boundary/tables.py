@@ -114,6 +114,12 @@ _CALLS = Check(
     at_commit=True,
 )
 
+# Dropped, not refused: a host that comes back still sends the output of an attempt that it lost.
+_WHILE_OPEN = """
+    IF (SELECT finished_at IS NOT NULL FROM attempts WHERE id = NEW.attempt_id) THEN
+        RETURN NULL;
+    END IF;"""
+
 _OWN_TURN = require(
     "NEW.name = (SELECT 'schedule:' || schedule_id FROM runs WHERE id = NEW.run_id)",
     "a run takes only its own schedule's turn",
@@ -158,6 +164,17 @@ _OF_CHANGE = f"""COALESCE(
         boundary_json(COALESCE(NEW.after, NEW.before))),
     CASE WHEN cardinality(boundary_limits({ME})) = 1 OR NEW.action = 'correct_clock'
         THEN {_HOME} END)"""
+
+# `apply` acts on these lines, whoever wrote them.
+_DECLARED = Check(
+    "AFTER INSERT",
+    require(
+        "boundary_may('member', boundary_place_of_change(NEW.subject, NEW.action, NULL))",
+        "only a member of its environment can say which files declare %",
+        "NEW.subject",
+    ),
+    when="NEW.action = 'declared_in'",
+)
 
 _DATED = "NEW.at := boundary_now(NEW.at);"
 _SCHEDULES = {"schedule_id": "schedules"}
@@ -254,6 +271,7 @@ GUARDS = {
         writable=_ATTEMPT.format(holds("member", "lies_in")),
         change=None,
         remove=_ATTEMPT.format("finished_at IS NULL"),
+        on_save=_WHILE_OPEN,
     ),
     "slots": Guard(
         found_by=_OF_RUN,
@@ -341,5 +359,6 @@ GUARDS = {
         change=None,
         signed="actor",
         on_save=_DATED,
+        checks=(_DECLARED,),
     ),
 }
