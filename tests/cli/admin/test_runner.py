@@ -15,6 +15,7 @@ from scheduler_tui.model.starts.request import Request
 from scheduler_tui.workspace.team import runners
 from tests.cli.admin.test_team import as_person, not_root  # noqa: F401
 from tests.support.flows import deploy, flow_of_steps
+from tests.support.storage.constraints import refuse
 
 pytestmark = pytest.mark.usefixtures("not_root")
 on_postgres = pytest.mark.databases("postgres")
@@ -227,6 +228,16 @@ def test_a_bad_request_holds_up_no_other(ci, bench, ws):
             ws.store.requests.add(Request(**own | odd))
     bench.settle()
     assert sorted(run.state for run in bench.runs(None)) == ["skipped"] * 5 + ["succeeded"]
+
+
+def test_a_request_that_can_get_no_run_is_not_dropped_in_silence(ci, cli, bench, ws):
+    ci("run deploy")
+    refuse(ws, "INSERT ON runs", "NEW.name = 'deploy'")
+    bench.settle()
+    assert ws.store.requests.unanswered(1) == bench.runs("deploy") == []
+    (event,) = bench.events("missed")
+    assert "the run of deploy that nobody asked for" in event.message
+    assert "house rule" in event.message
 
 
 def test_a_copy_neither_takes_requests_nor_repeats_them(ci, cli, bench, ws):
