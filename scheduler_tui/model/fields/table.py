@@ -190,7 +190,7 @@ POLICIES = (
         SWITCH,
         None,
         "It is safe to run again, on any host, if its own is lost.",
-        FormRow("policies", 105, "safe to run again elsewhere if its host is lost"),
+        FormRow("policies", 105, "safe to redo if its host is lost"),
     ),
     OK_EXIT,
     Field(

@@ -84,9 +84,9 @@ class HostsPage(ListPage[HostStatus]):
             ("drained", host.drained_at),
             ("retired" if host.retired_at else "stopped", host.retired_at or host.stopped_at),
         )
-        facts: list[Fact] = [("loop", f"{host.mode}, process {host.pid}")]
-        if item.serves:
-            facts.append(("serves", f"{', '.join(item.serves)}, as {host.login}"))
+        # On the loop's line: at 24 rows, a draining host's facts fill the pane.
+        serves = f", for {', '.join(item.serves)}, as {host.login}" if item.serves else ""
+        facts: list[Fact] = [("loop", f"{host.mode}, process {host.pid}{serves}")]
         facts += ((label, full_time(at, self.zone, seconds=True)) for label, at in times if at)
         if item.left:
             facts.append(("runs left", ", ".join(map(str, item.left))))

@@ -15,3 +15,9 @@ def test_each_row_of_the_table_shows_its_field_and_saves_it(ws):
     for key, (_, row) in folded_rows(shown).items():
         empty.set(key, row.value)
     assert to_fields(read(empty).spec).items() >= wanted.items()
+
+
+def test_the_hint_of_rerunnable_fits_beside_the_preview(ws):
+    _, row = folded_rows(Draft(ws, Origin("/"), "new"))["rerunnable"]
+    # What is left of 120 columns after the labels, the options and the preview.
+    assert 0 < len(row.hint) <= 40
