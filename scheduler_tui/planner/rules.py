@@ -91,8 +91,6 @@ def _hear(plan: Plan, event: Event, run: Run | None) -> list[tuple[Rule, Data, R
         if rule.if_output and event.kind in RESULT_KINDS and not output:
             continue
         data = event_data(rule, event, plan.context.host, run) | {"output": output}
-        if not run and (schedule := plan.schedule(event.schedule_id)):
-            data["environment"] = schedule.environment
         if run is None and (schedule := plan.schedule(event.schedule_id)):
             data["environment"] = schedule.environment
         if rule.via not in MESSAGE_WAYS:
