@@ -9,6 +9,7 @@ import pytest
 from scheduler_tui.cli.workspace import open_workspace
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
+from tests.support.enforced import not_root
 from tests.support.release.old_program import ROOT, run_commands, run_script, unpack_old
 from tests.support.web import web_server
 
@@ -105,6 +106,29 @@ def test_all_that_was_under_way_goes_on(old, store_location, home, clock, cli, t
         assert sorted((folder / "begun").read_text().split()) == flows
         assert not [run for run in bench.runs(None) if not run.ended]
         assert ws.store.database.query("SELECT * FROM slots") == []
+
+
+@pytest.mark.databases("postgres")
+def test_it_goes_on_as_well_if_the_store_is_enforced_at_once(
+    old, store_location, postgres, home, clock, cli, tmp_path, request
+):
+    (folder := tmp_path / "work").mkdir()
+    request.addfinalizer((folder / "gate").touch)
+    with web_server() as hook:
+        then = json.loads(run_script(old, store_location, STORY, folder, hook.url))
+    clock.now = datetime.fromisoformat(then["now"])
+    url = postgres.as_role(store_location, "a-loop")
+    for line in ("team init", "user add a-loop --env default", "team enforce --yes"):
+        cli(line)
+    ws = open_workspace(url, home, clock=clock)
+    with not_root(), closing(ws.store), closing(Workbench(ws, clock, folder)) as bench:
+        going = [run.id for run in bench.runs(None) if not run.ended]
+        bench.open_gate()
+        for hours in (0, 1, 1, 1, 1, 1):
+            bench.settle(hours=hours)
+        ends = {run.name: run.state for run in ws.store.runs.several(going)}
+    others = {name: state for name, state in ends.items() if state != "succeeded"}
+    assert (len(ends), others) == (12, {"running": "failed", "stopping": "cancelled"})
 
 
 def test_it_gets_the_tables_of_a_new_store(old, database, store_location, home, tmp_path, request):
