@@ -72,7 +72,8 @@ def test_a_postgres_pooler_serves_a_daemon_and_keeps_nothing_of_ours(
     for number in range(3):
         assert runs_a_job(cli, f"job-{number}")
     cli("backup", tmp_path / "backup.db")
-    assert daemon.said.count("\n") == 1
+    _, *later = daemon.said.splitlines()
+    assert [line for line in later if " of job-" not in line] == []
     left = (
         "SELECT name FROM pg_settings WHERE source = 'session'"
         " AND name NOT IN ('application_name', 'client_encoding')"

@@ -16,6 +16,7 @@ from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.zone_data import zone_rules
 from scheduler_tui.workspace.reports.listings import Listed
+from scheduler_tui.workspace.runs.queue import open_task
 
 
 def schedule_columns(call: Call, sorted_by: SortKey | None = None) -> list[Column[Listed]]:
@@ -72,7 +73,7 @@ def run_note(call: Call, run: Run) -> str:
         run.symptom and not run.symptom.startswith(run.error or "") and run.symptom,
         not run.ended and run.wake_at and f"goes on at {call.time(run.wake_at, seconds=True)}",
         not run.ended and run.version and _question_note(call, run),
-        run.held_back and f"waits for {_blocker(run)}",
+        run.held_back and f"waits for {_blocker(call, run)}",
         run.attempt > 1 and f"attempt {run.attempt}",
         run.counts and ", ".join(f"{count:,} {name}" for name, count in run.counts.items()),
     ]
@@ -131,7 +132,9 @@ def _question_note(call: Call, run: Run) -> str | None:
     return f"needs `scheduler approve {asked.run.id}` or `reject`: {asked.text}" if asked else None
 
 
-def _blocker(run: Run) -> str:
+def _blocker(call: Call, run: Run) -> str:
     if run.reason == "pool":
-        return f"pool {run.spec.policy.pool}"
+        # A step may have a pool of its own.
+        task = open_task(call.ws, run)
+        return f"pool {(task and task.pool) or run.spec.policy.pool}"
     return "a pause to end" if run.reason == "pause" else "the run before it"

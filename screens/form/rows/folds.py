@@ -53,6 +53,6 @@ def _rows(draft: Draft, field: Field, row: FormRow) -> Iterator[Row]:
     else:
         inherited = vars(draft.origin).get(name) if draft.base is None else None
         default = default_field(name)
-        blank = inherited or row.blank or ("none" if default is None else str(default))
+        blank = inherited or row.blank or ("none" if default in (None, []) else str(default))
         opens = "calendar" if kind is TIME else "editor" if kind is LONG_TEXT else None
         yield text(draft, name, label, blank, hint, short=row.fold == "policies", opens=opens)

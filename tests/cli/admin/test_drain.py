@@ -127,7 +127,7 @@ def test_a_flow_that_stays_waits_behind_no_run_that_waits_for_the_drain(cli, ben
     fleet.work_until(lambda: [run.reason for run in bench.runs()] == ["pool"], a)
     cli("host drain a")
     a.step()
-    assert bench.runs()[0].reason == "pool"
+    assert cli("runs").out.count("waits for pool db") == 2
     bench.open_gate()
     fleet.work_until(lambda: drain_of(cli) == "drained", a)
     assert bench.states(None) == ["succeeded", "queued", "succeeded"]
