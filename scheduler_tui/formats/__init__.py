@@ -1,1 +1,1 @@
-"""Files and text that schedules are read from and written to."""
+"""The forms in which schedules and runs are read and written."""

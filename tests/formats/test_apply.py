@@ -12,13 +12,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from scheduler_tui.cli.workspace import open_workspace
-from scheduler_tui.formats.export import export_file
-from scheduler_tui.formats.file_set import read_files
-from scheduler_tui.formats.schedule_file import (
+from scheduler_tui.formats.files.export import export_file
+from scheduler_tui.formats.files.file_set import read_files
+from scheduler_tui.formats.files.schedule_file import (
     FILE_KEYS,
     SCHEDULE_KEYS,
 )
-from scheduler_tui.formats.schemas import schedules_schema
+from scheduler_tui.formats.files.schemas import schedules_schema
 from scheduler_tui.model.alerts.event import EventKind
 from scheduler_tui.model.alerts.rule_input import LATER_RULE_FIELDS, RULE_FIELDS
 from scheduler_tui.model.change import ChangeFilter

@@ -4,7 +4,7 @@ import tomllib
 import jsonschema
 import pytest
 
-from scheduler_tui.formats.schemas import schedules_schema
+from scheduler_tui.formats.files.schemas import schedules_schema
 
 pytestmark = pytest.mark.databases("sqlite")
 

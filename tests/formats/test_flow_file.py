@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scheduler_tui.errors import BadInput, SchedulerError
-from scheduler_tui.formats.flow_file import parse_flow, read_flow_file
-from scheduler_tui.formats.schemas import flow_schema
+from scheduler_tui.formats.files.flow_file import parse_flow, read_flow_file
+from scheduler_tui.formats.files.schemas import flow_schema
 from scheduler_tui.model.flows import action_checks, checks, step_checks
 from scheduler_tui.model.flows.document_reader import BadFlow, Problems
 from scheduler_tui.model.flows.placeholders import fill

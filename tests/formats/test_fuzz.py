@@ -7,9 +7,9 @@ import random
 import pytest
 
 from scheduler_tui.errors import SchedulerError
-from scheduler_tui.formats.export import export_file
-from scheduler_tui.formats.file_set import read_files
-from scheduler_tui.formats.schedule_file import SCHEDULE_KEYS
+from scheduler_tui.formats.files.export import export_file
+from scheduler_tui.formats.files.file_set import read_files
+from scheduler_tui.formats.files.schedule_file import SCHEDULE_KEYS
 from scheduler_tui.importers.crontab.export import export_crontab
 from scheduler_tui.importers.crontab.lines import join_input, parse_crontab, split_input
 from scheduler_tui.importers.crontab.places import CrontabFile

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.engine.loop import Loop
-from scheduler_tui.formats.flow_file import parse_flow
+from scheduler_tui.formats.files.flow_file import parse_flow
 from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.workspace.flows.trial import try_file
 from scheduler_tui.workspace.workspace import system_clock

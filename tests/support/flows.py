@@ -1,6 +1,6 @@
 """Deploys and runs flows that a test writes out as text."""
 
-from scheduler_tui.formats.flow_file import parse_flow
+from scheduler_tui.formats.files.flow_file import parse_flow
 from scheduler_tui.workspace.flows.deploys import deploy_flows
 
 

@@ -1,1 +1,1 @@
-"""Commands for the daemon, the store, the team, hosts, pools and rules."""
+"""Commands for the daemon, the store and rules."""

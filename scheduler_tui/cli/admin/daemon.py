@@ -195,7 +195,7 @@ def _follow_files(ws: Workspace, more: dict[str, Any]) -> list[str]:
     notes: list[str] = []
     try:
         if file := more.get("apply"):
-            from scheduler_tui.formats.file_set import read_files
+            from scheduler_tui.formats.files.file_set import read_files
             from scheduler_tui.workspace.files.apply import apply_files
 
             done = apply_files(ws, read_files([file]), prune=True, skip_past=True)

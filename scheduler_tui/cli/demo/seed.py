@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from scheduler_tui.formats.flow_file import parse_flow
+from scheduler_tui.formats.files.flow_file import parse_flow
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.timing.occurrences import last_between

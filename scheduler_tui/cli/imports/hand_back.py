@@ -4,7 +4,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.imports.reviews import wait_for_cron
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import BadInput, SchedulerError
-from scheduler_tui.formats.input_files import STANDARD_INPUT
+from scheduler_tui.formats.files.input_files import STANDARD_INPUT
 from scheduler_tui.formats.records import schedule_record
 from scheduler_tui.importers.crontab.places import OwnCrontab
 from scheduler_tui.importers.handover import HandedBack, hand_back

@@ -21,7 +21,7 @@ from scheduler_tui.cli.output.file_plans import (
     print_checked,
 )
 from scheduler_tui.cli.output.progress_bar import with_progress
-from scheduler_tui.formats.file_set import read_files
+from scheduler_tui.formats.files.file_set import read_files
 from scheduler_tui.model.fields.values import read_label
 from scheduler_tui.timing.text.advice import advise
 from scheduler_tui.timing.text.phrases import some_of
@@ -109,7 +109,7 @@ def apply(
 @command("schema", REPORT, examples=["scheduler schema"])
 def schema(call: Call) -> None:
     """Print the JSON Schema of the files of schedules that `apply` reads."""
-    from scheduler_tui.formats.schemas import schedules_schema
+    from scheduler_tui.formats.files.schemas import schedules_schema
 
     print(json.dumps(schedules_schema(), indent=2))
 

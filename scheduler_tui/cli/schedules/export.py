@@ -11,7 +11,7 @@ from scheduler_tui.cli.flags import CHANGE
 from scheduler_tui.cli.imports.options import Root
 from scheduler_tui.cli.output import text
 from scheduler_tui.errors import BadInput
-from scheduler_tui.formats.export import export_file
+from scheduler_tui.formats.files.export import export_file
 from scheduler_tui.importers.crontab.export import export_crontab
 from scheduler_tui.model.fields.values import read_choice
 

@@ -17,7 +17,7 @@ from scheduler_tui.cli.runs.run import ask_for, report_run
 from scheduler_tui.cli.schedules.flags import JOB, OPTIONS, WHAT, WHEN
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats import flow_values as values
-from scheduler_tui.formats.flow_file import read_flow_file, with_commit
+from scheduler_tui.formats.files.flow_file import read_flow_file, with_commit
 from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.fields.values import read_label, read_version
 from scheduler_tui.model.flow_records import FlowVersion
@@ -210,7 +210,7 @@ def remove(call: Call, name: Name, env: OnlyEnv = None) -> None:
 @command("flow schema", REPORT, examples=["scheduler flow schema > flow.schema.json"])
 def schema(call: Call) -> None:
     """Print the JSON Schema of flow files, with which editors complete and check them."""
-    from scheduler_tui.formats.schemas import flow_schema
+    from scheduler_tui.formats.files.schemas import flow_schema
 
     print(json.dumps(flow_schema(), indent=2))
 

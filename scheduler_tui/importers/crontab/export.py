@@ -8,7 +8,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.formats.export import Exported, secrets_notes
+from scheduler_tui.formats.files.export import Exported, secrets_notes
 from scheduler_tui.importers.crontab.dialects import BUSYBOX, CRON_SHELL, Dialect, find_dialect
 from scheduler_tui.importers.crontab.exported_times import time_fields
 from scheduler_tui.importers.crontab.lines import (

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scheduler_tui.errors import NotFound, SchedulerError
 from scheduler_tui.files import replacing
-from scheduler_tui.formats.input_files import STANDARD_INPUT, file_label, read_bytes
+from scheduler_tui.formats.files.input_files import STANDARD_INPUT, file_label, read_bytes
 from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import Dialect, crontab_program
 from scheduler_tui.importers.crontab.lines import content_of, lines_of, marked, unmarked

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.files import replacing
-from scheduler_tui.formats.input_files import STANDARD_INPUT, file_label, read_bytes
+from scheduler_tui.formats.files.input_files import STANDARD_INPUT, file_label, read_bytes
 from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import CRONIE
 from scheduler_tui.importers.crontab.lines import lines_of

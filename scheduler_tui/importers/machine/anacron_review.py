@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import Any
 
 from scheduler_tui.errors import BadInput, Conflict
-from scheduler_tui.formats.input_files import STANDARD_INPUT
+from scheduler_tui.formats.files.input_files import STANDARD_INPUT
 from scheduler_tui.importers.crontab.dialects import CRONIE
 from scheduler_tui.importers.crontab.lines import JobLine
 from scheduler_tui.importers.crontab.meaning import Meaning, meaning_of

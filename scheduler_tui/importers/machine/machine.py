@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, NotFound, SchedulerError
-from scheduler_tui.formats.input_files import read_bytes
+from scheduler_tui.formats.files.input_files import read_bytes
 from scheduler_tui.importers.crontab.dialects import DIALECTS, Dialect, find_dialect
 from scheduler_tui.importers.root import machine_root, within
 from scheduler_tui.timing.zones import find_zone, system_zone

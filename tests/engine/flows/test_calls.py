@@ -4,7 +4,7 @@ import pytest
 
 from scheduler_tui.engine.daemon.tick import tick
 from scheduler_tui.errors import BadInput
-from scheduler_tui.formats.flow_file import parse_flow
+from scheduler_tui.formats.files.flow_file import parse_flow
 from scheduler_tui.workspace.flows.trial import try_file
 from scheduler_tui.workspace.runs.actions import run_now
 from scheduler_tui.workspace.runs.approvals import approve_run

@@ -11,7 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from scheduler_tui.engine.triggers.watch import LONGEST_LISTING, Watch
-from scheduler_tui.formats.flow_file import read_flow_file
+from scheduler_tui.formats.files.flow_file import read_flow_file
 from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.flows.deploys import deploy_flows

@@ -3,7 +3,7 @@
 import pytest
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.formats.flow_file import parse_flow
+from scheduler_tui.formats.files.flow_file import parse_flow
 from scheduler_tui.model.flows.conditions import holds
 from tests.support.flows import flow_of_steps
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from textual.events import Key, Paste
 
-from scheduler_tui.formats.flow_file import parse_flow
+from scheduler_tui.formats.files.flow_file import parse_flow
 from scheduler_tui.workspace.flows.deploys import deploy_flows
 from screens.form.screen import ScheduleForm
 from tests.support.app.pilot import SMALL, User, using

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from scheduler_tui.formats.schedule_file import SCHEDULE_KEYS
+from scheduler_tui.formats.files.schedule_file import SCHEDULE_KEYS
 from scheduler_tui.model.alerts.rule_input import EVENT_WORDS
 from scheduler_tui.model.fields.kinds import SWITCH
 from scheduler_tui.model.fields.table import FIELDS

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.formats.flow_file import git
+from scheduler_tui.formats.files.flow_file import git
 
 
 class Checkout:

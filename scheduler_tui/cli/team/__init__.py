@@ -1,0 +1,1 @@
+"""Commands for people, environments, hosts and pools."""
