@@ -32,6 +32,7 @@ _LAST_WORDS = 0.1
 _LATER_FIELDS = {
     "script": None,
     "env_command": None,
+    "systemd_env": (),
     "secret": (),
     "secret_in_output": (),
     "not_secret": (),

@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+from scheduler_tui.keeper import server
+from scheduler_tui.keeper.job import Job
 from tests.support.keeper import Rig, eventually, is_running, shell_job
 
 
@@ -156,3 +158,7 @@ def test_files_are_open_to_the_group_only_if_their_folder_is(tmp_path, store, fo
         rig.run("seq 100", output_limit=10)
         modes = {(p.is_dir(), stat.S_IMODE(p.stat().st_mode)) for p in tmp_path.rglob("*")}
     assert modes == {(True, folder), (False, file)}
+
+
+def test_the_keeper_fills_in_each_field_that_an_older_loop_leaves_out():
+    assert Job._field_defaults == server._LATER_FIELDS

@@ -11,7 +11,7 @@ MAY_IMPORT = {
     *("bisect", "collections", "contextlib", "dataclasses", "datetime", "functools", "heapq"),
     *("itertools", "json", "signal", "typing"),
     *("scheduler_tui.errors", "scheduler_tui.model", "scheduler_tui.planner"),
-    "scheduler_tui.timing",
+    *("scheduler_tui.timing", "scheduler_tui.frozen"),
 }
 MAY_NOT_CALL = {"now", "utcnow", "today", "open", "print", "input", "__import__"}
 

@@ -120,7 +120,9 @@ def test_a_loop_records_the_job_that_ended_unseen_and_runs_what_was_queued(bench
     assert (run.state, run.exit_code, run.finished_at) == ("failed", 7, LEFT_AT)
     assert bench.output(run) == "ended with no loop\n"
     assert not list((home / HOST_FOLDER).glob("keepers/keeper-*"))
-    assert [bench.output(run) for run in bench.runs("backup")] == ["saved secret, città\n"] * 2
+    # What was stored stays as it was. The new run's TOKEN is masked.
+    outputs = [bench.output(run) for run in bench.runs("backup")]
+    assert outputs == ["saved secret, città\n", "saved ***, città\n"]
     assert bench.states("boot") == ["succeeded"]
     assert bench.states("counter") == ["succeeded", "missed", "succeeded", "succeeded"]
 
