@@ -1,5 +1,6 @@
 """What every `import` command does with its reviews: the dry run, the take-over and the report."""
 
+import math
 import shlex
 import time
 from collections.abc import Sequence
@@ -109,7 +110,7 @@ def import_reviews(call: Call, reviews: Sequence[Review], choices: Choices) -> N
 
 
 def wait_for_cron(seconds: float) -> None:
-    text.note(f"Waiting {seconds:.0f}s, until cron has started this minute's jobs.", "dim")
+    text.note(f"Waiting {math.ceil(seconds)}s, until this minute's jobs have started.", "dim")
     time.sleep(seconds)
 
 

@@ -25,6 +25,8 @@ _DROP_IN = b"""\
 [Unit]
 ConditionPathExists=!/
 """
+# The empty setting clears all of a timer's times.
+_NEVER = b"[Timer]\nOnCalendar=\nOnCalendar=2199-01-01\n"
 
 
 @frozen
@@ -71,29 +73,41 @@ class TimerPlace:
 
     def write(self, content: bytes) -> None:
         try:
-            self._write_drop_in() if content else self._remove_drop_in()
+            self._take_over() if content else self._hand_back()
         except OSError as error:
             kind = NotAllowed if isinstance(error, PermissionError) else SchedulerError
             raise kind(f"cannot change {self._drop_in}: {error.strerror}") from None
+
+    def _take_over(self) -> None:
+        self._write_drop_in(_DROP_IN)
+        if systemctl := self.systemctl:
+            systemctl("stop", "--", self.timer.name)
+            systemctl("daemon-reload")
+
+    def _hand_back(self) -> None:
+        """systemd must not make up for the runs that were made here."""
         if not (systemctl := self.systemctl):
+            self._remove_drop_in()
             return
         name = self.timer.name
-        if content:
-            systemctl("stop", "--", name)
-            systemctl("daemon-reload")
-        else:
-            systemctl("daemon-reload")
-            # By its old stamp, a persistent timer would make up for runs that were made here.
-            with suppress(SchedulerError):
-                systemctl("clean", "--what=state", "--", name)
-            systemctl("start", "--", name)
+        # Some versions count from a timer's previous start. So it starts once, with nothing due.
+        self._write_drop_in(_NEVER)
+        systemctl("daemon-reload")
+        systemctl("start", "--", name)
+        systemctl("stop", "--", name)
+        self._remove_drop_in()
+        systemctl("daemon-reload")
+        # A persistent timer counts from its stamp.
+        with suppress(SchedulerError):
+            systemctl("clean", "--what=state", "--", name)
+        systemctl("start", "--", name)
 
-    def _write_drop_in(self) -> None:
+    def _write_drop_in(self, content: bytes) -> None:
         file = self._drop_in
         with _as_owner(self.timer.manager):
             file.parent.mkdir(0o755, parents=True, exist_ok=True)
             with replacing(file, 0o644) as draft:
-                draft.write_bytes(_DROP_IN)
+                draft.write_bytes(content)
 
     def _remove_drop_in(self) -> None:
         manager = self.timer.manager

@@ -185,7 +185,8 @@ def test_a_take_over_goes_on_where_systemd_stood_and_can_be_undone(
     assert ["still owed a run" in each for each in notes] == [True] * (ours == 7)
     assert (bench.status(), sorted(units.root.rglob("*"))) == ("off", before)
     calls = [line.split()[0] for line in (stand_in / "calls").read_text().splitlines()]
-    assert calls == ["list-timers", "stop", "daemon-reload", "daemon-reload", "clean", "start"]
+    assert calls[:3] == ["list-timers", "stop", "daemon-reload"]
+    assert calls[3:] == ["daemon-reload", "start", "stop", "daemon-reload", "clean", "start"]
 
 
 def test_import_all_and_a_hand_back_include_timers(cli, units, clock, monkeypatch):

@@ -1,7 +1,7 @@
 """systemd's timers: a service that is kept, one that is not, and their take-over and hand-back."""
 
 UNITS = "/etc/systemd/system"
-TIMER = "[Timer]\nOnCalendar=minutely\nAccuracySec=1s\nPersistent=true\n"
+TIMER = "[Timer]\nOnCalendar=minutely\nAccuracySec=1s\n"
 INSTALL = "[Install]\nWantedBy=timers.target\n"
 ARGUMENTS = r"""[Service]
 Type=oneshot
@@ -52,20 +52,23 @@ def test_a_timeout_stops_the_unit(machine):
 
 def test_each_minute_runs_once_through_a_take_over_and_a_hand_back(machine):
     def two_more():
-        machine.until(f"[ $(wc -l < /srv/minutes) -ge {len(minutes()) + 2} ]")
+        for name, count in [(name, len(minutes(name))) for name in timers]:
+            machine.until(f"[ $(wc -l < /srv/{name}) -ge {count + 2} ]")
 
-    def minutes():
-        return list(map(int, machine.run("cat /srv/minutes").out.split()))
+    def minutes(name):
+        return list(map(int, machine.run(f"cat /srv/{name}").out.split()))
 
-    machine.run("touch /srv/minutes")
-    install(machine, "beat", kept("echo $$(($$(date +%%s) / 60)) >> /srv/minutes"), TIMER)
-    machine.until("test -s /srv/minutes")
-    machine.run("scheduler import timer beat --take-over")
+    timers = {"persistent": TIMER + "Persistent=true\n", "plain": TIMER}
+    for name, timer in timers.items():
+        install(machine, name, kept(f"echo $$(($$(date +%%s) / 60)) >> /srv/{name}"), timer)
+    machine.until("test -s /srv/persistent -a -s /srv/plain")
+    machine.run("scheduler import timer persistent plain --take-over")
     # As a boot or an upgrade of its package would.
-    machine.run("systemctl restart beat.timer && ! systemctl is-active beat.timer")
+    machine.run("systemctl restart plain.timer && ! systemctl is-active plain.timer")
     two_more()
-    machine.run("scheduler export --hand-back --system beat.timer")
+    machine.run("scheduler export --hand-back --all")
     two_more()
-    found = minutes()
-    assert found == list(range(found[0], found[-1] + 1))
-    assert len(machine.json("runs beat")) >= 2
+    for name in timers:
+        found = minutes(name)
+        assert found == list(range(found[0], found[-1] + 1))
+        assert len(machine.json(f"runs {name}")) >= 2
