@@ -6,8 +6,6 @@ import subprocess
 import sys
 from functools import cache
 
-import pytest
-
 from tests.support.cli import Result
 
 TEAM_GROUP = 61_000
@@ -27,6 +25,9 @@ def _public_python():
 
 
 def require_other_users():
+    # Not at the top: the benchmark uses this module, and has no pytest.
+    import pytest
+
     if os.geteuid() != 0:
         pytest.skip("only root can act as other Unix users")
     if not _public_python():
