@@ -14,8 +14,9 @@ from scheduler_tui.model.limits import MIB
 from scheduler_tui.workspace.runs.actions import run_now, stop_run
 from scheduler_tui.workspace.runs.output import OutputReader, output_tail
 from scheduler_tui.workspace.runs.removal import remove_runs
-from scheduler_tui.workspace.team.hosts import list_hosts, retire_host
+from scheduler_tui.workspace.team.hosts import list_hosts
 from scheduler_tui.workspace.team.pools import set_pool
+from scheduler_tui.workspace.team.retiring import retire_host
 from tests.support.bench import GATED, Workbench
 from tests.support.keeper import eventually
 

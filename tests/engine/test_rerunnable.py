@@ -11,7 +11,7 @@ from scheduler_tui.keeper.processes import is_same_process
 from scheduler_tui.model import limits
 from scheduler_tui.workspace.runs.actions import run_now, stop_run
 from scheduler_tui.workspace.settings import save_setting
-from scheduler_tui.workspace.team.hosts import retire_host
+from scheduler_tui.workspace.team.retiring import retire_host
 from tests.support.bench import GATED
 from tests.support.flows import deploy, flow_of_steps
 from tests.support.keeper import eventually

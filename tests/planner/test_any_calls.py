@@ -11,7 +11,7 @@ from scheduler_tui.planner.outcomes import Gone, NeverStarted
 from scheduler_tui.workspace.runs.actions import resume_run, retry_run, run_now, stop_run
 from scheduler_tui.workspace.runs.approvals import approve_run, questions_of, reject_run
 from scheduler_tui.workspace.schedules.enable import delete_schedule
-from scheduler_tui.workspace.team.hosts import retire_host
+from scheduler_tui.workspace.team.retiring import retire_host
 from tests.planner import invariants
 from tests.support.flows import deploy, flow_of_steps
 from tests.support.passes import DryHost

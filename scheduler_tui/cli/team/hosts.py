@@ -19,10 +19,10 @@ from scheduler_tui.workspace.team.hosts import (
     find_host,
     left_to_drain,
     list_hosts,
-    retire_host,
     set_drained,
     status_of,
 )
+from scheduler_tui.workspace.team.retiring import retire_host
 
 _HEADER = (
     *("name", "state", "labels", "running", "mode", "pid", "started_at", "seen_at", "trouble"),

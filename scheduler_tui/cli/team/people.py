@@ -13,7 +13,7 @@ from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.outcome import report_each
 from scheduler_tui.cli.output.tables import Column
-from scheduler_tui.cli.team import enforce  # noqa: F401 (it declares `team enforce`)
+from scheduler_tui.cli.team import team_enforce  # noqa: F401 (it declares `team enforce`)
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.model.team.people import Person

@@ -7,13 +7,8 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.access import is_admin
-from scheduler_tui.workspace.team.hosts import (
-    HostState,
-    HostStatus,
-    list_hosts,
-    retire_host,
-    set_drained,
-)
+from scheduler_tui.workspace.team.hosts import HostState, HostStatus, list_hosts, set_drained
+from scheduler_tui.workspace.team.retiring import retire_host
 from screens.base.changes import perform
 from screens.base.dialogs import Confirm
 from screens.base.lines import Drawing

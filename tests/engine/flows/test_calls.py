@@ -9,7 +9,7 @@ from scheduler_tui.workspace.flows.trial import try_file
 from scheduler_tui.workspace.runs.actions import run_now
 from scheduler_tui.workspace.runs.approvals import approve_run
 from scheduler_tui.workspace.team.environments import edit_environment
-from scheduler_tui.workspace.team.hosts import retire_host
+from scheduler_tui.workspace.team.retiring import retire_host
 from tests.support.flows import deploy, flow_of_steps
 from tests.support.passes import DryHost
 
