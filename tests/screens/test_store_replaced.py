@@ -15,5 +15,6 @@ async def test_the_app_says_so_and_takes_up_the_new_file(ws, home, clock, tmp_pa
         assert not store.exists()
         other.rename(store)
         await user.until("later")
-        assert "earlier" not in user.text
+        # The pane below follows the list a moment later.
+        await user.until(lambda: "earlier" not in user.text)
         assert "was moved" not in user.text
