@@ -151,6 +151,8 @@ def test_a_user_with_no_home_can_be_process_1(daemons, as_first_process, tmp_pat
     require_other_users()
     script = 'mount -t tmpfs none /var/tmp; echo "@reboot pwd" > /var/tmp/crontab; exec "$@"'
     program, variables = homeless(61_500)
+    # A change of user clears the signal by which it ends with `unshare`.
+    program.insert(1, "--pdeathsig=keep")
     flags = ["--crontab", "/var/tmp/crontab", "--log-output"]
     daemon = daemons.start(
         *flags, program=[*UNSHARE, "sh", "-c", script, "-", *program], env=variables
