@@ -154,8 +154,7 @@ class _Application:
     def _file_turned_off(self, file: ScheduleFile, schedule: Schedule) -> bool:
         if not (file.source and self._declarations.is_own(schedule, schedule.source, file.source)):
             return False
-        change = self._wanted.last_change(schedule, "off")
-        return change is not None and change.action in ("create", "edit")
+        return self._wanted.is_off_by_edit(schedule)
 
     def _prune_schedules(self) -> None:
         ws, files, applied = self._ws, self._files, self._applied

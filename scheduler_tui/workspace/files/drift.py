@@ -121,8 +121,7 @@ class _Check:
             rows = differences(to_fields(schedule.spec), to_fields(spec))
             rows += [("off", schedule.off, off)] * (off != schedule.off)
         if schedule.off and not off:
-            change = self._wanted.last_change(schedule, "off")
-            is_files_own = change and change.action in ("create", "edit")
+            is_files_own = self._wanted.is_off_by_edit(schedule)
             if not is_files_own or not split_source(schedule.source)[0]:
                 self._turned_off.append(schedule.ref)
         if schedule.id in self._paused:

@@ -111,7 +111,12 @@ class Wanted:
         find = partial(self._find, file, str(typed.get("of_env", "")).strip() or env)
         return read_rule(typed, origin, find, self._now, ws.actor, source)
 
-    def last_change(self, schedule: Schedule, name: str) -> Change | None:
+    def is_off_by_edit(self, schedule: Schedule) -> bool:
+        """As a file turns it off, and not by a person's `off`."""
+        change = self._last_change(schedule, "off")
+        return change is not None and change.action in ("create", "edit")
+
+    def _last_change(self, schedule: Schedule, name: str) -> Change | None:
         changes = self._ws.store.changes.each(ChangeFilter(schedule_id=schedule.id))
         return next(
             (
@@ -195,7 +200,7 @@ class Wanted:
         old, new = to_fields(schedule.spec), to_fields(spec)
         kept = {}
         for name in INSTANT_FIELDS & old.keys() & new.keys():
-            change = self.last_change(schedule, name) if old[name] != new[name] else None
+            change = self._last_change(schedule, name) if old[name] != new[name] else None
             then = change and to_fields(self._spec(file, entry, change.at, base))
             if then and then.get(name) == old[name]:
                 kept[name] = old[name]
