@@ -1,1 +1,1 @@
-"""Measures the installed product beside its peers and its floors. See docs/figures.md."""
+"""Measures the installed product beside its peers and its floors. See docs/reference/figures.md."""

@@ -1,4 +1,4 @@
-"""Draws docs/app.svg, the README's picture, from the real app on the tests' sample store.
+"""Draws docs/pictures/app.svg, the README's picture, from the real app on the tests' sample store.
 
 Run it from the project's folder: python -m scripts.draw_app
 """
@@ -14,7 +14,7 @@ from tests.support.app.seeded_flows import seed_with_flows
 from tests.support.app.svg import screen_svg
 from tests.support.clock import FakeClock
 
-PICTURE = Path(__file__).parents[1] / "docs" / "app.svg"
+PICTURE = Path(__file__).parents[1] / "docs" / "pictures" / "app.svg"
 _SIZE = (104, 24)
 
 

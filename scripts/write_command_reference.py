@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the commands' own help."""
+"""Writes docs/reference/commands.md from the commands' own help."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +9,7 @@ from scheduler_tui.cli.flags import CHANGE, COMMON, CONFIRM, LISTING, STORE
 from scheduler_tui.cli.parsing.help import Rows, sections, usage
 from scheduler_tui.cli.parsing.typer_commands import build
 
-PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
+PAGE = Path(__file__).parent.parent / "docs" / "reference" / "commands.md"
 
 _TOP = """\
 # Commands

@@ -8,7 +8,7 @@ import sys
 
 def main() -> int:
     # Imports make many objects and no garbage. Collecting during them makes `show` a third slower,
-    # which misses its target in docs/figures.md. `open_workspace` turns the collector on again.
+    # which misses its target in the benchmark. `open_workspace` turns the collector on again.
     gc.disable()
     from scheduler_tui.cli.dispatch import run
 

@@ -1,4 +1,4 @@
-"""Only a running version 0.1 imports this, and the error has it restart. See docs/upgrading.md."""
+"""Only a running 0.1 imports this, and the error restarts it. See docs/how-to/upgrading.md."""
 
 from scheduler_tui.errors import StoreTooNew
 

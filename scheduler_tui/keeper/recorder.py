@@ -1,4 +1,4 @@
-"""Appending to the journal. docs/keeper.md gives the format, which is promised."""
+"""Appending to the journal. docs/reference/keeper.md gives the format, which is promised."""
 
 import os
 import time

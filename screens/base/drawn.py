@@ -19,7 +19,7 @@ class Drawn(Live):
 
     At each change on the screen, Textual has every widget draw and style all its lines again.
     Without this cache, a key that changes the form's preview costs about a quarter more, and
-    misses its target in docs/figures.md.
+    misses its target in docs/reference/figures.md.
     """
 
     # As it was last painted, without border and padding. `size` is looked up at each use.

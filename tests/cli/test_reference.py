@@ -11,7 +11,7 @@ from scheduler_tui.formats import records
 from scheduler_tui.workspace.settings import Settings
 from scripts.write_command_reference import PAGE, reference
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs" / "reference"
 COMMANDS = [declared for name in CATALOG for declared in declared_under(name)]
 each_command = pytest.mark.parametrize("declared", COMMANDS, ids=lambda each: each.path)
 
