@@ -12,7 +12,15 @@ import pytest
 from scheduler_tui.cli.parsing.root import build_root
 from tests.support.cli import PROGRAM
 from tests.support.release.interface import commands, flags_of
-from tests.support.release.manual import PAGES, blocks_of, calls_in, mentions_in
+from tests.support.release.manual import (
+    PAGES,
+    ROOT,
+    anchors_of,
+    blocks_of,
+    calls_in,
+    links_in,
+    mentions_in,
+)
 from tests.support.web import web_server
 
 COMMANDS = commands()
@@ -20,17 +28,10 @@ COMMANDS = commands()
 LOCAL_SERVER = "http://localhost:8000"
 # An example that reaches one of these fails, and the machine's own is never called.
 OUT_OF_BOUNDS = ("crontab", "launchctl", "loginctl", "sendmail", "sudo", "systemctl")
-# What a page takes its reader to have already.
-GIVEN = {
-    "alerts.md": "scheduler add sync --every 1h -- false; scheduler run sync --wait || true",
-    "deploys.md": r"""printf 'name = "booking"\n[[steps]]\nrun = "true"\n' > booking.toml""",
-    "files.md": "touch dump.env",
-    "scripting.md": "scheduler add backup --daily 02:30 -- true",
-}
 
 
 def each_page(pages):
-    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def command_of(words):
@@ -67,6 +68,19 @@ def test_the_commands_and_flags_that_it_mentions_exist(page):
             assert {word for word in own if word.startswith("--")} <= flags_of(command), words
 
 
+@each_page(PAGES)
+def test_its_links_lead_to_files_and_headings(page):
+    for target, anchor in links_in(page):
+        assert target.exists(), target
+        assert not anchor or anchor in anchors_of(target), f"{target}#{anchor}"
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs" / "README.md"
+    listed = {target for target, _ in links_in(index)}
+    assert set(PAGES) - listed == {ROOT / "README.md", index}
+
+
 @pytest.fixture
 def shell(tmp_path):
     """Runs text in bash, in a folder and a home of its own."""
@@ -101,7 +115,6 @@ def test_its_examples_run_from_top_to_bottom(page, shell, tmp_path):
         assert all(words[:1] != ["service"] for words in calls_in(block.text)), "likewise"
         if re.search(r"\bjq\b", block.text) and not shutil.which("jq"):
             (pytest.fail if os.environ.get("CI") else pytest.skip)("jq is not installed")
-    shell(GIVEN.get(page.name, ""))
     with web_server() as server:
         for block in blocks:
             text = block.text.replace(LOCAL_SERVER, server.url).replace("/tmp/", f"{tmp_path}/")

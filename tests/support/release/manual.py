@@ -1,4 +1,4 @@
-"""Reads the examples in the README and in docs/."""
+"""Reads the examples and links in the README and in docs/."""
 
 import re
 import shlex
@@ -6,7 +6,7 @@ import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).resolve().parents[3]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 _FENCED = re.compile(r"^ *```(.*)\n((?:.*\n)*?) *```$", re.MULTILINE)
 
@@ -29,8 +29,25 @@ def blocks_of(page):
 
 def mentions_in(page):
     """The `scheduler ...` in its sentences and tables, which may have parts left out."""
-    prose = _FENCED.sub("", page.read_text(encoding="utf-8"))
-    return [span.split()[1:] for span in prose.split("`")[1::2] if span.startswith("scheduler ")]
+    spans = _prose_of(page).split("`")[1::2]
+    return [span.split()[1:] for span in spans if span.startswith("scheduler ")]
+
+
+def links_in(page):
+    """The file and the anchor of each link or picture that stays in the project."""
+    for address in re.findall(r"\]\((?!https?:)([^)]+)\)", _prose_of(page)):
+        path, _, anchor = address.partition("#")
+        yield (page.parent / path).resolve() if path else page, anchor
+
+
+def anchors_of(page):
+    """Its headings, as GitHub spells them in an address."""
+    headings = re.findall(r"^#+ (.*)", _prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+def _prose_of(page):
+    return _FENCED.sub("", page.read_text(encoding="utf-8"))
 
 
 def calls_in(shell_text):
