@@ -6,6 +6,7 @@ FROM ${BASE}
 ARG EXTRAS=
 COPY pyproject.toml constraints.txt README.md /tmp/source/
 COPY scheduler_tui /tmp/source/scheduler_tui
+COPY docs/scheduler.1 /tmp/source/docs/
 COPY screens /tmp/source/screens
 COPY storage /tmp/source/storage
 RUN python3 -m venv /opt/scheduler \

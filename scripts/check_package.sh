@@ -14,6 +14,7 @@ installed/bin/pip install --quiet --disable-pip-version-check -c "$project/const
 
 export SCHEDULER_HOME=$work/home SCHEDULER_CRONTAB=$work/no-crontab
 unset SCHEDULER_STORE PYTHONPATH
+cmp installed/share/man/man1/scheduler.1 "$project/docs/scheduler.1"
 installed/bin/scheduler schema | installed/bin/python -m json.tool > /dev/null
 installed/bin/scheduler flow schema | installed/bin/python -m json.tool > /dev/null
 echo WORD=installed > job.env

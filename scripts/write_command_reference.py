@@ -1,15 +1,18 @@
-"""Writes docs/reference/commands.md from the commands' own help."""
+"""Writes docs/reference/commands.md and the manual page from the commands' own help."""
 
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
-from scheduler_tui.cli.command import Declared, declared_under
+from scheduler_tui.cli.command import declared_under
 from scheduler_tui.cli.command_list import SECTIONS
-from scheduler_tui.cli.flags import CHANGE, COMMON, CONFIRM, LISTING, STORE
-from scheduler_tui.cli.parsing.help import Rows, sections, usage
-from scheduler_tui.cli.parsing.typer_commands import build
+from scheduler_tui.cli.parsing.help import Rows
+from scripts import manual_page
+from scripts.command_topics import Topic, common_options, topics
 
-PAGE = Path(__file__).parent.parent / "docs" / "reference" / "commands.md"
+_DOCS = Path(__file__).parent.parent / "docs"
+PAGE = _DOCS / "reference" / "commands.md"
+MANUAL_PAGE = _DOCS / "scheduler.1"
 
 _TOP = """\
 # Commands
@@ -17,8 +20,10 @@ _TOP = """\
 <!-- Written by scripts/write_command_reference.py. Change a command's help, then run that. -->
 
 `scheduler` alone opens the app, and `python -m scheduler_tui` is the same program.
-`scheduler COMMAND --help` prints what this page says of a command. [Scripting](scripting.md) has
-the exit codes and the JSON fields, and [Times](times.md) the ways to write a time.
+`scheduler COMMAND --help` shows a command's everyday options on one screen.
+`scheduler help COMMAND` shows all of them, as this page and `man scheduler` do.
+[Scripting](scripting.md) has the exit codes and the JSON fields, and [Times](times.md) the ways to
+write a time.
 
 Give a schedule (REF) by name, id or UUID, and a run (RUN) by id. `scheduler --install-completion`
 makes Tab complete commands, options and schedules' names in bash, zsh and fish.
@@ -29,47 +34,47 @@ def reference() -> str:
     return "\n".join(_blocks())
 
 
+def manual_page_is_current() -> bool:
+    """Apart from its first line, which has the date of its last change."""
+    kept = MANUAL_PAGE.read_text(encoding="ascii") if MANUAL_PAGE.exists() else ""
+    return kept.partition("\n")[2] == manual_page.body()
+
+
 def _blocks() -> Iterator[str]:
     yield _TOP
     yield "| section | commands |\n| --- | --- |\n" + "".join(
-        f"| {title} | {', '.join(_link(entry.name) for entry in entries)} |\n"
+        f"| {title} | {', '.join(_first_link(entry.name) for entry in entries)} |\n"
         for title, entries in SECTIONS.items()
-        if entries
     )
     yield "## Common options\n\nEach command below names those that it takes.\n"
-    common = dict.fromkeys((STORE, *LISTING, *CHANGE, *CONFIRM))
-    rows = [
-        (f"{', '.join(each.spellings)} {each.value or ''}".strip(), each.help) for each in common
-    ]
-    yield _table("option", rows)
-    shown_under: dict[tuple[tuple[str, str], ...], str] = {}
-    for title, entries in SECTIONS.items():
-        if entries:
-            yield f"## {title}\n"
-        for entry in entries:
-            for declared in declared_under(entry.name):
-                yield from _command(declared, shown_under)
+    yield _table("option", common_options())
+    for title, members in topics().items():
+        yield f"## {title}\n"
+        for topic in members:
+            yield from _command(topic)
 
 
-def _command(
-    declared: Declared, shown_under: dict[tuple[tuple[str, str], ...], str]
-) -> Iterator[str]:
-    command = build(declared)
-    yield f"### {declared.path}\n\n`{usage(declared, command.params)}`\n\n{declared.help}\n"
+def _command(topic: Topic) -> Iterator[str]:
+    declared = topic.declared
+    yield f"### {declared.path}\n\n`{topic.usage}`\n\n{declared.help}\n"
     yield "```console\n" + "".join(f"{example}\n" for example in declared.examples) + "```\n"
-    for title, rows in sections(command.params).items():
-        earlier = shown_under.setdefault(tuple(rows), declared.path)
-        if title == COMMON:
-            names = (word for name, _ in rows for word in name.split() if word.startswith("--"))
-            yield f"Also {', '.join(f'`{name}`' for name in names)}.\n"
-        elif earlier != declared.path and len(rows) > 3:
-            yield f"{title}: as for [{earlier}](#{earlier.replace(' ', '-')}).\n"
-        else:
-            yield _table(title.lower(), rows)
+    for group in topic.groups:
+        if group.like:
+            without = "".join(f", without `{flag}`" for flag in group.without)
+            end = ", and also:" if group.rows else "."
+            yield f"{group.title}: as for {_link(group.like, group.like)}{without}{end}\n"
+        if group.rows:
+            yield _table(group.title.lower(), group.rows)
+    if topic.common:
+        yield f"Also {', '.join(f'`{name}`' for name in topic.common)}.\n"
 
 
-def _link(name: str) -> str:
-    return f"[{name}](#{declared_under(name)[0].path.replace(' ', '-')})"
+def _first_link(name: str) -> str:
+    return _link(name, declared_under(name)[0].path)
+
+
+def _link(words: str, path: str) -> str:
+    return f"[{words}](#{path.replace(' ', '-')})"
 
 
 def _table(title: str, rows: Rows) -> str:
@@ -79,3 +84,6 @@ def _table(title: str, rows: Rows) -> str:
 
 if __name__ == "__main__":
     PAGE.write_text(reference(), encoding="utf-8")
+    if not manual_page_is_current():
+        page = manual_page.heading(date.today().isoformat()) + manual_page.body()
+        MANUAL_PAGE.write_text(page, encoding="ascii")

@@ -27,16 +27,16 @@ def require_terminal() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise BadInput(
             "the app needs a terminal (over SSH, use `ssh -t`);"
-            " `scheduler --help` lists the commands, which need none"
+            " `scheduler help` lists the commands, which need none"
         )
     if (kind := os.environ.get("TERM", "")).lower() in ("dumb", "unknown"):
         raise BadInput(
             f"the app needs a terminal that can move its cursor, and TERM is {kind}; if yours can,"
-            " start it with TERM=xterm. `scheduler --help` lists the commands, which work on any"
+            " start it with TERM=xterm. `scheduler help` lists the commands, which work on any"
         )
     if not text.is_utf8(sys.stdout):
         raise BadInput(
             f"the app needs UTF-8, and this locale has {sys.stdout.encoding}; if your terminal"
-            " shows UTF-8, start it with PYTHONUTF8=1 or in a UTF-8 locale. `scheduler --help`"
+            " shows UTF-8, start it with PYTHONUTF8=1 or in a UTF-8 locale. `scheduler help`"
             " lists the commands, which work in any"
         )

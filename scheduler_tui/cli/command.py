@@ -21,23 +21,38 @@ class Declared:
     examples: Sequence[str]
     # What its family does when no subcommand is named.
     default: bool
+    # The options that `--help` shows if not all fit a screen. Without any, all but the common ones.
+    everyday: Sequence[str]
+    # Shared options that still work, but that help leaves out: they add nothing to this command.
+    hidden: Sequence[str]
 
     @property
     def help(self) -> str:
         return inspect.getdoc(self.function) or ""
+
+    @property
+    def summary(self) -> str:
+        return self.help.partition("\n")[0]
 
 
 _DECLARED: dict[str, Declared] = {}
 
 
 def command(
-    path: str, *flags: Sequence[Flag], examples: Sequence[str], default: bool = False
+    path: str,
+    *flags: Sequence[Flag],
+    examples: Sequence[str],
+    default: bool = False,
+    everyday: Sequence[str] = (),
+    hidden: Sequence[str] = (),
 ) -> Callable[[Function], Function]:
     """The function takes a `Call`, then Typer's parameters, and may return an exit code."""
 
     def declare(function: Function) -> Function:
         shared = dict.fromkeys(flag for group in (*flags, [STORE]) for flag in group)
-        _DECLARED[path] = Declared(path, function, list(shared), examples, default)
+        _DECLARED[path] = Declared(
+            path, function, list(shared), examples, default, everyday, hidden
+        )
         return function
 
     return declare

@@ -23,7 +23,7 @@ class Flag(NamedTuple):
 
 COMMON = "Common options"
 
-STORE = Flag("store", "FILE|URL", "Use another store than the usual one.", section=COMMON)
+STORE = Flag("store", "FILE|URL", "Use this store instead of the usual one.", section=COMMON)
 REPORT = (Flag("json", None, "Print JSON.", section=COMMON),)
 LISTING = (
     *REPORT,
@@ -32,7 +32,7 @@ LISTING = (
 )
 CHANGE = (
     *REPORT,
-    Flag("change_ref", "REF", "A ticket or approval, kept in the history.", section=COMMON),
-    Flag("reason", "TEXT", "Why, kept in the history.", section=COMMON),
+    Flag("change_ref", "TICKET", "A ticket or change number, kept in the history.", section=COMMON),
+    Flag("reason", "TEXT", "Why you do this, kept in the history.", section=COMMON),
 )
 CONFIRM = (Flag("yes", None, "Do not ask first.", section=COMMON, short="-y"),)

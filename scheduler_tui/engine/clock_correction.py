@@ -61,7 +61,7 @@ def correct_clock(ws: Workspace, hosts: list[Host], back: timedelta) -> None:
     words = f"the clock was set back by {brief_duration(back)}; schedules go on from the new time"
     if kept := [each for each in booked if not _beginnings(each, begun, now)]:
         words += (
-            f". Check {counted(len(kept), 'one-time schedule')} booked by the wrong clock,"
+            f". Check {counted(len(kept), 'one-off schedule')} booked by the wrong clock,"
             f" such as {kept[0].ref}"
         )
     # The next look at the changes stops at this one.

@@ -92,7 +92,7 @@ class Review:
             more = ["…"] if self.bad[_BAD_LINES_SHOWN:] else []
             summary = (
                 f"{counted(len(self.bad), 'line')} of {self.place.label} cannot be read, so nothing"
-                " was imported. Mend that, or import the rest with --skip-bad."
+                " was imported. Fix that, or import the rest with --skip-bad."
             )
             raise BadInput("\n".join([summary, *lines, *more]))
 

@@ -129,7 +129,7 @@ def _failed(plan: Plan, run: Run, schedule: Schedule | None) -> None:
         plan.change_schedule(schedule, **timing_from_now(schedule, plan.now))
         message = (
             f"{run.ref} is stopped: {limits.START_FAILURES} runs in a row could not start"
-            f" ({run.error}); mend that, then turn it on"
+            f" ({run.error}); fix that, then turn it on"
         )
         plan.add_event("stopped", message, run, streak)
 

@@ -32,10 +32,10 @@ Plan = tuple[list[Edit], list[tuple[str, str]]]
 _COMMONEST = ("timeout", "retries", "overlap", "pool", "tag", "untag", "var", "host")
 _LABELS = {
     "tag": "Add a tag",
-    "untag": "Drop a tag",
+    "untag": "Remove a tag",
     "tags": "Replace the tags",
     "var": "Set a variable",
-    "unset_var": "Drop a variable",
+    "unset_var": "Remove a variable",
     "set": "Set a value of the data",
     "data": "Replace the data",
     "env": "Environment",
@@ -69,7 +69,7 @@ class EditSeveral:
         has = (
             schedules_by_id(self._app.ws, self._ids[:1])[0].spec.tags if len(self._ids) == 1 else ()
         )
-        question = f"Tags to add to {self._names}. A minus before one drops it."
+        question = f"Tags to add to {self._names}. A minus before one removes it."
         question += f"\nIt has {', '.join(has)}." if has else ""
         prompt = Prompt("Tags", question, read, placeholder="db nightly -old")
         self._app.ask(prompt, lambda typed: self._plan(typed, self._make))

@@ -15,6 +15,8 @@ from screens.base.text import RUN_MARKS, state_text
 from screens.base.theme import KEY
 
 _WIDTH = 72
+# What a newcomer looks for comes first, since a small terminal does not show every key at once.
+_FIRST = {"new": -3, "leave": -2, "palette": -1}
 
 
 class HelpDialog(Dialog[None]):
@@ -28,7 +30,7 @@ class HelpDialog(Dialog[None]):
         super().__init__("Keys")
         self._entries = [
             Text.assemble(fitted(Text(" ".join(offer.keys), KEY), 9), " ", offer.words)
-            for offer in offers(page)
+            for offer in sorted(offers(page), key=lambda each: _FIRST.get(each.binding.action, 0))
         ]
 
     def body(self) -> ComposeResult:

@@ -25,7 +25,7 @@ class OneTimeTab(SchedulesTab):
     ) -> None:
         columns = (
             name,
-            Column("RUNS", 16, grow=3, drop=2),
+            Column("WHAT", 16, grow=3, drop=2),
             origin,
             Column("WHEN", 12, drop=1),
             Column("", 8),

@@ -107,6 +107,7 @@ def test_a_locale_that_cannot_spell_a_name(cli, bench):
     ("words", "offered"),
     [
         ("scheduler up", ["upcoming"]),
+        ("scheduler hel", ["help"]),
         ("scheduler show ba", ["backup", "bank"]),
         ("scheduler edit backup --timeo", ["--timeout"]),
         ("scheduler pool s", ["set"]),

@@ -25,7 +25,7 @@ def test_the_page_is_current():
 def test_help_explains_everything_in_80_columns(cli, declared):
     assert declared.help
     assert [each.name for each in build(declared).params if not (each.help or each.hidden)] == []
-    lines = cli(f"{declared.path} --help").out.splitlines()
+    lines = cli(f"help {declared.path}").out.splitlines()
     assert [
         line for line in lines if len(line) > 80 and line.strip() not in declared.examples
     ] == []

@@ -18,6 +18,9 @@ WAITING = 'name = "slow"\n[[steps]]\nwait_for = "3d"\n'
     [
         ("ls", "`scheduler list`"),
         ("DISABLE job", "`scheduler off`"),
+        ("hlep", "did you mean help?"),
+        ("restart", "`scheduler daemon --restart`"),
+        ("add job -- true", "--manual, --after-success, --on-file"),
         ("LIST", "did you mean list?"),
         ("daemon stop", "`scheduler daemon --stop`"),
         ("service status", "`scheduler status`"),

@@ -78,7 +78,7 @@ def test_what_was_booked_ahead_keeps_its_time(cli, wrongly):
     assert next_run(cli, "later").year == 2031
     assert next_run(cli, "once") == START + AHEAD + timedelta(hours=1)
     (event,) = cli.json("events --kind clock_changed")
-    assert "1 one-time schedule booked by the wrong clock, such as once" in event["message"]
+    assert "1 one-off schedule booked by the wrong clock, such as once" in event["message"]
 
 
 def test_what_was_to_run_at_once_runs_once(cli, wrongly, tmp_path):

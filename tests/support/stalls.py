@@ -203,7 +203,7 @@ def a_held_schedule_whose_event_is_past_keeping(scene):
     scene.cli("prune")
 
 
-@case("held", "job is held: the store refuses", "mend that in the database")
+@case("held", "job is held: the store refuses", "fix that in the database")
 def a_schedule_that_cannot_be_written_at_all(scene):
     scene.bench.add(now=True)
     refuse(scene.ws, "UPDATE ON schedules", "NEW.name = 'job'")

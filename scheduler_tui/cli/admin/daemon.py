@@ -41,7 +41,7 @@ from storage.sqlite.connection import SqliteDatabase
 OPTIONS = (
     Flag("host", "NAME", "The loop's host name (default: as last time, or this machine's)."),
     Flag("label", "LABEL", "Also take runs aimed at this label. Repeatable.", "many"),
-    Flag("ping", "URL", "Ask for this URL each minute, while all is well."),
+    Flag("ping", "URL", "Request this URL every minute while the loop is healthy."),
     Flag("forget", None, "Do not use the last daemon's host, labels and ping."),
 )
 _ACTIONS = (
@@ -56,7 +56,7 @@ _MANNER = (
     Flag(
         "drain",
         "DURATION",
-        "At a stop, wait so long for jobs, then end them (as process 1: 25s).",
+        "When stopped, wait this long for jobs, then end them (as PID 1: 25s).",
         section=_CONTAINER,
     ),
     Flag("log_output", None, "Also log what jobs print.", section=_CONTAINER),
@@ -72,6 +72,7 @@ _RESTARTED = "SCHEDULER_RESTARTED"
     _ACTIONS,
     _MANNER,
     REPORT,
+    everyday=["--detach", "--stop", "--restart", "--host", "--label", "--ping"],
     examples=[
         "scheduler daemon --detach",
         "scheduler daemon --host web-1 --label gpu",

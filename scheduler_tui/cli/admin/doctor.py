@@ -12,7 +12,7 @@ from scheduler_tui.errors import BadInput, StoreUnavailable
 
 @command("doctor", REPORT, examples=["scheduler doctor"])
 def doctor(call: Call) -> int:
-    """Check all that running unattended depends on. Exits with 1 if a check fails.
+    """Check that everything is ready to run unattended. Exits with 1 if a check fails.
 
     It looks at the loop, what is due and not starting, the service, zone data, permissions, the
     disk, the store's integrity, the programs that jobs need, and the rules' messages.

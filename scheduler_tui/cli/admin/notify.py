@@ -40,23 +40,23 @@ from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.workspace import Workspace
 
 _TARGET = "Where it goes (give one)"
-_EVENTS = f"Events: {', '.join(EVENT_WORDS)}. failures is failed,timed_out,lost."
+_EVENTS = f"Events: {', '.join(EVENT_WORDS)}. `failures` stands for failed, timed_out and lost."
 RULE_FLAGS = (
     Flag("on", "KIND,...", _EVENTS, "many"),
     Flag("schedule", "REF", "Only this schedule's events. Repeatable.", "many"),
     Flag("tag", "TAG", "Only schedules with this tag, or any of several.", "many"),
-    Flag("env", "NAME", "Only this environment; for --command or --flow, where that runs."),
-    Flag("of_env", "NAME", "Only this environment, whatever the target."),
-    Flag("after_failures", "N", "Tell of failures once, when N have come in a row."),
+    Flag("env", "NAME", "The environment in which --command or --flow runs."),
+    Flag("of_env", "NAME", "Only this environment's events."),
+    Flag("after_failures", "N", "Send one message, when N runs in a row have failed."),
     Flag("if_output", None, "Only if the run printed something, as cron does.", "pair"),
-    Flag("one_by_one", None, "Send each event by itself, even in a storm.", "pair"),
+    Flag("one_by_one", None, "Never sum up a storm of messages in one.", "pair"),
     Flag("url", "URL", "An Apprise URL or a webhook; - reads it from input.", "many", _TARGET),
     Flag("mail", "ADDRESS", "Local mail, through sendmail.", "many", _TARGET),
     Flag("command", "TEXT", "A command, which gets DATA_event_* variables.", section=_TARGET),
     Flag("flow", "NAME", "A flow, which gets the event as data.", section=_TARGET),
     Flag("run", "REF", "Another schedule, which gets the event as data.", section=_TARGET),
 )
-_RULES = typer.Argument(metavar="RULE", help="Rules' ids.")
+_RULES = typer.Argument(metavar="RULE", help="The ids of rules.")
 _FIELDS = (
     *("id", *RULE_FIELDS, "owner", "source", "pending", "error"),
     *("summed_up", "given_up", "of_env", "tag", "one_by_one", "in_storms"),
@@ -92,15 +92,16 @@ def show_rules(call: Call) -> None:
     "notify add",
     RULE_FLAGS,
     CHANGE,
+    everyday=["--on", "--schedule", "--url", "--mail", "--command", "--run"],
     examples=[
         "scheduler notify add --on failures,overdue --url ntfy://my-topic",
-        "scheduler notify add --on failures,back_to_normal --after-failures 3 --mail root",
+        "scheduler notify add --on failures --after-failures 3 --mail root",
         "scheduler notify add --on failures --tag db --mail dba@example.com",
         "scheduler notify add --on succeeded --schedule dump --run upload",
     ],
 )
 def add(call: Call) -> None:
-    """Have events post to a URL, send mail, or start a command, flow or schedule.
+    """Add a rule: on an event, post to a URL, send mail or start work.
 
     Several schedules or URLs get a rule each.
     """
@@ -140,6 +141,7 @@ def _read_url() -> str:
     "notify edit",
     RULE_FLAGS,
     CHANGE,
+    everyday=["--on", "--schedule", "--after-failures", "--url", "--mail"],
     examples=[
         "scheduler notify edit 2 --after-failures 3",
         "scheduler notify edit 2 --url ntfy://new-topic --tag ''",

@@ -28,10 +28,10 @@ from scheduler_tui.workspace.upkeep.sealed_stores import Owed, Review, review_st
 def review(
     call: Call,
     skip_past: Annotated[
-        bool, typer.Option("--skip-past", help="Run nothing that is already due; record it so.")
+        bool, typer.Option("--skip-past", help="Run nothing that is already due, and record that.")
     ] = False,
 ) -> None:
-    """List the runs that a backup would repeat, and let it fire.
+    """List the runs that a backup would repeat, then put it to use.
 
     It stays sealed unless you confirm, or give --yes. First stop the loops of the store that it
     was copied from, or each schedule runs on both.

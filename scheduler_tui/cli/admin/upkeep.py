@@ -23,7 +23,7 @@ _NOUNS = {
     "deliveries": "message",
     "pauses": "pause",
     "flow_versions": "tested file",
-    "schedules": "one-time schedule",
+    "schedules": "one-off schedule",
 }
 
 
@@ -36,13 +36,18 @@ _NOUNS = {
 def prune_store(
     call: Call,
     keep_days: Annotated[
-        str | None, typer.Option("--keep-days", metavar="N", help="Instead of the setting.")
+        str | None,
+        typer.Option(
+            "--keep-days", metavar="N", help="Keep this many days (default: the keep_days setting)."
+        ),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count what would go, and remove nothing.")
+    ] = False,
 ) -> None:
     """Remove old runs with their output, and old events.
 
-    Loops do this by themselves. A finished one-time schedule or reminder goes with its runs. Any
+    Loops do this by themselves. A finished one-off or reminder goes with its runs. Any
     other schedule's last 10 runs stay, and so do those in the inbox, those that something pending
     refers to, and all history.
     """

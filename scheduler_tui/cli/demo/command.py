@@ -23,7 +23,7 @@ _PATIENCE = 15.0
 NIGHT = (Flag("night", None, "Begin after a bad night, with 200 failures to sort out."),)
 
 
-@command("demo", NIGHT, examples=["scheduler demo", "scheduler demo --night"])
+@command("demo", NIGHT, hidden=["--store"], examples=["scheduler demo", "scheduler demo --night"])
 def demo(call: Call) -> int:
     """Try the app on a throwaway store.
 

@@ -36,10 +36,10 @@ def import_crontab(
     call: Call,
     file: Annotated[
         str | None,
-        typer.Argument(metavar="FILE", help="Your own crontab unless given; - is standard input."),
+        typer.Argument(metavar="FILE", help="A crontab, or - for standard input (default: yours)."),
     ] = None,
     system: Annotated[
-        bool, typer.Option("--system", help="A user follows the time fields, as under /etc.")
+        bool, typer.Option("--system", help="Each line names a user, as in /etc/crontab.")
     ] = False,
     zone: Zone = None,
     dialect: Annotated[
@@ -47,7 +47,7 @@ def import_crontab(
         typer.Option(
             "--dialect",
             metavar="CRON",
-            help="debian, ubuntu, cronie, busybox or supercronic; else the installed cron's.",
+            help="debian, ubuntu, cronie, busybox or supercronic (default: the installed cron).",
         ),
     ] = None,
     commented: Annotated[

@@ -35,7 +35,7 @@ def import_all(
     call: Call,
     files: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[FILE]...", help="Only these, named as the scan does."),
+        typer.Argument(metavar="FILE", help="Only these files, as `scan` names them."),
     ] = None,
     root: Root = None,
     split: Split = False,
@@ -47,7 +47,7 @@ def import_all(
     on: On = False,
     take_over: TakeOver = False,
 ) -> None:
-    """Import all that `scan` lists, turned off.
+    """Import every job that `scan` lists, turned off.
 
     A job that does not run where it is stays off, also with --on or --take-over.
     """
@@ -77,7 +77,9 @@ def import_anacrontab(
     call: Call,
     file: Annotated[
         str | None,
-        typer.Argument(metavar="FILE", help="/etc/anacrontab unless given; - is standard input."),
+        typer.Argument(
+            metavar="FILE", help="A file, or - for standard input (default: /etc/anacrontab)."
+        ),
     ] = None,
     root: Root = None,
     zone: Zone = None,

@@ -11,7 +11,7 @@ from scheduler_tui.model.reports.outside import OutsideJob
 
 Root = Annotated[
     str | None,
-    typer.Option("--root", metavar="DIR", help="The machine whose files are in this folder."),
+    typer.Option("--root", metavar="DIR", help="Treat this folder as the machine's /."),
 ]
 MACHINE = Flag("machine", None, "Also count what cron, anacron, at and timers run here.")
 

@@ -30,7 +30,7 @@ from scheduler_tui.workspace.schedules.advice import advice_for
 Record = dict[str, Any]
 Zone = Annotated[
     str | None,
-    typer.Option("--zone", metavar="ZONE", help="The zone of its times; else the system's."),
+    typer.Option("--zone", metavar="ZONE", help="The zone of its times (default: this machine's)."),
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Show what would be imported, and change nothing.")
@@ -40,7 +40,7 @@ SkipBad = Annotated[
 ]
 On = Annotated[bool, typer.Option("--on", help="Turn the schedules on.")]
 TakeOver = Annotated[
-    bool, typer.Option("--take-over", help="Turn them on, and stop them where they ran.")
+    bool, typer.Option("--take-over", help="Turn them on here, and off where they ran before.")
 ]
 
 

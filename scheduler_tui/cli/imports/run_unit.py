@@ -10,7 +10,7 @@ from scheduler_tui.importers.systemd.kept_service import run_unit
 from scheduler_tui.importers.systemd.systemctl import Systemctl
 
 
-@command("run-unit", examples=["scheduler run-unit logrotate.service"])
+@command("run-unit", hidden=["--store"], examples=["scheduler run-unit logrotate.service"])
 def run_unit_command(
     call: Call,
     unit: Annotated[str, typer.Argument(metavar="UNIT", help="Such as backup.service.")],

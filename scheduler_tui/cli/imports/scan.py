@@ -24,7 +24,7 @@ _FIELDS = (
 
 @command("scan", LISTING, examples=["scheduler scan", "scheduler scan --root /mnt/old --json"])
 def scan(call: Call, root: Root = None) -> None:
-    """List all that cron, anacron, at and systemd's timers run, and what is wrong with it.
+    """List the jobs of cron, anacron, at and systemd timers, and their problems.
 
     It changes nothing, runs no job and needs no store. Only root can see every user's jobs.
     """

@@ -37,7 +37,7 @@ def import_timer(
         typer.Argument(metavar="PATH...", help="A timer's name, its file, or a folder of them."),
     ],
     user: Annotated[
-        bool, typer.Option("--user", help="They are your own, as with `systemctl --user`.")
+        bool, typer.Option("--user", help="Use your own timers, as `systemctl --user` does.")
     ] = False,
     root: Root = None,
     zone: Zone = None,

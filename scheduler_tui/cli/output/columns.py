@@ -38,7 +38,7 @@ def schedule_columns(call: Call, sorted_by: SortKey | None = None) -> list[Colum
         Column("Muted until", lambda each: each.mute and call.time(each.mute.ends_at)),
         Column("Id", lambda each: each.schedule.id),
         Column("Tags", lambda each: " ".join(each.schedule.spec.tags), least=10, optional=True),
-        Column("Runs", lambda each: work_words(each.schedule.spec), least=24, optional=True),
+        Column("What", lambda each: work_words(each.schedule.spec), least=24, optional=True),
     ]
 
 

@@ -1,4 +1,7 @@
-"""What `--help` prints. The command reference is made from the same pieces."""
+"""What `scheduler help` prints, and `--help`, which keeps to one screen.
+
+The command reference and the manual page are made from the same pieces.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -6,17 +9,25 @@ from typing import Any
 from typer.core import TyperArgument
 
 from scheduler_tui.cli.command import Declared
-from scheduler_tui.cli.command_list import CATALOG, SECTIONS
+from scheduler_tui.cli.command_list import CATALOG, EVERYDAY, SECTIONS
 from scheduler_tui.cli.flags import COMMON
 
 Rows = list[tuple[str, str]]
 
-ABOUT = "Runs commands and flows once, on a repeat or after a wait. Alone, it opens the app."
+ABOUT = "Runs commands and flows on a schedule. With no command, it opens the app."
 FIRST_STEPS = (
     "scheduler add backup --daily 02:30 -- restic backup /srv",
-    "scheduler run backup --wait",
-    "scheduler daemon --detach",
+    "scheduler daemon --detach           # start the loop, which starts jobs",
+    "scheduler import crontab --dry-run  # see your cron jobs as schedules",
+    "scheduler demo                      # try the app on a throwaway store",
 )
+# Of a terminal's 24 lines, the next prompt takes one.
+_SCREEN = 23
+_WHOLE = "scheduler.whole_help"
+
+
+def ask_for_whole_help(ctx: Any) -> None:
+    ctx.meta[_WHOLE] = True
 
 
 def usage(declared: Declared, parameters: Sequence[Any]) -> str:
@@ -33,58 +44,109 @@ def usage(declared: Declared, parameters: Sequence[Any]) -> str:
 
 def sections(parameters: Iterable[Any]) -> dict[str, Rows]:
     found: dict[str, Rows] = {"Arguments": []}
-    for each in parameters:
+    for each in _shown(parameters):
         title = "Arguments" if isinstance(each, TyperArgument) else each.rich_help_panel
-        if not each.hidden and each.help:
-            found.setdefault(title or "Options", []).append((_name(each), each.help))
+        found.setdefault(title or "Options", []).append((_name(each), each.help))
     found[COMMON] = found.pop(COMMON, [])
     return {title: rows for title, rows in found.items() if rows}
 
 
-def write_command_help(declared: Declared, parameters: Sequence[Any], formatter: Any) -> None:
-    _write_top(usage(declared, parameters), declared.help, formatter)
-    _write_examples(declared.examples, formatter)
-    _write_sections(sections(parameters), formatter)
+def command_help(declared: Declared, parameters: Sequence[Any], ctx: Any) -> str:
+    page = _page(ctx, usage(declared, parameters), declared.help)
+    _write_examples(declared.examples, page)
+    _write_sections(sections(parameters), page)
+    return _if_it_fits(page, ctx) or _brief_command_help(declared, parameters, ctx)
 
 
-def write_family_help(name: str, members: list[Declared], formatter: Any) -> None:
-    _write_top(f"scheduler {name} COMMAND", CATALOG[name].summary + ".", formatter)
-    rows = [(each.path.split()[-1], each.help.partition("\n")[0]) for each in members]
-    _write_sections({"Commands": rows}, formatter)
-    _write_examples([each.examples[0] for each in members], formatter)
+def family_help(name: str, members: list[Declared], ctx: Any) -> str:
+    about = CATALOG[name].summary + "."
+    about += "".join(f" With no command, it is `{each.path}`." for each in members if each.default)
+    page = _page(ctx, f"scheduler {name} COMMAND", about)
+    _write_sections({"Commands": [(each.path.split()[-1], each.summary) for each in members]}, page)
+    brief = page.getvalue() + f"\n`scheduler {name} COMMAND -h` explains one."
+    _write_examples([each.examples[0] for each in members], page)
+    return _if_it_fits(page, ctx) or brief
 
 
-def write_root_help(parameters: Iterable[Any], formatter: Any) -> None:
-    _write_top("scheduler [COMMAND] [OPTIONS]", ABOUT, formatter)
-    size = max(map(len, CATALOG))
-    commands = {
-        title: [(entry.name.ljust(size), entry.summary) for entry in entries]
-        for title, entries in SECTIONS.items()
-        if entries
-    }
-    _write_sections(commands | sections(parameters), formatter)
-    _write_examples(FIRST_STEPS, formatter)
-    formatter.write("\n`scheduler COMMAND --help` says more about each.\n")
+def root_help(parameters: Iterable[Any], ctx: Any) -> str:
+    page = _page(ctx, "scheduler [COMMAND] [OPTIONS]", ABOUT)
+    if ctx.meta.get(_WHOLE):
+        commands = {
+            title: [(entry.name, entry.summary) for entry in entries]
+            for title, entries in SECTIONS.items()
+        }
+        _write_sections(_aligned(commands) | sections(parameters), page)
+        more = "`scheduler help COMMAND` explains one, and `man scheduler` all of them."
+    else:
+        _write_sections(_aligned(EVERYDAY), page)
+        more = "`scheduler help` lists every command, and `scheduler COMMAND -h` explains one."
+    _write_examples(FIRST_STEPS, page)
+    return f"{page.getvalue()}\n{more}"
+
+
+def _brief_command_help(declared: Declared, parameters: Sequence[Any], ctx: Any) -> str:
+    arguments = [each for each in _shown(parameters) if isinstance(each, TyperArgument)]
+    options = {_long(each): each for each in _shown(parameters) if each not in arguments}
+    everyday = declared.everyday or [
+        name for name, each in options.items() if each.rich_help_panel != COMMON
+    ]
+    rows: Rows = [
+        (_name(each), each.help or "") for each in (*arguments, *map(options.pop, everyday))
+    ]
+    page = _page(ctx, usage(declared, parameters), declared.summary)
+    _write_examples(declared.examples[:2], page)
+    _write_sections({"Arguments and options" if arguments else "Options": rows}, page)
+    page.write_paragraph()
+    also = f"Also {', '.join(options)}."
+    if len(also) > page.width:
+        page.write_text(f"`scheduler help {declared.path}` shows {len(options)} more options.")
+    else:
+        page.write_text(also)
+        page.write_text(f"`scheduler help {declared.path}` says more.")
+    return str(page.getvalue().rstrip())
+
+
+def _if_it_fits(page: Any, ctx: Any) -> str | None:
+    whole: str = page.getvalue().rstrip()
+    return whole if ctx.meta.get(_WHOLE) or len(whole.splitlines()) <= _SCREEN else None
+
+
+def _shown(parameters: Iterable[Any]) -> list[Any]:
+    return [each for each in parameters if each.help and not each.hidden]
+
+
+def _long(option: Any) -> str:
+    return str(max(option.opts, key=len))
 
 
 def _name(parameter: Any) -> str:
     value = parameter.metavar or parameter.name.upper()
     if isinstance(parameter, TyperArgument):
-        return value + "..." if parameter.nargs == -1 and not value.endswith("...") else str(value)
+        return value + "..." if parameter.nargs == -1 and "..." not in value else str(value)
     flags = ", ".join([*sorted(parameter.opts, key=len), *parameter.secondary_opts])
     return flags if parameter.is_flag else f"{flags} {value}"
 
 
-def _write_top(usage: str, about: str, formatter: Any) -> None:
-    formatter.write(f"Usage: {usage}\n\n")
-    formatter.write_text(about)
+def _aligned(sections: dict[str, Rows]) -> dict[str, Rows]:
+    size = max(len(name) for rows in sections.values() for name, _ in rows)
+    return {
+        title: [(name.ljust(size), words) for name, words in rows]
+        for title, rows in sections.items()
+    }
 
 
-def _write_sections(sections: dict[str, Rows], formatter: Any) -> None:
+def _page(ctx: Any, usage: str, about: str) -> Any:
+    page = ctx.make_formatter()
+    page.write(f"Usage: {usage}\n\n")
+    page.write_text(about)
+    return page
+
+
+def _write_sections(sections: dict[str, Rows], page: Any) -> None:
     for title, rows in sections.items():
-        with formatter.section(title):
-            formatter.write_dl(rows, col_max=26)
+        with page.section(title):
+            page.write_dl(rows, col_max=26)
 
 
-def _write_examples(examples: Iterable[str], formatter: Any) -> None:
-    formatter.write("\nExamples:\n" + "".join(f"  {example}\n" for example in examples))
+def _write_examples(examples: Iterable[str], page: Any) -> None:
+    page.write("\nExamples:\n" + "".join(f"  {example}\n" for example in examples))

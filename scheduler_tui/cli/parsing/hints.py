@@ -36,7 +36,7 @@ _HABITS = {
     "status": "daemon status, service status",
     "daemon --detach": "start, daemon start",
     "daemon --stop": "daemon stop, service stop",
-    "daemon --stop && scheduler daemon --detach": "restart, daemon restart, daemon --restart",
+    "daemon --restart": "restart, daemon restart",
     "--version": "version",
     "add NAME --every 1h": "add --hourly",
     "runs --state failed": "runs --failed",
@@ -54,7 +54,7 @@ def unknown_command(path: Sequence[str], known: Collection[str]) -> BadInput:
     """`path` is a command, or a family and one of its commands; `known` are its last word's."""
     *family, word = (each.lower() for each in path)
     meant = _meant(family, [word])
-    listing = " ".join(["scheduler", *family, "--help"])
+    listing = f"scheduler {family[0]} --help" if family else "scheduler help"
     hint = f"; try `scheduler {meant}`" if meant else suggestion(word, known)
     typed = mask_credentials(" ".join(path))[:60]
     return BadInput(f"there is no command {typed!r}{hint or f'; `{listing}` lists them'}")

@@ -11,7 +11,7 @@ from scheduler_tui.cli.command import Declared, declared_under
 from scheduler_tui.cli.command_list import CATALOG
 from scheduler_tui.cli.flags import STORE
 from scheduler_tui.cli.output import text
-from scheduler_tui.cli.parsing.help import write_family_help, write_root_help
+from scheduler_tui.cli.parsing.help import ask_for_whole_help, family_help, root_help
 from scheduler_tui.cli.parsing.hints import unknown_command, usage_hint
 from scheduler_tui.cli.parsing.repeated_flags import warn_of_repeats
 from scheduler_tui.cli.parsing.typer_commands import build
@@ -24,6 +24,8 @@ from scheduler_tui.model.fields.spec_fields import mask_credentials
 from scheduler_tui.workspace.workspace import Clock
 
 _HELP = ["--help", "-h"]
+_SUMMARIES = {name: entry.summary for name, entry in CATALOG.items()}
+_SUMMARIES["help"] = "List every command, or every option of one"
 
 
 class _Group(TyperGroup):
@@ -47,8 +49,8 @@ class Family(_Group):
             raise unknown_command([self.name or "", args[0]], self.commands)
         return super().parse_args(ctx, args)
 
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        write_family_help(self.name or "", self._members, formatter)
+    def get_help(self, ctx: Any) -> str:
+        return family_help(self.name or "", self._members, ctx)
 
 
 class Root(_Group):
@@ -67,20 +69,21 @@ class Root(_Group):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] == "help":
-            args = [*args[1:], "--help"]
+            ask_for_whole_help(ctx)
+            args = [*(word for word in args if word != "help"), "--help"]
         if not (args[0] in CATALOG or args[0].startswith("-") or ctx.resilient_parsing):
-            raise unknown_command(args[:1], CATALOG)
+            raise unknown_command(args[:1], _SUMMARIES)
         return super().resolve_command(ctx, args)
 
     def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
         """From the catalog, since importing every command would make Tab slow."""
         if incomplete.startswith("-"):
             return super().shell_complete(ctx, incomplete)
-        entries = [entry for entry in CATALOG.values() if entry.name.startswith(incomplete)]
-        return [CompletionItem(entry.name, help=entry.summary) for entry in entries]
+        names = [name for name in _SUMMARIES if name.startswith(incomplete)]
+        return [CompletionItem(name, help=_SUMMARIES[name]) for name in names]
 
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        write_root_help(self.params, formatter)
+    def get_help(self, ctx: Any) -> str:
+        return root_help(self.params, ctx)
 
 
 def parse_and_run(arguments: list[str], clock: Clock) -> int:

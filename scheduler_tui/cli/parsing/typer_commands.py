@@ -14,7 +14,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import Declared
 from scheduler_tui.cli.command_list import FOUNDING
 from scheduler_tui.cli.flags import CHANGE, Flag
-from scheduler_tui.cli.parsing.help import write_command_help
+from scheduler_tui.cli.parsing.help import command_help
 from scheduler_tui.cli.parsing.hints import require_values
 from scheduler_tui.cli.parsing.repeated_flags import warn_of_repeats
 from scheduler_tui.cli.parsing.typer_private import taking_text_as_typed
@@ -42,8 +42,8 @@ class Command(TyperCommand):
         warn_of_repeats(self, ctx, args)
         return super().parse_args(ctx, args)
 
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        write_command_help(self.declared, self.params, formatter)
+    def get_help(self, ctx: Any) -> str:
+        return command_help(self.declared, self.params, ctx)
 
 
 def build(declared: Declared) -> Command:
@@ -84,7 +84,7 @@ def build(declared: Declared) -> Command:
 
     _, *own = inspect.signature(declared.function).parameters.values()
     context = inspect.Parameter("ctx", inspect.Parameter.POSITIONAL_ONLY, annotation=typer.Context)
-    parameters = [context, *own, *map(_parameter, declared.flags)]
+    parameters = [context, *own, *(_parameter(flag, declared) for flag in declared.flags)]
     vars(run)["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -94,10 +94,14 @@ def build(declared: Declared) -> Command:
     return built
 
 
-def _parameter(flag: Flag) -> inspect.Parameter:
+def _parameter(flag: Flag, declared: Declared) -> inspect.Parameter:
     kind: Any = bool if flag.value is None else list[str] if flag.kind == "many" else str
     option = typer.Option(
-        *flag.spellings, metavar=flag.value, help=flag.help, rich_help_panel=flag.section
+        *flag.spellings,
+        metavar=flag.value,
+        help=flag.help,
+        rich_help_panel=flag.section,
+        hidden=flag.spellings[0] in declared.hidden,
     )
     return inspect.Parameter(
         _FLAG + flag.name,
@@ -109,9 +113,13 @@ def _parameter(flag: Flag) -> inspect.Parameter:
 
 def _as_typed(field: str, built: Any) -> str:
     """The field as its flag, where this command has one."""
-    flag = "--" + field.replace("_", "-")
+    flag = _flag(field)
     return flag if any(flag in parameter.opts for parameter in built.params) else field
 
 
 def _as_flags(names: re.Match[str]) -> str:
-    return re.sub(r"\w+", r"--\g<0>", names[0])
+    return re.sub(r"\w+", lambda name: _flag(name[0]), names[0])
+
+
+def _flag(field: str) -> str:
+    return "--" + field.replace("_", "-")

@@ -37,15 +37,15 @@ from scheduler_tui.workspace.workspace import Workspace
 FILTERS = (
     Flag("schedule", "REF", "Only this schedule's runs. Repeatable.", "many"),
     Flag("state", "STATE", "Only failed, timed_out or lost ones. Repeatable.", "many"),
-    Flag("env", "ENVIRONMENT", "Only those in this environment."),
+    Flag("env", "NAME", "Only this environment."),
     Flag("search", "TEXT", "Only those with these words in their name or error."),
     Flag("older_than", "DURATION", "Only those that ended at least this long ago."),
     Flag("newer_than", "DURATION", "Only those that ended at most this long ago."),
 )
 ALL = (Flag("all", None, "Every run in the inbox."),)
-GROUPED = (Flag("group", None, "Group by what went wrong. Given groups' ids, list their runs."),)
-GROUPS = (Flag("group", None, "The ids are groups', as `inbox --group` lists them."),)
-Runs = Annotated[list[str] | None, typer.Argument(metavar="RUN", help="Runs' ids.")]
+GROUPED = (Flag("group", None, "Group by what went wrong. With ids, list those groups' runs."),)
+GROUPS = (Flag("group", None, "The ids are of groups, as `inbox --group` lists them."),)
+Runs = Annotated[list[str] | None, typer.Argument(metavar="RUN", help="The ids of runs.")]
 _GROUP_FIELDS = ("id", "symptom", "runs", "schedules", "first_at", "last_at", "latest_run")
 
 
@@ -85,9 +85,9 @@ def list_inbox(call: Call, runs: Runs = None) -> None:
     ],
 )
 def resubmit_runs(call: Call, runs: Runs = None) -> int:
-    """Run failed runs again, with their planned times and data.
+    """Retry failed runs, many at once, with their planned times and data.
 
-    Inside a job, the counts become that job's own.
+    Inside a job, the numbers of runs that it matched and handled become that job's counts.
     """
     return _act(call, runs, resubmit, "Resubmit", "Resubmitted")
 
@@ -104,7 +104,7 @@ def resubmit_runs(call: Call, runs: Runs = None) -> int:
 def dismiss_runs(call: Call, runs: Runs = None) -> int:
     """Take runs off the inbox. Their records stay.
 
-    Inside a job, the counts become that job's own.
+    Inside a job, the numbers of runs that it matched and handled become that job's counts.
     """
     return _act(call, runs, dismiss, "Dismiss", "Dismissed")
 

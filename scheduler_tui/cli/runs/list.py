@@ -20,7 +20,10 @@ from scheduler_tui.workspace.lookup import runs_of
 from scheduler_tui.workspace.reports.selections import select_runs
 
 _STATES = get_args(RunState)
-_STATE_HELP = f"Only these, with commas: {', '.join(_STATES)}. failures is failed,timed_out,lost."
+_STATE_HELP = (
+    f"Only these, with commas: {', '.join(_STATES)}."
+    " `failures` stands for failed, timed_out and lost."
+)
 
 
 @command(

@@ -60,7 +60,7 @@ def run_command(
     ] = None,
     key: Annotated[
         str | None,
-        typer.Option("--key", metavar="KEY", help="The same key gives the same run, not another."),
+        typer.Option("--key", metavar="KEY", help="Start at most one run for this key."),
     ] = None,
     wait: Wait = False,
 ) -> int:
@@ -115,7 +115,7 @@ def retry(
     step: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="STEP", help="Also repeat this step and what follows, in any run."
+            "--from", metavar="STEP", help="Repeat from this step on, even if it succeeded."
         ),
     ] = None,
     wait: Wait = False,

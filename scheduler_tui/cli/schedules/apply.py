@@ -72,7 +72,9 @@ def apply(
     ] = None,
     source: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="What --prune knows it by (default: its own name)."),
+        typer.Option(
+            metavar="NAME", help="The name by which --prune knows these files (default: their own)."
+        ),
     ] = None,
 ) -> int:
     """Make the schedules, rules and flows agree with files.
@@ -106,7 +108,7 @@ def apply(
     return 0
 
 
-@command("schema", REPORT, examples=["scheduler schema"])
+@command("schema", REPORT, hidden=["--json", "--store"], examples=["scheduler schema"])
 def schema(call: Call) -> None:
     """Print the JSON Schema of the files of schedules that `apply` reads."""
     from scheduler_tui.formats.files.schemas import schedules_schema

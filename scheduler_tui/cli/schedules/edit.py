@@ -36,6 +36,18 @@ _EDITED = (*RENAME, *WHAT, *WHEN, *OPTIONS, *UNSET)
     OFF,
     CHANGE,
     CONFIRM,
+    everyday=[
+        "--name",
+        "--command",
+        "--at",
+        "--every",
+        "--daily",
+        "--cron",
+        "--timeout",
+        "--retries",
+        "--dry-run",
+    ],
+    hidden=["--off"],
     examples=[
         "scheduler edit backup --daily 03:00 --timeout 2h",
         "scheduler edit backup --timeout none --no-weekdays --unset-var DEBUG",
@@ -51,7 +63,7 @@ def edit(
 ) -> None:
     """Change schedules. Only what you name changes.
 
-    An empty value puts a setting back to its default; so does `none` for one that can be absent.
+    An empty value resets a setting to its default, and `none` removes one that is optional.
     --var, --set and --tag add to what is there. Name several schedules before the first option.
     """
     # A word after an option is likelier the rest of an unquoted value, such as a cron's `*`.

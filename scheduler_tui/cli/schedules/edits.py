@@ -43,6 +43,19 @@ _REMINDER = (
     _FIELDS,
     OFF,
     CHANGE,
+    everyday=[
+        "--command",
+        "--at",
+        "--every",
+        "--daily",
+        "--weekly",
+        "--time",
+        "--cron",
+        "--timeout",
+        "--retries",
+        "--env-file",
+    ],
+    hidden=["--tags"],
     examples=[
         "scheduler add backup --daily 02:30 -- restic backup /srv",
         "scheduler add report --cron '0 9 * * 1-5' --command 'report | mail me'",
@@ -67,6 +80,17 @@ def add(call: Call, name: Name, program: Program = None) -> None:
     _COPIED,
     OFF,
     CHANGE,
+    everyday=[
+        "--command",
+        "--at",
+        "--every",
+        "--daily",
+        "--weekly",
+        "--time",
+        "--cron",
+        "--env",
+        "--off",
+    ],
     examples=["scheduler duplicate backup backup-weekly --weekly SUN --time 04:00"],
 )
 def duplicate(call: Call, ref: Ref, name: Name, program: Program = None) -> None:
@@ -81,13 +105,25 @@ def duplicate(call: Call, ref: Ref, name: Name, program: Program = None) -> None
     _REMINDER,
     OFF,
     CHANGE,
+    everyday=[
+        "--command",
+        "--flow",
+        "--at",
+        "--in",
+        "--before",
+        "--after",
+        "--of",
+        "--set",
+        "--name",
+    ],
+    hidden=["--tags"],
     examples=[
         "scheduler remind --in 3d -- ./follow-up.sh",
         'scheduler remind --before 1d --of "$DATA_starts" --flow send-reminder',
     ],
 )
 def remind(call: Call, program: Program = None) -> None:
-    """Book a one-time run from inside a job.
+    """Book a reminder, a later one-off run, from inside a job.
 
     It is linked to the run that booked it, and takes that run's owner, folder and variables.
     """

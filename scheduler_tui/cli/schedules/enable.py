@@ -35,9 +35,9 @@ def on(
         typer.Option("--all", help="End every open maintenance window; what is off stays off."),
     ] = False,
 ) -> None:
-    """Turn schedules on. That also ends their own pauses, and re-arms stopped ones.
+    """Turn schedules on. That also ends their own pauses, and restarts stopped ones.
 
-    Nothing that passed while a schedule was off is made up.
+    Times that passed while a schedule was off are not run.
     """
     if everything == bool(refs):
         raise BadInput("name the schedules to turn on, or else give --all", field="schedule")

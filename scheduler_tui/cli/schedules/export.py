@@ -31,12 +31,14 @@ def export(
     call: Call,
     format: Annotated[
         str | None,
-        typer.Option("--format", metavar="toml|json|crontab", help="TOML unless given."),
+        typer.Option(
+            "--format", metavar="toml|json|crontab", help="The format to print (default: toml)."
+        ),
     ] = None,
     dialect: Annotated[
         str | None,
         typer.Option(
-            "--dialect", metavar="CRON", help="The cron to write for; else the installed one."
+            "--dialect", metavar="CRON", help="The cron to write for (default: the installed one)."
         ),
     ] = None,
     hand_back: Annotated[

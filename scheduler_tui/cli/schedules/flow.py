@@ -71,7 +71,11 @@ def check(call: Call, paths: Files, env: Env = DEFAULT_ENVIRONMENT) -> None:
 
 
 @command(
-    "flow test", _TEST, CHANGE, examples=["scheduler flow test booking.toml --set appointmentId=7"]
+    "flow test",
+    _TEST,
+    CHANGE,
+    everyday=["--set", "--data", "--env", "--start-step", "--timeout", "--var", "--env-file"],
+    examples=["scheduler flow test booking.toml --set appointmentId=7"],
 )
 def test(
     call: Call, path: Annotated[str, typer.Argument(metavar="FILE", help="A flow's TOML file.")]
@@ -124,7 +128,7 @@ def show(
     version: Annotated[str | None, typer.Option(metavar="N", help="This version.")] = None,
     source: Annotated[bool, typer.Option("--source", help="Print its file instead.")] = False,
 ) -> None:
-    """Show a flow's inputs and steps: by default, of the newest version that is deployed."""
+    """Show a flow's inputs and steps; by default, of its newest deployed version."""
     ws, name = call.ws, read_label(name, "flow")
     if version is None:
         live = find_deployments(ws, name, _environment(call, env))
@@ -207,9 +211,14 @@ def remove(call: Call, name: Name, env: OnlyEnv = None) -> None:
     call.report(record, f"Removed {name} from {places}.")
 
 
-@command("flow schema", REPORT, examples=["scheduler flow schema > flow.schema.json"])
+@command(
+    "flow schema",
+    REPORT,
+    hidden=["--json", "--store"],
+    examples=["scheduler flow schema > flow.schema.json"],
+)
 def schema(call: Call) -> None:
-    """Print the JSON Schema of flow files, with which editors complete and check them."""
+    """Print the JSON Schema of flow files, for an editor to check them."""
     from scheduler_tui.formats.files.schemas import flow_schema
 
     print(json.dumps(flow_schema(), indent=2))

@@ -46,6 +46,7 @@ _NAME = Flag("name", "NAME", "The name that it will have, which fixes its jitter
     WHEN,
     [_NAME],
     LISTING,
+    everyday=["--cron", "--calendar", "--every", "--daily", "--zone", "--after", "--limit"],
     examples=[
         "scheduler preview backup",
         "scheduler preview --cron '0 6 * * 1#1' --zone Europe/Rome --limit 12",
@@ -56,12 +57,12 @@ def preview(
     call: Call,
     ref: OptionalRef = None,
     after: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Strictly after this (default: now).")
+        str | None, typer.Option(metavar="TIME", help="Show the times after this (default: now).")
     ] = None,
 ) -> None:
-    """Show the next five times of a schedule, or of a rule that is not saved.
+    """Show the next five times of a schedule, or of times given as options.
 
-    With both, it shows what that edit would do. Nothing is changed.
+    Given both, it shows what that edit would do. Nothing is changed.
     """
     ws, typed = call.ws, call.given(WHEN)
     schedule = None if ref is None else find_schedule(ws, ref)

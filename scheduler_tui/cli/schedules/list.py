@@ -50,7 +50,7 @@ def list_command(
     sort: Annotated[
         str | None, typer.Option(metavar="KEY", help=f"Order by: {', '.join(FIRST)}.")
     ] = None,
-    reverse: Annotated[bool, typer.Option("--reverse", help="Turn the order round.")] = False,
+    reverse: Annotated[bool, typer.Option("--reverse", help="Reverse the order.")] = False,
 ) -> None:
     """List schedules. Deleted ones are shown only by --status deleted."""
     where = ScheduleFilter(

@@ -24,7 +24,7 @@ _NAMED = 20
 
 @command("quiet", _FLAGS, LISTING, examples=["scheduler quiet --for 2h"])
 def quiet(call: Call) -> None:
-    """Find the windows in the coming week that disturb least: the best of each day.
+    """Find the quietest time of each coming day, for a maintenance window.
 
     A window disturbs the runs that would start in it or still be going. They count by how long
     they usually take, or as a minute if they have never succeeded.

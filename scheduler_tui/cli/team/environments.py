@@ -20,7 +20,7 @@ _SETTINGS = (
     Flag("protected", None, "Every change in it needs --change-ref.", "pair"),
     Flag("var", "KEY=VALUE", "A variable for its commands and flows. Repeatable.", "many"),
 )
-_UNSET = (Flag("unset_var", "KEY", "Drop a variable. Repeatable.", "many"),)
+_UNSET = (Flag("unset_var", "KEY", "Remove a variable. Repeatable.", "many"),)
 
 
 @command("env list", LISTING, examples=["scheduler env list"], default=True)
@@ -63,7 +63,7 @@ def turn_off(call: Call, name: Name) -> None:
     """Turn an environment off.
 
     Its repeats let their occurrences pass. What happens only once is put off until it is back
-    on: a one-time run, a reminder or the end of a wait.
+    on: a one-off, a reminder or the end of a wait.
     """
     changed = environments.turn_environment_off(call.ws, read_label(name, "env"))
     _report(call, changed, f"Environment {changed.name} is off.")

@@ -60,9 +60,11 @@ def list_command(call: Call) -> None:
 def drain(
     call: Call,
     name: Name,
-    wait: Annotated[bool, typer.Option("--wait", help="Until its last run has ended.")] = False,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Wait until its last run has ended.")
+    ] = False,
 ) -> None:
-    """Have a host take no new work, until `host undrain`.
+    """Stop giving a host new work, until `host undrain`.
 
     Its jobs go on and are recorded, and a flow that stays on it goes on there until it ends or
     waits. The drain lasts through restarts.
@@ -86,7 +88,7 @@ def drain(
 
 @command("host undrain", CHANGE, examples=["scheduler host undrain web-2"])
 def undrain(call: Call, name: Name) -> None:
-    """Have a drained host take new work again."""
+    """Give a drained host new work again."""
     ws = call.ws
     words = "takes new work again" if set_drained(ws, name, False) else "was not drained"
     status = status_of(ws, find_host(ws, name))

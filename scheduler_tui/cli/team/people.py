@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from scheduler_tui.cli.arguments import Refs, schedule_names
+from scheduler_tui.cli.arguments import schedule_names
 from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import CHANGE, CONFIRM, LISTING
@@ -33,7 +33,7 @@ from storage.sqlite import file_access
 Name = Annotated[str, typer.Argument(help="Their Unix user or, on PostgreSQL, database role.")]
 Environments = Annotated[
     list[str] | None,
-    typer.Option(metavar="ENVIRONMENT", help="Limit the role to this environment. Repeatable."),
+    typer.Option(metavar="NAME", help="Limit the role to this environment. Repeatable."),
 ]
 Schedules = Annotated[
     list[str] | None,
@@ -168,9 +168,16 @@ def disable(call: Call, name: Name) -> None:
     _report(call, people.edit_person(call.ws, name, active=False), f"Disabled {name}.", owned)
 
 
+_GIVEN = typer.Argument(
+    metavar="REF... USER",
+    help="The schedules, by name, id or pattern; then their new owner.",
+    autocompletion=schedule_names,
+)
+
+
 @command("chown", CHANGE, examples=["scheduler chown backup report deploy"])
-def chown(call: Call, refs: Refs) -> None:
-    """Give schedules to another person, who is named last: chown REF... USER."""
+def chown(call: Call, refs: Annotated[list[str], _GIVEN]) -> None:
+    """Give schedules to another person."""
     if len(refs) < 2:
         raise BadInput("name the schedules, and then the person who is to own them")
     given = people.transfer(call.ws, refs[:-1], refs[-1])

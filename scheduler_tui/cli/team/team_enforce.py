@@ -31,7 +31,7 @@ def enforce(
         bool, typer.Option("--dry-run", help="Only show what would stop working.")
     ] = False,
 ) -> None:
-    """Have PostgreSQL itself hold each person and each loop to their environments.
+    """Make PostgreSQL itself limit each person and loop to their environments.
 
     It first shows what would stop working, and asks; away from a terminal it needs --yes.
     Run it as the tables' owner. Loops and commands wait until it is done.

@@ -58,7 +58,7 @@ def review_crontab(
         if existing and _was_misread(job, existing.spec, cron):
             review.warnings.append(
                 f"{existing.ref} was imported as Debian's cron reads line {job.number}, which"
-                f" {cron.label} reads otherwise. Mend its command or its path with"
+                f" {cron.label} reads otherwise. Fix its command or its path with"
                 " `scheduler edit`."
             )
         if job.mark and job.mark not in unfinished:

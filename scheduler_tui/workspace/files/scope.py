@@ -85,7 +85,7 @@ class Scope:
         if label := self._files.passed_over.get(split_source(item.source)[0]):
             raise BadInput(
                 f"{label} no longer has [[schedules]], [[rules]] or [[steps]];"
-                " mend it, or delete it to prune what it made"
+                " fix it, or delete it to prune what it made"
             )
 
     def _find_copies(self) -> set[str]:

@@ -213,7 +213,7 @@ def _check_settings(
     now = ws.now()
     if replacing and (replacing.kind == "repeat") == (spec.when.kind == "once"):
         raise BadInput(
-            "a saved schedule stays one-time or repeating; for the other kind, duplicate it",
+            "a saved schedule stays a one-off or a repeat; for the other kind, duplicate it",
             field="when",
         )
     old = replacing.spec if replacing else None

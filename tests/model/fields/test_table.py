@@ -42,10 +42,10 @@ def test_the_table_has_no_field_that_nothing_stores_or_reads():
 
 @pytest.mark.parametrize(
     ("command", "without"),
-    [("add", {"name", *EDIT_ONLY}), ("edit", set()), ("duplicate", {"name"})],
+    [("add", {"name", "tags", *EDIT_ONLY}), ("edit", set()), ("duplicate", {"name"})],
 )
 def test_each_field_is_in_the_help(cli, command, without):
-    words = cli(f"{command} --help").out.replace("/", " ").replace(",", " ").split()
+    words = cli(f"help {command}").out.replace("/", " ").replace(",", " ").split()
     listed = {name for name in FIELDS if f"--{name.replace('_', '-')}" in words}
     assert listed >= FIELDS.keys() - without
     assert {flag.name for flag in (*WHAT, *WHEN, *OPTIONS)} == FIELDS.keys() - {"name", *EDIT_ONLY}

@@ -132,7 +132,7 @@ class Loops:
         who = f"{lead}the {host.mode} on {host.name}"
         if status.trouble:
             message = f"{who} cannot work: {status.trouble}"
-            remedy = "mend that; the loop then goes on by itself"
+            remedy = "fix that; the loop then goes on by itself"
             return Stall("loop_trouble", message, remedy, since, lags=lags)
         message = f"{who} has done nothing for {brief_duration(self._now - host.seen_at)}"
         remedy = f"end its process, {host.pid}, and start it again; running jobs go on"

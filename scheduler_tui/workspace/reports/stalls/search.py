@@ -65,7 +65,7 @@ def _unfired(ws: Workspace, loops: Loops) -> Iterator[Stall]:
     # Where the store refused the hold as well, only an event tells of it.
     for event in ws.store.events.find(EventFilter(schedule_id=schedule.id), 1):
         if stall.cause == "unknown" and event.kind == "held" and event.at >= schedule.due_at:
-            stall = Stall("held", event.message, "mend that in the database", stall.since)
+            stall = Stall("held", event.message, "fix that in the database", stall.since)
     yield stall
 
 
@@ -80,7 +80,7 @@ def _disarmed(ws: Workspace) -> Iterator[Stall]:
         left = len(since) - position if told == MOST else 0
         cause: StallCause = "held" if schedule.held else "stopped"
         message = f"{schedule.ref} is {cause}: {schedule.held or 'its runs could not start'}"
-        remedy = f"mend that, then run `scheduler on {schedule.id}`"
+        remedy = f"fix that, then run `scheduler on {schedule.id}`"
         if left:
             remedy += f"; `scheduler list --status {cause}` shows the others"
         yield Stall(cause, message, remedy, since[id], lags=False)

@@ -26,7 +26,7 @@ def stalls_of_triggers(ws: Workspace) -> Iterator[Stall]:
             remedy = f"bring that back, or run `scheduler edit {id} --after-success NAMES`"
             yield Stall("trigger", message, remedy, min(since, now), lags=False)
     for schedule in store.triggers.unwatched()[:MOST]:
-        remedy = "mend that, or name the host that has the folder with --host"
+        remedy = "fix that, or name the host that has the folder with --host"
         for words, noted in troubles_of(ws, schedule):
             since = min(datetime.fromisoformat(noted), now)
             yield Stall(
