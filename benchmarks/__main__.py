@@ -24,7 +24,7 @@ from benchmarks import (
     scanning,
     searching,
 )
-from benchmarks.measuring import Session
+from benchmarks.harness.measuring import Session
 
 BESIDE = ("APScheduler", "huey", "procrastinate", "pgqueuer", "textual")
 MEASURES = {

@@ -10,11 +10,11 @@ from statistics import median
 
 import psutil
 
-from benchmarks import measuring as m
 from benchmarks.firing import scratch
-from benchmarks.measuring import STORED, Row, Session
-from benchmarks.product import SCHEDULER, Product
-from benchmarks.terminal import Terminal
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import STORED, Row, Session
+from benchmarks.harness.product import SCHEDULER, Product
+from benchmarks.harness.terminal import Terminal
 
 SMALL_APP = [sys.executable, "-P", str(Path(__file__).with_name("peers") / "small_app.py")]
 _numbers = itertools.count()

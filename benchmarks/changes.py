@@ -9,12 +9,12 @@ from functools import partial
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks import measuring as m
 from benchmarks.answering import filled
 from benchmarks.firing import BURST, OURS, all_running, scratch
-from benchmarks.measuring import Row, Session
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import Row, Session
+from benchmarks.harness.product import Product
 from benchmarks.network import LONGEST, running_hosts
-from benchmarks.product import Product
 from scheduler_tui.cli.workspace import open_workspace
 from scheduler_tui.workspace.schedules.enable import turn_off, turn_on
 from tests.support.storage.postgres import PostgresServer

@@ -7,14 +7,14 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from benchmarks import measuring as m
 from benchmarks.firing import OURS, scratch
-from benchmarks.measuring import Row, Session
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import Row, Session
+from benchmarks.harness.product import Product
 from benchmarks.network import SETTINGS, jobs_a_second, started
-from benchmarks.product import Product
 from tests.support.storage.postgres import PostgresServer
 from tests.support.storage.relay import Relay
-from tests.support.unix_users import homeless
+from tests.support.system.unix_users import homeless
 
 LOOP = "loop"
 KINDS = {"without": False, "enforced": True}

@@ -11,10 +11,10 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from benchmarks import measuring as m
-from benchmarks.measuring import STORED, Row, Session
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import STORED, Row, Session
+from benchmarks.harness.product import Product
 from benchmarks.peer import APScheduler, Huey
-from benchmarks.product import Product
 
 Contender = Product | APScheduler | Huey
 

@@ -10,7 +10,6 @@ from statistics import median
 
 import tomli_w
 
-from benchmarks import measuring as m
 from benchmarks.firing import (
     BURST,
     OURS,
@@ -20,8 +19,9 @@ from benchmarks.firing import (
     scratch,
     xargs_seconds,
 )
-from benchmarks.measuring import Row, Session
-from benchmarks.product import Product
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import Row, Session
+from benchmarks.harness.product import Product
 
 _CHAIN = 40
 _numbers = itertools.count()

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
 
-from benchmarks import measuring as m
 from benchmarks.answering import command_turns, filled, first_screen_seconds
 from benchmarks.firing import all_running, lateness_seconds, scratch
-from benchmarks.measuring import STORED, Row, Session
-from benchmarks.product import Product
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import STORED, Row, Session
+from benchmarks.harness.product import Product
 from scheduler_tui.keeper.capture import HEADER_SIZE
 from tests.support.storage.postgres import PostgresServer
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import psutil
 
-from benchmarks import measuring as m
 from benchmarks.answering import filled
 from benchmarks.firing import MAKERS, OURS, Field, all_running, lateness_seconds
-from benchmarks.measuring import STORED, Row, Session
-from benchmarks.product import Product
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import STORED, Row, Session
+from benchmarks.harness.product import Product
 
 WAITING_FLOW = 'name = "patient"\n[[steps]]\nwait_for = "300d"\n[[steps]]\nrun = "true"\n'
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from benchmarks import measuring as m
 from benchmarks.firing import scratch
-from benchmarks.measuring import Row, Session
-from benchmarks.product import Product
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import Row, Session
+from benchmarks.harness.product import Product
 
 LINES, TIMES = 200_000, 50
 SECRETS = {"none": 0, "3 secrets": 3, "20 secrets": 20}

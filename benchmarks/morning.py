@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
-from benchmarks import measuring as m
 from benchmarks.answering import filled
-from benchmarks.measuring import Row, Session
-from benchmarks.product import SCHEDULER
-from benchmarks.terminal import Terminal
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import Row, Session
+from benchmarks.harness.product import SCHEDULER
+from benchmarks.harness.terminal import Terminal
 
 CAUSES = 20
 

@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from benchmarks import measuring as m
 from benchmarks.firing import BURST, OURS, scratch
-from benchmarks.measuring import Row, Session
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import Row, Session
+from benchmarks.harness.product import Product
 from benchmarks.peer import PostgresPeer
-from benchmarks.product import Product
 from tests.support.storage.postgres import PostgresServer
 from tests.support.storage.relay import Relay
 

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.measuring import JOB_ENV, STORED, Session, wait_until
-from benchmarks.product import Job, far_off_cron
+from benchmarks.harness.measuring import JOB_ENV, STORED, Session, wait_until
+from benchmarks.harness.product import Job, far_off_cron
 
 PLACES = 64
 

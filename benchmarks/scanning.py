@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import measuring as m
 from benchmarks.answering import filled
-from benchmarks.measuring import Row, Session
-from benchmarks.product import SCHEDULER
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import Row, Session
+from benchmarks.harness.product import SCHEDULER
 
 JOBS = 1000
 

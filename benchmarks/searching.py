@@ -9,11 +9,11 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from benchmarks import measuring as m
 from benchmarks.firing import scratch
-from benchmarks.measuring import Row, Session
-from benchmarks.product import SCHEDULER, Product, cron_schedules
-from benchmarks.terminal import Terminal
+from benchmarks.harness import measuring as m
+from benchmarks.harness.measuring import Row, Session
+from benchmarks.harness.product import SCHEDULER, Product, cron_schedules
+from benchmarks.harness.terminal import Terminal
 
 RUNS, SCHEDULES, BYTES_EACH = 100_000, 100, 10_000
 _LINES = (

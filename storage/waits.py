@@ -6,7 +6,7 @@ from scheduler_tui.model.alerts.stall import Queue
 from scheduler_tui.model.limits import START_FAILURES
 from storage.codecs import instant, microseconds
 from storage.database import Database
-from storage.tables.runs import NOTHING_MOVES_IT
+from storage.tables.work.runs import NOTHING_MOVES_IT
 
 _NOW = "FROM pauses WHERE ends_at > ? AND starts_at <= ?"
 _UNPAUSED = (

@@ -16,9 +16,9 @@ from scheduler_tui.planner.flows.approvals import time_out_approval
 from scheduler_tui.planner.flows.calls import time_out_call
 from scheduler_tui.planner.flows.steps import next_work
 from scheduler_tui.planner.plan import Plan
-from scheduler_tui.planner.rules import apply_rules
+from scheduler_tui.planner.rules.actions import apply_rules
+from scheduler_tui.planner.rules.started import tell_of_start
 from scheduler_tui.planner.slots import free_slots, take_slots
-from scheduler_tui.planner.starting import tell_of_start
 from scheduler_tui.planner.tasks import move_task
 from scheduler_tui.planner.work import Work, command_work
 from scheduler_tui.timing.durations import brief_duration, format_duration

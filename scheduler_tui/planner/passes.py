@@ -11,7 +11,7 @@ from scheduler_tui.planner.claims import Claim, Claimant, claim_ready
 from scheduler_tui.planner.firing import Firing, fire, report_overdue
 from scheduler_tui.planner.outcomes import Result, record
 from scheduler_tui.planner.plan import Plan
-from scheduler_tui.planner.rules import apply_rules
+from scheduler_tui.planner.rules.actions import apply_rules
 
 
 @frozen(kw_only=True)

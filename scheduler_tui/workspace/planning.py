@@ -11,7 +11,7 @@ from scheduler_tui.model.plans.snapshot import Snapshot
 from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.planner.plan import Context, Plan
-from scheduler_tui.planner.rules import apply_rules
+from scheduler_tui.planner.rules.actions import apply_rules
 from scheduler_tui.workspace.access import is_enforced
 from scheduler_tui.workspace.flows.versions import find_version, version_for
 from scheduler_tui.workspace.runs.output import attempt_tail

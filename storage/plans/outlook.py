@@ -7,8 +7,8 @@ from scheduler_tui.model.plans.passes import Outlook, Scope
 from scheduler_tui.model.task import ADMISSION
 from storage.codecs import instant
 from storage.tables.catalog import Tables
-from storage.tables.runs import STAYING
 from storage.tables.triggers import WATCHING
+from storage.tables.work.runs import STAYING
 from storage.trip import Trip
 
 AIMED = "(target IS NULL OR target IN (?))"

@@ -24,7 +24,7 @@ from storage.plans.snapshot import LINE, POOL_LINE, Reader, place_of
 from storage.plans.writes import add_writes
 from storage.tables.catalog import Tables
 from storage.tables.info import info_query, read_info
-from storage.tables.slots import SLOTS
+from storage.tables.work.slots import SLOTS
 from storage.trip import Trip
 
 # Older pauses matter only after a long outage, and are read then.

@@ -19,22 +19,22 @@ from scheduler_tui.model.team.people import Environment, Person
 from storage.database import Database
 from storage.retention import RetentionQueries
 from storage.table import NamedTable
-from storage.tables.attempts import AttemptTable
 from storage.tables.changes import ChangeTable
 from storage.tables.events import EventTable
 from storage.tables.flows import DeploymentTable, VersionTable
 from storage.tables.hooks import HookTable
-from storage.tables.output import OutputTable
 from storage.tables.pauses import PauseTable
 from storage.tables.people import PeopleTable
-from storage.tables.requests import RequestTable
 from storage.tables.rules import DeliveryTable, MuteTable, RuleTable
-from storage.tables.run_counts import RunCountTable
-from storage.tables.runs import RunTable
 from storage.tables.schedules import ScheduleTable
-from storage.tables.slots import PoolTable, SlotTable
-from storage.tables.tasks import TaskTable
 from storage.tables.triggers import ArrivalTable, TriggerTable
+from storage.tables.work.attempts import AttemptTable
+from storage.tables.work.output import OutputTable
+from storage.tables.work.requests import RequestTable
+from storage.tables.work.run_counts import RunCountTable
+from storage.tables.work.runs import RunTable
+from storage.tables.work.slots import PoolTable, SlotTable
+from storage.tables.work.tasks import TaskTable
 from storage.track_records import TrackRecordQueries
 from storage.waits import WaitQueries
 

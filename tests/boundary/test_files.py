@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
-from tests.support.checkouts import FLOW, OWN, RULE, Checkout, entry
 from tests.support.enforced import MEMBERS
+from tests.support.samples.checkouts import FLOW, OWN, RULE, Checkout, entry
 from tests.support.storage.postgres import OWNER
 
 psycopg = pytest.importorskip("psycopg")

@@ -21,7 +21,7 @@ from tests.support.daemons import Daemons
 from tests.support.enforced import LOOPS, MEMBERS
 from tests.support.keeper import eventually
 from tests.support.storage.postgres import OWNER
-from tests.support.unix_users import homeless, require_other_users
+from tests.support.system.unix_users import homeless, require_other_users
 
 DAY = timedelta(days=1) // timedelta(microseconds=1)
 

@@ -15,8 +15,8 @@ import pytest
 
 from tests.support.bench import GATED
 from tests.support.cli import Cli
-from tests.support.disks import small_disk
 from tests.support.keeper import eventually
+from tests.support.system.disks import small_disk
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 ONCE = "echo ran >> ran"

@@ -16,7 +16,7 @@ from scheduler_tui.workspace.workspace import system_clock
 from tests.support.alerts import stand_in
 from tests.support.cli import PROGRAM, Cli
 from tests.support.keeper import eventually
-from tests.support.unix_users import homeless, require_other_users
+from tests.support.system.unix_users import homeless, require_other_users
 
 pytestmark = pytest.mark.databases("sqlite")
 UNSHARE = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]

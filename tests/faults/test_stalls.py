@@ -11,7 +11,7 @@ from tests.support.app.pilot import LARGE, using
 from tests.support.bench import GATED
 from tests.support.flows import deploy, flow_of_steps
 from tests.support.hosts import Fleet
-from tests.support.stalls import CASES, Scene, fall_silent
+from tests.support.samples.stalls import CASES, Scene, fall_silent
 
 
 @pytest.fixture

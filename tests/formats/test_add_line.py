@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from scheduler_tui.formats.add_line import add_line
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.workspace.schedules.enable import delete_schedule
-from tests.support.specs import typed_schedules
+from tests.support.samples.specs import typed_schedules
 
 
 def words_of(line):

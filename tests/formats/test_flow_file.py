@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.formats.files.flow_file import parse_flow, read_flow_file
 from scheduler_tui.formats.files.schemas import flow_schema
-from scheduler_tui.model.flows import action_checks, checks, step_checks
+from scheduler_tui.model.flows.checks import actions as action_checks
+from scheduler_tui.model.flows.checks import document as checks
+from scheduler_tui.model.flows.checks import steps as step_checks
 from scheduler_tui.model.flows.document_reader import BadFlow, Problems
 from scheduler_tui.model.flows.placeholders import fill
 from scheduler_tui.workspace.flows.deploys import check_flow

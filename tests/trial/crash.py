@@ -18,9 +18,9 @@ from scheduler_tui.model.run import RunFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.settings import save_setting
-from tests.support.disks import small_disk
 from tests.support.keeper import eventually
 from tests.support.storage.relay import Relay
+from tests.support.system.disks import small_disk
 from tests.trial.audit import Audit
 from tests.trial.graphs import approve_all
 from tests.trial.loops import Daemon

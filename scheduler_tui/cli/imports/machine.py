@@ -90,8 +90,8 @@ def import_anacrontab(
     take_over: TakeOver = False,
 ) -> None:
     """Import anacron's jobs, turned off. Each period goes on from the job's last run."""
-    from scheduler_tui.importers.machine.anacron import ANACRONTAB, AnacronTable
-    from scheduler_tui.importers.machine.anacron_review import review_anacrontab
+    from scheduler_tui.importers.machine.anacron.review import review_anacrontab
+    from scheduler_tui.importers.machine.anacron.table import ANACRONTAB, AnacronTable
     from scheduler_tui.importers.machine.machine import Machine
     from scheduler_tui.importers.machine.split import split_folders
 
@@ -114,8 +114,8 @@ def import_at(
     take_over: TakeOver = False,
 ) -> None:
     """Import the jobs that `atq` lists, turned off, with their folders and variables."""
-    from scheduler_tui.importers.machine.at_queue import AtQueue
-    from scheduler_tui.importers.machine.at_review import review_at
+    from scheduler_tui.importers.machine.at.queue import AtQueue
+    from scheduler_tui.importers.machine.at.review import review_at
     from scheduler_tui.importers.machine.machine import Machine
 
     choices, machine = Choices(dry_run, skip_bad, on, take_over), Machine(root)

@@ -8,7 +8,7 @@ from scheduler_tui.engine.daemon.delivery import DEADLINE, send_unstored
 from scheduler_tui.model.alerts.event import Event
 from scheduler_tui.model.alerts.rule import MESSAGE_WAYS, Delivery, Rule
 from scheduler_tui.model.run import Run
-from scheduler_tui.planner.rules import event_data, start_run
+from scheduler_tui.planner.rules.actions import event_data, start_run
 from scheduler_tui.workspace.access import rule_refusal
 from scheduler_tui.workspace.alerts.rules import authorize_rule
 from scheduler_tui.workspace.loops import running_loops

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from scheduler_tui.formats.files.input_files import file_label, parse_table, read_file
 from scheduler_tui.model.fields.locations import located
-from scheduler_tui.model.flows.checks import clean_document
+from scheduler_tui.model.flows.checks.document import clean_document
 from scheduler_tui.workspace.flows.deploys import FlowFile
 
 

@@ -14,7 +14,7 @@ from scheduler_tui.formats.files.schedule_file import SCHEDULE_KEYS
 from scheduler_tui.model.alerts.rule_input import EVENT_WORDS
 from scheduler_tui.model.fields.kinds import SWITCH
 from scheduler_tui.model.fields.table import FIELDS
-from scheduler_tui.model.flows.checks import SCHEDULE_READERS
+from scheduler_tui.model.flows.checks.document import SCHEDULE_READERS
 
 Schema = dict[str, Any]
 

@@ -9,10 +9,10 @@ from functools import partial
 from scheduler_tui.errors import BadInput, NotFound, SchedulerError
 from scheduler_tui.importers.crontab.places import place_of
 from scheduler_tui.importers.crontab.review import review_crontab
-from scheduler_tui.importers.machine.anacron import ANACRONTAB, AnacronTable
-from scheduler_tui.importers.machine.anacron_review import review_anacrontab
-from scheduler_tui.importers.machine.at_queue import AtQueue
-from scheduler_tui.importers.machine.at_review import review_at
+from scheduler_tui.importers.machine.anacron.review import review_anacrontab
+from scheduler_tui.importers.machine.anacron.table import ANACRONTAB, AnacronTable
+from scheduler_tui.importers.machine.at.queue import AtQueue
+from scheduler_tui.importers.machine.at.review import review_at
 from scheduler_tui.importers.machine.cron_jobs import COMMENTED
 from scheduler_tui.importers.machine.crontabs import Table, find_tables
 from scheduler_tui.importers.machine.job import Job

@@ -5,8 +5,8 @@ from datetime import datetime
 from functools import cache
 
 from scheduler_tui.frozen import frozen
-from scheduler_tui.importers.machine.anacron import ANACRONTAB, anacron_jobs
-from scheduler_tui.importers.machine.at_queue import at_jobs
+from scheduler_tui.importers.machine.anacron.table import ANACRONTAB, anacron_jobs
+from scheduler_tui.importers.machine.at.queue import at_jobs
 from scheduler_tui.importers.machine.clashes import note_clashes
 from scheduler_tui.importers.machine.cron_jobs import cron_jobs
 from scheduler_tui.importers.machine.crontabs import Table, find_tables

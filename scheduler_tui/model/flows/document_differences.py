@@ -5,7 +5,7 @@ from typing import Any
 
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_fields import masked
-from scheduler_tui.model.flows.checks import place_of
+from scheduler_tui.model.flows.checks.document import place_of
 
 
 def document_differences(stored: str, document: Data) -> list[tuple[str, Any, Any]]:

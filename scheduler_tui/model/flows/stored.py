@@ -7,14 +7,14 @@ from functools import lru_cache
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.flow_records import FlowVersion
-from scheduler_tui.model.flows.action_checks import DATE_READERS, HTTP_READERS, REMIND_READERS
-from scheduler_tui.model.flows.checks import flow_readers, reminder_readers
-from scheduler_tui.model.flows.document_reader import Problems
-from scheduler_tui.model.flows.flow import Flow, load_flow
-from scheduler_tui.model.flows.step_checks import (
+from scheduler_tui.model.flows.checks.actions import DATE_READERS, HTTP_READERS, REMIND_READERS
+from scheduler_tui.model.flows.checks.document import flow_readers, reminder_readers
+from scheduler_tui.model.flows.checks.steps import (
     INPUT_READERS,
     step_readers,
 )
+from scheduler_tui.model.flows.document_reader import Problems
+from scheduler_tui.model.flows.flow import Flow, load_flow
 
 _ACTIONS = {"http": HTTP_READERS, "remind": REMIND_READERS, "date": DATE_READERS}
 

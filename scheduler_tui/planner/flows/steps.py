@@ -27,7 +27,7 @@ from scheduler_tui.planner.flows.lookup import at_step, flow_of_run, step_of
 from scheduler_tui.planner.flows.placing import let_go, own_place, stay_on
 from scheduler_tui.planner.flows.variables import first_variables, visible_variables
 from scheduler_tui.planner.plan import Plan
-from scheduler_tui.planner.starting import tell_of_start
+from scheduler_tui.planner.rules.started import tell_of_start
 from scheduler_tui.planner.tasks import make_due, move_task
 from scheduler_tui.planner.work import Work, step_result, step_work
 from scheduler_tui.timing.text.instants import format_instant, format_second

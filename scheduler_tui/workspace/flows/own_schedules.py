@@ -9,7 +9,7 @@ from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
 from scheduler_tui.model.fields.values import read_words
 from scheduler_tui.model.fields.when_input import RULE_FIELDS, WHEN_FIELDS, is_blank
-from scheduler_tui.model.flows.checks import place_of
+from scheduler_tui.model.flows.checks.document import place_of
 from scheduler_tui.model.flows.document_reader import Problems
 from scheduler_tui.model.flows.flow import Flow
 from scheduler_tui.model.flows.inputs import typed_data

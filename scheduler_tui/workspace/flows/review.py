@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.fields.values import suggestion
-from scheduler_tui.model.flows.checks import place_of
+from scheduler_tui.model.flows.checks.document import place_of
 from scheduler_tui.model.flows.dates import wait_end
 from scheduler_tui.model.flows.document_reader import Problems
 from scheduler_tui.model.flows.flow import (

@@ -15,8 +15,8 @@ from scheduler_tui.model.spec import Overlap, Policy, Spec
 from scheduler_tui.model.starts.backlog import INSTANT
 from scheduler_tui.planner.admission import admit, new_run
 from scheduler_tui.planner.flows.retries import go_on_from
-from scheduler_tui.planner.lineage import rules_behind
 from scheduler_tui.planner.plan import Plan
+from scheduler_tui.planner.rules.lineage import rules_behind
 from scheduler_tui.planner.stops import request_stop
 from scheduler_tui.planner.waits import resume
 from scheduler_tui.timing.occurrences import count_between, last_between

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.bench import GATED
-from tests.support.crontab import as_daemon
+from tests.support.system.crontab import as_daemon
 
 
 def test_a_host_is_listed_and_retired(cli, bench):

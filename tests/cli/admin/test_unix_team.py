@@ -9,7 +9,7 @@ import pytest
 from scheduler_tui.errors import NotAllowed
 from tests.support.cli import Cli
 from tests.support.keeper import eventually
-from tests.support.unix_users import TEAM_GROUP, UnixUser, require_other_users
+from tests.support.system.unix_users import TEAM_GROUP, UnixUser, require_other_users
 
 pytestmark = pytest.mark.databases("sqlite")
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")

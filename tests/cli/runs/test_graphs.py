@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.flows import deploy, run_steps
-from tests.support.graphs import asking_etl
+from tests.support.samples.graphs import asking_etl
 
 HOW = "`scheduler approve 1 --set tables=…` or `scheduler reject 1`"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.crontab import as_daemon
+from tests.support.system.crontab import as_daemon
 
 
 @pytest.fixture

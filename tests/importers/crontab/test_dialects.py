@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from scheduler_tui.importers.review import unix_user
-from tests.support.crontab import StandInCrontab
+from tests.support.system.crontab import StandInCrontab
 
 pytestmark = pytest.mark.databases("sqlite")
 

@@ -9,7 +9,7 @@ import pytest
 
 from scheduler_tui.importers.review import unix_user
 from tests.support.cli import PROGRAM
-from tests.support.crontab import StandInCrontab
+from tests.support.system.crontab import StandInCrontab
 
 pytestmark = pytest.mark.databases("sqlite")
 

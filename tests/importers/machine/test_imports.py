@@ -6,13 +6,13 @@ import pytest
 
 from scheduler_tui.errors import Conflict, SchedulerError
 from scheduler_tui.importers.handover import take_over
-from scheduler_tui.importers.machine.anacron import AnacronTable
-from scheduler_tui.importers.machine.anacron_review import review_anacrontab
-from scheduler_tui.importers.machine.at_queue import AtQueue
+from scheduler_tui.importers.machine.anacron.review import review_anacrontab
+from scheduler_tui.importers.machine.anacron.table import AnacronTable
+from scheduler_tui.importers.machine.at.queue import AtQueue
 from scheduler_tui.importers.machine.machine import Machine
 from tests.support.clock import utc
-from tests.support.crontab import as_daemon
-from tests.support.machine import AT_SPOOL, SPOOL, Files
+from tests.support.system.crontab import as_daemon
+from tests.support.system.machine import AT_SPOOL, SPOOL, Files
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="anacron's jobs are root's")
 CRONIE = """\

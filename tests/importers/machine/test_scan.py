@@ -7,7 +7,7 @@ import pytest
 from scheduler_tui.importers.machine.guards import stopping_guard
 from scheduler_tui.importers.machine.machine import Machine
 from tests.support.clock import utc
-from tests.support.machine import ME, SPOOL, Files
+from tests.support.system.machine import ME, SPOOL, Files
 
 pytestmark = pytest.mark.databases("sqlite")
 JOB = "0 3 * * * root /bin/true\n"

@@ -16,7 +16,7 @@ from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, MASK
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS
-from tests.support.field_samples import sample
+from tests.support.samples.fields import sample
 
 # These need a flow, an environment or a kind of times that the schedule here does not have.
 APART = ("name", "flow", "pin", "start_step", "env", "zone", "at", "cron", "every", "anchor")

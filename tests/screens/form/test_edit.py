@@ -14,7 +14,7 @@ from screens.form.validation import read
 from tests.support.app.form import filling_in
 from tests.support.app.seeded import ORIGIN, add
 from tests.support.clock import utc
-from tests.support.specs import typed_schedules
+from tests.support.samples.specs import typed_schedules
 
 sharing_a_store = settings(
     max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture]

@@ -4,7 +4,7 @@ from scheduler_tui.model.fields.table import FIELDS
 from screens.form.draft import Draft
 from screens.form.layout import folded_rows
 from screens.form.validation import read
-from tests.support.field_samples import sample
+from tests.support.samples.fields import sample
 
 
 def test_each_row_of_the_table_shows_its_field_and_saves_it(ws):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.checkouts import FLOW, OWN, RULE, Checkout, entry
+from tests.support.samples.checkouts import FLOW, OWN, RULE, Checkout, entry
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.checkouts import FLOW, OWN, RULE, Checkout, entry
 from tests.support.cli import Cli
+from tests.support.samples.checkouts import FLOW, OWN, RULE, Checkout, entry
 
 on_sqlite = pytest.mark.databases("sqlite")
 OWN_NAME = "f/staging/own"

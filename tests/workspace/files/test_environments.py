@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkouts import FLOW, OWN, RULE, entry
 from tests.support.flows import run_steps
+from tests.support.samples.checkouts import FLOW, OWN, RULE, entry
 
 on_sqlite = pytest.mark.databases("sqlite")
 LOOP_RULE = '[[rules]]\non = "host_silent"\nmail = "ops"\n'

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support.checkouts import FLOW, OWN, RULE, Checkout, entry
+from tests.support.samples.checkouts import FLOW, OWN, RULE, Checkout, entry
 
 on_sqlite = pytest.mark.databases("sqlite")
 PRUNE = "--env staging --prune"

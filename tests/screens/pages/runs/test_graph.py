@@ -11,7 +11,7 @@ from tests.support.app.pilot import HOSTILE, using
 from tests.support.app.seeded import add
 from tests.support.bench import GATED
 from tests.support.flows import deploy, flow_of_steps, run_steps
-from tests.support.graphs import asking_etl
+from tests.support.samples.graphs import asking_etl
 
 
 async def test_a_question_with_fields_is_answered_from_waiting(bench, ws):

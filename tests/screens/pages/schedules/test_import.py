@@ -10,7 +10,7 @@ from scheduler_tui.workspace.team.environments import edit_environment
 from screens.app import SchedulerApp
 from tests.support.app.pilot import HOSTILE, SIZES, User, using
 from tests.support.app.seeded import seed
-from tests.support.crontab import StandInCrontab, as_daemon
+from tests.support.system.crontab import StandInCrontab, as_daemon
 
 TABLE = """MAILTO=ops@example.com
 # Nightly backup

@@ -2,7 +2,7 @@ import pytest
 
 from scheduler_tui.model.schedule import ScheduleFilter
 from tests.support.app.pilot import using
-from tests.support.crontab import StandInCrontab
+from tests.support.system.crontab import StandInCrontab
 
 pytestmark = pytest.mark.databases("sqlite")
 

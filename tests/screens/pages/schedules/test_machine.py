@@ -3,8 +3,8 @@ import pytest
 from scheduler_tui.model.schedule import ScheduleFilter
 from tests.support.app.pilot import SIZES, using
 from tests.support.clock import utc
-from tests.support.crontab import as_daemon
-from tests.support.machine import ME, Files
+from tests.support.system.crontab import as_daemon
+from tests.support.system.machine import ME, Files
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measuring import JOB_ENV, STORED, Session, wait_until
+from benchmarks.harness.measuring import JOB_ENV, STORED, Session, wait_until
 
 # When, in seconds since the epoch, and the shell command.
 Job = tuple[float, str]

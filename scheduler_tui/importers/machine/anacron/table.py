@@ -16,7 +16,7 @@ from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import CRONIE
 from scheduler_tui.importers.crontab.lines import lines_of
 from scheduler_tui.importers.crontab.places import MarkedLines, rewrite
-from scheduler_tui.importers.machine.anacrontab import (
+from scheduler_tui.importers.machine.anacron.syntax import (
     SETTINGS,
     Entry,
     Plan,

@@ -21,8 +21,8 @@ from scheduler_tui.model.team.boundary import crossing
 from scheduler_tui.model.team.people import rule_refusal
 from scheduler_tui.planner.admission import admit, new_run, new_run_of
 from scheduler_tui.planner.ending import end_run, fail_to_start
-from scheduler_tui.planner.lineage import own_rule, rules_behind
 from scheduler_tui.planner.plan import Plan
+from scheduler_tui.planner.rules.lineage import own_rule, rules_behind
 from scheduler_tui.timing.text.instants import format_instant
 from scheduler_tui.timing.when import When
 

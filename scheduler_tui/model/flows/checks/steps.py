@@ -19,7 +19,7 @@ from scheduler_tui.model.fields.values import (
     read_text,
 )
 from scheduler_tui.model.fields.when_input import read_duration
-from scheduler_tui.model.flows.action_checks import (
+from scheduler_tui.model.flows.checks.actions import (
     SOME_MOMENT,
     TIME,
     read_command,

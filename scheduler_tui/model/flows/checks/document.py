@@ -15,6 +15,7 @@ from scheduler_tui.model.fields.values import (
     read_text,
     suggestion,
 )
+from scheduler_tui.model.flows.checks.steps import clean_step, read_inputs
 from scheduler_tui.model.flows.document_reader import (
     Problems,
     Reader,
@@ -26,7 +27,6 @@ from scheduler_tui.model.flows.document_reader import (
 )
 from scheduler_tui.model.flows.flow import BUILT_IN_NAMES, Flow, flow_from
 from scheduler_tui.model.flows.reminder_data import RESERVED_FIELDS
-from scheduler_tui.model.flows.step_checks import clean_step, read_inputs
 
 MOST_STEPS = 1000
 MOST_SCHEDULES = 1000

@@ -1,0 +1,1 @@
+"""What every measure uses to drive the product and to report on it."""

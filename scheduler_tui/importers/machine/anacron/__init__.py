@@ -1,0 +1,1 @@
+"""Anacron's jobs."""

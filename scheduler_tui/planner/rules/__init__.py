@@ -1,0 +1,1 @@
+"""What rules do about the events of a plan."""
