@@ -41,7 +41,9 @@ def screen_svg(app, palette=DARK):
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
             f' viewBox="0 0 {width} {height}" font-size="14.95" xml:space="preserve"'
-            ' font-family="DejaVu Sans Mono, Menlo, Consolas, monospace">',
+            ' font-family="DejaVu Sans Mono, Menlo, Consolas, monospace">'
+            # Chrome does not inherit xml:space, and would close up the gaps between columns.
+            "<style>text{white-space:pre}</style>",
             f'<rect width="{width}" height="{height}" rx="6" fill="{colours[-1]}"/>',
             *filter(None, rows),
             "</svg>\n",
