@@ -26,15 +26,18 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
     settings = work.job or run.spec.job
     last_success = schedule.last_success_at if schedule else None
     account = _account(settings.user)
-    environment = {
-        **supplied,
+    own = {
         **account,
         "SHELL": settings.shell,
         "PATH": settings.path,
         **({"LANG": settings.lang} if settings.lang else {}),
+    }
+    environment = {
+        # A remote job has those of its login there.
+        **({k: v for k, v in supplied.items() if k not in own} if settings.via else supplied | own),
         **settings.var,
         **work.data_variables,
-        **ws.reach,
+        **({} if settings.via else ws.reach),
         "SCHEDULER_RUN_ID": str(run.id),
         "SCHEDULER_NAME": run.name,
         "SCHEDULER_ATTEMPT": str(attempt.number),
@@ -46,7 +49,7 @@ def job_for(ws: Workspace, claim: Claim) -> Job:
     return Job(
         attempt=attempt.id,
         argv=work.argv or _HTTP_CALLER,
-        cwd=settings.cwd or _folder_for(environment["HOME"], account, settings.user),
+        cwd=settings.cwd or _folder_for(environment, account, settings),
         env=environment,
         stdin=work.stdin,
         data=json.dumps(work.data),
@@ -73,9 +76,12 @@ def with_lease(job: Job, attempt: Attempt, since: float) -> Job:
     return job._replace(lease=(since + attempt.lease.total_seconds(), grace))
 
 
-def _folder_for(home: str, account: dict[str, str], user: str | None) -> str:
+def _folder_for(variables: dict[str, str], account: dict[str, str], job: JobSettings) -> str:
     """The user of a container or a service may have no home, and then starts where a login does."""
-    has_none = user is None and home == account["HOME"] and not os.path.isdir(home)
+    if job.via:
+        return ""
+    home = variables["HOME"]
+    has_none = job.user is None and home == account["HOME"] and not os.path.isdir(home)
     return "/" if has_none else home
 
 
@@ -91,7 +97,7 @@ def _guessed_secrets(
     replaced = [
         f"DATA_{name}"
         for name, value in secrets_among(supplied, settings.secret, settings.not_secret)
-        if environment[name] != value == environment.get(f"DATA_{name}")
+        if environment.get(name) != value == environment.get(f"DATA_{name}")
     ]
     return (*(name for name, _ in found if name not in settings.secret), *replaced)
 

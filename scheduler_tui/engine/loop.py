@@ -72,6 +72,15 @@ class Loop:
         return self._monitor.open.keys() if self._monitor else ()
 
     @property
+    def elsewhere(self) -> Collection[int]:
+        """Those of them that run over ssh or in a cluster, and so take none of its room."""
+        return self._monitor.elsewhere if self._monitor else ()
+
+    @property
+    def running_here(self) -> int:
+        return len(self.running) - len(self.elsewhere)
+
+    @property
     def message_due(self) -> datetime | None:
         """When the outbox next has something to send, as of the last step."""
         return self._outlook.next_message
@@ -84,7 +93,7 @@ class Loop:
     def room(self) -> int:
         """How many more jobs the host may run."""
         return (
-            0 if self._wound_down_at else max(0, self.ws.settings.max_running - len(self.running))
+            0 if self._wound_down_at else max(0, self.ws.settings.max_running - self.running_here)
         )
 
     @property
@@ -96,7 +105,7 @@ class Loop:
             # Their output is copied as it comes.
             return True
         return self._stand_in.is_busy or any(
-            attempt.keeper != own or attempt.pid is None for attempt in attempts
+            not each.via and (each.keeper != own or each.pid is None) for each in attempts
         )
 
     def store_changed(self) -> bool:
@@ -163,7 +172,7 @@ class Loop:
         # First, because it also finds out whether the store is still the one that was opened.
         generation = ws.store.generation()
         monitor = self._monitor = self._monitor or Monitor(
-            ws, heartbeat.name, heartbeat.boot_id, self.folder.keepers, self._orphans
+            ws, heartbeat.name, heartbeat.boot_id, self.folder, self._orphans
         )
         if self.keeper:
             self.keeper.drain()
@@ -244,13 +253,14 @@ class Loop:
 
     def _pass(self, monitor: Monitor, scope: Scope, results: Sequence[Result]) -> None:
         taken, keeper = results[:MOST_JOBS], self.keeper
-        running = len(monitor.open.keys() - _ended(taken))
+        running = len(monitor.open.keys() - monitor.elsewhere - _ended(taken))
         room = max(0, self.ws.settings.max_running - running) if keeper else 0
         scope, began = replace(scope, is_drained=self._outlook.is_drained), lease_clock()
         passed = self._passes.make(scope, self._outlook, taken, room, keeper.name if keeper else "")
         self._await_own_time()
         if keeper:
-            keeper.launch([with_lease(job, attempt, began) for attempt, job in passed.started])
+            keeper.launch([with_lease(job, a, began) for a, job in passed.started if not a.via])
+        monitor.send_elsewhere(passed.started)
         monitor.note_recorded(passed.recorded)
         monitor.note_claimed(attempt for attempt, _ in passed.started)
         if self.run_log:

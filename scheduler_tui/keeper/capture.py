@@ -38,7 +38,9 @@ class Ring:
 class Capture:
     """Takes all that a job prints. What the disk refuses is dropped, and never raises."""
 
-    def __init__(self, path: str, limit: int) -> None:
+    def __init__(self, path: str, limit: int, *, overwrites: bool = False) -> None:
+        """With `overwrites`, what the files hold stays until the same bytes are written again."""
+        self._overwrites = overwrites
         self.total = 0
         self._path = path
         self._limit = limit
@@ -84,7 +86,7 @@ class Capture:
     def _open(self, path: str) -> int:
         if self._file is None:
             make_folder(os.path.dirname(path) or ".")
-            self._file = create(path)
+            self._file = create(path, empties=not self._overwrites)
         return self._file
 
     def _write_head(self, data: bytes) -> int:

@@ -46,10 +46,10 @@ def make_folder(path: str) -> None:
     os.chmod(path, 0o700 | _group_bits(parent))
 
 
-def create(path: str) -> int:
+def create(path: str, *, empties: bool = True) -> int:
     """Open an empty file for writing, with the mode of its folder whatever the umask."""
     mode = file_mode(os.path.dirname(path) or ".")
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode)
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC * empties, mode)
     with best_effort:
         os.fchmod(descriptor, mode)
     return descriptor

@@ -50,6 +50,8 @@ Reason = Literal[
     "done",
     "could_not_start",
     "env_command",
+    "unreachable",
+    "interrupted",
     "timeout",
     "memory",
     "step_error",

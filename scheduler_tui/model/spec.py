@@ -53,6 +53,8 @@ class JobSettings:
     # As `fields.amounts` spells them.
     memory_max: str | None = None
     cpu_max: str | None = None
+    via: str | None = None
+    via_option: dict[str, str] = field(default_factory=dict)
 
 
 @frozen

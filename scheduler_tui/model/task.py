@@ -100,6 +100,11 @@ class Attempt:
     signal: int | None = None
     error: str | None = None
     output_bytes: int | None = None
+    # If it runs elsewhere: `via`, its `handle` there, and all else that it takes to find it again.
+    via: Data | None = None
+    # In words: where it is on the far side, and what it waits for.
+    place: str | None = None
+    waits: str | None = None
 
 
 def leading_task(open_tasks: Collection[Task]) -> Task | None:

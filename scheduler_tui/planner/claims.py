@@ -6,9 +6,11 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.model.data import Data
 from scheduler_tui.model.pause import pause_at
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule, delay_of
+from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.model.task import PAUSE, Attempt, Task
 from scheduler_tui.model.team.people import run_refusal
 from scheduler_tui.planner.flows.advance import end_task, fail_unstarted, finish_run
@@ -154,7 +156,10 @@ def _too_late(plan: Plan, run: Run) -> str | None:
 
 def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Claim:
     number = task.attempt + 1
-    lease = claimant.lease if plan.run(task.run_id).spec.policy.rerunnable else None
+    run = plan.run(task.run_id)
+    via = _via_of(plan, run, work.job or run.spec.job)
+    # Nothing could hold a remote job to a lease, so no other host takes one over.
+    lease = claimant.lease if run.spec.policy.rerunnable and not via else None
     attempt = Attempt(
         id=plan.snapshot.ids.take("attempts"),
         task_id=task.id,
@@ -172,6 +177,7 @@ def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Cl
         claimed_at=plan.now,
         lease=lease,
         renewed_at=plan.now if lease else None,
+        via=via,
     )
     move_task(plan, task, "running", "started", attempt=number, wake_at=None)
     run = plan.run(task.run_id)
@@ -181,3 +187,19 @@ def _begin_attempt(plan: Plan, task: Task, work: Work, claimant: Claimant) -> Cl
         tell_of_start(plan, run)
     schedule = plan.schedule(run.schedule_id)
     return Claim(plan.add_attempt(attempt), run, schedule, work, _variables(plan, run))
+
+
+def _via_of(plan: Plan, run: Run, job: JobSettings) -> Data | None:
+    """Its handle is committed before it starts, so that any later loop can find it."""
+    if job.via is None:
+        return None
+    # Somebody is watching a trial, and wants to hear at once of a host that does not answer.
+    options = job.via_option | {"patience": "1s"} if run.cause == "test" else job.via_option
+    handle = f"scheduler-{run.id}-{plan.context.random_word()}"
+    return {
+        "via": job.via,
+        "handle": handle,
+        "options": options,
+        "user": job.user,
+        "path": job.path,
+    }

@@ -59,6 +59,10 @@ class Exited(NamedTuple):
     masked_in_result: str | None = None
     # Its lease ran out.
     cut_off: bool = False
+    # Whether the start error was that the far side did not answer.
+    unreachable: bool = False
+    # Why the far side ended it or, after a stop or a timeout, what is in doubt.
+    remark: str | None = None
 
 
 class NeverStarted(NamedTuple):
@@ -163,18 +167,22 @@ def _report_of(exited: Exited) -> Report:
 
 
 def _outcome(plan: Plan, task: Task, exited: Exited) -> tuple[RunState, Reason, str | None]:
+    remark = f"; {exited.remark}" if exited.remark else ""
     if exited.start_error is not None:
-        # A vault's outage must not count towards stopping the schedule.
+        # A vault's or a network's outage must not count towards stopping the schedule.
         reason: Reason = "env_command" if exited.may_pass else "could_not_start"
+        reason = "unreachable" if exited.unreachable else reason
         return "failed", reason, f"could not start: {exited.start_error}"
     if _is_shutdown(task, exited):
         return "failed", "shutdown", "ended by its host's shutdown"
     if exited.stopped or (exited.cut_off and task.stop_reason):
-        return "cancelled", "stopped", task.stop_reason
+        return "cancelled", "stopped", f"{task.stop_reason}{remark}"
     if exited.cut_off:
         return "failed", "cut_off", f"ended because {exited.attempt.host} did not renew its lease"
     if exited.timed_out:
-        return "timed_out", "timeout", timeout_words(exited.attempt)
+        return "timed_out", "timeout", timeout_words(exited.attempt) + remark
+    if exited.remark:
+        return "failed", "memory" if exited.out_of_memory else "interrupted", exited.remark
     if exited.out_of_memory:
         # Also with exit code 0: what was killed may have been the first half of a pipe.
         most = _settings(plan, task).memory_max
@@ -224,7 +232,7 @@ def _process(attempt: Attempt) -> dict[str, Any]:
         "started_at": attempt.started_at,
         "pid": attempt.pid,
         "process_start": attempt.process_start,
-    }
+    } | ({"place": attempt.place, "waits": attempt.waits} if attempt.via else {})
 
 
 def _run_start(run: Run, attempt: Attempt) -> dict[str, Any]:

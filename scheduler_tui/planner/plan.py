@@ -36,6 +36,8 @@ class Context:
     arrivals: Callable[[Schedule, int], list[Arrival]]
     # The ids of a schedule's runs that were queued before this plan.
     queued: Callable[[int], list[int]]
+    # Letters and digits that no other store will come up with.
+    random_word: Callable[[], str]
     is_enforced: Callable[[], bool] = lambda: False
     # A `tick` fires nothing that is due after this.
     horizon: datetime | None = None

@@ -46,7 +46,8 @@ def give_up(
     """
     if (task := running_task(plan, attempt)) is None:
         return None
-    plan.change_attempt(attempt, state=state, error=why, finished_at=plan.now)
+    remote = {"place": attempt.place, "waits": None} if attempt.via else {}
+    plan.change_attempt(attempt, state=state, error=why, finished_at=plan.now, **remote)
     if state == "lost" and rerun_in is not None and may_rerun(plan, task):
         rerun(plan, task, reason, why, rerun_in)
         return None

@@ -1,6 +1,7 @@
 """The process that a command or a step needs, and what is saved of its end."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from scheduler_tui.model.commands.report import Report
 from scheduler_tui.model.commands.script import interpreter_of, script_of
 from scheduler_tui.model.data import Data, data_variables
 from scheduler_tui.model.fields.values import read_text
+from scheduler_tui.model.fields.via import LOCAL, check_via, moved, read_options, read_via
 from scheduler_tui.model.flows.flow import Step
 from scheduler_tui.model.flows.placeholders import fill, placeholders_in, value_of, without
 from scheduler_tui.model.run import Run
@@ -72,7 +74,7 @@ def built_in_data(run: Run, schedule: Schedule | None) -> Data:
 
 def step_work(run: Run, step: Step, variables: Data) -> Work:
     """The schedule's timeout and retries hold for each step that sets none of its own."""
-    job, policy = step.job(run.spec.job), run.spec.policy
+    job, policy = _settings_of(step, run.spec.job, variables), run.spec.policy
     timeout = step.timeout or policy.timeout
     retries = policy.retries if step.retries is None else step.retries
     text = step.action if isinstance(step.action, str) else json.dumps(step.action)
@@ -88,13 +90,25 @@ def step_work(run: Run, step: Step, variables: Data) -> Work:
             if placeholder.root != "env":
                 value_of(placeholder, variables, "http")
         order = json.dumps({"request": step.action, "keep_body": step.save_as is not None})
-        return Work(None, variables, exported, order, timeout or HTTP_TIMEOUT, retries)
+        return Work(None, variables, exported, order, timeout or HTTP_TIMEOUT, retries, job=job)
     if isinstance(step.action, str):
         argv, script = _started_as(step.action, job.shell)
     else:
         argv = [read_text(fill(word, variables, "run"), "run") for word in step.action]
         script = None
     return Work(argv, variables, exported, job.stdin, timeout, retries, script, job)
+
+
+def _settings_of(step: Step, job: JobSettings, variables: Data) -> JobSettings:
+    if step.kind == "http":
+        return moved(job, LOCAL) if job.via else job
+    if step.via:
+        job = moved(job, read_via(fill(step.via, variables, "via")))
+    if step.via_option:
+        filled = {name: fill(v, variables, "via_option") for name, v in step.via_option.items()}
+        job = replace(job, via_option=job.via_option | read_options(filled))
+    check_via(job := step.job(job))
+    return job
 
 
 def step_result(plan: Plan, step: Step, attempt: Attempt, report: Report) -> tuple[Any, str | None]:

@@ -1,5 +1,6 @@
 """Gives the planner the store to read, and writes what it decides."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -78,6 +79,7 @@ def new_plan(
         output=partial(attempt_tail, ws),
         arrivals=ws.store.arrivals.waiting,
         queued=lambda id: ws.store.runs.ids(RunFilter(schedule_id=id, states=("queued",))),
+        random_word=lambda: os.urandom(8).hex(),
         is_enforced=partial(is_enforced, ws),
         horizon=horizon,
     )

@@ -74,6 +74,7 @@ class HostFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.keepers = path / "keepers"
+        self.relay = path / "relay"
         self.wakeup = path / "bell"
         self.log = path / "daemon.log"
         # What keeps the loop from working, for as long as it does.

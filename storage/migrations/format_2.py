@@ -185,6 +185,9 @@ ALTER TABLE hosts ADD COLUMN drained_at BIGINT;
 CREATE INDEX runs_staying ON runs (target) WHERE target IS NOT NULL AND finished_at IS NULL;
 ALTER TABLE attempts ADD COLUMN lease BIGINT;
 ALTER TABLE attempts ADD COLUMN renewed_at BIGINT;
+ALTER TABLE attempts ADD COLUMN via TEXT;
+ALTER TABLE attempts ADD COLUMN place TEXT;
+ALTER TABLE attempts ADD COLUMN waits TEXT;
 ALTER TABLE tasks ADD COLUMN reruns BIGINT;
 """
 

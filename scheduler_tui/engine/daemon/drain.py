@@ -18,7 +18,7 @@ def drain(
     """Starts nothing more, waits for so long, and then ends the jobs that are left.
 
     It goes by the keepers, each of which exits after its last job. So it works with the store out
-    of reach, and then the next loop records the ends.
+    of reach, and then the next loop records the ends. Remote jobs go on, for that loop too.
     """
     loop.wind_down()
     folder = loop.folder.keepers

@@ -144,7 +144,7 @@ class Runner:
         if not self.trouble:
             keeper = loop.keeper.fileno() if loop.keeper else None
             watched += filter(None, (keeper, loop.ws.store.wake_fileno()))
-        gather = min(_GATHER_EACH * (len(loop.running) - 1), _GATHER_MOST)
+        gather = min(_GATHER_EACH * (loop.running_here - 1), _GATHER_MOST)
         if loop.room:
             gather = min(gather, seconds)
         has_ends = False
@@ -152,7 +152,8 @@ class Runner:
             has_ends = self._gather_ends([wakeup, self._woken], gather)
             seconds = 0 if has_ends else seconds - gather
         readable = _sleep(watched, seconds)
-        if not (readable or has_ends or self.trouble or loop.needs_polling):
+        # The relay wakes the loop for its news, but not for its own death.
+        if not (readable or has_ends or self.trouble or loop.needs_polling or loop.elsewhere):
             readable = self._doze(watched)
         if wakeup in readable:
             with suppress(BlockingIOError):
@@ -171,7 +172,7 @@ class Runner:
         if loop.keeper is None or self.trouble:
             _sleep(wakers, seconds)
             return False
-        enough = len(loop.running) / (1 if loop.ws.store.is_server else 2)
+        enough = loop.running_here / (1 if loop.ws.store.is_server else 2)
         deadline, keeper = time.monotonic() + seconds, loop.keeper.fileno()
         while ended < enough and (left := deadline - time.monotonic()) > 0:
             if _sleep([keeper, *wakers], left) != [keeper] or not (more := loop.keeper.drain()):

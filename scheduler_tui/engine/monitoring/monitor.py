@@ -4,16 +4,22 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from scheduler_tui.engine.monitoring.orphans import Orphans
 from scheduler_tui.engine.monitoring.output_copier import Copier
 from scheduler_tui.frozen import changed
+from scheduler_tui.keeper.job import Job
 from scheduler_tui.keeper.journal import Exited, Journal, Started, journal_names
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.planner import outcomes
 from scheduler_tui.planner.outcomes import Result
+from scheduler_tui.workspace.spool import HostFolder
 from scheduler_tui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from scheduler_tui.engine.monitoring.remote import Remote
 
 # Seconds. A job that ends within them has its start recorded with its end, in one write.
 _SHORT_JOB = 0.05
@@ -33,7 +39,7 @@ class Monitor:
     """A cache of the store and the journals: after a failed transaction, make a new one."""
 
     def __init__(
-        self, ws: Workspace, host: str, boot_id: str, folder: Path, orphans: Orphans
+        self, ws: Workspace, host: str, boot_id: str, folder: HostFolder, orphans: Orphans
     ) -> None:
         self._ws = ws
         self._boot_id = boot_id
@@ -42,10 +48,29 @@ class Monitor:
         self._host = host
         self._copier = Copier(ws) if ws.store.is_server else None
         self.open = {attempt.id: attempt for attempt in ws.store.attempts.open_on(host)}
-        self._followed = {name: _Followed(Journal(folder, name)) for name in journal_names(folder)}
+        # The ids of those that run elsewhere.
+        self.elsewhere = {attempt.id for attempt in self.open.values() if attempt.via}
+        self._followed: dict[str, _Followed] = {}
+        for name in journal_names(folder.keepers):
+            self.follow(name)
+        if self.elsewhere or any(folder.relay.glob("*.*")):
+            self._remote.take_over(self._remote_attempts(), self._followed)
+
+    @cached_property
+    def _remote(self) -> "Remote":
+        from scheduler_tui.engine.monitoring.remote import Remote
+
+        return Remote(self._ws, self._folder)
+
+    def _remote_attempts(self) -> list[Attempt]:
+        return [self.open[id] for id in self.elsewhere]
 
     def follow(self, keeper: str) -> None:
-        self._followed.setdefault(keeper, _Followed(Journal(self._folder, keeper)))
+        self._followed.setdefault(keeper, _Followed(Journal(self._folder.keepers, keeper)))
+
+    def send_elsewhere(self, started: Iterable[tuple[Attempt, Job]]) -> None:
+        if remote := [(attempt, job) for attempt, job in started if attempt.via]:
+            self._remote.hand_over(remote)
 
     def is_usable(self, keeper: str, most_bytes: int) -> bool:
         followed = self._followed.get(keeper)
@@ -53,7 +78,9 @@ class Monitor:
 
     def request_stop(self, attempt_id: int) -> None:
         attempt = self.open.get(attempt_id)
-        if attempt and attempt.keeper in self._followed:
+        if attempt and attempt.via:
+            self._remote.request_stop(attempt)
+        elif attempt and attempt.keeper in self._followed:
             self._followed[attempt.keeper].journal.request_stop(attempt_id)
 
     def leases(self) -> dict[int, timedelta]:
@@ -70,6 +97,8 @@ class Monitor:
         It gives the same results again until it hears that they are recorded.
         """
         self._read_journals()
+        if self.elsewhere:
+            self._remote.read(self._remote_attempts())
         left_out = self._ws.store.set_aside.runs
         attempts = [each for each in self.open.values() if each.run_id not in left_out]
         if self._copier:
@@ -82,6 +111,8 @@ class Monitor:
     def note_claimed(self, attempts: Iterable[Attempt]) -> None:
         for attempt in attempts:
             self.open[attempt.id] = attempt
+            if attempt.via:
+                self.elsewhere.add(attempt.id)
             if self._copier:
                 self._copier.begin(attempt.id)
 
@@ -92,7 +123,7 @@ class Monitor:
                 if attempt.id in self.open:
                     self.open[attempt.id] = attempt
                 continue
-            self.open.pop(attempt.id, None)
+            self._close(attempt)
             if self._copier:
                 self._copier.finish(attempt.id)
             if followed := self._followed.get(attempt.keeper):
@@ -104,7 +135,7 @@ class Monitor:
         kept = {attempt.id for attempt in self._ws.store.attempts.open_on(self._host)}
         for attempt_id in self.open.keys() - kept:
             self.request_stop(attempt_id)
-            del self.open[attempt_id]
+            self._close(self.open[attempt_id])
         for followed in self._followed.values():
             while followed.strays:
                 followed.journal.request_stop(followed.strays.pop())
@@ -116,6 +147,12 @@ class Monitor:
         for name in dead:
             if name not in needed:
                 self._followed.pop(name).journal.remove()
+
+    def _close(self, attempt: Attempt) -> None:
+        self.open.pop(attempt.id, None)
+        if attempt.via:
+            self.elsewhere.discard(attempt.id)
+            self._remote.release(attempt)
 
     def _read_journals(self) -> None:
         skew = self._ws.skew()
@@ -138,10 +175,14 @@ class Monitor:
             followed.strays.add(entry.attempt)
 
     def _prints_no_more(self, attempt: Attempt) -> bool:
+        if attempt.via:
+            return self._remote.has_ended(attempt)
         followed = self._followed.get(attempt.keeper)
         return followed is None or not followed.alive or attempt.id in followed.exits
 
     def _judge(self, attempt: Attempt, stop_reason: str | None) -> Result | None:
+        if attempt.via:
+            return self._remote.judge(attempt, stop_reason)
         followed = self._followed.get(attempt.keeper)
         started = followed.starts.get(attempt.id) if followed else None
         if followed and (exited := followed.exits.get(attempt.id)):

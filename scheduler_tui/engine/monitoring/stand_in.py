@@ -60,7 +60,7 @@ class StandIn:
         is_new = watch is None
         # Another loop may have had the lock since the last look.
         if watch is None or watch.open != {each.id: each for each in store.attempts.open_on(host)}:
-            watch = Monitor(ws, host, self._boot_id, ws.spool.host(host).keepers, self._orphans)
+            watch = Monitor(ws, host, self._boot_id, ws.spool.host(host), self._orphans)
         stops = store.outlook(Scope(host=host, targets=(host,))).stops
         for attempt_id in stops:
             watch.request_stop(attempt_id)

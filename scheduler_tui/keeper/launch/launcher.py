@@ -41,7 +41,7 @@ def _launch(job: SimpleNamespace, report: int, hold: int) -> None:
         _tell(report, scope=enter_scope(job.limits, job.env.get("SCHEDULER_NAME", ""), hold))
         lower_priority(job.limits)
     if job.user is not None:
-        _become(job.user, job.env["SCHEDULER_DATA"], job.has_stdin)
+        _become(job.user, _handed_over(job) if job.argv else [])
     enter(job.cwd)
     env = job.env
     if job.systemd_env:
@@ -57,6 +57,10 @@ def _launch(job: SimpleNamespace, report: int, hold: int) -> None:
         if failure:
             raise failure
         env |= found
+    if not job.argv:
+        # It is to run elsewhere, and only its variables are wanted.
+        _tell(report, env=env)
+        return
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     own = resource.getrusage(resource.RUSAGE_SELF)
@@ -67,7 +71,13 @@ def _launch(job: SimpleNamespace, report: int, hold: int) -> None:
         raise explain(f"run {job.argv[0]}", error) from None
 
 
-def _become(user: str, data_file: str, has_stdin: bool) -> None:
+def _handed_over(job: SimpleNamespace) -> list[int | str]:
+    """Opening /dev/stderr or /dev/stdin checks who owns the pipe or file behind it."""
+    data_file = job.env["SCHEDULER_DATA"]
+    return [*([0] if job.has_stdin else []), 1, data_file, os.path.dirname(data_file)]
+
+
+def _become(user: str, handed_over: list[int | str]) -> None:
     try:
         account = pwd.getpwnam(user)
     except (KeyError, ValueError):
@@ -76,10 +86,8 @@ def _become(user: str, data_file: str, has_stdin: bool) -> None:
         return
     if os.geteuid() != 0:
         raise CannotStartError(f"cannot run as {user}: only a loop run by root can change user")
-    # Opening /dev/stderr or /dev/stdin checks who owns the pipe or file behind it.
-    handed_over: list[int | str] = [1, data_file, os.path.dirname(data_file)]
     try:
-        for target in [0, *handed_over] if has_stdin else handed_over:
+        for target in handed_over:
             if isinstance(target, str) or sys.platform == "linux":
                 os.chown(target, account.pw_uid, account.pw_gid)
         os.initgroups(user, account.pw_gid)

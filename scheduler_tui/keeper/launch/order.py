@@ -64,6 +64,8 @@ class Findings:
         # Its cgroup's folder, and the one process group in there that is not the job's.
         self.scope: tuple[str, int] | None = None
         self.own_usage: tuple[float, int] | None = None
+        # Told only for a job that is to run elsewhere.
+        self.env: dict[str, str] | None = None
         self._unread = bytearray()
 
     def take(self, received: bytes) -> None:

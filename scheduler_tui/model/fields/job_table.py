@@ -72,5 +72,24 @@ LIMITS = (
         binding=True,
     ),
 )
+ELSEWHERE = (
+    Field(
+        "via",
+        kinds.VIA,
+        "WHERE",
+        "Run it elsewhere: ssh://[user@]host[:port], slurm or kubernetes.",
+        FormRow("job", 2, "ssh://host, slurm or kubernetes", "here"),
+        binding=True,
+    ),
+    Field(
+        "via_option",
+        kinds.VIA_OPTIONS,
+        "KEY=VALUE",
+        "For --via: partition=gpu, image=debian:12. KEY= drops it. Repeatable.",
+        FormRow("job", 4, blank="KEY=VALUE"),
+        label="Via options",
+        binding=True,
+    ),
+)
 # A flow's step may have its own.
 OF_A_STEP = (OK_EXIT, *LIMITS)

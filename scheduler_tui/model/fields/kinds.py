@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import check_data, is_variable_name, parse_data
-from scheduler_tui.model.fields import amounts, values
+from scheduler_tui.model.fields import amounts, values, via
 from scheduler_tui.model.fields.values import read_label, read_text
 from scheduler_tui.model.fields.when_input import read_duration, read_time
 from scheduler_tui.timing.durations import format_duration, parse_duration
@@ -112,6 +112,13 @@ def _read_program(value: object, field: str, context: Context) -> str:
     return _read_path(value, field, context) if is_path else read_label(value, field)
 
 
+def _read_via_options(value: object, field: str, context: Context) -> dict[str, str]:
+    return {
+        name: _read_path(text, field, context) if text and name in via.FILE_OPTIONS else text
+        for name, text in via.read_options(value, field).items()
+    }
+
+
 def _plain(read: Callable[[Any, str], Any]) -> Reader:
     return lambda value, field, _: read(value, field)
 
@@ -175,3 +182,5 @@ VARIABLES = Kind(
     flag="many",
     cleared_by_none=True,
 )
+VIA = Kind(_plain(via.read_via), cleared_by_none=True)
+VIA_OPTIONS = VARIABLES._replace(read=_read_via_options)

@@ -144,7 +144,8 @@ def masked(fields: Mapping[str, Any]) -> Fields:
 def mask_credentials(text: str) -> str:
     if "://" not in text:
         return text
-    text = re.sub(r"(?<=://)[^/\s]+@", MASK + "@", text)
+    # What stands before an ssh host is only a login's name.
+    text = re.sub(r"(?<=://)(?!(?<=\bssh://)[^/\s:]+@)[^/\s]+@", MASK + "@", text)
     return re.sub(r"(?i)([?&]\w{0,9}password=)[^&\s'\"]+", rf"\1{MASK}", text)
 
 

@@ -8,17 +8,18 @@ from typing import Any
 from scheduler_tui.errors import BadInput
 from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data, check_data
-from scheduler_tui.model.fields.kinds import VARIABLES, Context, read_tags
+from scheduler_tui.model.fields.kinds import VARIABLES, VIA_OPTIONS, Context, read_tags
 from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, Fields, from_fields, to_fields
 from scheduler_tui.model.fields.table import EDIT_ONLY, FIELDS
 from scheduler_tui.model.fields.values import read_list, read_pairs, suggestion
+from scheduler_tui.model.fields.via import LOCAL, check_via, kind_of, shares_files
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS, build_when, is_blank, is_none
 from scheduler_tui.model.spec import Spec
 
 TYPED_FIELDS = tuple(
     name for name in dict.fromkeys((*FIELD_NAMES, *FIELDS)) if FIELDS[name] not in EDIT_ONLY
 )
-_READ_APART = frozenset((*WHEN_FIELDS, "set", "unset_var", "tag", "untag"))
+_READ_APART = frozenset((*WHEN_FIELDS, "set", "unset_var", "tag", "untag", "via"))
 _FLOW_ONLY = ("pin", "start_step")
 
 
@@ -58,18 +59,22 @@ def build_spec(
         fields = {name: value for name, value in vars(origin).items() if value}
     _drop_other_work(fields, typed)
     context = Context(origin.cwd, when.zone, now)
+    if "via" in typed:
+        _change_place(fields, typed["via"], context)
     for name, value in typed.items():
         if name in _READ_APART:
             continue
         kind = FIELDS[name].kind
         if is_none(value) if kind.cleared_by_none else is_blank(value):
             fields.pop(name, None)
-        elif kind is VARIABLES and not isinstance(value, dict):
+        elif kind in (VARIABLES, VIA_OPTIONS) and not isinstance(value, dict):
             fields[name] = fields.get(name, {}) | kind.read(value, name, context)
         else:
             fields[name] = kind.read(value, name, context)
-    if base is None:
+    if base is None and shares_files(fields.get("via")):
         fields.setdefault("cwd", origin.cwd)
+    if "via_option" in fields:
+        fields["via_option"] = {name: v for name, v in fields["via_option"].items() if v}
     if not is_blank(typed.get("set")):
         fields["data"] = with_values(fields.get("data", {}), typed["set"])
     if not is_blank(typed.get("unset_var")):
@@ -81,7 +86,9 @@ def build_spec(
     _check_work(fields)
     if when.on_file and fields.get("overlap") == "replace":
         raise BadInput("replace would let one file stop another's run; use queue", field="overlap")
-    return from_fields(fields, when)
+    spec = from_fields(fields, when)
+    check_via(spec.job)
+    return spec
 
 
 def as_whole(typed: Mapping[str, Any]) -> Fields:
@@ -101,6 +108,21 @@ def _drop_other_work(fields: Fields, typed: Mapping[str, Any]) -> None:
             fields.pop(name, None)
     elif not is_blank(typed.get("flow")):
         fields.pop("command", None)
+
+
+def _change_place(fields: Fields, typed: object, context: Context) -> None:
+    """The folder and the options of one kind of place mean nothing in another."""
+    before = fields.pop("via", LOCAL)
+    via = LOCAL if is_none(typed) else FIELDS["via"].kind.read(typed, "via", context)
+    if via != LOCAL:
+        fields["via"] = via
+    if kind_of(via) == kind_of(before):
+        return
+    fields.pop("via_option", None)
+    if not shares_files(via):
+        fields.pop("cwd", None)
+    elif not shares_files(before):
+        fields["cwd"] = context.cwd
 
 
 def _check_work(fields: Fields) -> None:

@@ -8,7 +8,7 @@ from typing import get_args
 from scheduler_tui.model import limits
 from scheduler_tui.model.fields import kinds
 from scheduler_tui.model.fields.field import Field, FormRow
-from scheduler_tui.model.fields.job_table import LIMITS, OK_EXIT, SECRETS
+from scheduler_tui.model.fields.job_table import ELSEWHERE, LIMITS, OK_EXIT, SECRETS
 from scheduler_tui.model.fields.kinds import DURATION, LABEL, SWITCH, TEXT, TEXTS, TIME, Kind
 from scheduler_tui.model.spec import Missed, Overlap
 
@@ -283,6 +283,7 @@ JOB = (
         FormRow("job", 90, "a host's name or label", "any"),
         binding=True,
     ),
+    *ELSEWHERE,
 )
 UNSET_VAR = Field("unset_var", TEXTS, "KEY", "Drop a variable. Repeatable.")
 UNTAG = Field("untag", kinds.TAGS, "TAG", "Drop a tag. Repeatable.")

@@ -63,6 +63,9 @@ class Step:
     starter_may_approve: bool
     # Its own limits and exit codes.
     settings: Data
+    # Both may have placeholders.
+    via: str | None
+    via_option: dict[str, str]
 
     def job(self, schedules: JobSettings) -> JobSettings:
         """The schedule's settings hold wherever it has none of its own."""
@@ -162,7 +165,12 @@ class Flow:
     def uses_output_of(self, step: Step) -> bool:
         """Whether a later step names the text that it saves, and not only how it ended."""
         later = (self.steps[index] for index in self.onward_from([step.index]) - {step.index})
-        texts = repr([(each.action, each.condition, each.for_each, each.data) for each in later])
+        texts = repr(
+            [
+                (each.action, each.condition, each.for_each, each.data, each.via, each.via_option)
+                for each in later
+            ]
+        )
         return bool(re.search(rf"(?<![^\W_]){step.save_as}([._](output|body|\d)| ?}})", texts))
 
     def step_named(self, name: str, field: str = "start_step") -> Step:
@@ -250,5 +258,7 @@ def _step(index: int, table: Data, indexes: dict[str, int]) -> Step:
         approvers=tuple(table.get("approvers", ())),
         fields=_inputs(table.get("fields", {})),
         starter_may_approve=table.get("starter_may_approve", True),
+        via=table.get("via"),
+        via_option=table.get("via_option", {}),
         settings={each.name: table[each.name] for each in OF_A_STEP if each.name in table},
     )

@@ -107,6 +107,7 @@ def _roots(step: Step) -> list[str]:
     """The variables that its placeholders and its `if` name. Shell text has no placeholders."""
     is_shell_text = step.kind == "run" and isinstance(step.action, str)
     texts = [None if is_shell_text else step.action, step.for_each, step.data, step.host, step.pool]
+    texts += [step.via, step.via_option]
     roots = [each.root for each in placeholders_in(texts, step.kind)]
     return list(dict.fromkeys([*roots, *(path.partition(".")[0] for path in step.condition)]))
 

@@ -129,7 +129,7 @@ def of_waiting(
 
 def _never_began(ws: Workspace, run: Run) -> bool:
     """A flow has begun once a step has been carried out, or has had a process."""
-    if run.reason not in ("could_not_start", "env_command", "step_error"):
+    if run.reason not in ("could_not_start", "env_command", "unreachable", "step_error"):
         return False
     if not run.spec.flow:
         return True

@@ -1,13 +1,14 @@
 """Checks one `[[steps]]` table. A value with no placeholder in it is checked in full."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.fields.job_table import OF_A_STEP
+from scheduler_tui.model.fields.job_table import LIMITS, OF_A_STEP
 from scheduler_tui.model.fields.kinds import Context, Kind
 from scheduler_tui.model.fields.values import (
     read_choice,
@@ -18,6 +19,7 @@ from scheduler_tui.model.fields.values import (
     read_switch,
     read_text,
 )
+from scheduler_tui.model.fields.via import check_via, moved, read_options, read_via
 from scheduler_tui.model.fields.when_input import read_duration
 from scheduler_tui.model.flows.checks.actions import (
     SOME_MOMENT,
@@ -47,7 +49,8 @@ from scheduler_tui.model.flows.flow import (
     RunsWhen,
 )
 from scheduler_tui.model.flows.inputs import Input, InputType
-from scheduler_tui.model.flows.placeholders import PATH
+from scheduler_tui.model.flows.placeholders import PATH, placeholders_in
+from scheduler_tui.model.spec import JobSettings
 from scheduler_tui.timing.durations import format_duration
 from scheduler_tui.timing.text.phrases import listed
 
@@ -55,6 +58,8 @@ _GOES_WITH = {
     "max_parallel": ["for_each"],
     "host": ["run", "http", "flow"],
     "pool": ["run", "http", "flow"],
+    "via": ["run"],
+    "via_option": ["run"],
     "data": ["flow"],
     "approvers": ["approve"],
     "fields": ["approve"],
@@ -83,7 +88,26 @@ def clean_step(value: object, problems: Problems) -> Data:
     for kind, key, why in _NOT_WITH:
         if kind in step and step.get(key) not in (None, False):
             raise BadInput(f"cannot go with {kind}: {why}", field=key)
+    if step.get("via") and len(problems.found) == known:
+        _check_own_via(step)
     return step
+
+
+def _check_own_via(step: Data) -> None:
+    """What has placeholders is checked when the step runs."""
+    via, options = step["via"], step.get("via_option", {})
+    if any(placeholders_in(via, "via")):
+        if not via.lower().startswith("ssh://"):
+            return
+        via = "ssh://host"
+    job = moved(JobSettings(), read_via(via))
+    limits = {each.name: step[each.name] for each in LIMITS if each.name in step}
+    check_via(replace(job, via_option=options, **limits), is_filled=False)
+
+
+def _via_options(value: object, field: str) -> dict[str, str]:
+    options = read_options(read_plain(value, field), field)
+    return {name: template()(text, field) for name, text in options.items()}
 
 
 def step_readers(problems: Problems) -> dict[str, Reader]:
@@ -97,6 +121,8 @@ def step_readers(problems: Problems) -> dict[str, Reader]:
         "max_parallel": partial(read_number, least=1, most=MOST_PARALLEL),
         "host": _LABEL,
         "pool": _LABEL,
+        "via": template(read_via),
+        "via_option": _via_options,
         "save_as": read_variable_name,
         "timeout": lambda value, field: format_duration(read_duration(value, field)),
         "retries": partial(read_number, most=limits.RETRIES),
