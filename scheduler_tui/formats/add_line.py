@@ -8,12 +8,13 @@ from typing import Any
 
 from scheduler_tui.model.fields.spec_fields import (
     INSTANT_FIELDS,
-    VARIABLE_FIELDS,
+    PAIR_FIELDS,
     Fields,
     default_field,
     to_fields,
 )
 from scheduler_tui.model.fields.spec_input import Origin
+from scheduler_tui.model.fields.via import shares_files
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.cron.presets import LAST_DAY, recognise
 from scheduler_tui.timing.text.instants import format_local
@@ -33,7 +34,9 @@ def add_line(
 
     With `width`, it is broken between flags by backslashes.
     """
-    fields = to_fields(spec) | {"cwd": spec.job.cwd or "~", "path": spec.job.path}
+    fields = to_fields(spec) | {"path": spec.job.path}
+    if shares_files(spec.job.via):
+        fields.setdefault("cwd", "~")
     fields["lang"] = spec.job.lang or ""
     implied = {"path": origin.path or default_field("path"), "lang": origin.lang or ""}
     fields = {name: value for name, value in fields.items() if implied.get(name, ...) != value}
@@ -74,7 +77,7 @@ def _flag(name: str, value: Any, zone: str) -> Iterator[str]:
     if isinstance(value, bool):
         yield f"--{flag}" if value else f"--no-{flag}"
         return
-    if name in VARIABLE_FIELDS:
+    if name in PAIR_FIELDS:
         texts = [f"{key}={text}" for key, text in value.items()]
     elif isinstance(value, dict):
         texts = [json.dumps(value, ensure_ascii=False)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, VARIABLE_FIELDS, differences
+from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, PAIR_FIELDS, differences
 
 _TIMES = INSTANT_FIELDS | {"skips", "paused_from", "paused_until", "muted_until"}
 
@@ -29,7 +29,7 @@ class Wording(NamedTuple):
         if name in _TIMES:
             instant = datetime.fromisoformat(value)
             return self.time(instant, bool(instant.second))
-        if name in VARIABLE_FIELDS and isinstance(value, dict):
+        if name in PAIR_FIELDS and isinstance(value, dict):
             return " ".join(f"{key}={item}" for key, item in value.items())
         return json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else str(value)
 

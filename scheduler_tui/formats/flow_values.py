@@ -126,6 +126,8 @@ def _declared_step(flow: Flow, step: Step) -> Record:
         "starter_may_approve": step.starter_may_approve,
         "fields": [asdict(each) for each in step.fields.values()],
         "timeout": format_duration(step.timeout) if step.timeout else None,
+        "via": step.via,
+        "via_option": step.via_option,
         **{each.name: step.settings.get(each.name) for each in OF_A_STEP},
     }
 

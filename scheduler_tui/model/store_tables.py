@@ -170,6 +170,9 @@ class Attempts(Rows[Attempt], Protocol):
     def go_on_after(self, id: int) -> None:
         """Keeps the ids up to this one from being given out."""
 
+    def remote_of(self, run_id: int) -> Attempt | None:
+        """Of those that run elsewhere: one that waits, else one that is open, else the latest."""
+
     def open_on(self, host: str) -> list[Attempt]: ...
     def leased_elsewhere(self, host: str) -> list[Attempt]:
         """The open ones of all other hosts that have a lease."""

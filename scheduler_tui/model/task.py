@@ -106,6 +106,14 @@ class Attempt:
     place: str | None = None
     waits: str | None = None
 
+    @property
+    def whereabouts(self) -> str | None:
+        """For one that runs elsewhere."""
+        place = self.place or (self.via and self.via["via"]) or None
+        if self.waits and self.via and self.via["via"] in self.waits:
+            return self.waits
+        return f"{place}: {self.waits}" if self.waits else place
+
 
 def leading_task(open_tasks: Collection[Task]) -> Task | None:
     """The one that says most about its run. A process leads, and a plain wait comes last."""

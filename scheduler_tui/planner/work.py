@@ -74,7 +74,7 @@ def built_in_data(run: Run, schedule: Schedule | None) -> Data:
 
 def step_work(run: Run, step: Step, variables: Data) -> Work:
     """The schedule's timeout and retries hold for each step that sets none of its own."""
-    job, policy = _settings_of(step, run.spec.job, variables), run.spec.policy
+    job, policy = step_settings(step, run.spec.job, variables), run.spec.policy
     timeout = step.timeout or policy.timeout
     retries = policy.retries if step.retries is None else step.retries
     text = step.action if isinstance(step.action, str) else json.dumps(step.action)
@@ -99,7 +99,7 @@ def step_work(run: Run, step: Step, variables: Data) -> Work:
     return Work(argv, variables, exported, job.stdin, timeout, retries, script, job)
 
 
-def _settings_of(step: Step, job: JobSettings, variables: Data) -> JobSettings:
+def step_settings(step: Step, job: JobSettings, variables: Data) -> JobSettings:
     if step.kind == "http":
         return moved(job, LOCAL) if job.via else job
     if step.via:

@@ -10,6 +10,8 @@ from functools import partial
 from itertools import count
 from typing import Any, Literal
 
+from scheduler_tui.model.fields.kinds import read_variables
+from scheduler_tui.model.fields.via import read_options
 from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.model.fields.when_input import BOUND_FIELDS
@@ -175,7 +177,10 @@ class Draft:
             "work": lambda: _typed_work(work),
             "rule": lambda: compound.typed_rule(values),
             "data": lambda: {"data": compound.typed_data(values, self._readers())},
-            "var": lambda: {"var": compound.typed_variables(values)},
+            "var": lambda: compound.typed_pairs(values, "var", read_variables),
+            "via_option": lambda: compound.typed_pairs(
+                compound.via_options(values), "via_option", read_options
+            ),
         }
         single = {
             name: self[name]
@@ -216,6 +221,9 @@ class Draft:
         changed = {group for group, rows in now.items() if rows != saved[group]}
         if self.base is None:
             changed |= {"name", "zone", "work", "rule"}
+        if "via" in changed:
+            # The rows still show them, so they must not be dropped unseen.
+            changed |= {"via_option"} | ({"cwd"} if self["cwd"] else set())
         if "zone" in changed:
             # A time stays as it reads, so in another zone it is another instant.
             changed |= {name for name in TIME_FIELDS if self[name]}
@@ -303,4 +311,5 @@ def _groups(values: Values) -> dict[str, Values]:
         "rule": compound.rule_rows(values),
         "data": items_of(values, "input") | items_of(values, "data"),
         "var": items_of(values, "var"),
+        "via_option": compound.via_options(values),
     }

@@ -67,7 +67,7 @@ def row_of(error: SchedulerError, draft: Draft) -> str:
         return next(reversed(rule_rows(draft.values)))
     if error.field in ("url", "mail"):
         return "alert"
-    if error.field in ("data", "var"):
+    if error.field in ("data", "var", "via_option"):
         return f"{error.field}.0"
     field = error.field or ""
     return field.replace("data.", "input.", 1) if field not in draft.values else field

@@ -13,6 +13,7 @@ from scheduler_tui.model.fields.kinds import SWITCH
 from scheduler_tui.model.fields.spec_fields import (
     FIELD_NAMES,
     INSTANT_FIELDS,
+    PAIR_FIELDS,
     default_field,
     to_fields,
 )
@@ -37,7 +38,7 @@ DAY_NAMES = tuple(name[:3] for name in WEEKDAYS)
 # The others are built from several rows.
 _COMPOUND = (
     *("at", "cron", "calendar", "every", "from_end", "anchor"),
-    *(*TRIGGER_FIELDS, "settle", "data", "var"),
+    *(*TRIGGER_FIELDS, "settle", "data", *PAIR_FIELDS),
 )
 SINGLE_FIELDS = tuple(name for name in FIELD_NAMES if name not in _COMPOUND)
 TIME_FIELDS = tuple(name for name in SINGLE_FIELDS if name in INSTANT_FIELDS)
@@ -65,7 +66,8 @@ def values_of(spec: Spec, inputs: Collection[str] = ()) -> Values:
         **_rule_values(spec.when),
         **{f"input.{name}": written_value(value) for name, value in declared.items()},
         **numbered("data", _data_lines({k: v for k, v in spec.data.items() if k not in declared})),
-        **numbered("var", (f"{name}={value}" for name, value in spec.job.var.items())),
+        **numbered("var", map("=".join, spec.job.var.items())),
+        **numbered("via_option", map("=".join, spec.job.via_option.items())),
     }
 
 

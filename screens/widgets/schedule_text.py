@@ -17,6 +17,7 @@ from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.forecast import Coming, preview
 from scheduler_tui.workspace.reports.listings import Listed
 from scheduler_tui.workspace.reports.selections import present_pause
+from scheduler_tui.workspace.reports.selections import whereabouts
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base import text
 from screens.base.text import NOTHING, dotted, line
@@ -102,7 +103,7 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
     spec = schedule.spec
     aside = Text()
     if run and run.started_at:
-        when = f"pid {run.pid}" if run.executing and run.pid else None
+        when = f"pid {run.pid}" if run.executing and run.pid else whereabouts(ws, run)
         aside = dotted(text.outcome(run, now), when or text.near_time(run.started_at, now, zone))
     work = Text.assemble(("" if spec.flow else "$ ", ACCENT), line(work_words(spec)))
     settings = dotted(
@@ -110,6 +111,7 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
         line(text.mute_words(listed.mute, now, zone), WARNING) if listed.mute else None,
         listed.when,
         spec.when.zone if spec.when.zone != zone else None,
+        f"via {spec.job.via}" if spec.job.via else None,
         f"in {spec.env}" if spec.env != DEFAULT_ENVIRONMENT else None,
         f"booked by run {schedule.booked_by}" if schedule.booked_by else None,
         f"tagged {', '.join(spec.tags)}" if spec.tags else None,

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from scheduler_tui.cli.call import Call
+from scheduler_tui.workspace.reports.selections import whereabouts
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.formats.field_words import Wording
 from scheduler_tui.model.alerts.mute import Mute
@@ -73,6 +74,7 @@ def run_note(call: Call, run: Run) -> str:
         run.symptom and not run.symptom.startswith(run.error or "") and run.symptom,
         not run.ended and run.wake_at and f"goes on at {call.time(run.wake_at, seconds=True)}",
         not run.ended and run.version and _question_note(call, run),
+        whereabouts(call.ws, run),
         run.held_back and f"waits for {_blocker(call, run)}",
         run.attempt > 1 and f"attempt {run.attempt}",
         run.counts and ", ".join(f"{count:,} {name}" for name, count in run.counts.items()),

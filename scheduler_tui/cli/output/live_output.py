@@ -5,6 +5,7 @@ import re
 import sys
 
 from scheduler_tui.cli.call import Call
+from scheduler_tui.workspace.reports.selections import remote_attempt
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.columns import run_note
 from scheduler_tui.model.output.control_codes import ESCAPE_SEQUENCE
@@ -38,7 +39,7 @@ class Watcher:
         sys.stdout.flush()
 
     def follow(self, run: Run) -> None:
-        """Also explains a silence: the run is queued, waiting or between attempts."""
+        """Also explains a silence: the run is queued, between attempts, or waits here or elsewhere."""
         self.pass_on()
         asked = question_words(self._call, run)
         for words in asked:
@@ -46,7 +47,8 @@ class Watcher:
                 self.end_line()
                 text.note(words, "yellow")
         self._asked = set(asked)
-        idle = run.held_back or run.state in ("waiting", "retrying")
+        remote = remote_attempt(self._call.ws, run) if run.executing else None
+        idle = run.held_back or run.state in ("waiting", "retrying") or (remote and remote.waits)
         standing = run_words(self._call, run) if idle and self._reader and not asked else ""
         if standing and standing != self._standing:
             self.end_line()

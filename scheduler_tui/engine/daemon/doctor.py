@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
+from scheduler_tui.workspace.spool import host_name
+from scheduler_tui.engine.monitoring.far_sides import try_far_sides
 from scheduler_tui.engine.service.install import installed_service, service_faults
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.frozen import frozen
@@ -15,7 +17,7 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.model.team.host import SILENT_AFTER, TICK_GAP
 from scheduler_tui.timing.durations import brief_duration
-from scheduler_tui.timing.text.phrases import counted
+from scheduler_tui.timing.text.phrases import counted, some_of
 from scheduler_tui.timing.zone_data import zone_rules, zone_sources
 from scheduler_tui.timing.zones import machine_zone
 from scheduler_tui.workspace.access import is_enforced, is_team
@@ -198,6 +200,19 @@ def _schedules(ws: Workspace) -> Findings:
         yield "ok", f"{counted(total, 'schedule')}, with no program, folder or env file missing"
 
 
+def _via(ws: Workspace) -> Findings:
+    """Says nothing if no job runs elsewhere, or if only another user or host could tell."""
+    own = ws.store.hosts.named(host_name())
+    names = (None, host_name(), *(own.labels if own else ()))
+    ours = (each for each in _live(ws) if not each.off and each.spec.job.host in names)
+    answers = [] if jobs_run_elsewhere(ws) else try_far_sides(ws, ours)
+    troubled = [each for each in answers if each.trouble]
+    for via, refs, trouble in troubled:
+        yield "failed", f"{via}, for {some_of(refs, 3)}: {trouble}"
+    if answers and not troubled:
+        yield "ok", f"{some_of(list(dict.fromkeys(each.via for each in answers)), 3)} would take jobs"
+
+
 def _alerts(ws: Workspace) -> Findings:
     rules, faults = list_rules(ws), []
     for each in rules:
@@ -257,6 +272,7 @@ _CHECKS: dict[str, Callable[[Workspace], Findings]] = {
     "disk": _disk,
     "store": _store,
     "schedules": _schedules,
+    "via": _via,
     "alerts": _alerts,
     "team": _team,
 }

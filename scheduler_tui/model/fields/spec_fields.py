@@ -10,7 +10,7 @@ from dataclasses import fields as dataclass_fields
 from datetime import datetime, timedelta
 from typing import Any
 
-from scheduler_tui.model.fields.kinds import TIME, VARIABLES
+from scheduler_tui.model.fields.kinds import TIME, VARIABLES, VIA_OPTIONS
 from scheduler_tui.model.fields.table import FIELDS, names_of
 from scheduler_tui.model.fields.when_input import TRIGGER_FIELDS
 from scheduler_tui.model.spec import JobSettings, Policy, Spec
@@ -23,6 +23,8 @@ Fields = dict[str, Any]
 MASK = "***"
 INSTANT_FIELDS = frozenset(names_of(TIME))
 VARIABLE_FIELDS = frozenset(names_of(VARIABLES))
+# Those that are typed and shown as KEY=VALUE.
+PAIR_FIELDS = names_of(VARIABLES, VIA_OPTIONS)
 
 _BLANK = Spec("", When("cron", ""))
 _STRUCTURE = {"when", "policy", "job", "unknown", "fault", "kind", "extra_run"}

@@ -8,8 +8,8 @@ from typing import Any
 from scheduler_tui.errors import BadInput
 from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data, check_data
-from scheduler_tui.model.fields.kinds import VARIABLES, VIA_OPTIONS, Context, read_tags
-from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, Fields, from_fields, to_fields
+from scheduler_tui.model.fields.kinds import Context, read_tags
+from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, PAIR_FIELDS, Fields, from_fields, to_fields
 from scheduler_tui.model.fields.table import EDIT_ONLY, FIELDS
 from scheduler_tui.model.fields.values import read_list, read_pairs, suggestion
 from scheduler_tui.model.fields.via import LOCAL, check_via, kind_of, shares_files
@@ -67,7 +67,7 @@ def build_spec(
         kind = FIELDS[name].kind
         if is_none(value) if kind.cleared_by_none else is_blank(value):
             fields.pop(name, None)
-        elif kind in (VARIABLES, VIA_OPTIONS) and not isinstance(value, dict):
+        elif name in PAIR_FIELDS and not isinstance(value, dict):
             fields[name] = fields.get(name, {}) | kind.read(value, name, context)
         else:
             fields[name] = kind.read(value, name, context)

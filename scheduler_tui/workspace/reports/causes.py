@@ -11,6 +11,7 @@ from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.timing.text.words import moment_words
 from scheduler_tui.workspace.loops import loop_is_running
+from scheduler_tui.workspace.reports.selections import whereabouts
 from scheduler_tui.workspace.reports.stalls.loops import Loops
 from scheduler_tui.workspace.reports.stalls.queues import waiting_since
 from scheduler_tui.workspace.reports.stalls.search import PATIENCE
@@ -95,6 +96,8 @@ def of_run(ws: Workspace, run: Run) -> Finding:
         "timed_out": f"timed out: {error}",
         "lost": f"was lost: {error}",
     }.get(run.state, f"failed: {error}")
+    if where := whereabouts(ws, run):
+        outcome += f" ({where})"
     if run.version and not run.ended:
         # Not at the top: a command's schedule does not load the code for flows.
         from scheduler_tui.workspace.runs.approvals import questions_of

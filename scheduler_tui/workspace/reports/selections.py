@@ -85,6 +85,18 @@ def attempts_of(ws: Workspace, run: Run) -> list[Attempt]:
     return ws.store.attempts.of_run(run.id)
 
 
+def remote_attempt(ws: Workspace, run: Run) -> Attempt | None:
+    """The one that tells best where the run is, if it went elsewhere."""
+    may_have = run.started_at and (run.spec.job.via or run.spec.flow)
+    return ws.store.attempts.remote_of(run.id) if may_have else None
+
+
+def whereabouts(ws: Workspace, run: Run) -> str | None:
+    """Where a run is at work elsewhere just now, and what it waits for there."""
+    attempt = remote_attempt(ws, run) if run.state == "running" else None
+    return attempt.whereabouts if attempt and not attempt.finished_at else None
+
+
 def open_attempts(ws: Workspace, host: str) -> list[Attempt]:
     return ws.store.attempts.open_on(host)
 

@@ -20,6 +20,7 @@ from scheduler_tui.workspace.loops import jobs_run_elsewhere
 from scheduler_tui.workspace.reports.listings import typical_duration
 from scheduler_tui.workspace.schedules.globs import glob_advice
 from scheduler_tui.workspace.schedules.limit_advice import limit_advice
+from scheduler_tui.model.fields.via import shares_files
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.team.hosts import is_left_out
 from scheduler_tui.workspace.workspace import Workspace
@@ -106,10 +107,14 @@ def _missing_here(spec: Spec) -> list[str]:
     job, advice = spec.job, []
     if (tool := _first_word(job.env_command or "")) and not _is_found(tool, spec):
         advice.append(_not_found(tool, spec))
-    if job.cwd and not os.path.isdir(job.cwd):
-        advice.append(f"The folder {job.cwd} does not exist; make it, or choose another.")
     if job.env_file and not os.path.exists(job.env_file):
         advice.append(f"The env file {job.env_file} does not exist; make it before the first run.")
+    if not shares_files(job.via):
+        return advice
+    if job.cwd and not os.path.isdir(job.cwd):
+        advice.append(f"The folder {job.cwd} does not exist; make it, or choose another.")
+    if job.via:
+        return advice
     if not _is_found(job.shell, spec):
         advice.append(f"The shell {job.shell} does not exist; give its full path.")
     command = spec.command or ""

@@ -11,7 +11,7 @@ from textual.worker import get_current_worker
 from scheduler_tui.engine.daemon.tick import wait_for_run
 from scheduler_tui.errors import Conflict, SchedulerError
 from scheduler_tui.model.run import Run
-from scheduler_tui.workspace.reports.selections import kept_run
+from scheduler_tui.workspace.reports.selections import kept_run, remote_attempt
 from scheduler_tui.workspace.runs.actions import stop_run
 from scheduler_tui.workspace.runs.output import OutputReader
 from scheduler_tui.workspace.spool import host_name
@@ -80,6 +80,8 @@ class Trial(Dialog[None]):
             return line(self._trouble or run.error, BAD)
         if self._warnings and run.state == "queued":
             return line(self._warnings[0], WARNING)
+        if remote := remote_attempt(self.ws, run):
+            return line(remote.whereabouts, WARNING if remote.waits else QUIET)
         where = f"on {host}" if (host := run.host or run.spec.job.host) else ""
         return line(f"{where} in {run.spec.job.cwd or '~'}".strip(), QUIET)
 

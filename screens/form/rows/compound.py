@@ -9,7 +9,6 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model.data import Data, parse_data
-from scheduler_tui.model.fields.kinds import read_variables
 from scheduler_tui.model.fields.spec_input import with_values
 from scheduler_tui.model.fields.values import read_number
 from scheduler_tui.timing.calendars import read_calendars
@@ -112,12 +111,17 @@ def typed_data(values: Values, readers: Mapping[str, Callable[[str], Any]]) -> D
     return data
 
 
-def typed_variables(values: Values) -> dict[str, str]:
-    variables: dict[str, str] = {}
-    for key, text in items_of(values, "var").items():
+def typed_pairs(values: Values, name: str, read: Callable[[str], Values]) -> dict[str, Values]:
+    pairs: Values = {}
+    for key, text in items_of(values, name).items():
         with _at_row(key):
-            variables |= read_variables(text)
-    return variables
+            pairs |= read(text)
+    return {name: pairs}
+
+
+def via_options(values: Values) -> Values:
+    """Their rows are hidden while the job runs here."""
+    return items_of(values, "via_option") if values["via"].strip() else {}
 
 
 def _expressions(rows: Values) -> list[str]:

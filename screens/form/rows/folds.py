@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from scheduler_tui.model.fields.field import Field, FormRow
-from scheduler_tui.model.fields.kinds import LONG_TEXT, SWITCH, TIME, VARIABLES
-from scheduler_tui.model.fields.spec_fields import default_field
+from scheduler_tui.model.fields.kinds import LONG_TEXT, SWITCH, TIME
+from scheduler_tui.model.fields.spec_fields import PAIR_FIELDS, VARIABLE_FIELDS, default_field
 from scheduler_tui.model.fields.table import FIELDS
 from screens.form.draft import Draft
 from screens.form.rows.kinds import Row, TextRow
@@ -21,6 +21,8 @@ _UNSET = {field.name: unset_text(field.name) for field, _ in _ROWS} | {"off": "n
 
 def fold_rows(draft: Draft, key: str) -> Iterator[Row]:
     for field, row in _ROWS:
+        if field.name == "via_option" and not draft["via"].strip():
+            continue
         if key == f"fold.{row.fold}" and (draft.has_bounds or not row.only_repeats):
             yield from _rows(draft, field, row)
     if key == "fold.policies" and not draft.editing:
@@ -44,14 +46,17 @@ def _rows(draft: Draft, field: Field, row: FormRow) -> Iterator[Row]:
         yield choice(draft, name, label, kind.choices, hint)
     elif kind is SWITCH:
         yield switch(draft, name, label, hint)
-    elif kind is VARIABLES:
+    elif name in PAIR_FIELDS:
         for index, key in enumerate(list_keys(draft, name)):
-            masked = bool(draft.saved.get(key) and draft[key]) and not draft.revealed
+            is_hidden = name in VARIABLE_FIELDS and not draft.revealed
+            masked = bool(draft.saved.get(key) and draft[key]) and is_hidden
             yield TextRow(
                 key, "" if index else label, draft[key], placeholder=row.blank, masked=masked
             )
     else:
         inherited = vars(draft.origin).get(name) if draft.base is None else None
+        if name == "cwd" and draft["via"].strip().lower().startswith(("ssh", "k")):
+            inherited = "the usual one there"
         default = default_field(name)
         blank = inherited or row.blank or ("none" if default in (None, []) else str(default))
         opens = "calendar" if kind is TIME else "editor" if kind is LONG_TEXT else None

@@ -100,7 +100,7 @@ def attempt_fact(attempt: Attempt, now: datetime, zone: str) -> Fact:
         state_text(attempt.state),
         clock_words(began, zone, seconds=True),
         brief_duration((attempt.finished_at or now) - began),
-        attempt.host,
+        attempt.whereabouts or attempt.host,
         attempt.error or exit_words(attempt),
     )
     step = f"step {attempt.step + 1}, " if attempt.step else ""

@@ -10,7 +10,7 @@ from scheduler_tui.model.run import Run
 from scheduler_tui.model.task import Attempt
 from scheduler_tui.workspace.flows.progress import StepView, flow_followed, steps_of, warnings_of
 from scheduler_tui.workspace.reports.causes import of_run
-from scheduler_tui.workspace.reports.selections import attempts_of
+from scheduler_tui.workspace.reports.selections import attempts_of, remote_attempt
 from scheduler_tui.workspace.reports.timeline import Child, children_of
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.text import RUN_MARKS, block, line, one_line
@@ -30,6 +30,7 @@ class RunSummary:
     attempts: Sequence[Attempt]
     children: Sequence[Child]
     cause: str | None
+    remote: Attempt | None
 
     @property
     def when_silent(self) -> str:
@@ -46,6 +47,8 @@ class RunSummary:
             told = _folded("asks", question, f"bold {WARNING}", room)
         elif self.cause and self.cause != f"exit code {run.exit_code}":
             told = _folded("why", self.cause, RUN_MARKS[run.state][1], room)
+        if (remote := self.remote) and not (self.steps and remote.finished_at):
+            told += _folded("where", remote.whereabouts or "", WARNING if remote.waits else "", room)
         facts = run_facts(run, now, zone)
         # Over a flow's steps there is room for only the first few.
         facts = told + facts if self.steps else facts + told
@@ -67,6 +70,7 @@ def summary_of(ws: Workspace, run: Run) -> RunSummary:
         attempts=() if flow else attempts_of(ws, run),
         children=children_of(ws, run.id),
         cause=of_run(ws, run)[1] if run.state == "queued" else run.error,
+        remote=remote_attempt(ws, run),
     )
 
 

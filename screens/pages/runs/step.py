@@ -169,13 +169,15 @@ class ItemsPage(ListPage[Task]):
         self.app.push_screen(StepPage(self._run, self._view))
 
     def _cells(self, item: Task) -> list[Cell]:
-        began = next((a.started_at for a in attempts_at(self.ws, item) if a.started_at), None)
+        attempts = attempts_at(self.ws, item)
+        began = next((each.started_at for each in attempts if each.started_at), None)
+        where = attempts[-1].whereabouts if attempts else None
         return [
             Text(str(item.item), QUIET),
             item_value(item),
             state_text(item.state),
             brief_duration((item.finished_at or self.app.now()) - began) if began else "",
-            without_label(self._view, item.error or item.note),
+            without_label(self._view, item.error or item.note or where),
         ]
 
 

@@ -14,6 +14,10 @@ class AttemptTable(Table[Attempt]):
     def of_task(self, task_id: int) -> list[Attempt]:
         return self.select("WHERE task_id = ? ORDER BY number", task_id)
 
+    def remote_of(self, run_id: int) -> Attempt | None:
+        order = "finished_at IS NOT NULL, waits IS NULL, id DESC"
+        return self.first(f"WHERE run_id = ? AND via IS NOT NULL ORDER BY {order}", run_id)
+
     def count_by_step(self, run_id: int) -> dict[int, tuple[int, datetime | None]]:
         sql = "SELECT step, COUNT(*), MIN(started_at) FROM attempts WHERE run_id = ? GROUP BY step"
         rows = self.database.query(sql, (run_id,))

@@ -114,7 +114,8 @@ class Loops:
 
     def _despite(self, what: str, since: datetime, working: list[HostStatus]) -> Stall:
         most = self._ws.settings.max_running
-        if all(each.running >= most for each in working):
+        attempts = (self._ws.store.attempts.open_on(each.host.name) for each in working)
+        if all(sum(not each.via for each in of_host) >= most for of_host in attempts):
             message = f"{what}, but max_running allows only {most:,} at once"
             remedy = "raise it with `scheduler config set max_running N`, and restart the daemon"
             return Stall("no_room", message, remedy, since, needs_action=False)
