@@ -10,10 +10,10 @@ from functools import partial
 from itertools import count
 from typing import Any, Literal
 
-from scheduler_tui.model.fields.kinds import read_variables
-from scheduler_tui.model.fields.via import read_options
 from scheduler_tui.errors import BadInput, Conflict
+from scheduler_tui.model.fields.kinds import read_variables
 from scheduler_tui.model.fields.spec_input import Origin
+from scheduler_tui.model.fields.via import read_options
 from scheduler_tui.model.fields.when_input import BOUND_FIELDS
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec

@@ -16,8 +16,7 @@ from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.forecast import Coming, preview
 from scheduler_tui.workspace.reports.listings import Listed
-from scheduler_tui.workspace.reports.selections import present_pause
-from scheduler_tui.workspace.reports.selections import whereabouts
+from scheduler_tui.workspace.reports.selections import present_pause, whereabouts
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base import text
 from screens.base.text import NOTHING, dotted, line

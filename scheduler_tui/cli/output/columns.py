@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import Any
 
 from scheduler_tui.cli.call import Call
-from scheduler_tui.workspace.reports.selections import whereabouts
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.formats.field_words import Wording
 from scheduler_tui.model.alerts.mute import Mute
@@ -17,6 +16,7 @@ from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.zone_data import zone_rules
 from scheduler_tui.workspace.reports.listings import Listed
+from scheduler_tui.workspace.reports.selections import whereabouts
 from scheduler_tui.workspace.runs.queue import open_task
 
 

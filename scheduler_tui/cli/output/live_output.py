@@ -5,13 +5,13 @@ import re
 import sys
 
 from scheduler_tui.cli.call import Call
-from scheduler_tui.workspace.reports.selections import remote_attempt
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.output.columns import run_note
 from scheduler_tui.model.output.control_codes import ESCAPE_SEQUENCE
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.durations import brief_duration
 from scheduler_tui.workspace.flows.progress import cleanup_left
+from scheduler_tui.workspace.reports.selections import remote_attempt
 from scheduler_tui.workspace.runs.approvals import questions_of
 from scheduler_tui.workspace.runs.output import OutputReader
 
@@ -39,7 +39,7 @@ class Watcher:
         sys.stdout.flush()
 
     def follow(self, run: Run) -> None:
-        """Also explains a silence: the run is queued, between attempts, or waits here or elsewhere."""
+        """Also explains a silence: the run is between attempts, or waits here or elsewhere."""
         self.pass_on()
         asked = question_words(self._call, run)
         for words in asked:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.engine.monitoring.far_sides import try_far_sides
 from scheduler_tui.engine.service.install import installed_service, service_faults
 from scheduler_tui.errors import BadInput, SchedulerError
@@ -28,6 +27,7 @@ from scheduler_tui.workspace.loops import dropped_on, jobs_run_elsewhere, runnin
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.schedules.advice import job_advice
+from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.team.boundary import what_is_not_held, what_stops
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -210,7 +210,8 @@ def _via(ws: Workspace) -> Findings:
     for via, refs, trouble in troubled:
         yield "failed", f"{via}, for {some_of(refs, 3)}: {trouble}"
     if answers and not troubled:
-        yield "ok", f"{some_of(list(dict.fromkeys(each.via for each in answers)), 3)} would take jobs"
+        places = list(dict.fromkeys(each.via for each in answers))
+        yield "ok", f"{some_of(places, 3)} would take jobs"
 
 
 def _alerts(ws: Workspace) -> Findings:

@@ -141,10 +141,10 @@ class Folders:
     def _record(self, words: list[str], size: int) -> Record:
         match words:
             case ["missing" | "never" as state]:
-                return Record(state)  # type: ignore[arg-type]
+                return Record(state)
             case ["running" | "abandoned" as state, _, began]:
                 seen = Seen("running", size=size, started_at=self._time(began))
-                return Record(state, seen)  # type: ignore[arg-type]
+                return Record(state, seen)
             case ["ended", _, began, ended, code, ending]:
                 how, _, doubt = ending.partition("-")
                 seen = Seen(

@@ -17,7 +17,7 @@ from scheduler_tui.keeper.output import remove_output
 IDLE = 10.0
 # It looks soon after a start or a stop, and then ever less often.
 _SOONEST, _LATEST, _SLOWING = 0.005, 1.0, 1.3
-_LATEST_RETRY = 30.0
+_LATEST_RETRY = 15.0
 # So that a burst of starts holds up no stop and no result for long.
 _STARTS_A_ROUND = 50
 _BYTES_A_ROUND = 4 << 20
@@ -78,7 +78,7 @@ class Link:
             if errand.is_done and (is_stale or not errand.is_sent):
                 self._drop(errand)
         patience = [each.watch.patience / 4 for each in errands if each.is_going]
-        return max(_LATEST / 4, min(2 * rest, _LATEST_RETRY, *patience))
+        return max(_LATEST / 4, min(_SLOWING * rest, _LATEST_RETRY, *patience))
 
     def _round(self, errands: list[Errand]) -> bool:
         """Returns whether to look again at once."""
@@ -104,7 +104,7 @@ class Link:
         ring(self._desk.bell)
 
     def _start(self, unsent: list[Errand]) -> bool:
-        ready = []
+        ready: list[tuple[Errand, Launch]] = []
         for errand in unsent:
             if errand.stop_asked_at:
                 errand.end_unstarted(News("ended", stopped=True))

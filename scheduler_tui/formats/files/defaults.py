@@ -2,8 +2,8 @@
 
 from scheduler_tui.model.data import check_data, parse_data
 from scheduler_tui.model.fields.spec_fields import PAIR_FIELDS, Fields
-from scheduler_tui.model.fields.via import kind_of
 from scheduler_tui.model.fields.values import read_pairs
+from scheduler_tui.model.fields.via import kind_of
 from scheduler_tui.model.fields.when_input import BOUND_FIELDS, RULE_FIELDS, is_blank, is_none
 
 # A schedule that has one of a group takes no other of that group.

@@ -9,7 +9,13 @@ from scheduler_tui.errors import BadInput
 from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data, check_data
 from scheduler_tui.model.fields.kinds import Context, read_tags
-from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, PAIR_FIELDS, Fields, from_fields, to_fields
+from scheduler_tui.model.fields.spec_fields import (
+    FIELD_NAMES,
+    PAIR_FIELDS,
+    Fields,
+    from_fields,
+    to_fields,
+)
 from scheduler_tui.model.fields.table import EDIT_ONLY, FIELDS
 from scheduler_tui.model.fields.values import read_list, read_pairs, suggestion
 from scheduler_tui.model.fields.via import LOCAL, check_via, kind_of, shares_files

@@ -44,6 +44,14 @@ def shares_files(via: str | None) -> bool:
     return via in (None, LOCAL, "slurm")
 
 
+def means_shared_files(typed: object) -> bool:
+    """As `shares_files`, for what may be blank or mistyped."""
+    try:
+        return shares_files(read_via(typed))
+    except BadInput:
+        return True
+
+
 def read_via(value: object, field: str = "via") -> str:
     text = read_label(value, field)
     word = "kubernetes" if text.lower() == "k8s" else text.lower()
@@ -103,8 +111,8 @@ def check_via(job: JobSettings, *, is_filled: bool = True) -> None:
         elif name in FILE_OPTIONS and not value.startswith("/"):
             raise BadInput(f"{name} must be a whole path, from /", field="via_option")
     limits = {"nice": job.nice, "io": job.io != "normal"}
-    for name, value in (limits | {"memory_max": job.memory_max, "cpu_max": job.cpu_max}).items():
-        if value:
+    for name, limit in (limits | {"memory_max": job.memory_max, "cpu_max": job.cpu_max}).items():
+        if limit:
             instead = "" if kind_of(job.via) == "ssh" else "; ask the cluster with via_option"
             raise BadInput(f"holds only on the loop's own host{instead}", field=name)
 

@@ -183,6 +183,9 @@ class Wanted:
             names = read_words(after, "after_success")
             typed["after_success"] = [self._sender(file, entry, name.strip()) for name in names]
         folder = _folder(file, typed.get("user"))
+        if file.cwd and os.path.isabs(file.cwd):
+            # Said outright, so that it holds for a remote job too.
+            typed.setdefault("cwd", folder)
         spec = build_spec(typed, now, Origin(folder or _home(None)))
         if base and spec.when.anchor and is_blank(typed.get("anchor")):
             # An interval keeps counting from its stored anchor, unless the interval changed.

@@ -8,6 +8,7 @@ from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
 from scheduler_tui.model.fields.values import read_words
+from scheduler_tui.model.fields.via import means_shared_files
 from scheduler_tui.model.fields.when_input import RULE_FIELDS, WHEN_FIELDS, is_blank
 from scheduler_tui.model.flows.checks.document import place_of
 from scheduler_tui.model.flows.document_reader import Problems
@@ -104,7 +105,8 @@ def _spec(ws: Workspace, flow: Flow, typed: Data, folder: str, latest: Schedule 
     if not has_rule and "cron" not in typed:
         raise BadInput('say when it runs, or hold it with cron = ""', field="when")
     # Any expression will do for reading the other fields of one whose cron is not set.
-    whole = as_whole({"cwd": folder} | typed | ({} if has_rule else {"cron": "@daily"}))
+    usual = {"cwd": folder} if means_shared_files(typed.get("via")) else {}
+    whole = as_whole(usual | typed | ({} if has_rule else {"cron": "@daily"}))
     spec = build_spec(whole, ws.now(), Origin(folder), latest.spec if latest else None)
     flow.first_step(spec.channel, spec.start_step)
     return replace(

@@ -12,6 +12,7 @@ from scheduler_tui.keeper.masking.names import SHORTEST
 from scheduler_tui.model.commands.lookalikes import lookalike_advice
 from scheduler_tui.model.commands.script import interpreter_of, script_of
 from scheduler_tui.model.fields.file_entries import split_source
+from scheduler_tui.model.fields.via import shares_files
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import JobSettings, Spec
 from scheduler_tui.timing.text.advice import advise
@@ -20,7 +21,6 @@ from scheduler_tui.workspace.loops import jobs_run_elsewhere
 from scheduler_tui.workspace.reports.listings import typical_duration
 from scheduler_tui.workspace.schedules.globs import glob_advice
 from scheduler_tui.workspace.schedules.limit_advice import limit_advice
-from scheduler_tui.model.fields.via import shares_files
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.team.hosts import is_left_out
 from scheduler_tui.workspace.workspace import Workspace

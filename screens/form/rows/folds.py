@@ -6,6 +6,7 @@ from scheduler_tui.model.fields.field import Field, FormRow
 from scheduler_tui.model.fields.kinds import LONG_TEXT, SWITCH, TIME
 from scheduler_tui.model.fields.spec_fields import PAIR_FIELDS, VARIABLE_FIELDS, default_field
 from scheduler_tui.model.fields.table import FIELDS
+from scheduler_tui.model.fields.via import means_shared_files
 from screens.form.draft import Draft
 from screens.form.rows.kinds import Row, TextRow
 from screens.form.rows.makers import choice, list_keys, switch, text
@@ -55,7 +56,7 @@ def _rows(draft: Draft, field: Field, row: FormRow) -> Iterator[Row]:
             )
     else:
         inherited = vars(draft.origin).get(name) if draft.base is None else None
-        if name == "cwd" and draft["via"].strip().lower().startswith(("ssh", "k")):
+        if name == "cwd" and not means_shared_files(draft["via"]):
             inherited = "the usual one there"
         default = default_field(name)
         blank = inherited or row.blank or ("none" if default in (None, []) else str(default))

@@ -48,7 +48,8 @@ class RunSummary:
         elif self.cause and self.cause != f"exit code {run.exit_code}":
             told = _folded("why", self.cause, RUN_MARKS[run.state][1], room)
         if (remote := self.remote) and not (self.steps and remote.finished_at):
-            told += _folded("where", remote.whereabouts or "", WARNING if remote.waits else "", room)
+            style = WARNING if remote.waits else ""
+            told += _folded("where", remote.whereabouts or "", style, room)
         facts = run_facts(run, now, zone)
         # Over a flow's steps there is room for only the first few.
         facts = told + facts if self.steps else facts + told

@@ -21,6 +21,8 @@ from tests.support.samples.fields import sample
 # These need a flow, an environment or a kind of times that the schedule here does not have.
 APART = ("name", "flow", "pin", "start_step", "env", "zone", "at", "cron", "every", "anchor")
 APART += ("manual", "after_success", "on_file", "settle", "calendar", "from_end")
+# And these cannot go with limits.
+APART += ("via", "via_option")
 EDIT_ONLY = {"unset_var", "untag"}
 
 

@@ -47,6 +47,8 @@ class Sshd:
             f"ListenAddress 127.0.0.1:{self.port}\nHostKey {folder}/host_key\nPidFile none\n"
             f"AuthorizedKeysFile {folder}/key.pub\nStrictModes no\nPasswordAuthentication no\n"
             f"KbdInteractiveAuthentication no\nMaxStartups 200\nSetEnv HOME={self.home}\n"
+            # So that a test can choose the far side's programs.
+            "AcceptEnv FAR_PATH\nForceCommand PATH=${FAR_PATH:-$PATH} $SSH_ORIGINAL_COMMAND\n"
         )
         argv = [_program(), "-D", "-f", folder / "sshd_config", "-E", folder / "log"]
         self._server = subprocess.Popen(_APART * (os.geteuid() == 0) + argv)
