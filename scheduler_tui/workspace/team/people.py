@@ -119,6 +119,8 @@ def edit_person(
         before = person = find_person(ws, name)
         if role is not None:
             person = replace(person, role=_role(role))
+        if before.role == "runner" and person.role != "runner" and environments is None:
+            environments = _reached_by(ws, before)
         person = _limited(ws, person, environments, schedules)
         if active is not None:
             person = replace(person, active=active)
@@ -239,6 +241,14 @@ def _limited(
     if not ids:
         raise BadInput("is needed for a runner; name each that it may start", field="schedule")
     return replace(person, environments=(), schedules=tuple(sorted(ids)))
+
+
+def _reached_by(ws: Workspace, runner: Person) -> list[str]:
+    """A runner has no environments, which in any other role would mean all of them."""
+    schedules = filter(None, map(ws.store.schedules.get, runner.schedules))
+    if environments := [each.environment for each in schedules]:
+        return environments
+    raise BadInput(f"is needed, or --all-envs: {runner.name}'s schedules are gone", field="env")
 
 
 def _granted(ws: Workspace, ref: Ref) -> int:

@@ -212,6 +212,30 @@ def test_a_queued_run_fails_once_its_runner_has_lost_the_schedule(ci, cli, bench
     assert "owner is not allowed" in bench.runs("deploy")[0].error
 
 
+@pytest.mark.parametrize(
+    ("flags", "environments"),
+    [
+        ("--role member", ["default"]),
+        ("--role viewer", ["default"]),
+        ("--role admin", ["default"]),
+        ("--role member --env other", ["other"]),
+        ("--role member --all-envs", []),
+    ],
+)
+def test_a_runner_takes_a_new_role_only_where_its_schedules_are(ci, cli, flags, environments):
+    cli("env add other")
+    assert cli.json(f"user edit nobody {flags}")["environments"] == environments
+
+
+def test_a_runner_whose_schedules_were_pruned_needs_its_environments_named(ci, cli, bench):
+    cli("add once --now -- true")
+    cli("user edit nobody --schedule once")
+    bench.settle()
+    bench.clock.advance(days=400)
+    assert cli.json("prune --yes")["schedules"] == 1
+    assert "--all-envs" in cli("user edit nobody --role member", code=2).err
+
+
 def test_a_member_who_became_a_runner_owns_no_times(ci, cli, bench):
     cli("user edit nobody --role member")
     ci("edit deploy --every 1m")
