@@ -33,7 +33,13 @@ def report_saved(call: Call, done: str, schedule: Schedule, before: Schedule | N
                 text.say(f"  {text.shortened(text.one_line(line), 400)}")
         text.say(outlook(call, listed))
 
-    call.report(schedule_record(listed), words)
+    if call.json:
+        # Not at the top: a plain `add` does not load the code for hooks.
+        from scheduler_tui.formats.schedule_details import full_schedule_record
+
+        call.report(full_schedule_record(call.ws, listed), words)
+    else:
+        words()
     for note in notes_on_runs(call.ws, before, schedule) if before else ():
         text.warn(note)
     if not schedule.deleted_at:

@@ -18,15 +18,14 @@ from scheduler_tui.cli.output.columns import (
 )
 from scheduler_tui.cli.output.outcome import status_words
 from scheduler_tui.cli.output.tables import print_details
-from scheduler_tui.formats.records import schedule_record
+from scheduler_tui.formats.schedule_details import full_schedule_record
 from scheduler_tui.model.fields.spec_fields import masked, to_fields
 from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS
-from scheduler_tui.model.schedule import awaited
 from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.listings import Listed, Lister
-from scheduler_tui.workspace.reports.triggers import Links, links_of, waiting_words
-from scheduler_tui.workspace.schedules.hooks import ListedHook, list_hooks
+from scheduler_tui.workspace.reports.triggers import links_of, waiting_words
+from scheduler_tui.workspace.schedules.hooks import list_hooks
 
 
 @command("show", REPORT, examples=["scheduler show backup", "scheduler show 12 --reveal --json"])
@@ -39,20 +38,12 @@ def show(
 ) -> None:
     """Show one schedule: its status, its next and last run, and its settings."""
     listed = Lister(call.ws).listed(find_schedule(call.ws, ref))
-    hooks = list_hooks(call.ws, listed.schedule)
-    record = schedule_record(listed, reveal=reveal) | {"hooks": [each.hook.id for each in hooks]}
-    links = links_of(call.ws, listed.schedule)
-    record |= {
-        "waits_for": awaited(listed.schedule),
-        "files_waiting": links.files_waiting,
-        "sets_off": links.sets_off,
-    }
-    call.report(record, lambda: print_details(_details(call, listed, links, reveal, hooks)))
+    record = full_schedule_record(call.ws, listed, reveal=reveal) if call.json else {}
+    call.report(record, lambda: print_details(_details(call, listed, reveal)))
 
 
-def _details(
-    call: Call, listed: Listed, links: Links, reveal: bool, hooks: list[ListedHook]
-) -> Iterator[tuple[str, object]]:
+def _details(call: Call, listed: Listed, reveal: bool) -> Iterator[tuple[str, object]]:
+    links, hooks = links_of(call.ws, listed.schedule), list_hooks(call.ws, listed.schedule)
     schedule, spec = listed.schedule, listed.schedule.spec
     fields = to_fields(spec) if reveal else masked(to_fields(spec))
     yield "Name", schedule.ref
