@@ -12,7 +12,7 @@ from scheduler_tui.model.limits import LARGEST_NUMBER
 from storage.codecs import codec_for, instant
 from storage.database import Database
 from storage.trip import Row, Trip
-from storage.where import Where, marks, quoted
+from storage.where import Where, insert_sql, marks, quoted
 
 Value = TypeVar("Value")
 Filter = TypeVar("Filter")
@@ -47,7 +47,7 @@ class Table(Generic[Value]):
 
     def add(self, value: Value) -> Value:
         row = self.new_row(value)
-        id = self.database.insert(_insert(self.name, tuple(row)), list(row.values()))
+        id = self.database.insert(insert_sql(self.name, tuple(row)), list(row.values()))
         return changed(value, {"id": id})
 
     def get(self, id: int) -> Value | None:
@@ -163,11 +163,6 @@ class ListedTable(Table[Value], ABC, Generic[Value, Filter]):
 
     def _order(self, wanted: Filter) -> str:
         return "id DESC"
-
-
-@cache
-def _insert(table: str, columns: tuple[str, ...]) -> str:
-    return f"INSERT INTO {table} ({quoted(columns)}) VALUES ({marks(columns)})"
 
 
 @cache

@@ -1,7 +1,8 @@
-"""Builds the conditions of a query."""
+"""Builds the conditions of a query, and other SQL that both databases share."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from functools import cache
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
@@ -13,6 +14,11 @@ _LOWER_ASCII = str.maketrans(ascii_uppercase, ascii_lowercase)
 def marks(values: Collection[object]) -> str:
     """Placeholders for `IN (…)`, which matches nothing if there are no values."""
     return ", ".join("?" * len(values)) or "NULL"
+
+
+@cache
+def insert_sql(table: str, columns: tuple[str, ...]) -> str:
+    return f"INSERT INTO {table} ({quoted(columns)}) VALUES ({marks(columns)})"
 
 
 class Where:

@@ -120,6 +120,10 @@ class Schedule:
         return not (self.deleted_at or self.finished_at or self.off or self.held or self.stopped)
 
     @property
+    def has_had_its_one_run(self) -> bool:
+        return self.kind != "repeat" and self.finished_at is not None
+
+    @property
     def runs_left(self) -> int | None:
         count = self.spec.when.count
         return None if count is None else max(0, count - self.executed)

@@ -8,6 +8,7 @@ from textual.widgets import Static
 
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.model.flows.inputs import Input, missing_inputs
+from scheduler_tui.model.flows.placeholders import as_text
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.runs.approvals import Question, approve_run
 from screens.base.changes import perform
@@ -16,7 +17,6 @@ from screens.base.text import block
 from screens.form.rows.flow import input_words
 from screens.form.rows.kinds import Row, TextRow
 from screens.form.sheet import Sheet
-from screens.form.values import written_value
 
 _LONGEST_QUESTION = 400
 
@@ -81,7 +81,7 @@ class ApprovalForm(Dialog[None]):
 
     def _row(self, field: Input) -> Row:
         name, about = field.name, input_words(field)
-        default = "" if field.default is None else written_value(field.default)
+        default = "" if field.default is None else as_text(field.default)
         typed = self._values.get(name, "")
         hint = about if default or typed else ""
         is_required = name in self._required

@@ -3,10 +3,8 @@
 Most rows are named as the flags of `add`. A list has a row for each item: `cron.0`, `cron.1`.
 """
 
-import json
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Any
 
 from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.kinds import SWITCH
@@ -19,6 +17,7 @@ from scheduler_tui.model.fields.spec_fields import (
 )
 from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.fields.when_input import TRIGGER_FIELDS
+from scheduler_tui.model.flows.placeholders import as_text
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.cron.presets import LAST_DAY, Preset, recognise
 from scheduler_tui.timing.durations import format_duration
@@ -50,7 +49,7 @@ def values_of(spec: Spec, inputs: Collection[str] = ()) -> Values:
     declared = {
         name: value
         for name, value in spec.data.items()
-        if name in inputs and written_value(value).strip()
+        if name in inputs and as_text(value).strip()
     }
     return {
         "work": FLOW if spec.flow else COMMAND,
@@ -64,7 +63,7 @@ def values_of(spec: Spec, inputs: Collection[str] = ()) -> Values:
             if name in fields
         },
         **_rule_values(spec.when),
-        **{f"input.{name}": written_value(value) for name, value in declared.items()},
+        **{f"input.{name}": as_text(value) for name, value in declared.items()},
         **numbered("data", _data_lines({k: v for k, v in spec.data.items() if k not in declared})),
         **numbered("var", map("=".join, spec.job.var.items())),
         **numbered("via_option", map("=".join, spec.job.via_option.items())),
@@ -94,10 +93,6 @@ def written_time(instant: datetime, zone: str) -> str:
     if len(set(readings(wall, zone))) > 1:
         return format_local(instant, zone)
     return f"{wall.date()} {time_words(wall.time())}"
-
-
-def written_value(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _text(value: object) -> str:
@@ -139,4 +134,4 @@ def _data_lines(data: Data) -> list[str]:
     }
     rest = {key: value for key, value in data.items() if key not in plain}
     lines = [f"{key}={value}" for key, value in plain.items()]
-    return [*lines, written_value(rest)] if rest else lines
+    return [*lines, as_text(rest)] if rest else lines

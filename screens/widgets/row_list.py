@@ -109,7 +109,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         self.go_to(self.index if found is None else found)
 
     def set_columns(self, columns: Sequence[Column]) -> None:
-        self.columns, self._needed = columns, [0] * len(columns)
+        self.columns = columns
         self._cells_at.clear()
 
     def select(self, key: Hashable) -> bool:

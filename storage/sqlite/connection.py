@@ -11,10 +11,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scheduler_tui.errors import StoreBusy, StoreUnavailable, WriteRefused
+from scheduler_tui.errors import StoreUnavailable, WriteRefused
 from storage.database import Database
 from storage.migrations.upgrade import migrate
-from storage.sqlite import statements
+from storage.sqlite import failures, statements
 from storage.sqlite.file_access import account_of, other_writer, require_writable, shut_out
 from storage.sqlite.files import FileMonitor, create_private, require_own_side_files
 from storage.trip import Answer, Row, Statement, Trip
@@ -24,15 +24,6 @@ if TYPE_CHECKING:
 
 # As RHEL 9 and Debian 11 have it. `make test-old-sqlite` runs the tests on this version.
 _LOWEST = (3, 34)
-_ADVICE = {
-    "SQLITE_BUSY": "is locked by another process; try again when that has finished",
-    "SQLITE_FULL": "cannot be written: the disk is full; free some room",
-    "SQLITE_NOTADB": "is not a scheduler store; name another file",
-    "SQLITE_CORRUPT": "is damaged; run `scheduler doctor`, and restore a backup",
-    "SQLITE_READONLY": "is read-only; check the permissions of the file and its folder",
-    "SQLITE_CANTOPEN": "cannot be opened; check the permissions of the file and its folder",
-    "SQLITE_IOERR": "cannot be read or written; is the disk full or failing?",
-}
 
 
 class SqliteDatabase(Database):
@@ -246,7 +237,7 @@ class SqliteDatabase(Database):
         # Looked at first, so that somebody else's database is left exactly as it was.
         tables = {name for (name,) in self.query("SELECT name FROM sqlite_master")}
         if tables and "scheduler_store" not in tables:
-            raise StoreUnavailable(f"{self.path} {_ADVICE['SQLITE_NOTADB']}", field="store")
+            raise self._failure(failures.NOT_A_STORE)
         # A claim that a power cut rolled back would run twice.
         self.query("PRAGMA synchronous = FULL")
         # On macOS a plain sync stops at the drive's cache. Other systems ignore this.
@@ -263,7 +254,7 @@ class SqliteDatabase(Database):
                 self._connection.execute("PRAGMA schema_version").fetchall()
                 return
             except sqlite3.Error as error:
-                if _code(error) != "SQLITE_BUSY" or time.monotonic() > deadline:
+                if not failures.is_busy(error) or time.monotonic() > deadline:
                     raise self._unavailable(error) from None
                 time.sleep(0.01)
 
@@ -312,11 +303,4 @@ class SqliteDatabase(Database):
         # A refusal that ended the whole transaction cannot be worked round inside it.
         if refused and self._connection.in_transaction:
             return WriteRefused(self.location, str(error))
-        advice = _ADVICE.get(_code(error), f"failed: {error}")
-        kind = StoreBusy if _code(error) == "SQLITE_BUSY" else StoreUnavailable
-        return kind(f"{self.path} {advice}", field="store")
-
-
-def _code(error: sqlite3.Error) -> str:
-    """The primary result code, without the extended part."""
-    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        return failures.explained(self.path, error)

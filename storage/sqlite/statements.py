@@ -6,12 +6,12 @@ from itertools import groupby
 from typing import Any
 
 from storage.trip import Statement
-from storage.where import marks, quoted
+from storage.where import insert_sql, marks
 
 
 def inserts(table: str, rows: Sequence[dict[str, Any]]) -> list[Statement]:
     return [
-        Statement(_insert_sql(table, columns), [tuple(row.values()) for row in alike], True)
+        Statement(insert_sql(table, columns), [tuple(row.values()) for row in alike], True)
         for columns, alike in groupby(rows, tuple)
     ]
 
@@ -39,11 +39,6 @@ def spread(sql: str, parameters: Sequence[Any]) -> tuple[str, Sequence[Any]]:
 def _padded(values: list[Any]) -> list[Any]:
     """To one of a few lengths, since SQLite compiles the statement anew for each."""
     return values + values[-1:] * (-len(values) % 16 if len(values) > 1 else 0)
-
-
-@cache
-def _insert_sql(table: str, columns: tuple[str, ...]) -> str:
-    return f"INSERT INTO {table} ({quoted(columns)}) VALUES ({marks(columns)})"
 
 
 @cache

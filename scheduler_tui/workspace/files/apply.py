@@ -104,13 +104,14 @@ class _Application:
 
     def _update(self, file: ScheduleFile, entry: Entry, schedule: Schedule, spec: Spec) -> None:
         applied, label = self._applied, self._files.label(entry.env, entry.name)
-        has_run = schedule.finished_at and schedule.kind != "repeat"
-        if has_run and spec.when != schedule.spec.when:
+        if schedule.has_had_its_one_run and spec.when != schedule.spec.when:
             applied.notes.append(
                 f"{label} has had its one run and is left alone."
                 " To run it again, give it a new name or delete it first."
             )
-        saved = schedule if has_run else self._save(file, entry, schedule, spec)
+        saved = schedule
+        if not schedule.has_had_its_one_run:
+            saved = self._save(file, entry, schedule, spec)
         self._take(label, saved, file)
         if saved.revision == schedule.revision:
             applied.unchanged.append(label)

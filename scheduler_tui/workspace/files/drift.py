@@ -105,8 +105,8 @@ class _Check:
         self, file: ScheduleFile, entry: Entry, schedule: Schedule | None
     ) -> Iterator[Drift]:
         if schedule and (spec := self._wanted.spec_for(file, entry, schedule)):
-            has_run = schedule.finished_at and schedule.kind != "repeat"
-            yield self._changed(file.label, schedule, schedule.spec if has_run else spec, entry.off)
+            wanted = schedule.spec if schedule.has_had_its_one_run else spec
+            yield self._changed(file.label, schedule, wanted, entry.off)
             return
         spec = self._wanted.new_spec(file, entry)
         if self._skip_past and why_over(spec, self._ws.now()):

@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from scheduler_tui.model.flows.placeholders import as_text
 from scheduler_tui.workspace.schedules.edits import UnseenChange
 from screens.base.page import Dialog
 from screens.base.text import block, line
 from screens.base.theme import BAD, GOOD, WARNING
-from screens.form.values import written_value
 from screens.runtime.textual_private import bind
 
 
@@ -71,4 +71,4 @@ class RefusedSave(Notice):
 
 
 def _shown(value: Any) -> str:
-    return "(none)" if value in (None, "", [], {}) else written_value(value)
+    return "(none)" if value in (None, "", [], {}) else as_text(value)

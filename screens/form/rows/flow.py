@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from scheduler_tui.model.flows.inputs import Input, missing_inputs
+from scheduler_tui.model.flows.placeholders import as_text
 from scheduler_tui.timing.text.phrases import date_words
 from scheduler_tui.timing.wall_clock import wall_time
 from screens.form.draft import Draft
 from screens.form.rows.kinds import Row
 from screens.form.rows.makers import text
 from screens.form.rows.search import SearchRow
-from screens.form.values import FLOW, items_of, written_value
+from screens.form.values import FLOW, items_of
 from screens.widgets.options import Option, matching
 
 _TYPE_WORDS = {"boolean": "yes or no", "object": "JSON object", "list": "list, with commas"}
@@ -53,7 +54,7 @@ def input_rows(draft: Draft) -> Iterator[Row]:
     required = {each.name for each in missing_inputs(inputs, {}, supplied)}
     for name, each in inputs.items():
         about = input_words(each)
-        default = "" if each.default is None else written_value(each.default)
+        default = "" if each.default is None else as_text(each.default)
         default = f"as set in {draft['env']}" if name in supplied else default
         yield text(
             draft,
