@@ -6,6 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-lowest test-old-sqlite lint dist bench trial trial-machine clean
+.PHONY: test-old-cli soak
 
 run: $(VENV)/.app
 	@$(BIN)/scheduler
@@ -32,6 +33,10 @@ test-old-sqlite: $(VENV)/.test $(OLD_SQLITE)
 $(OLD_SQLITE):
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(VENV)-sqlite --channel conda-forge sqlite=3.34
 
+# The command-line tests of version 0.1, against this program. It needs the git history.
+test-old-cli: $(VENV)/.test
+	$(BIN)/python -m scripts.run_old_tests -q -rfx $(or $(TESTS),-n auto)
+
 dist:
 	PYTHON=$(PYTHON) scripts/check_package.sh
 
@@ -40,6 +45,7 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/vulture
 
 # In an environment of its own, with the product installed as its users install it.
 bench:
@@ -53,6 +59,11 @@ trial: $(VENV)/.test
 	$(BIN)/python -m tests.trial --long
 	$(BIN)/python -m tests.trial --long --postgres
 	$(BIN)/python -m tests.trial --long --delay $(DELAY)
+
+# A real daemon under a steady mix of every feature. It fails if anything grows.
+MINUTES ?= 60
+soak: $(VENV)/.test
+	$(BIN)/python -m tests.soak --minutes $(MINUTES)
 
 # The product on Debian under qemu. It needs root, mmdebstrap and qemu-system-x86.
 # `ONLY` names files in tests/machine/checks, as in ONLY="cron system".
