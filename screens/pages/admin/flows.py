@@ -135,7 +135,7 @@ class FlowsPage(ListPage[Place]):
             f"Turn {name} on? What came due there meanwhile starts now, except repeats."
             if is_off
             else f"Turn {name} off? Nothing in it starts until it is on again, and its repeats"
-            " are not made up."
+            " will not catch up."
         )
         self.app.ask(Confirm("Environment", question, f"turn {'on' if is_off else 'off'}"), switch)
 

@@ -29,7 +29,7 @@ _ADVICE: dict[Problem, str] = {
     "never_succeeded": "Its output may say what it lacks.",
     "near_timeout": "Raise the timeout before it is cut short.",
     "overlapping": "Run it less often, or make it quicker.",
-    "flaky": "Retries would ride out passing faults.",
+    "flaky": "Retries may get it past brief faults.",
     "slowing": "It may have more to do each time.",
 }
 
