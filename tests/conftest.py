@@ -1,4 +1,7 @@
+import gc
+import itertools
 import os
+import re
 import signal
 
 import pytest
@@ -6,13 +9,22 @@ from hypothesis import settings
 
 from scheduler_tui.cli.workspace import open_workspace
 from tests.support.bench import Workbench
-from tests.support.cli import Cli
+from tests.support.cli import Cli, commands_built_once
 from tests.support.clock import FakeClock
 from tests.support.hosts import Fleet
 from tests.support.storage.postgres import PostgresServer, what_is_missing
+from tests.support.storage.templates import postgres_template, sqlite_template
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+_FOLDER_NUMBERS = itertools.count()
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory, request):
+    """pytest's own lists all the earlier folders to number the next, which takes ever longer."""
+    name = re.sub(r"\W", "_", request.node.name)[:26]
+    return tmp_path_factory.mktemp(f"{name}_{next(_FOLDER_NUMBERS)}", numbered=False)
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +61,19 @@ def pytest_configure(config):
     for number in (signal.SIGINT, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+    # The usual 700 has the collector go through all that is imported, again and again.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def short_cuts(tmp_path_factory):
+    """For this process alone. The programs that tests start do everything the long way."""
+    with sqlite_template(tmp_path_factory.mktemp("template")), commands_built_once():
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -59,9 +84,17 @@ def postgres():
         yield server
 
 
+@pytest.fixture(scope="session")
+def like_a_new_store(postgres, tmp_path_factory):
+    return postgres_template(postgres, tmp_path_factory.mktemp("template"))
+
+
 @pytest.fixture
-def postgres_url(postgres):
-    url = postgres.new_database()
+def postgres_url(postgres, request):
+    """An empty database, unless it is for `ws` or `cli`, which would only make a store in it."""
+    is_store = "database" in request.fixturenames and {"ws", "cli"} & {*request.fixturenames}
+    is_store = is_store and request.getfixturevalue("database") == "postgres"
+    url = postgres.new_database(request.getfixturevalue("like_a_new_store") if is_store else "")
     yield url
     postgres.drop_database(url)
 

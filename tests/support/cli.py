@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from unittest.mock import patch
 
 from scheduler_tui.cli.dispatch import run
+from scheduler_tui.cli.parsing import root
 
 PROGRAM = [sys.executable, "-P", "-m", "scheduler_tui"]
 
@@ -92,6 +93,18 @@ class Cli:
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         command = [*PROGRAM, *_arguments(line, more)]
         return subprocess.Popen(command, env=os.environ | self._store, **(pipes | options))
+
+
+def commands_built_once():
+    """Typer takes longer to build a command than most commands take to run."""
+    build, built = root.build, {}
+
+    def build_once(declared):
+        if declared.path not in built:
+            built[declared.path] = build(declared)
+        return built[declared.path]
+
+    return patch.object(root, "build", build_once)
 
 
 def _arguments(line, more):

@@ -6,6 +6,7 @@ import pwd
 import shutil
 import subprocess
 import tempfile
+import time
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
@@ -14,6 +15,7 @@ from urllib.parse import quote
 OWNER = "owner"
 # The one role that needs a password.
 GUARDED = "guarded"
+_MEMORY = Path("/dev/shm")
 
 
 def programs():
@@ -29,20 +31,29 @@ def what_is_missing():
     return None if find_spec("psycopg") else "psycopg is not installed (the extra `postgres`)"
 
 
+def _has_memory_to_spare():
+    return os.access(_MEMORY, os.W_OK) and shutil.disk_usage(_MEMORY).free > 4 << 30
+
+
 class PostgresServer:
     """`with PostgresServer() as server: url = server.new_database()`"""
 
     def __init__(self, durable=False):
         # Short, because the path of a socket is limited to about 100 bytes.
         self.folder = Path(tempfile.mkdtemp(prefix="scheduler-pg-", dir="/tmp"))
-        self._data = self.folder / "data"
+        # Each database is hundreds of files, which are made and removed far sooner in memory.
+        is_in_memory = not durable and _has_memory_to_spare()
+        place = _MEMORY if is_in_memory else self.folder
+        self._data = Path(tempfile.mkdtemp(prefix="scheduler-pg-", dir=place)) / "data"
+        self._admin = None
         self._durable = durable
         self._numbers = itertools.count(1)
         self.account = {}
         if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")
             self.account = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-            os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
+            for folder in (self.folder, self._data.parent):
+                os.chown(folder, nobody.pw_uid, nobody.pw_gid)
 
     def __enter__(self):
         try:
@@ -55,6 +66,7 @@ class PostgresServer:
     def __exit__(self, *failure):
         if (self._data / "postmaster.pid").exists():
             self.stop("immediate")
+        shutil.rmtree(self._data.parent)
         shutil.rmtree(self.folder)
 
     def start(self):
@@ -62,6 +74,8 @@ class PostgresServer:
 
     def stop(self, mode="fast"):
         """The mode `immediate` is a crash."""
+        if self._admin:
+            self._admin.close()
         self._run("pg_ctl", "stop", "--wait", "-t", "120", "-m", mode)
 
     def follow(self, primary):
@@ -93,11 +107,19 @@ class PostgresServer:
 
     def new_database(self, options=""):
         name = f"store{next(self._numbers)}"
-        self.sql(f"CREATE DATABASE {name} OWNER {OWNER} {options}")
+        # The quicker way for small databases, and until version 15 the only one.
+        strategy = "STRATEGY FILE_COPY" if self._kept().info.server_version >= 150000 else ""
+        self._kept().execute(f"CREATE DATABASE {name} OWNER {OWNER} {options} {strategy}")
         return self.url(name)
 
     def drop_database(self, url):
-        self.sql(f"DROP DATABASE {database_of(url)} WITH (FORCE)")
+        # FORCE alone would sleep for a tenth of a second whenever a session is still ending.
+        end = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s"
+        for _ in range(50):
+            if not self._kept().execute(end, [database_of(url)]).rowcount:
+                break
+            time.sleep(0.002)
+        self._kept().execute(f"DROP DATABASE {database_of(url)} WITH (FORCE)")
 
     def sql(self, statement, *parameters, url=None):
         """As the superuser, unless a URL is given."""
@@ -106,6 +128,14 @@ class PostgresServer:
         with psycopg.connect(url or self.url("postgres", "postgres"), autocommit=True) as link:
             cursor = link.execute(statement, parameters or None)
             return cursor.fetchall() if cursor.description else []
+
+    def _kept(self):
+        """The superuser's connection for making and dropping databases."""
+        import psycopg
+
+        if self._admin is None or self._admin.closed:
+            self._admin = psycopg.connect(self.url("postgres", "postgres"), autocommit=True)
+        return self._admin
 
     def _create(self):
         self._run(
