@@ -77,6 +77,8 @@ def test_a_foreground_daemon_ends_cleanly_on_term(cli):
 
 @pytest.mark.databases("sqlite")
 def test_a_daemon_restarts_once_for_a_newer_store_and_does_not_spin(cli, store_location):
+    # Or it would not look at the store until its next heartbeat.
+    cli.process("add tick --every 1s --command true")
     with cli.start("daemon") as daemon:
         try:
             daemon.stderr.readline()
