@@ -68,12 +68,15 @@ class Audit:
         written = self._written.get(_job(run), [])
         self.tally["runs"] += 1
         self.tally["jobs"] += sum(verb != "leave" for verb, _ in written)
+        if via := run.spec.job.via:
+            self.tally[f"jobs via {via.partition(':')[0]}"] += bool(written)
         about = f"run {run.id} of {run.name} ({run.state}, {run.exit_code}, {run.error}): {written}"
         marks = Counter(verb if verb == "exit" else (verb, word) for verb, word in written)
         if max(marks.values(), default=0) > 1:
             self.faults["doubled"].append(about)
         elif run.state == "lost":
-            excused = self._ws.store.attempts.of_run(run.id)[-1].keeper in self._killed
+            last = self._ws.store.attempts.of_run(run.id)[-1]
+            excused = last.keeper in self._killed and not last.via
             self.tally["marked lost with their keeper"] += excused
             if not excused:
                 self.faults["lost"].append(about)

@@ -26,7 +26,7 @@ from tests.trial.graphs import approve_all
 from tests.trial.loops import Daemon
 from tests.trial.person import Person
 from tests.trial.triggers import owed_runs
-from tests.trial.workload import Workload
+from tests.trial.workload import SILENCE, Workload
 
 _UNFINISHED = RunFilter(unfinished=True)
 
@@ -56,7 +56,9 @@ LONG = Plan(
 
 
 class Trial:
-    def __init__(self, plan, folder, postgres=None):
+    def __init__(self, plan, folder, postgres=None, far_sides=()):
+        """`far_sides` are running rigs, each of which gets some of the jobs."""
+        self._far_sides = far_sides
         self.plan = plan
         self.done = Counter()
         self._folder = folder
@@ -94,6 +96,11 @@ class Trial:
         if self._postgres:
             rounds += [self._freeze_loop] + [self._partition] * self.plan.partitions
             last += [partial(self._partition, kills_keeper=True)] * self.plan.partitions
+        if self._far_sides:
+            rounds += [self._kill_relay] * (self.plan.kills // 5)
+            rounds += [partial(self._silence, far) for far in self._far_sides] * self.plan.outages
+            wires = [far.wire for far in self._far_sides if hasattr(far, "wire")]
+            rounds += [partial(self._cut, wire) for wire in wires] * (self.plan.kills // 10)
         self._random.shuffle(rounds)
         with person if self.plan.changes else nullcontext():
             for strike in rounds:
@@ -132,7 +139,7 @@ class Trial:
         if self.plan.delay:
             self._store = stack.enter_context(Relay(self._postgres, self.plan.delay)).url(store)
         self._work = stack.enter_context(
-            closing(Workload(self.ws, self._folder, self._random, self._command))
+            closing(Workload(self.ws, self._folder, self._random, self._command, self._far_sides))
         )
         self._daemons, self._relays = [], {}
         for host in ("one", "two", "three") if self._postgres else ("one",):
@@ -144,6 +151,7 @@ class Trial:
                 settings = self._disk / host / "config.toml"
                 save_setting(settings, "lease_seconds", self.plan.lease_seconds)
             daemon = Daemon(self.ws, host, environment, log)
+            stack.callback(daemon.kill_relay)
             stack.callback(daemon.kill)
             daemon.start()
             self._daemons.append(daemon)
@@ -194,6 +202,20 @@ class Trial:
         if self._random.random() < 0.5:
             self._kill_loop(daemon)
         time.sleep(0.2)
+
+    def _kill_relay(self, daemon):
+        self.done["kills of a relay"] += daemon.kill_relay()
+        if self._random.random() < 0.3:
+            self._kill_loop(daemon)
+
+    def _cut(self, wire, _):
+        wire.cut()
+        self.done["links cut"] += 1
+
+    def _silence(self, far, _):
+        with far.silent():
+            time.sleep(SILENCE + 1)
+        self.done["silences of a far side"] += 1
 
     def _hold_lock(self, daemon):
         deadline = time.monotonic() + self.plan.lock_seconds

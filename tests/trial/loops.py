@@ -9,6 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from scheduler_tui.workspace.spool import HostFolder
+from tests.support.far.relays import kill_relay
 from tests.support.keeper import eventually
 
 PRELOADED = [
@@ -66,6 +68,12 @@ class Daemon:
             self._process.join()
             self._process.close()
             self._process = None
+
+    def kill_relay(self):
+        """Returns whether it had one."""
+        home = self._arguments[0]["SCHEDULER_HOME"]
+        spool = Path(home) if self._ws.store.is_server else self._ws.spool.path
+        return any([kill_relay(HostFolder(each)) for each in spool.glob(f"**/hosts/{self.host}")])
 
     def kill_keepers(self):
         """Returns their names."""

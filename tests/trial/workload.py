@@ -50,10 +50,13 @@ NEVER_SKIPPED = ("each-second", "switched")
 SWITCHED = ("switched", "skipping", "queueing")
 REPEATS = ("each-second", *SWITCHED)
 RESIZED = "resized"
+# Seconds after which a far side counts as unreachable.
+SILENCE = 3
 
 
 class Workload:
-    def __init__(self, ws, folder, random, command):
+    def __init__(self, ws, folder, random, command, far_sides=()):
+        self._far_sides = far_sides
         self.ws = ws
         self.ledger = folder / "ledger"
         self.ledger.touch()
@@ -102,6 +105,8 @@ class Workload:
             self._add_once("graph", flow="graph")
             if self.ws.store.is_server:
                 self._add_once("again", command=reruns.BRIEF, rerunnable=True)
+            for far in self._far_sides:
+                self._add_remote(far.fields(silence=f"{SILENCE}s"))
         graphs.approve_all(self.ws)
         (self.inbox / f"{self.added}.{random.choice(['skip', 'allow'])}").touch()
 
@@ -117,6 +122,14 @@ class Workload:
     def close(self):
         self._server.shutdown()
         self._server.server_close()
+
+    def _add_remote(self, fields):
+        """A cluster takes far longer over a job than ssh does, so it gets fewer."""
+        random, kind = self._random, fields["via"].partition(":")[0]
+        for _ in range(2 if kind == "ssh" else random.choice([0, 1])):
+            self._add_once(kind, command=PLAIN % random.choice([0, 0, 0.05, 0.4, 2]), **fields)
+        if random.random() < 0.2:
+            self._add_once(kind, key="far", pool="far", command=EXCLUSIVE % 0.05, **fields)
 
     def _add_once(self, kind, **typed):
         self.added += 1
