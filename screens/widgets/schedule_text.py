@@ -102,7 +102,7 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
     spec = schedule.spec
     aside = Text()
     if run and run.started_at:
-        when = f"pid {run.pid}" if run.executing and run.pid else whereabouts(ws, run)
+        when = f"pid {run.pid}" if run.executing and run.pid else None
         aside = dotted(text.outcome(run, now), when or text.near_time(run.started_at, now, zone))
     work = Text.assemble(("" if spec.flow else "$ ", ACCENT), line(work_words(spec)))
     settings = dotted(
@@ -110,7 +110,7 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
         line(text.mute_words(listed.mute, now, zone), WARNING) if listed.mute else None,
         listed.when,
         spec.when.zone if spec.when.zone != zone else None,
-        f"via {spec.job.via}" if spec.job.via else None,
+        (run and whereabouts(ws, run)) or (spec.job.via and f"via {spec.job.via}"),
         f"in {spec.env}" if spec.env != DEFAULT_ENVIRONMENT else None,
         f"booked by run {schedule.booked_by}" if schedule.booked_by else None,
         f"tagged {', '.join(spec.tags)}" if spec.tags else None,
