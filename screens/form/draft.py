@@ -13,7 +13,7 @@ from typing import Any, Literal
 from scheduler_tui.errors import BadInput, Conflict
 from scheduler_tui.model.fields.kinds import read_variables
 from scheduler_tui.model.fields.spec_input import Origin
-from scheduler_tui.model.fields.via import read_options
+from scheduler_tui.model.fields.via import means_shared_files, read_options
 from scheduler_tui.model.fields.when_input import BOUND_FIELDS
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec
@@ -132,6 +132,10 @@ class Draft:
             self._choose_time(value)
         elif key in ("flow", "env"):
             self._fit_flow(key)
+        elif key == "via" and self["cwd"] in ("", self.saved["cwd"]):
+            # A folder of this machine means nothing over ssh or in a pod, nor the other way round.
+            is_same = means_shared_files(value) == means_shared_files(self.saved["via"])
+            self.values["cwd"] = self.saved["cwd"] if is_same else ""
 
     def build(self, key: str) -> None:
         """Points the field builders at an expression."""
@@ -223,7 +227,7 @@ class Draft:
             changed |= {"name", "zone", "work", "rule"}
         if "via" in changed:
             # The rows still show them, so they must not be dropped unseen.
-            changed |= {"via_option"} | ({"cwd"} if self["cwd"] else set())
+            changed |= {"via_option", "cwd"} if self["cwd"] else {"via_option"}
         if "zone" in changed:
             # A time stays as it reads, so in another zone it is another instant.
             changed |= {name for name in TIME_FIELDS if self[name]}

@@ -78,7 +78,7 @@ ELSEWHERE = (
         kinds.VIA,
         "WHERE",
         "Run it elsewhere: ssh://[user@]host[:port], slurm or kubernetes.",
-        FormRow("job", 2, "ssh://host, slurm or kubernetes", "here"),
+        FormRow("job", 92, "ssh://host, slurm or kubernetes", "here"),
         binding=True,
     ),
     Field(
@@ -86,7 +86,7 @@ ELSEWHERE = (
         kinds.VIA_OPTIONS,
         "KEY=VALUE",
         "For --via: partition=gpu, image=debian:12. KEY= drops it. Repeatable.",
-        FormRow("job", 4, blank="KEY=VALUE"),
+        FormRow("job", 94, blank="KEY=VALUE"),
         label="Via options",
         binding=True,
     ),
