@@ -97,9 +97,7 @@ def report(series):
 
 def main():
     parser = argparse.ArgumentParser(description="The soak: nothing may grow under steady use.")
-    parser.add_argument(
-        "--minutes", type=float, default=60, help="a few are too few to warm up"
-    )
+    parser.add_argument("--minutes", type=float, default=60, help="a few are too few to warm up")
     seconds = parser.parse_args().minutes * 60
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with TemporaryDirectory(prefix="soak-") as name, ExitStack() as stack:

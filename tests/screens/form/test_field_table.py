@@ -1,3 +1,6 @@
+import pytest
+
+from scheduler_tui.model.fields.job_table import ELSEWHERE, LIMITS
 from scheduler_tui.model.fields.spec_fields import to_fields
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.fields.table import FIELDS
@@ -7,8 +10,9 @@ from screens.form.validation import read
 from tests.support.samples.fields import sample
 
 
-def test_each_row_of_the_table_shows_its_field_and_saves_it(ws):
-    wanted = {name: sample(name) for name, field in FIELDS.items() if field.row}
+@pytest.mark.parametrize("apart", [ELSEWHERE, LIMITS], ids=["here", "elsewhere"])
+def test_each_row_of_the_table_shows_its_field_and_saves_it(ws, apart):
+    wanted = {name: sample(name) for name, each in FIELDS.items() if each.row and each not in apart}
     typed = wanted | {"name": "all", "command": "true", "daily": "09:00"}
     shown = Draft(ws, Origin("/"), "duplicate", spec=build_spec(typed, ws.now(), Origin("/")))
     empty = Draft(ws, Origin("/"), "new")

@@ -9,6 +9,8 @@ SAMPLES = [
     (kinds.DURATION, "7m"),
     (kinds.DATA, {"key": "value"}),
     (kinds.VARIABLES, {"KEY": "value"}),
+    (kinds.VIA, "slurm"),
+    (kinds.VIA_OPTIONS, {"qos": "low"}),
     (kinds.TAGS, ["db"]),
     (kinds.EXIT_CODES, [0, 24]),
     (kinds.VARIABLE_NAMES, ["DB_URL"]),
