@@ -12,6 +12,8 @@ from scheduler_tui.cli.parsing.typer_commands import build
 ROOT = Path(__file__).parents[2]
 # What must not be said, and what is said instead.
 INSTEAD = {
+    r"one-time": "one-off",
+    r"\bdrop (a tag|tags|a variable)": "remove",
     r"\bmend\b": "fix",
     r"unless given": "(default: …)",
 }

@@ -73,7 +73,7 @@ class Daemon:
         """Returns whether it had one."""
         home = self._arguments[0]["SCHEDULER_HOME"]
         spool = Path(home) if self._ws.store.is_server else self._ws.spool.path
-        return any([kill_relay(HostFolder(each)) for each in spool.glob(f"**/hosts/{self.host}")])
+        return any(kill_relay(HostFolder(each)) for each in spool.glob(f"**/hosts/{self.host}"))
 
     def kill_keepers(self):
         """Returns their names."""

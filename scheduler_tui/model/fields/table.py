@@ -25,7 +25,7 @@ WHAT = (
         "command",
         kinds.SCRIPT,
         "TEXT",
-        "Text for the shell. Or put a program and its arguments after `--`.",
+        "A shell command. Or put a program last, after `--`.",
     ),
     Field("flow", LABEL, "NAME", "A deployed flow."),
     Field("pin", kinds.VERSION, "VERSION", "Stay on this version of the flow."),
@@ -33,12 +33,12 @@ WHAT = (
 )
 # These depend on one another, so `when_input` reads them together, in place of their kinds.
 WHEN = (
-    Field("now", SWITCH._replace(flag="one"), None, "Once, at once."),
+    Field("now", SWITCH._replace(flag="one"), None, "Once, right now."),
     Field("at", TIME, "TIME", "Once: 14:00, 'tomorrow 9am', '2027-03-05 14:00'."),
     Field("in", DURATION, "DURATION", "Once, after a while: 90m, 2d."),
     Field("cron", TEXTS, "EXPR", "A cron expression, in quotes. Repeatable."),
     Field("calendar", TEXTS, "EXPR", "As systemd's OnCalendar: 'Mon..Fri 09:00'. Repeatable."),
-    Field("every", TEXT, "STEP", "On a step: 30s, 1h30m, '1 month', 'next monday 09:00'."),
+    Field("every", TEXT, "STEP", "Interval: 30s, 1h30m, '1 month', 'next monday 09:00'."),
     Field("from_end", SWITCH, None, "Count --every from the end of the last run.", binding=True),
     Field("daily", TEXTS, "TIMES", "Every day at these times: 09:00,17:30."),
     Field("weekly", TEXTS, "DAYS", "On these weekdays: MON,WED."),
@@ -104,7 +104,7 @@ ABOUT = (
         "tags",
         kinds.TAGS,
         "TAGS",
-        "All of its tags: db,nightly.",
+        "Replace all of its tags: db,nightly.",
         FormRow("policies", 5, "words to find it by: db, nightly"),
         used_by_run=False,
     ),
@@ -115,7 +115,7 @@ ABOUT = (
         "data_expires",
         TIME,
         "TIME",
-        "Fail, without starting, from this time on.",
+        "From this time on, its runs fail without starting.",
         FormRow("job", 110, blank="never"),
         binding=True,
     ),
@@ -154,7 +154,7 @@ POLICIES = (
         "overlap",
         kinds.choice(*get_args(Overlap)),
         "POLICY",
-        "If the last run still goes: skip (default), queue, allow, replace.",
+        "If the last is still running: skip (default), queue, allow, replace.",
         FormRow("policies", 10, _OVERLAP),
     ),
     Field(
@@ -168,7 +168,7 @@ POLICIES = (
         "timeout",
         DURATION,
         "DURATION",
-        "End a run that takes longer.",
+        "Stop a run that takes longer than this.",
         FormRow("policies", 20, "stop a run that takes longer, such as 1h"),
     ),
     Field(
@@ -182,14 +182,14 @@ POLICIES = (
         "retry_delay",
         DURATION,
         "DURATION",
-        "The first delay, which then doubles (default 10s).",
+        "Before the first retry; it then doubles (default 10s).",
         FormRow("policies", 40, "doubles each time"),
     ),
     Field(
         "rerunnable",
         SWITCH,
         None,
-        "It is safe to run again, on any host, if its own is lost.",
+        "If its host is lost, it may run again on another.",
         FormRow("policies", 105, "safe to redo if its host is lost"),
     ),
     OK_EXIT,
@@ -197,7 +197,7 @@ POLICIES = (
         "expect",
         DURATION,
         "DURATION",
-        "Raise `overdue` if nothing succeeds for this long.",
+        "Raise the event `overdue` if no run succeeds for this long.",
         FormRow("policies", 90, "an event if nothing succeeds for this long"),
         used_by_run=False,
     ),
@@ -285,8 +285,8 @@ JOB = (
     ),
     *ELSEWHERE,
 )
-UNSET_VAR = Field("unset_var", TEXTS, "KEY", "Drop a variable. Repeatable.")
-UNTAG = Field("untag", kinds.TAGS, "TAG", "Drop a tag. Repeatable.")
+UNSET_VAR = Field("unset_var", TEXTS, "KEY", "Remove a variable. Repeatable.")
+UNTAG = Field("untag", kinds.TAGS, "TAG", "Remove a tag. Repeatable.")
 # These take something away, so no file has them.
 EDIT_ONLY = (UNSET_VAR, UNTAG)
 

@@ -84,7 +84,7 @@ def build_when(
     when = _with_from_end(when, typed, base)
     bounds = {name: _bound(name, typed[name], zone, now) for name in BOUND_FIELDS if name in typed}
     if when.kind in ("once", "trigger"):
-        lacking = "a one-time schedule has none" if when.at else "this schedule has no times"
+        lacking = "a one-off schedule has none" if when.at else "this schedule has no times"
         for name, value in bounds.items():
             if value:
                 raise BadInput(f"is for repeats; {lacking}", field=name)
