@@ -1,4 +1,4 @@
-"""Draws docs/pictures/app.svg, the README's picture, from the real app on the tests' sample store.
+"""Draws docs/pictures/app.svg, the tour's picture, from the real app on the tests' sample store.
 
 Run it from the project's folder: python -m scripts.draw_app
 """
