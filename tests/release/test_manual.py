@@ -62,7 +62,9 @@ def test_every_example_parses(page):
 @each_page(PAGES)
 def test_the_commands_and_flags_that_it_mentions_exist(page):
     for words in mentions_in(page):
-        if words[0].islower() and not words[0].startswith("-"):
+        if words[0] == "help":
+            del words[0]
+        if words and words[0].islower() and not words[0].startswith("-"):
             command, rest = command_of(words)
             own = rest[: rest.index("--")] if "--" in rest else rest
             assert {word for word in own if word.startswith("--")} <= flags_of(command), words
