@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.support.far import slurm as slurm_rig
 from tests.support.far import sshd as sshd_rig
 from tests.support.far.relays import kill_relay
 
@@ -18,7 +19,14 @@ def sshd():
         yield server
 
 
-@pytest.fixture(params=["sshd"])
+@pytest.fixture(scope="session")
+def slurm():
+    _require(slurm_rig.what_is_missing())
+    with slurm_rig.Slurm() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sshd", "slurm"])
 def far(request):
     """Each kind of far side. All run their jobs on this machine, so a test can watch them."""
     return request.getfixturevalue(request.param)
