@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-lowest test-old-sqlite lint dist bench trial trial-machine clean
-.PHONY: test-old-cli soak
+.PHONY: test-old-cli soak promises
 
 run: $(VENV)/.app
 	@$(BIN)/scheduler
@@ -36,6 +36,11 @@ $(OLD_SQLITE):
 # The command-line tests of version 0.1, against this program. It needs the git history.
 test-old-cli: $(VENV)/.test
 	$(BIN)/python -m scripts.run_old_tests -q -rfx $(or $(TESTS),-n auto)
+
+# For a release: this version's kept store, and its new names among those that are promised.
+promises: $(VENV)/.test
+	$(BIN)/python -m scripts.keep_store
+	$(BIN)/python -m scripts.promise_names
 
 dist:
 	PYTHON=$(PYTHON) scripts/check_package.sh

@@ -1,6 +1,6 @@
 """Makes the store that every later version must open, in tests/release/stores/VERSION.
 
-Run it from the project's folder: python -m scripts.keep_store
+`make promises` runs it.
 The real commands, loop and keeper make it. Only the clock, names and ids are fixed.
 """
 
@@ -24,12 +24,22 @@ from scripts.kept_store_story import tell
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 from tests.support.clock import FakeClock
-from tests.support.release.kept_store import HOOK, HOST_FOLDER, LEFT_AT, MARK, STORES, unpack
+from tests.support.release.kept_store import (
+    ADMIN,
+    HOOK,
+    HOST_FOLDER,
+    LEFT_AT,
+    MARK,
+    STORES,
+    acting_as,
+    unpack,
+)
 from tests.support.web import web_server
 
 _LISTINGS = ["list", "runs", "inbox", "history", "events", "upcoming --days 1", "pause --list"]
 _LISTINGS += ["notify list", "pool list", "env list", "host list", "config list", "flow list"]
-_LISTINGS += ["flow versions visit", "show backup --reveal"]
+_LISTINGS += ["flow versions visit", "show backup --reveal", "show load", "show ingest"]
+_LISTINGS += ["hook list", "notify mute --list", "user list", "inbox --group"]
 # Worked out at each listing, in words that a later version may improve.
 _WORDING = ("when", "status_reason")
 _PID, _PROCESS_START = 4100, "1@an-earlier-boot"
@@ -38,7 +48,7 @@ _PID, _PROCESS_START = 4100, "1@an-earlier-boot"
 def keep(target):
     with TemporaryDirectory() as folder, web_server() as server:
         home, clock = Path(folder).resolve() / "home", FakeClock()
-        with _fixed_surroundings(home, clock):
+        with fixed_surroundings(home, clock):
             ws = open_workspace(clock=clock)
             with closing(ws.store), closing(Workbench(ws, clock, Path(folder))) as bench:
                 tell(Cli(ws.store.location, clock), bench, server.url)
@@ -48,12 +58,12 @@ def keep(target):
     with TemporaryDirectory() as folder:
         home, clock = Path(folder) / "home", FakeClock(LEFT_AT)
         unpack(target, home)
-        with _fixed_surroundings(home, clock):
+        with fixed_surroundings(home, clock):
             _write(target / "listings.json", _listings(Cli(str(home / "scheduler.db"), clock)))
 
 
 @contextmanager
-def _fixed_surroundings(home, clock):
+def fixed_surroundings(home, clock):
     read, numbers = Journal.read, count(1)
 
     def read_by_the_clock(journal):
@@ -63,6 +73,7 @@ def _fixed_surroundings(home, clock):
         return UUID(int=next(numbers), version=4)
 
     variables = {"SCHEDULER_HOME": str(home), "SCHEDULER_CRONTAB": str(home / "no-crontab")}
+    variables |= {"SCHEDULER_ROOT": str(home / "machine"), "SCHEDULER_SCOPES": "off"}
     variables |= {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TZ": "UTC"}
     with ExitStack() as stack:
         for fixed in (
@@ -72,7 +83,7 @@ def _fixed_surroundings(home, clock):
             patch("uuid.uuid4", next_uuid),
             patch("scheduler_tui.workspace.schedules.edits.uuid4", next_uuid),
             patch("socket.gethostname", lambda: "here"),
-            patch("scheduler_tui.cli.workspace._unix_user", lambda: "ops"),
+            acting_as(ADMIN),
         ):
             stack.enter_context(fixed)
         yield

@@ -4,6 +4,7 @@ import os
 import signal
 
 from scheduler_tui.keeper.journal import Journal
+from scripts.kept_store_story_2 import leave_a_request, use_what_0_2_added
 from tests.support.flows import deploy
 from tests.support.keeper import eventually
 from tests.support.release.kept_store import LEFT_AT
@@ -95,6 +96,8 @@ def tell(cli, bench, hook):
     cli("config set display_zone Europe/Rome")
     cli("config set keep_days 30")
     cli("pool set disks 2")
+    # A second host, while there is nothing for it to run or send.
+    cli("tick --host spare")
     _add_schedules(cli, hook)
     _add_flows(cli, bench.ws)
     cli("run backup")
@@ -103,6 +106,7 @@ def tell(cli, bench, hook):
     _change_things(cli, bench.ws)
     bench.settle()
     _lose_a_run(cli, bench)
+    use_what_0_2_added(cli, bench)
     bench.restart_loop()
     # An outage, after which some occurrences are missed.
     bench.clock.now = LEFT_AT.replace(hour=14, minute=30)
@@ -111,6 +115,7 @@ def tell(cli, bench, hook):
     bench.settle()
     _stop_with_a_job_running(cli, bench)
     cli("run backup")
+    leave_a_request(cli)
 
 
 def _add_schedules(cli, hook):

@@ -8,14 +8,32 @@ import pytest
 
 from scheduler_tui import __version__
 from scheduler_tui.cli.workspace import open_workspace
+from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, to_fields
 from scheduler_tui.model.run import RunState
 from tests.support.bench import Workbench
 from tests.support.cli import Cli
 from tests.support.clock import FakeClock
-from tests.support.release.kept_store import HOST_FOLDER, LEFT_AT, STORES, unpack
+from tests.support.release.kept_store import (
+    ADMIN,
+    HOST_FOLDER,
+    LEFT_AT,
+    RUNNER,
+    STORES,
+    acting_as,
+    unpack,
+)
 from tests.support.web import web_server
 
-each_store = pytest.mark.parametrize("kept", sorted(STORES.glob("[0-9]*")), ids=lambda at: at.name)
+KEPT = sorted(STORES.glob("[0-9]*"))
+each_store = pytest.mark.parametrize("kept", KEPT, ids=lambda at: at.name)
+since_0_2 = pytest.mark.parametrize("kept", KEPT[1:], ids=lambda at: at.name)
+this_version = pytest.mark.parametrize("kept", [STORES / __version__], ids=[__version__])
+
+
+@pytest.fixture(autouse=True)
+def as_its_admin():
+    with acting_as(ADMIN):
+        yield
 
 
 @pytest.fixture
@@ -51,6 +69,18 @@ def test_this_version_has_kept_a_store_with_every_state_of_a_run():
     assert {run["state"] for run in runs} == set(get_args(RunState))
 
 
+@this_version
+def test_this_version_has_kept_every_setting_and_a_row_of_every_table(bench, cli):
+    plain = to_fields(bench.spec(manual=True))
+    specs = [to_fields(bench.schedule(str(each["id"])).spec) for each in cli.json("list")]
+    used = {name for spec in specs for name in FIELD_NAMES if spec.get(name) != plain.get(name)}
+    assert set(FIELD_NAMES) - used == set()
+    database = bench.ws.store.database
+    empty = {table for table in database.tables() if not database.query(f"SELECT 1 FROM {table}")}
+    # Only PostgreSQL holds output, and a loop hands a signal over at once.
+    assert empty == {"output", "signals"}
+
+
 @each_store
 def test_it_has_the_tables_of_a_new_store_once_opened(bench, tmp_path):
     """Fails if a released migration is edited, where the next should have been added."""
@@ -84,8 +114,15 @@ def old_fields(new, old):
 
 
 @each_store
-def test_its_schedules_stand_as_they_were_left(bench, cli):
-    assert {each["name"]: (each["status"], each["next_run"]) for each in cli.json("list")} == {
+def test_its_schedules_stand_as_they_were_left(kept, bench, cli):
+    untimed = ("clean", "extract", "graph", "ingest", "load", "remote")
+    since = {
+        **dict.fromkeys((*untimed, "default/twin", "staging/twin"), ("active", None)),
+        "rested": ("active", "2027-03-31T12:00:00Z"),
+        "timer": ("off", None),
+    }
+    assert {each["ref"]: (each["status"], each["next_run"]) for each in cli.json("list")} == {
+        **(since if kept in KEPT[1:] else {}),
         "again": ("finished", None),
         "applied": ("active", "2027-03-15T06:00:00Z"),
         "backup": ("active", "2027-03-03T02:00:00Z"),
@@ -114,7 +151,7 @@ def test_its_schedules_stand_as_they_were_left(bench, cli):
 
 
 @each_store
-def test_a_loop_records_the_job_that_ended_unseen_and_runs_what_was_queued(bench, home):
+def test_a_loop_records_the_job_that_ended_unseen_and_runs_what_was_queued(kept, bench, home):
     bench.settle()
     (run,) = bench.runs("unharvested")
     assert (run.state, run.exit_code, run.finished_at) == ("failed", 7, LEFT_AT)
@@ -122,7 +159,8 @@ def test_a_loop_records_the_job_that_ended_unseen_and_runs_what_was_queued(bench
     assert not list((home / HOST_FOLDER).glob("keepers/keeper-*"))
     # What was stored stays as it was. The new run's TOKEN is masked.
     outputs = [bench.output(run) for run in bench.runs("backup")]
-    assert outputs == ["saved secret, città\n", "saved ***, città\n"]
+    stored = "secret" if kept.name == "0.1.0" else "***"
+    assert outputs == [f"saved {stored}, città\n", "saved ***, città\n"]
     assert bench.states("boot") == ["succeeded"]
     assert bench.states("counter") == ["succeeded", "missed", "succeeded", "succeeded"]
 
@@ -152,3 +190,16 @@ def test_its_unsent_alerts_are_sent(bench, cli, hook):
     cli("notify send")
     sent = [(each.path, each.json["schedule"], each.json["exit_code"]) for each in hook.seen]
     assert sent == [("/failed", "fails", 3)] * 2
+
+
+@since_0_2
+def test_its_question_trigger_key_and_request_go_on(bench, cli):
+    (asking,) = bench.runs("graph")
+    cli("approve", asking.id, "--set", 'tables=["orders"]')
+    cli("run clean")
+    assert cli.json("run extract --key build-1")["id"] == bench.runs("extract")[0].id
+    bench.settle()
+    for name in ("graph", "load", "extract", "ingest", "default/twin"):
+        assert bench.states(name) == ["succeeded"], name
+    assert bench.runs("default/twin")[0].actor == RUNNER
+    assert bench.output(bench.runs("extract")[0]) == "with ***\n"

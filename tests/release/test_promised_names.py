@@ -1,38 +1,19 @@
 """Scripts and files rely on what promised/ lists. More may come; none of it may go."""
 
-import tomllib
-from pathlib import Path
-from typing import get_args
-
 import pytest
 
-from scheduler_tui.model.alerts.event import EventKind
-from scheduler_tui.model.run import Cause, RunState
-from scheduler_tui.model.status import Status
-from tests.support.cli import Cli
-from tests.support.clock import FakeClock
+from tests.support.release import interface
 from tests.support.release.interface import commands, flags_of, keys_of
-from tests.support.release.kept_store import LEFT_AT, STORES, unpack
 
-CSV, FLAGS, JSON, NAMES = (
-    tomllib.loads((Path(__file__).with_name("promised") / name).read_text(encoding="utf-8"))
-    for name in ("csv.toml", "flags.toml", "json.toml", "names.toml")
-)
-FIELDS = {line: value["fields"] for value in JSON["values"] for line in value["lines"]}
-FILES = {
-    "flow.toml": 'name = "f"\n[[steps]]\nrun = "true"\n',
-    "file.toml": '[[schedules]]\nname = "new"\ncommand = "true"\nevery = "1h"\n',
-    "crontab": "0 1 * * * true\n",
-}
+CSV, FLAGS, JSON, NAMES = map(interface.promised, ("csv", "flags", "json", "names"))
+FIELDS = [(line, value["fields"]) for value in JSON["values"] for line in value["lines"]]
 
 
 @pytest.fixture
 def cli(home, monkeypatch):
-    unpack(STORES / "0.1.0", home)
+    cli = interface.oldest_store(home)
     monkeypatch.chdir(home)
-    for name, text in FILES.items():
-        (home / name).write_text(text)
-    return Cli(str(home / "scheduler.db"), FakeClock(LEFT_AT))
+    return cli
 
 
 def gone(promised, present):
@@ -46,20 +27,15 @@ def test_commands_and_flags():
     assert {path: flags for path, flags in lost.items() if flags} == {}
 
 
-@pytest.mark.parametrize("line", FIELDS)
-def test_json_fields(cli, line):
-    result = cli(
-        f"{line} --json",
-        code=None if line in ("status", "doctor", "apply file.toml --check") else 0,
-    )
-    value = result.json[0] if isinstance(result.json, list) else result.json
-    assert gone(FIELDS[line], value) == []
+@pytest.mark.parametrize(("line", "fields"), FIELDS, ids=[line for line, _ in FIELDS])
+def test_json_fields(cli, line, fields):
+    assert gone(fields, interface.json_fields(cli, line)) == []
 
 
 @pytest.mark.parametrize("line", CSV)
 def test_csv_columns_keep_their_places(cli, line):
     promised = CSV[line].split()
-    assert cli(f"{line} --csv").out.splitlines()[0].split(",")[: len(promised)] == promised
+    assert interface.csv_columns(cli, line)[: len(promised)] == promised
 
 
 @pytest.mark.parametrize(
@@ -84,17 +60,11 @@ def test_the_keys_of_files(cli, line):
     assert gone(NAMES["file_keys"][line], keys_of(cli(line).json)) == []
 
 
-def test_the_variables_of_a_job(cli, monkeypatch):
-    monkeypatch.setenv("LANG", "C")
-    cli("add names --every 1h --set who=team -- env")
-    printed = cli("run names --wait").out
-    present = [line.partition("=")[0] for line in printed.splitlines()]
-    assert gone(NAMES["job_variables"], present) == []
+def test_the_variables_of_a_job(cli):
+    assert gone(NAMES["job_variables"], interface.job_variables(cli)) == []
 
 
 def test_the_words_that_scripts_compare_with(cli):
-    kinds = {"status": Status, "run_state": RunState, "cause": Cause, "event_kind": EventKind}
-    today = {name: get_args(kind) for name, kind in kinds.items()}
-    today["setting"] = [each["name"] for each in cli.json("config list")]
+    today = interface.words(cli)
     for name, promised in NAMES["words"].items():
         assert gone(promised, today[name]) == [], name

@@ -4,7 +4,6 @@ from scheduler_tui.model.change import ChangeFilter
 
 ADD = "add job --zone UTC --command true"
 # These take queries of their own, so listings leave them out.
-ONLY_SHOWN = {"hooks": [], "waits_for": [], "files_waiting": 0, "sets_off": []}
 
 
 def test_add_reports_the_schedule(cli, tmp_path, monkeypatch):
@@ -29,7 +28,7 @@ def test_add_reports_the_schedule(cli, tmp_path, monkeypatch):
     }
     assert {name: added[name] for name in expected} == expected
     shown = [cli.json("show", added[ref]) for ref in ("name", "id", "uuid")]
-    assert shown == [added | ONLY_SHOWN] * 3
+    assert shown == [added] * 3
 
 
 @pytest.mark.parametrize(
@@ -68,7 +67,7 @@ def test_shell_text_after_the_dashes_gets_a_warning(cli):
 def test_edit_changes_only_what_is_named(cli):
     before = cli.json(f"{ADD} --every 1h --timeout 5m --weekdays --no-log --var A=1 --var B=2")
     assert "retries: 0 → 2" in cli("edit job --retries 2").out
-    assert cli.json("show job") == before | {"retries": 2} | ONLY_SHOWN
+    assert cli.json("show job") == before | {"retries": 2}
 
 
 def test_edit_clears(cli):

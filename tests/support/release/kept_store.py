@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 from tests.support.clock import utc
 
@@ -14,7 +15,13 @@ LEFT_AT = utc("2027-03-01 15:00:00")
 HOOK = "http://hook.invalid"
 # What tells the host's folder from its namesake's. It is a link, which an archive may not keep.
 MARK = "0" * 24
+# Who made it, and who may only start one of its schedules.
+ADMIN, RUNNER = "ops", "61002"
 HOST_FOLDER = "scheduler.db.d/hosts/here"
+
+
+def acting_as(name):
+    return patch("scheduler_tui.cli.workspace._unix_user", lambda: name)
 
 
 def unpack(kept, home, hook=HOOK):
