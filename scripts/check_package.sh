@@ -23,6 +23,11 @@ install_and_run_a_job() {
   "$1/bin/scheduler" add packaged --daily 02:30 --zone UTC --env-file job.env \
     --command 'test "$WORD" = installed' > /dev/null 2>&1
   "$1/bin/scheduler" run packaged --wait
+  # Once more through a daemon, which opens the store in a way of its own.
+  "$1/bin/scheduler" daemon --detach > /dev/null
+  "$1/bin/scheduler" run packaged --wait || failed=$?
+  "$1/bin/scheduler" daemon --stop > /dev/null
+  [ -z "${failed:-}" ]
   echo "From $1, $("$1/bin/scheduler" --version) ran a job on $("$1/bin/python" --version)."
 }
 

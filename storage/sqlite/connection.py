@@ -183,7 +183,7 @@ class SqliteDatabase(Database):
 
     def _connect(self, path: Path) -> sqlite3.Connection:
         if self.spares_memory:
-            return sqlite3.connect(path, self._patience, isolation_level=None)
+            return sqlite3.connect(path, timeout=self._patience, isolation_level=None)
         from storage.sqlite.library import open_file
 
         return open_file(path, self._patience).conn
