@@ -16,10 +16,11 @@ from scheduler_tui.model.run import RunFilter
 from scheduler_tui.workspace.workspace import Workspace
 
 # Raise it when words are made in another way.
-_VERSION = 1
+_VERSION = 2
 # Dots stay, since the parts of an address or a version are too short to tell much alone.
 _SPACED = bytes(c if c > 127 or chr(c).isalnum() or chr(c) == "." else 32 for c in range(256))
 _JOINT = re.compile(rb" (?<=([a-z]{2}) )([a-z]{2})")
+_FOUR_DIGITS = re.compile(rb"(?=(\d\d)(\d\d))")
 _MOST_TRIGRAMS = 64
 _IDS_CHECKED = 1000
 
@@ -37,8 +38,11 @@ def trigrams(folded: bytes) -> list[str]:
 
 
 def _joints(spaced: bytes) -> list[str]:
-    """They tell apart phrases of common words. Each packs two letters a side into one trigram."""
-    pairs = set(_JOINT.findall(spaced))
+    """They tell apart phrases of common words, and numbers, whose trigrams most logs have.
+
+    Each packs two characters a side into one trigram.
+    """
+    pairs = {*_JOINT.findall(spaced), *_FOUR_DIGITS.findall(spaced)}
     return [(end + b"_\0" + start).decode("utf-16-le") for end, start in pairs]
 
 

@@ -64,9 +64,9 @@ def test_a_terminal_sees_the_match_and_no_control_codes(cli, printed):
     assert len(out) < 120
 
 
-def test_the_index_never_changes_what_is_found(ws, printed, index):
+@pytest.mark.parametrize("signs", ['abAB1.-"* \t\n\0éÉ日', "012012012a. \n"], ids=["any", "digits"])
+def test_the_index_never_changes_what_is_found(ws, printed, index, signs):
     dice = random.Random(1)
-    signs = 'abAB1.-"* \t\n\0éÉ日'
     outputs = ["".join(dice.choices(signs, k=dice.randrange(60))) for _ in range(40)]
     ids = [printed(each) for each in outputs[:30]]
     with patch.multiple(indexing, _RUNS_AT_ONCE=7, _WORDS_AT_ONCE=12):
@@ -80,14 +80,15 @@ def test_the_index_never_changes_what_is_found(ws, printed, index):
             assert found(ws, text) == holding[::-1], text
 
 
-def test_the_index_spares_the_runs_that_cannot_match(ws, printed, index):
-    wanted = printed("could not connect\n")
+@pytest.mark.parametrize("text", ["not conn", "48213"])
+def test_the_index_spares_the_runs_that_cannot_match(ws, printed, index, text):
+    wanted = printed("could not connect for order 7482130\n")
     for _ in range(5):
         printed("all well\n")
-        printed("to connect, or not to\n")
+        printed("to connect, or not to: 482, 821 and 213\n")
     index()
     with patch.object(hits, "printed_by", wraps=hits.printed_by) as read:
-        assert found(ws, "not conn") == [wanted]
+        assert found(ws, text) == [wanted]
     assert [call.args[1] for call in read.call_args_list] == [[wanted]]
 
 
