@@ -24,9 +24,8 @@ Section = tuple[str, list[Row]]
 def sections_of(draft: Draft) -> list[Section]:
     more: list[Row] = [draft.alerts.row(draft.values)]
     for key, label in FOLDS.items():
-        rows = list(fold_rows(draft, key))
-        more.append(FoldRow(key, label, draft[key], summary(rows)))
-        more += rows if draft[key] else []
+        more.append(FoldRow(key, label, draft[key], summary(draft, key)))
+        more += fold_rows(draft, key) if draft[key] else ()
     return [
         ("What", list(_what(draft))),
         ("Data", list(_data(draft))),

@@ -1,6 +1,6 @@
 """The rows under Policies and Job settings, which the field table describes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from scheduler_tui.model.fields.field import Field, FormRow
 from scheduler_tui.model.fields.kinds import LONG_TEXT, SWITCH, TIME
@@ -10,34 +10,49 @@ from scheduler_tui.model.fields.via import means_shared_files
 from screens.form.draft import Draft
 from screens.form.rows.kinds import Row, TextRow
 from screens.form.rows.makers import choice, list_keys, switch, text
-from screens.form.values import unset_text
+from screens.form.values import items_of, unset_text
 
 FOLDS = {"fold.policies": "Policies", "fold.job": "Job settings"}
 
+_OFF = "Save as off"
 _ROWS = sorted(
     ((field, field.row) for field in FIELDS.values() if field.row), key=lambda each: each[1].place
 )
+_ROWS_IN = {key: [each for each in _ROWS if key == f"fold.{each[1].fold}"] for key in FOLDS}
 _UNSET = {field.name: unset_text(field.name) for field, _ in _ROWS} | {"off": "no"}
 
 
 def fold_rows(draft: Draft, key: str) -> Iterator[Row]:
-    for field, row in _ROWS:
-        if field.name == "via_option" and not draft["via"].strip():
-            continue
-        if key == f"fold.{row.fold}" and (draft.has_bounds or not row.only_repeats):
-            yield from _rows(draft, field, row)
-    if key == "fold.policies" and not draft.editing:
-        yield switch(draft, "off", "Save as off", "it runs only once it is turned on")
+    for field, row in _fields(draft, key):
+        yield from _rows(draft, field, row)
+    if _offers_off(draft, key):
+        yield switch(draft, "off", _OFF, "it runs only once it is turned on")
 
 
-def summary(rows: Sequence[Row]) -> str:
-    """What is set, or else what could be."""
-    named = [
-        f"{row.label.lower()} {row.value}" if "." not in row.key else row.value.partition("=")[0]
-        for row in rows
-        if row.value not in ("", _UNSET.get(row.key)) and row.key not in ("path", "lang")
+def summary(draft: Draft, key: str) -> str:
+    """What is set, or else what could be. Each key asks, so it makes no rows."""
+    labels = {field.name: row.label or field.title for field, row in _fields(draft, key)}
+    labels |= {"off": _OFF} if _offers_off(draft, key) else {}
+    named: list[str] = []
+    for name, label in labels.items():
+        if name in PAIR_FIELDS:
+            named += (pair.partition("=")[0] for pair in items_of(draft.values, name).values())
+        elif (value := draft[name]) not in ("", _UNSET[name]) and name not in ("path", "lang"):
+            named.append(f"{label.lower()} {value}")
+    return " · ".join(named) or ", ".join(labels.values()).lower()
+
+
+def _fields(draft: Draft, key: str) -> list[tuple[Field, FormRow]]:
+    return [
+        (field, row)
+        for field, row in _ROWS_IN[key]
+        if (not row.only_repeats or draft.has_bounds)
+        and (field.name != "via_option" or draft["via"].strip())
     ]
-    return " · ".join(named) or ", ".join(row.label.lower() for row in rows if row.label)
+
+
+def _offers_off(draft: Draft, key: str) -> bool:
+    return key == "fold.policies" and not draft.editing
 
 
 def _rows(draft: Draft, field: Field, row: FormRow) -> Iterator[Row]:
