@@ -69,9 +69,16 @@ class KeyBar(Lines):
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda screen: self.reload())
-        self.reload()
+
+    def on_resize(self) -> None:
+        if self._keys is None:
+            self.reload()
+        super().on_resize()
 
     def reload(self) -> None:
+        if not self.painted_size.width:
+            # The keys change several times while its page is being put together.
+            return
         shown = [offer for offer in offers(self.screen) if offer.binding.show]
         # Opening a page signals several times, mostly with the same keys.
         before, self._keys = self._keys, [(offer.keys[0], offer.binding) for offer in shown]

@@ -7,6 +7,7 @@ from rich.style import Style
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.events import ScreenResume
 from textual.geometry import Region
 from textual.screen import ModalScreen, Screen
 from textual.strip import Strip
@@ -36,7 +37,9 @@ class Framed(Screen[Result | None], Live):
         """Reads nothing from the store: `reload` does that, where a failure is caught."""
         yield from ()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, event: ScreenResume) -> None:
+        # The first time, Textual has only just styled its widgets.
+        event.refresh_styles &= self.ready
         self.ready = True
         self.app.after_drawing.ask_again()
         self.app.reload()
