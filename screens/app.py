@@ -27,14 +27,12 @@ from scheduler_tui.workspace.reports.selections import (
 from scheduler_tui.workspace.runs.news import note_looked
 from scheduler_tui.workspace.workspace import Workspace
 from screens.actions.quit import leave
-from screens.actions.undo import undo_last
 from screens.base.header import Header
 from screens.base.page import Framed, Page
 from screens.base.text import clean
 from screens.base.theme import TERMINAL
 from screens.home import Home
 from screens.key_queue import KeyQueue
-from screens.palette import open_palette
 from screens.routes import ROUTES, import_ahead
 from screens.runtime.actions_taken import Scope
 from screens.runtime.base_app import BaseApp
@@ -144,10 +142,10 @@ class SchedulerApp(BaseApp):
         return True
 
     def action_undo(self) -> None:
-        self.writer.afterwards(partial(undo_last, self, self.scope))
+        self.writer.afterwards(partial(self.route("undo"), self, self.scope))
 
     def action_palette(self) -> None:
-        open_palette(self, self.home)
+        self.route("palette")(self, self.home)
 
     def action_leave(self) -> None:
         leave(self)

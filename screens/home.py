@@ -1,6 +1,6 @@
 """The main screen: five tabs."""
 
-from collections.abc import Callable
+from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
 from rich.text import Text
@@ -17,13 +17,19 @@ from screens.base.page import Page
 from screens.base.text import key_hint, line
 from screens.base.theme import BAD, KEY, QUIET
 from screens.runtime.base_app import Route
-from screens.tabs.one_time import OneOffTab, ScheduledTab
 from screens.tabs.repeats import RepeatsTab
 from screens.tabs.schedules import SchedulesTab
-from screens.tabs.waiting import ASKING, PAUSED, WaitingTab
+from screens.widgets.query import ASKING, PAUSED
 from screens.widgets.symptom_text import leading_line
 
 TITLES = ("Repeats", "One-off", "Scheduled", "Waiting", "Next 7 days")
+# Imported when they are first wanted, so that the first screen does not wait for them.
+_LATER_TABS = (
+    "one_time:OneOffTab",
+    "one_time:ScheduledTab",
+    "waiting:WaitingTab",
+    "week.tab:WeekTab",
+)
 _TAB_OF_KIND = {"repeat": 0, "once": 1, "reminder": 2}
 
 
@@ -181,10 +187,5 @@ class Home(Page[None]):
 
 
 def _make_tab(index: int) -> Live:
-    if index == 4:
-        # Not at the top: the first screen does not wait for the week's reports.
-        from screens.tabs.week.tab import WeekTab
-
-        return WeekTab()
-    makers: dict[int, Callable[[], Live]] = {1: OneOffTab, 2: ScheduledTab, 3: WaitingTab}
-    return makers[index]()
+    tab: Live = resolve_name(f"screens.tabs.{_LATER_TABS[index - 1]}")()
+    return tab

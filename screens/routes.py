@@ -28,21 +28,27 @@ ROUTES: dict[Route, str] = {
     "hosts": "screens.pages.admin.hosts:HostsPage",
     "quiet": "screens.pages.schedules.quiet:QuietPage",
     "help": "screens.base.help:HelpDialog",
+    "palette": "screens.palette:open_palette",
+    "undo": "screens.actions.undo:undo_last",
+    "backfill": "screens.actions.backfill:ask_for_backfill",
 }
 
 # In pieces, so that no key waits for all of it.
 _SOON_WANTED = (
+    "actions.schedules",
     "pages.runs.inbox",
+    "tabs.waiting",
     "tabs.week.tab",
     "form.draft",
     "form.layout",
     "form.preview_pane",
     "form.screen",
+    "palette",
 )
 
 
 async def import_ahead() -> None:
-    """Loads the inbox, the week and the form while the person reads the first screen."""
+    """Loads what the next keys are likely to need while the person reads the first screen."""
     for name in _SOON_WANTED:
         await asyncio.sleep(0.1)
         import_module(f"screens.{name}")

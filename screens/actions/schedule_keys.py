@@ -1,18 +1,19 @@
 """The keys that act on schedules, for any page or tab that shows some."""
 
 from collections.abc import Collection
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.workspace.lookup import find_schedule, run_or_latest
-from screens.actions.backfill import ask_for_backfill
 from screens.actions.mutes import switch_mute
-from screens.actions.schedules import ScheduleActions
 from screens.base import navigation
 from screens.base.live import Live
 from screens.widgets.row_list import RowList
+
+if TYPE_CHECKING:
+    from screens.actions.schedules import ScheduleActions
 
 _KEYS = [
     Binding("e", "edit", "edit"),
@@ -82,7 +83,7 @@ class ScheduleKeys(Live):
         self._schedule_actions().editor().tag()
 
     def action_backfill(self) -> None:
-        ask_for_backfill(self.app, find_schedule(self.ws, self.target().id))
+        self.app.route("backfill")(self.app, find_schedule(self.ws, self.target().id))
 
     def action_duplicate(self) -> None:
         navigation.open_form(self.app, "duplicate", find_schedule(self.ws, self.target().id))
@@ -123,5 +124,8 @@ class ScheduleKeys(Live):
     def action_switch_log(self) -> None:
         self._schedule_actions().switch_log()
 
-    def _schedule_actions(self) -> ScheduleActions:
+    def _schedule_actions(self) -> "ScheduleActions":
+        # Not at the top: it brings in the planner, which the first screen does not wait for.
+        from screens.actions.schedules import ScheduleActions
+
         return ScheduleActions(self.app, self._ids(), self.marked_list())

@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 Route = Literal[
     "form", "schedule", "history", "why", "import", "import_offer", "run", "approval", "inbox",
     "health", "events", "alerts", "flows", "hosts", "quiet", "runs", "search", "help",
-    "machine",
+    "machine", "palette", "undo", "backfill",
 ]  # fmt: skip
 
 # Seconds between tries to reach a store that is away.

@@ -6,7 +6,6 @@ from contextlib import closing
 
 from scheduler_tui.errors import StoreUnavailable
 from scheduler_tui.model.alerts.stall import Stall
-from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.workspace import Workspace, system_clock
 
 # Seconds between looks while nothing changes.
@@ -46,6 +45,9 @@ class StallMonitor:
             self._stopping.wait(_EVERY)
 
     def _watch(self, ws: Workspace) -> None:
+        # Not at the top: the first screen does not wait for it.
+        from scheduler_tui.workspace.reports.stalls.search import find_stalls
+
         while not self._stopping.is_set():
             self._changed.clear()
             began = time.monotonic()

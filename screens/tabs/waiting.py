@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.flow_graph import manner_words
-from scheduler_tui.model.run import Run, RunFilter
+from scheduler_tui.model.run import Run
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.flows.progress import current_step, outermost_run
 from scheduler_tui.workspace.runs.approvals import Question, questions_of
@@ -19,14 +19,11 @@ from screens.base.text import dotted
 from screens.base.theme import QUIET, WARNING
 from screens.tabs.tab import Tab
 from screens.widgets.detail import Detail, last_words
-from screens.widgets.query import Query
+from screens.widgets.query import ASKING, PAUSED, Query
 from screens.widgets.row_line import Cell
 from screens.widgets.row_list import RowList
 from screens.widgets.rows import Column, Rows, joined
 from screens.widgets.schedule_text import data_entries, work_words
-
-ASKING = RunFilter(asking=True)
-PAUSED = RunFilter(states=("waiting",), asking=False)
 
 _COLUMNS = (
     Column("RUN", 7, drop=4),

@@ -18,6 +18,9 @@ from scheduler_tui.workspace.reports.selections import (
 from scheduler_tui.workspace.workspace import Workspace
 from screens.widgets.rows import Rows, stored_rows
 
+# What the Waiting tab lists and its title counts.
+ASKING = RunFilter(asking=True)
+PAUSED = RunFilter(states=("waiting",), asking=False)
 HINT = "text   status:failing   tag:db   env:prod   op:notify"
 
 Name = TypeVar("Name", bound=str)

@@ -148,6 +148,14 @@ def test_a_search_does_not_load_the_planner(bench):
     assert "scheduler_tui.planner" not in loaded
 
 
+def test_the_first_screen_waits_for_no_flow_and_no_other_page():
+    command = [sys.executable, "-P", "-c", "import sys, screens.app; print(*sys.modules)"]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert "screens.tabs.repeats" in loaded
+    later = {"scheduler_tui.planner.flows", "scheduler_tui.engine", "screens.pages", "screens.form"}
+    assert not later.intersection(loaded)
+
+
 def test_settings(cli):
     assert cli.json("config set Keep-Days 30") == {"name": "keep_days", "value": 30, "default": 90}
     assert cli("config get keep_days").out == "30\n"
