@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-lowest test-old-sqlite lint dist bench trial trial-machine clean
-.PHONY: test-old-cli soak promises
+.PHONY: test-old-cli soak promises kubernetes
 
 run: $(VENV)/.app
 	@$(BIN)/scheduler
@@ -32,6 +32,12 @@ test-old-sqlite: $(VENV)/.test $(OLD_SQLITE)
 
 $(OLD_SQLITE):
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(VENV)-sqlite --channel conda-forge sqlite=3.34
+
+# Kubernetes' own programs, from conda-forge. Without them, here or on the PATH, its tests are skipped.
+KUBERNETES := kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-node=1.34.3 etcd=3.4.16
+kubernetes: $(VENV)-kubernetes/bin/kubectl
+$(VENV)-kubernetes/bin/kubectl:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(VENV)-kubernetes --channel conda-forge $(KUBERNETES)
 
 # The command-line tests of version 0.1, against this program. It needs the git history.
 test-old-cli: $(VENV)/.test
@@ -77,7 +83,7 @@ trial-machine: $(VENV)/.test
 		$(if $(ONLY),$(ONLY:%=tests/machine/checks/%.py),tests/machine/checks/*.py)
 
 clean:
-	rm -rf $(VENV) $(VENV)-bench $(VENV)-lowest $(VENV)-sqlite dist
+	rm -rf $(VENV) $(VENV)-bench $(VENV)-lowest $(VENV)-sqlite $(VENV)-kubernetes dist
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

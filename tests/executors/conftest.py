@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.support.far import cluster as cluster_rig
 from tests.support.far import slurm as slurm_rig
 from tests.support.far import sshd as sshd_rig
 from tests.support.far.relays import kill_relay
@@ -26,7 +27,14 @@ def slurm():
         yield cluster
 
 
-@pytest.fixture(params=["sshd", "slurm"])
+@pytest.fixture(scope="session")
+def cluster():
+    _require(cluster_rig.what_is_missing())
+    with cluster_rig.Cluster() as server:
+        yield server
+
+
+@pytest.fixture(params=["sshd", "slurm", "cluster"])
 def far(request):
     """Each kind of far side. All run their jobs on this machine, so a test can watch them."""
     return request.getfixturevalue(request.param)

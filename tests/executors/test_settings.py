@@ -51,6 +51,9 @@ def test_a_place_is_read_as_people_type_it(bench, typed, stored):
         ({"via": "slurm", "via_option": "arr=1-9"}, "set by the scheduler"),
         ({"via": "k8s"}, "needs an image"),
         ({"via": "kubernetes", "via_option": "imgae=x"}, "did you mean image?"),
+        ({"via": "kubernetes", "via_option": ["image=x", "memory=512m"]}, "like 512Mi"),
+        ({"via": "kubernetes", "via_option": ["image=x", "node-selector=ssd"]}, "like disk=ssd"),
+        ({"via": "kubernetes", "via_option": ["image=x", "namespace=../x"]}, "like night-jobs"),
     ],
 )
 def test_a_mistake_is_named(bench, typed, words):

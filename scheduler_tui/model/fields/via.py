@@ -21,6 +21,14 @@ _OF_THE_TARGET = {
     "kubernetes": ("kubeconfig", "context", "namespace"),
 }
 _OF_A_POD = ("image", "cpu", "memory", "gpu", "service-account", "node-selector", "pod")
+# What these must look like, and an example. To Kubernetes, a memory of 512m is half a byte.
+_FORMS_IN_KUBERNETES = {
+    "cpu": (r"\d*\.?\d+|\d+m", "2, 0.5 or 500m"),
+    "memory": (r"\d*\.?\d+(?:[KMGT]i|[kMGT])", "512Mi or 2Gi"),
+    "gpu": (r"\d+", "1"),
+    "namespace": (r"[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?", "night-jobs"),
+    "node-selector": (r"[\w./-]+=[\w.-]*(?:, ?[\w./-]+=[\w.-]*)*", "disk=ssd,zone=a"),
+}
 # Slurm takes any option of sbatch, except those on which one start and its record depend.
 _NOT_FOR_SBATCH = (
     *("array", "chdir", "clusters", "error", "export", "export-file", "help", "input"),
@@ -110,6 +118,10 @@ def check_via(job: JobSettings, *, is_filled: bool = True) -> None:
             wait_of(job.via_option, name)
         elif name in FILE_OPTIONS and not value.startswith("/"):
             raise BadInput(f"{name} must be a whole path, from /", field="via_option")
+        elif job.via == "kubernetes" and name in _FORMS_IN_KUBERNETES:
+            form, example = _FORMS_IN_KUBERNETES[name]
+            if not re.fullmatch(form, value, re.ASCII):
+                raise BadInput(f"{name} must be like {example}", field="via_option")
     limits = {"nice": job.nice, "io": job.io != "normal"}
     for name, limit in (limits | {"memory_max": job.memory_max, "cpu_max": job.cpu_max}).items():
         if limit:
