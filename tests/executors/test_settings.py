@@ -49,6 +49,8 @@ def test_a_place_is_read_as_people_type_it(bench, typed, stored):
         ({"via": "ssh://a", "memory_max": "1G"}, "only on the loop's own host"),
         ({"via": "slurm", "via_option": "requeue=true"}, "set by the scheduler"),
         ({"via": "slurm", "via_option": "arr=1-9"}, "set by the scheduler"),
+        ({"via": "slurm", "via_option": "uid=7"}, "set by the scheduler"),
+        ({"via": "slurm", "via_option": "signal=B:USR1@60"}, "without B:"),
         ({"via": "k8s"}, "needs an image"),
         ({"via": "kubernetes", "via_option": "imgae=x"}, "did you mean image?"),
         ({"via": "kubernetes", "via_option": ["image=x", "memory=512m"]}, "like 512Mi"),

@@ -33,6 +33,8 @@ look() {
   state=running
   [ -z "${2-}" ] || is_watcher "$1" "$pid" || state=abandoned
   if [ -f "$1/exit" ] && read -r ending <"$1/exit"; then state=ended; else ending=; fi
+  # NFS gives a file's size from its cache until the file is opened.
+  [ "$state" != ended ] || true <"$1/output"
   echo "$state $pid $began $ending"
 }
 

@@ -19,15 +19,17 @@ _CAUSES = {
 _REQUEUED = "Slurm ended it to requeue it, and the same attempt never starts twice"
 # Seconds for which an sbatch that gave no answer may still be on its way.
 _TO_APPEAR = 5.0
+# NFS may hide a new file for a minute. With the usual silence, this many of them cover that.
+_SILENCES_OF_LAG = 4
 # Those of a job that KILL or TERM has ended.
 _KILLED = (137, 143)
 
 
 class Attempt:
-    """`lag` is how many seconds either record may be behind the other, as on NFS."""
-
-    def __init__(self, lag: float) -> None:
-        self._lag = lag
+    def __init__(self, silence: float) -> None:
+        # How far either record may be behind the other.
+        self._lag = _SILENCES_OF_LAG * silence
+        self._to_appear = min(_TO_APPEAR, silence)
         # As last heard of, even if Slurm has forgotten it since.
         self.job: Job | None = None
         self.refusal: str | None = None
@@ -40,15 +42,13 @@ class Attempt:
 
     @property
     def needs_fence(self) -> bool:
-        is_due = self.job or self.refusal or time.monotonic() - self.changed_at > _TO_APPEAR
+        is_due = self.job or self.refusal or time.monotonic() - self.changed_at > self._to_appear
         return bool(self.record.state == "unclaimed" and self._left_at and is_due)
 
     @property
     def needs_cancel(self) -> bool:
-        """Whether it would hold a place in Slurm that it has no use for."""
-        if self.job is None or self.job.is_final:
-            return False
-        return self.record.state != "ended" or self._is_requeued
+        """Whether it may hold a place in Slurm that it has no use for."""
+        return self._is_requeued or not (self._left_at or self.record.state == "ended")
 
     def hear(self, job: Job | None, as_of: float) -> None:
         is_fresh = as_of > self.changed_at
@@ -128,17 +128,17 @@ class Attempt:
         seen, job = self.record.seen, self.job
         if self._left_at is None:
             return seen._replace(why=job and _wait_of(job, has_begun=seen.state == "running"))
-        if time.monotonic() - max(self._left_at, self.changed_at) < self._lag + _TO_APPEAR:
+        if time.monotonic() - max(self._left_at, self.changed_at) < self._lag:
             why = "it has left Slurm's queue, and its folder has no result yet"
             return seen._replace(why=why if seen.state == "running" else None)
+        if self.is_stopped:
+            return seen._replace(state="gone", why="unconfirmed: it left no result on its node")
         if job is None or not (job.is_final or self._is_requeued):
             return seen._replace(state="gone", why="Slurm has forgotten it, and it left no result")
         # On a node that is only cut off, it may still be running.
         if not self._cause or job.state == "NODE_FAIL":
             why = self._cause or f"Slurm has it as {job.state}"
             return seen._replace(state="gone", why=f"{why}, and it left no result")
-        if self.is_stopped:
-            return seen._replace(state="ended", stopped=True)
         is_memory = job.state == "OUT_OF_MEMORY"
         return seen._replace(state="ended", why=self._cause, out_of_memory=is_memory)
 
@@ -147,6 +147,7 @@ def _wait_of(job: Job, *, has_begun: bool) -> str | None:
     if job.is_queued and not has_begun:
         return "queued in Slurm" + (job.reason and f": {job.reason}")
     return {
+        "COMPLETING": "Slurm is ending it",
         "CONFIGURING": None if has_begun else "Slurm is getting its nodes ready",
         "SUSPENDED": "suspended by Slurm",
         "STOPPED": "suspended by Slurm",

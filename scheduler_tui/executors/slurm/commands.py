@@ -16,10 +16,8 @@ from scheduler_tui.executors.folders.scripts import WATCHER
 
 # A job inherits all that sbatch has, so sbatch gets only these of the loop's variables. That also
 # keeps out SBATCH_ARRAY_INX, SQUEUE_PARTITION and the like, which change what a command does.
-_PASSED_ON = (
-    *("HOME", "USER", "LOGNAME", "LANG", "LD_LIBRARY_PATH", "KRB5CCNAME"),
-    *("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_SACK_SOCKET"),
-)
+_FOR_ANY_USER = ("LANG", "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_SACK_SOCKET")
+_FOR_ITS_OWN = ("HOME", "USER", "LOGNAME", "LD_LIBRARY_PATH", "KRB5CCNAME", "SLURM_JWT")
 _FINAL = (
     *("BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL"),
     *("OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"),
@@ -129,7 +127,8 @@ class Commands:
         self, program: str, *words: str, given: str = ""
     ) -> "subprocess.CompletedProcess[str]":
         own = self._clients.variables()
-        variables = {name: own[name] for name in _PASSED_ON if name in own} | {"PATH": self._path}
+        variables = {name: own[name] for name in _FOR_ITS_OWN if name in own} | {"PATH": self._path}
+        variables |= {name: os.environ[name] for name in _FOR_ANY_USER if name in os.environ}
         with suppress(KeyError):
             account = self._clients.account() or pwd.getpwuid(os.geteuid())
             name = account.pw_name

@@ -12,8 +12,6 @@ from scheduler_tui.executors.slurm.listing import Listing
 
 # Seconds for which an answer shows that the controller is there, and whose job a number is.
 _RECENT = 3.0
-# NFS may hide a new file for a minute. With the usual silence, this many of them cover that.
-_SILENCES_OF_LAG = 4
 
 
 class Slurm:
@@ -22,9 +20,7 @@ class Slurm:
         self._commands = Commands(target)
         self._listing = Listing(self._commands, target.silence)
         folders = self._folders = Folders(target, self._commands.shell, is_beside=False)
-        self._attempts = defaultdict[str, Attempt](
-            lambda: Attempt(_SILENCES_OF_LAG * target.silence)
-        )
+        self._attempts = defaultdict[str, Attempt](lambda: Attempt(target.silence))
         self.read, self.secrets, self.close = folders.read, folders.secrets, folders.close
 
     def prepare(self, launches: Sequence[Launch]) -> dict[str, str]:

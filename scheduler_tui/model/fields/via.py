@@ -33,7 +33,7 @@ _FORMS_IN_KUBERNETES = {
 _NOT_FOR_SBATCH = (
     *("array", "chdir", "clusters", "error", "export", "export-file", "help", "input"),
     *("job-name", "no-requeue", "output", "parsable", "quiet", "requeue", "test-only"),
-    *("usage", "version", "wait", "wrap"),
+    *("gid", "uid", "usage", "version", "wait", "wrap"),
 )
 # Files of this machine.
 FILE_OPTIONS = ("config", "identity", "kubeconfig", "pod")
@@ -116,6 +116,9 @@ def check_via(job: JobSettings, *, is_filled: bool = True) -> None:
             continue
         if name in WAITS:
             wait_of(job.via_option, name)
+        elif "signal".startswith(name) and re.match(r"(?i)R?BR?:", value):
+            why = "signal with B: would end the shell that watches the job; use srun, without B:"
+            raise BadInput(why, field="via_option")
         elif name in FILE_OPTIONS and not value.startswith("/"):
             raise BadInput(f"{name} must be a whole path, from /", field="via_option")
         elif job.via == "kubernetes" and name in _FORMS_IN_KUBERNETES:

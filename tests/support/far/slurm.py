@@ -134,10 +134,6 @@ class Slurm:
         """The name of each client that was run from the PATH, oldest first."""
         return (self.folder / "calls").read_text().split()
 
-    def queue(self):
-        """The names of the jobs that wait or run."""
-        return self.ask("squeue", "--noheader", "--format=%j").split()
-
     def traces(self):
         """What attempts have left on the far side. Slurm itself lists ended jobs for a while."""
         live = self.ask("squeue", "--noheader", "--states=PENDING,RUNNING", "--format=%j").split()
