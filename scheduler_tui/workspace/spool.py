@@ -3,7 +3,6 @@
 import fcntl
 import os
 import re
-import socket
 from collections.abc import Iterator
 from contextlib import suppress
 from io import FileIO
@@ -21,6 +20,9 @@ MACHINE, GIVEN = "machine", "given"
 def host_name(given: str | None = None) -> str:
     """It names a folder, so it is kept plain."""
     if given is None:
+        # Not at the top: it is slow to load, and most commands never ask.
+        import socket
+
         return re.sub(r"[^\w.-]", "-", socket.gethostname()).lstrip(".-") or "localhost"
     if not re.fullmatch(r"\w[\w.-]{0,99}", given, re.ASCII):
         raise BadInput("use up to 100 letters, digits, dots, dashes and _", field="host")
