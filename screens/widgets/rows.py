@@ -63,6 +63,8 @@ class PagedRows(Generic[Item]):
         fetch: Callable[[int, int], Sequence[Item | Heading]],
         locate: Callable[[Hashable], int | None] = lambda key: None,
         every: Callable[[], Iterable[Item]] | None = None,
+        *,
+        size: int = _PAGE,
     ) -> None:
         """`fetch` takes a limit and an offset. `locate` finds a row that has moved far.
 
@@ -72,17 +74,18 @@ class PagedRows(Generic[Item]):
         self.locate = locate
         self._count = count
         self._fetch = fetch
+        self._size = size
         self._pages: dict[int, Sequence[Item | Heading]] = {}
 
     def __len__(self) -> int:
         return self._count
 
     def __getitem__(self, index: int, /) -> Item | Heading | None:
-        number, place = divmod(index, _PAGE)
+        number, place = divmod(index, self._size)
         if number not in self._pages:
             if len(self._pages) >= _PAGES_KEPT:
                 self._pages.clear()
-            self._pages[number] = self._fetch(_PAGE, number * _PAGE)
+            self._pages[number] = self._fetch(self._size, number * self._size)
         page = self._pages[number]
         return page[place] if place < len(page) else None
 

@@ -124,7 +124,8 @@ class InboxPage(InboxFrame[FailureGroup]):
             place = place_of(key, [group.id for group in groups])
             return place and 2 * place
 
-        return PagedRows(2 * len(groups), page, locate)
+        # The groups are at hand, so it words few more than are in view.
+        return PagedRows(2 * len(groups), page, locate, size=16)
 
     def _cells(self, group: FailureGroup) -> list[Cell]:
         room = self.app.size.width - GUTTER - _COUNT - GAP - 1
