@@ -21,6 +21,7 @@ from benchmarks import (
     masking,
     morning,
     network,
+    remote,
     scanning,
     searching,
 )
@@ -36,6 +37,7 @@ MEASURES = {
         morning.inbox,
         masking.masking,
         enforced.enforced,
+        remote.remote,
         *(network.network, changes.changes, graphs.graphs, searching.search, scanning.scan),
     )
 }

@@ -20,6 +20,7 @@ from tests.soak.flatness import trend
 from tests.soak.mix import Mix
 from tests.support.cli import Cli
 from tests.support.daemons import Daemons
+from tests.support.far.sshd import Sshd
 from tests.support.web import web_server
 
 _ROOT = Path(__file__).parents[2]
@@ -32,7 +33,8 @@ def soak(stack, folder, seconds):
     store, work = folder / "home/scheduler.db", folder / "work"
     work.mkdir()
     stack.enter_context(chdir(work))
-    mix = Mix(Cli(str(store), system_clock), work, stack.enter_context(web_server()))
+    web, sshd = stack.enter_context(web_server()), stack.enter_context(Sshd())
+    mix = Mix(Cli(str(store), system_clock), work, web, sshd)
     daemons = Daemons(stack, folder)
     daemon = daemons.start(program=[sys.executable, "-m", "tests.soak.daemon"], cwd=_ROOT)
     server = daemons.launch("serve", "--port", "0")

@@ -48,6 +48,7 @@ SCHEDULES = {
     "by-rule": ("--manual -- echo by rule", "succeeded"),
     "stopped": ("--manual -- sleep 60", "cancelled"),
     "paused": ("--every 5s -- true", "succeeded"),
+    "remote": ("--every 5s --via ssh://far --via-option config=ssh_config -- seq 50", "succeeded"),
     "etl": ("--every 30s --flow etl", "succeeded"),
     "visit": ("--every 30s --flow visit", "succeeded"),
 }
@@ -56,11 +57,12 @@ _LISTINGS += ["inbox --group", "why steady", "show etl", "pool list", "host list
 
 
 class Mix:
-    def __init__(self, cli, work, web):
+    def __init__(self, cli, work, web, sshd):
         """Commands are typed in `work`. `web` is where messages and requests go."""
         self._cli, self._work, self._web = cli, work, web
         self._seen = defaultdict(set)
         (work / "inbox").mkdir()
+        (work / "ssh_config").symlink_to(sshd.config)
         for text in (NOTIFY, ETL, _VISIT.format(web=web.url)):
             (work / "flow.toml").write_text(text)
             cli("flow deploy flow.toml")

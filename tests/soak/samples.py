@@ -15,8 +15,11 @@ def of_processes(daemon, server):
     """Jobs, senders and indexers come and go, so they are only counted."""
     children = daemon.children()
     sample = {("the daemon's children", "processes"): len(children)}
-    keepers = [child for child in children if _is_keeper(child)]
-    for name, group in {"daemon": [daemon], "keeper": keepers, "serve": [server]}.items():
+    helpers = {
+        "keeper": [child for child in children if _has_argument(child, "/keepers/")],
+        "relay": [child for child in children if _has_argument(child, "executors.relay")],
+    }
+    for name, group in {"daemon": [daemon], **helpers, "serve": [server]}.items():
         with suppress(psutil.NoSuchProcess):
             sample |= {
                 (name, "KiB of memory"): sum(each.memory_info().rss for each in group) >> 10,
@@ -55,9 +58,9 @@ def of_store(store):
     }
 
 
-def _is_keeper(process):
+def _has_argument(process, part):
     with suppress(psutil.Error):
-        return any("/keepers/" in word for word in process.cmdline())
+        return any(part in word for word in process.cmdline())
     return False
 
 

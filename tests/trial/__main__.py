@@ -1,13 +1,15 @@
-"""python -m tests.trial [--long] [--postgres] [--delay MS] [--no-changes] [--seed N]"""
+"""python -m tests.trial [--long] [--postgres] [--delay MS] [--no-changes] [--local] [--seed N]"""
 
 import argparse
 import sys
 import tempfile
 import time
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from tests.support.far.slurm import Slurm
+from tests.support.far.sshd import Sshd
 from tests.support.storage.postgres import PostgresServer
 from tests.trial.crash import LONG, Plan, Trial
 
@@ -20,6 +22,7 @@ def main():
         "--delay", type=float, default=0, metavar="MS", help="PostgreSQL, with this round trip"
     )
     parser.add_argument("--no-changes", action="store_true", help="nobody changes anything")
+    parser.add_argument("--local", action="store_true", help="no jobs over ssh or in Slurm")
     parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
     plan = replace(
@@ -32,8 +35,10 @@ def main():
     with (
         tempfile.TemporaryDirectory(prefix="crash-trial-") as folder,
         PostgresServer(durable=True) if given.postgres or given.delay else nullcontext() as server,
+        ExitStack() as rigs,
     ):
-        trial = Trial(plan, Path(folder), server)
+        far_sides = [] if given.local else [rigs.enter_context(each()) for each in (Sshd, Slurm)]
+        trial = Trial(plan, Path(folder), server, far_sides)
         audit = trial.run()
     faults = {kind: len(found) for kind, found in audit.faults.items()}
     for name, count in {**trial.done, **audit.tally, **faults}.items():

@@ -82,15 +82,24 @@ class Link:
 
     def _round(self, errands: list[Errand]) -> bool:
         """Returns whether to look again at once."""
-        is_busy = self._start([each for each in errands if not (each.is_sent or each.is_over)])
+        for errand in errands:
+            if errand.stop_asked_at and not (errand.is_sent or errand.is_over):
+                errand.end_unstarted(News("ended", stopped=True))
         followed = [each for each in errands if each.is_sent and each.has_work and not each.is_over]
         to_stop = [each for each in followed if each.stop_asked_at and not each.is_told_to_stop]
         if to_stop:
             self._executor.stop([each.handle for each in to_stop])
             for errand in to_stop:
                 errand.is_told_to_stop = True
-        if followed:
-            is_busy |= self._follow(followed)
+        is_busy = bool(followed) and self._follow(followed)
+        unsent = [each for each in errands if not (each.is_sent or each.is_over)]
+        try:
+            is_busy |= self._start(unsent)
+        except UnreachableError as error:
+            if not followed:
+                raise
+            # Slurm's results come through a folder, also while its controller takes no jobs.
+            self._miss(unsent, error, _LATEST)
         if spent := [each for each in errands if each.is_done and each.is_over]:
             self._publish()
             self._executor.forget([each.handle for each in spent])
@@ -106,9 +115,7 @@ class Link:
     def _start(self, unsent: list[Errand]) -> bool:
         ready: list[tuple[Errand, Launch]] = []
         for errand in unsent:
-            if errand.stop_asked_at:
-                errand.end_unstarted(News("ended", stopped=True))
-            elif len(ready) < _STARTS_A_ROUND and (launch := errand.launch or self._make(errand)):
+            if len(ready) < _STARTS_A_ROUND and (launch := errand.launch or self._make(errand)):
                 ready.append((errand, launch))
         if ready:
             self._refuse(self._executor.prepare([launch for _, launch in ready]))
