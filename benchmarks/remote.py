@@ -3,12 +3,13 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import closing
 from datetime import datetime
 from typing import Any
 
 import psutil
+import tomli_w
 
 from benchmarks.firing import scratch
 from benchmarks.harness import measuring as m
@@ -20,15 +21,16 @@ from tests.support.far.relays import kill_relay
 from tests.support.far.slurm import Slurm
 from tests.support.far.sshd import Sshd
 
-FEW, MANY = 10, 500
+MANY = 500
 # Seconds for the polls to slow down after the last start, and then to count them.
-SETTLING, COUNTING = 25, 30
+SETTLING, COUNTING = 20, 30
 
 
 def remote(session: Session) -> Iterator[Row]:
     with Sshd() as sshd:
         yield from one_job(session, sshd)
-        yield from in_flight(session, "ssh", sshd.fields(), None)
+        # Its calls are new connections.
+        yield from in_flight(session, "ssh", sshd.fields(), lambda: range(sshd.wire.connections))
     # They stay queued: 500 running jobs are beyond a node of two cores.
     with Slurm() as slurm:
         yield from in_flight(session, "Slurm", slurm.fields(partition="closed"), slurm.calls)
@@ -63,33 +65,35 @@ def one_job(session: Session, sshd: Sshd) -> Iterator[Row]:
 
 
 def in_flight(
-    session: Session, name: str, fields: dict[str, Any], calls: Callable[[], list[str]] | None
+    session: Session, name: str, fields: dict[str, Any], calls: Callable[[], Sized]
 ) -> Iterator[Row]:
-    """One round. The jobs are stopped at the end, and their ends awaited."""
-    product, counted = Product(scratch(session)), {}
-    job = {"now": True, "command": "echo begun; exec sleep 900", **fields}
+    """One round, of one step with as many items. It is stopped at the end."""
+    product = Product(scratch(session))
+    step = {"for_each": list(range(MANY)), "max_parallel": MANY, "run": "echo up; exec sleep 900"}
+    (flow := product.home / "many.toml").write_text(
+        tomli_w.dumps({"name": "many", "steps": [step]})
+    )
+    product.run("flow", "deploy", str(flow))
     product.start()
     try:
-        for first, count in ((0, FEW), (FEW, MANY)):
-            product.apply([{"name": f"far-{n}", **job} for n in range(first, count)])
-            m.wait_until(lambda count=count: placed(product) == count, 600, 1)
-            if calls:
-                time.sleep(SETTLING)
-                before = len(calls())
-                time.sleep(COUNTING)
-                counted[f"{count} jobs"] = (len(calls()) - before) * 60 / COUNTING
+        began = time.monotonic()
+        product.apply([{"name": "many", "now": True, "flow": "many", **fields}])
+        m.wait_until(lambda: placed(product) == MANY, 600, 0.5)
+        took = f"all there in {time.monotonic() - began:.0f} s"
+        time.sleep(SETTLING)
+        before = len(calls())
+        time.sleep(COUNTING)
+        rate = (len(calls()) - before) * 60 / COUNTING
         daemon = psutil.Process(product.pid)
         # With the keeper, the relay and its clients. The far side's processes are not among them.
         memory = m.memory([daemon, *daemon.children(recursive=True)])
     finally:
-        product.run("stop", "far-*", "--yes")
+        product.run("stop", "many")
         m.wait_until(lambda: not any(folder_of(product).relay.glob("*.*")), 600, 1)
         product.kill()
         kill_relay(folder_of(product))
-    yield Row(f"{MANY} jobs in flight by {name}: memory, in MiB", "all processes here", memory, 200)
-    if calls:
-        measure = f"{MANY} jobs in flight by {name}: calls to the cluster a minute"
-        yield Row(measure, m.listed(counted, "calls", digits=0), counted[f"{MANY} jobs"], 30)
+    yield Row(f"{MANY} jobs in flight by {name}: MiB here", took, memory, 200)
+    yield Row(f"{MANY} jobs in flight by {name}: calls a minute", f"{before} before", rate, 30)
 
 
 def placed(product: Product) -> int:
