@@ -11,7 +11,7 @@ _SCHEDULES = [
     " --systemd-env /etc/default/timer --nice 10 --io idle --memory-max 500M --cpu-max 50%"
     " -- echo timer",
     "rested --every 30d --from-end --rerunnable --tag db --tag nightly -- echo rested",
-    "remote --manual --via ssh://ops@web1.invalid --via-option jump=gate.invalid -- uptime",
+    "remote --manual --off --via ssh://ops@web1.invalid --via-option jump=gate.invalid -- uptime",
     "extract --manual --ok-exit 3 --env-command 'echo KEY=sesame' --secret KEY"
     " --not-secret A_TOKEN --command 'echo \"with $KEY\"; exit 3'",
     "clean --manual -- echo cleaned",

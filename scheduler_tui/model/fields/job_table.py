@@ -85,7 +85,7 @@ ELSEWHERE = (
         "via_option",
         kinds.VIA_OPTIONS,
         "KEY=VALUE",
-        "For --via: partition=gpu, image=debian:12. KEY= drops it. Repeatable.",
+        "For --via: partition=gpu, image=debian:12. KEY= removes it. Repeatable.",
         FormRow("job", 94, blank="KEY=VALUE"),
         label="Via options",
         binding=True,
