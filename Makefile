@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Tests start the program thousands of times, which without bytecode takes far longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-lowest test-old-sqlite lint dist bench trial trial-machine clean
+.PHONY: run test test-quick test-lowest test-old-sqlite lint dist bench trial trial-machine clean
 .PHONY: test-old-cli soak promises kubernetes
 
 run: $(VENV)/.app
@@ -13,6 +13,10 @@ run: $(VENV)/.app
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest -q -n auto
+
+# What needs no server, child process or app, and a smoke test of each.
+test-quick: $(VENV)/.test
+	$(BIN)/python -m pytest -q -n auto -m quick
 
 # With each dependency at its lower bound in pyproject.toml.
 test-lowest:

@@ -12,6 +12,7 @@ from tests.support.bench import Workbench
 from tests.support.cli import Cli, commands_built_once
 from tests.support.clock import FakeClock
 from tests.support.hosts import Fleet
+from tests.support.quick import is_quick
 from tests.support.storage.postgres import PostgresServer, what_is_missing
 from tests.support.storage.templates import postgres_template, sqlite_template
 
@@ -55,14 +56,27 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("database", mark.args if mark else usual)
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "databases(*names): run on only sqlite or only postgres")
+def pytest_configure():
     # Under `nohup` or `&` children would inherit these as ignored. A handler is not inherited.
     for number in (signal.SIGINT, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
     # The usual 700 has the collector go through all that is imported, again and again.
     gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    if "quick" in config.option.markexpr:
+        for test in filter(is_quick, items):
+            test.add_marker("quick")
+
+
+@pytest.hookimpl(optionalhook=True, wrapper=True)
+def pytest_xdist_auto_num_workers(config):
+    """All but the quick tests spend half their time waiting, for a process or for the app."""
+    cores = yield
+    return cores if config.option.markexpr == "quick" else cores + 2
 
 
 def pytest_collection_finish():

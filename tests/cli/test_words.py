@@ -5,6 +5,8 @@ import re
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 from scheduler_tui.cli.command import declared_under
 from scheduler_tui.cli.command_list import CATALOG
 from scheduler_tui.cli.parsing.typer_commands import build
@@ -32,6 +34,7 @@ def messages():
     return found
 
 
+@pytest.mark.slow
 def test_each_thing_has_one_word():
     wrong = [
         (text, f"say {word}")
@@ -42,6 +45,7 @@ def test_each_thing_has_one_word():
     assert wrong == []
 
 
+@pytest.mark.slow
 def test_the_commands_that_messages_advise_exist_with_those_options():
     advised = {line for text in messages() for line in re.findall("`scheduler ([a-z][^`]*)", text)}
     assert len(advised) > 50

@@ -24,6 +24,7 @@ def planned(bench, state="succeeded"):
     return [run.planned_at for run in bench.runs() if run.state == state]
 
 
+@pytest.mark.smoke("postgres")
 def test_a_repeat_fires_at_its_time_and_not_before(bench):
     bench.add(every="5s", command="echo hello")
     bench.settle(seconds=4.999)
@@ -81,6 +82,7 @@ def test_a_restart_between_two_equal_wall_times_runs_once(bench):
     assert [run.planned_at for run in bench.runs()] == [utc("2023-10-29T00:00")]
 
 
+@pytest.mark.smoke
 def test_a_year_without_a_loop_is_one_missed_record_and_one_run(bench):
     bench.add(cron="* * * * *")
     bench.settle()

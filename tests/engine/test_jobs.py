@@ -12,6 +12,7 @@ def environment_of(bench, **typed):
     return dict(pair.split("=", 1) for pair in pairs)
 
 
+@pytest.mark.smoke
 def test_a_job_sees_its_own_environment_and_nothing_of_the_loops(bench, monkeypatch):
     monkeypatch.setenv("LEAK", "1")
     (bench.folder / ".env").write_bytes(b"\xef\xbb\xbfTOKEN=s3cret\r\n")

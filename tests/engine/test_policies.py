@@ -11,6 +11,8 @@ from scheduler_tui.workspace.schedules.pauses import close_window, open_window, 
 from tests.support.bench import GATED
 from tests.support.clock import START
 
+pytestmark = pytest.mark.smoke
+
 
 def hours(count):
     return START + timedelta(hours=count)

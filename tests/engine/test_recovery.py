@@ -29,6 +29,7 @@ def kill_keeper(bench):
     eventually(lambda: not Journal(bench.loop.folder.keepers, keeper.name).keeper_alive())
 
 
+@pytest.mark.smoke
 def test_a_job_outlives_its_loop_and_the_next_records_its_end(bench):
     attempt = start_gated(bench, f"{GATED}; echo done; exit 7")
     bench.restart_loop()
@@ -62,6 +63,7 @@ def test_a_claim_that_never_reached_the_keeper_is_started_once(bench, monkeypatc
 
 
 @pytest.mark.parametrize("landed", [True, False])
+@pytest.mark.smoke
 def test_a_commit_whose_fate_is_unknown_still_fires_once(bench, monkeypatch, landed):
     database = bench.ws.store.database
     commit = database._commit

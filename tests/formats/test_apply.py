@@ -221,6 +221,7 @@ TYPED = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 def test_export_then_apply_gives_the_same_schedules(tmp_path, clock):
     numbers = count()
 

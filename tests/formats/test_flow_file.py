@@ -143,6 +143,7 @@ def places_in(value):
             yield from places_in(item)
 
 
+@pytest.mark.slow
 def test_any_mangled_file_gives_a_flow_or_our_own_error(ws):
     chance = random.Random(5)
     documents = [tomllib.loads(path.read_text()) for path in FLOWS]

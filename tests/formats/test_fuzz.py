@@ -54,6 +54,7 @@ def mutated(rng, content):
     return content
 
 
+@pytest.mark.slow
 def test_crontabs(ws, tmp_path):
     rng, path, imported = random.Random(1), tmp_path / "crontab", 0
     for _ in range(ROUNDS):
@@ -77,6 +78,7 @@ def test_percent_is_written_as_it_is_read():
         assert split_input(join_input(command, stdin)) == (command, stdin)
 
 
+@pytest.mark.slow
 def test_files_of_schedules(ws, tmp_path):
     rng, path, created = random.Random(3), tmp_path / "file", 0
     for _ in range(ROUNDS):

@@ -62,6 +62,7 @@ def test_a_new_rule_is_not_taken_for_a_shared_one_that_was_removed(apply, cli):
 
 @pytest.mark.databases("sqlite")
 @pytest.mark.parametrize("format", ["toml", "json"])
+@pytest.mark.slow
 def test_an_export_past_the_limit_of_other_files_is_applied(cli, bench, tmp_path, format):
     for number in range(12):
         bench.add(f"job-{number}", cron="@daily", data={"a": "x" * (MIB - KIB)})

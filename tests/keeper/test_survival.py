@@ -11,6 +11,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 import scheduler_tui
 from scheduler_tui.keeper.journal import Exited, Journal, Started, journal_names
 from scheduler_tui.keeper.processes import is_same_process
@@ -44,6 +46,7 @@ def test_an_exit_wakes_the_loop_until_it_is_drained(rig):
     assert not is_readable(rig.keeper, 0)
 
 
+@pytest.mark.smoke
 def test_a_keeper_sees_its_jobs_out_and_leaves_no_zombie(tmp_path):
     with ThreadPoolExecutor() as threads:
         rig = threads.submit(Rig, tmp_path).result()

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import count
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -214,6 +215,7 @@ def _chosen(things, pick):
     return things[pick % len(things)]
 
 
+@pytest.mark.slow
 def test_the_queue_stays_sound_whatever_happens(database, tmp_path, request):
     numbers = count()
 

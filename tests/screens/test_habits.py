@@ -57,6 +57,7 @@ async def test_what_went_wrong_is_told_once(ws, clock):
         assert type(user.app.screen).__name__ == "EventsPage"
 
 
+@pytest.mark.smoke
 async def test_the_apps_own_loop_fires_and_quitting_warns(ws, bench, clock):
     bench.add(every="1h", command="echo fired")
     async with using(ws, run_loop=True) as user:

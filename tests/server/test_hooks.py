@@ -41,6 +41,7 @@ def head(token, *lines):
     return "\r\n".join([*own, *lines, "", ""])
 
 
+@pytest.mark.smoke
 async def test_a_hook_starts_its_schedule_with_the_body_as_data(bench, token, http):
     body = '\ufeff{"tag": "v1; $(false)", "command": "false"}\r\n'.encode()
     answer = await http.post("/hooks/job", headers=bearer(token), content=body)

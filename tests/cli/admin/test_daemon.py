@@ -40,6 +40,7 @@ def test_a_detached_daemon_runs_jobs_until_it_is_stopped(cli, detached):
 
 
 @pytest.mark.databases("sqlite")
+@pytest.mark.slow
 def test_the_next_daemon_has_the_last_ones_host_labels_and_ping(cli):
     def loops():
         return [(each["host"], each["labels"]) for each in cli.json("status")["loops"]]
@@ -67,6 +68,7 @@ def test_status_tells_of_trouble(cli, detached, ws):
 
 
 @pytest.mark.databases("sqlite")
+@pytest.mark.smoke
 def test_a_foreground_daemon_ends_cleanly_on_term(cli):
     with cli.start("daemon") as daemon:
         assert b"the daemon is running" in daemon.stderr.readline()

@@ -64,6 +64,7 @@ def test_a_private_store_goes_by_the_file(bench):
 
 @on_sqlite
 @pytest.mark.parametrize("way", ["team", "server"])
+@pytest.mark.slow
 def test_a_store_that_becomes_shared_keeps_the_setting_it_had(cli, ws, tmp_path, request, way):
     cli("config set keep_days 365")
     location = request.getfixturevalue("postgres_url") if way == "server" else ws.store.location

@@ -51,6 +51,7 @@ def test_many_schedules_come_in_order_of_time_and_then_name(cli, bench, clock, h
 @pytest.mark.parametrize(
     "flags", ["--cron @daily -n 999999999", "--every 1s --count 999999999 -n 0 --json"]
 )
+@pytest.mark.slow
 def test_a_preview_has_a_stated_limit(cli, flags):
     result = cli(f"preview {flags}", code=2)
     assert "--limit: it shows at most 100,000 lines" in result.err

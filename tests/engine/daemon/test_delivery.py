@@ -87,6 +87,7 @@ def test_a_message_that_keeps_failing_lets_later_ones_pass(bench, hook):
 
 
 @pytest.mark.parametrize("path", ["/silent", "/drip"])
+@pytest.mark.slow
 def test_a_target_that_never_answers_times_out_once_and_holds_up_no_other(bench, hook, path):
     rule(bench, on="overdue", url=hook.url(path))
     rule(bench, on="overdue", url=hook.url())

@@ -202,6 +202,7 @@ def deploy_called(bench, *steps, name="inner", head=""):
     deploy(bench.ws, flow_of_steps(*steps, head=head).replace('"f"', f'"{name}"', 1))
 
 
+@pytest.mark.smoke
 def test_a_called_flow_gets_its_inputs_and_a_retry_goes_on_inside_it(bench):
     fails = 'echo "$DATA_region $DATA_day"; [ -e mended ] || [ "$DATA_item" = a ]'
     deploy_called(

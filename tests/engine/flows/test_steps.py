@@ -34,6 +34,7 @@ def step_states(bench, run):
     return [view.state for view in steps_of(bench.ws, run)]
 
 
+@pytest.mark.smoke
 def test_steps_pass_results_on(bench):
     run = run_steps(
         bench,

@@ -15,6 +15,7 @@ from tests.support.clock import utc
 JOB = {"name": "job", "command": "true"}
 
 
+@pytest.mark.smoke
 async def test_ten_keys_besides_name_and_command_make_a_daily_job(ws):
     async with using(ws) as user:
         await user.press("n")
