@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import shutil
 import signal
 from collections import Counter
@@ -76,10 +77,10 @@ def proxies_of(kubeconfig):
     return [pid for pid in all_pids() if f"--kubeconfig={kubeconfig}" in arguments_of(pid)]
 
 
-def executor(cluster, user=None, **options):
+def executor(cluster, **options):
     fields = cluster.fields(**options)
     return closing(
-        executor_for(target_of("kubernetes", fields["via_option"], user, fields["path"]))
+        executor_for(target_of("kubernetes", fields["via_option"], None, fields["path"]))
     )
 
 
@@ -184,19 +185,17 @@ def test_without_a_cluster_no_proxy_is_started(cluster, tmp_path, monkeypatch, s
         far.check({"image": "any"})
 
 
-def test_a_full_quota_is_waited_for_also_across_a_relays_death(bench, cluster):
+def test_a_full_quota_is_waited_for_and_a_new_relay_knows_that_it_never_ran(bench, cluster):
     cluster.add_namespace("small")
     quotas, hard = "/api/v1/namespaces/small/resourcequotas", {"hard": {"pods": "1"}}
     cluster.call("POST", quotas, {"metadata": {"name": "few"}, "spec": hard})
     cluster.call("PATCH", f"{quotas}/few/status", {"status": hard | {"used": {"pods": "1"}}})
+    job = launch()
+    with executor(cluster, namespace="small") as dead, executor(cluster, namespace="small") as new:
+        assert dead.prepare([job]) == dead.start([job]) == {}
+        assert new.look([job.handle])[job.handle].state == "never"
+        new.forget([job.handle])
     jobs.add(bench, cluster, "echo $SCHEDULER_ATTEMPT >> starts", options={"namespace": "small"})
-    jobs.until_waiting(bench, "exceeded quota: few")
-    first = handle_of(bench)
-    # With its link silent it cannot be in the middle of another offer.
-    with cluster.silent():
-        kill_relay(bench.loop.folder)
-        cluster.wire.cut()
-    bench.step_until(lambda: jobs.attempts(bench) and handle_of(bench) != first)
     jobs.until_waiting(bench, "exceeded quota: few")
     cluster.call("PATCH", f"{quotas}/few/status", {"status": {"used": {"pods": "0"}}})
     assert (ended(bench).state, jobs.lines(bench, "starts")) == ("succeeded", ["1"])
@@ -285,6 +284,15 @@ def test_a_stop_that_the_node_does_not_confirm_ends_as_unconfirmed(bench, cluste
     assert not is_alive(container.process.pid)
 
 
+def test_a_stop_that_the_login_may_not_carry_out_is_unconfirmed(bench, cluster):
+    cluster.add_namespace("kept", [RULES[0] | {"verbs": ["create", "list"]}, *RULES[1:]])
+    options = {"namespace": "kept", "node-selector": "disk=tape", "silence": "3s"}
+    jobs.add(bench, cluster, "true", options=with_grace(bench.folder, 0) | options)
+    jobs.until_waiting(bench, "Unschedulable")
+    jobs.stop(bench)
+    assert re.search("unconfirmed: .* cannot delete", ended(bench).error)
+
+
 def test_a_job_that_ignores_a_stop_is_killed(bench, cluster):
     started(bench, cluster, f"trap '' TERM; {WAITING}", options=with_grace(bench.folder, 1))
     jobs.stop(bench)
@@ -342,11 +350,18 @@ def test_a_pod_ends_also_if_nobody_wants_its_output(cluster):
     assert (seen.exit_code, seen.size < 5 << 20) == (3, True)
 
 
-def test_output_goes_on_after_a_broken_connection_with_no_gap_or_repeat(bench, cluster):
-    started(bench, cluster, f"seq 1000; head -c 40000 /dev/zero | tr '\\0' x; {WAITING}")
-    with cluster.wire.down():
-        jobs.until_waiting(bench, "cannot reach")
+def end_unheard(bench, cluster, container):
+    with cluster.silent():
         bench.open_gate()
+        eventually(lambda: container.is_over)
+        cluster.wire.cut()
+
+
+def test_output_goes_on_after_a_broken_connection_with_no_gap_or_repeat(bench, cluster):
+    container = started(
+        bench, cluster, f"seq 1000; head -c 40000 /dev/zero | tr '\\0' x; {WAITING}"
+    )
+    end_unheard(bench, cluster, container)
     numbers = "".join(f"{number + 1}\n" for number in range(1000))
     assert bench.output(ended(bench)) == f"{numbers}{'x' * 40000}before\nafter\n"
 
@@ -354,12 +369,10 @@ def test_output_goes_on_after_a_broken_connection_with_no_gap_or_repeat(bench, c
 @pytest.mark.parametrize("is_relay_new", [True, False])
 def test_a_log_that_was_rotated_meanwhile_says_so(bench, cluster, is_relay_new):
     container = started(bench, cluster)
-    with cluster.wire.down():
-        jobs.until_waiting(bench, "cannot reach")
-        container.rotate()
-        if is_relay_new:
-            kill_relay(bench.loop.folder)
-        bench.open_gate()
+    container.rotate()
+    if is_relay_new:
+        kill_relay(bench.loop.folder)
+    end_unheard(bench, cluster, container)
     before, _, notice, after = bench.output(ended(bench)).splitlines()
     assert (before, "dropped older output" in notice, after) == ("before", True, "after")
 
@@ -375,7 +388,10 @@ def test_a_long_report_and_a_flood_come_back_apart(bench, cluster):
 
 def test_a_report_that_is_lost_with_the_log_is_no_success(bench, cluster, node):
     node.serves_logs = False
-    run = jobs.run(bench, cluster, 'echo {} > "$SCHEDULER_OUTPUT"')
+    jobs.add(bench, cluster, 'until [ -e gate ]; do sleep 0.05; done; echo {} >"$SCHEDULER_OUTPUT"')
+    jobs.until_waiting(bench, "its output cannot be read")
+    bench.open_gate()
+    run = ended(bench)
     assert (run.state, run.error) == ("failed", "its report is lost with its log; exit code 0")
     assert "the end of its output may be missing" in bench.output(run)
 

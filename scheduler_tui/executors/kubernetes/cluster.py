@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from scheduler_tui.executors.executor import Launch, Seen, Target
+from scheduler_tui.executors.executor import Launch, Seen, Target, UnreachableError
 from scheduler_tui.executors.kubernetes.api import Api
 from scheduler_tui.executors.kubernetes.endings import cause_of, ending
 from scheduler_tui.executors.kubernetes.kubectl import Kubectl, RefusedError
@@ -99,8 +99,14 @@ class Cluster:
             if (answer := self._api.sure_call("GET", f"secrets/{handle}")).is_ok:
                 found[handle] = b64decode(answer.body["data"]["secrets"]).decode()
 
-        self._api.connect()
-        self._api.for_each(fetch, handles)
+        try:
+            self._api.connect()
+            self._api.for_each(fetch, handles)
+        except UnreachableError:
+            # This is why the relay reads nothing, and not that it wants nothing.
+            for attempt in self._attempts.values():
+                attempt.log.rounds_unread = 0
+            raise
         return found
 
     def stop(self, handles: Sequence[str]) -> None:
@@ -216,13 +222,13 @@ class Cluster:
     def _of_pod(self, attempt: _Attempt, pod: Pod, place: str) -> Seen:
         log, is_stopped = attempt.log, attempt.is_stopped
         has_ended = pod.is_over or pod.is_removed or bool(pod.start_error)
-        why = pod.waits
+        why, is_overdue = pod.waits or log.trouble, False
         if not has_ended and (pod.is_deleted or attempt.is_deleted):
             attempt.ending_since = attempt.ending_since or time.monotonic()
             doubt = attempt.undeletable or f"{pod.node} has not said that it ended"
             cause = cause_of(pod, is_stopped=is_stopped)
             why = f"its stop is unconfirmed: {doubt}" if is_stopped else cause
-            if has_ended := self._linked_for(attempt.ending_since) > pod.grace + self._silence:
+            if is_overdue := self._linked_for(attempt.ending_since) > pod.grace + self._silence:
                 log.give_up(doubt)
         seen = Seen(
             "running" if pod.has_started else "waiting",
@@ -233,7 +239,9 @@ class Cluster:
             started_at=self._time(pod.started_at) if pod.has_started else None,
             ended_at=self._time(pod.ended_at),
         )
-        if has_ended and (log.is_finished or not pod.has_started):
+        if is_overdue and attempt.undeletable:
+            return seen._replace(state="gone", why=f"unconfirmed: {attempt.undeletable}")
+        if is_overdue or (has_ended and (log.is_finished or not pod.has_started)):
             return ending(seen, pod, log.transcript, is_stopped=is_stopped)
         return seen
 

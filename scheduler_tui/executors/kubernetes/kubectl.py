@@ -106,8 +106,9 @@ class Proxy:
     def connect(self) -> socket.socket:
         line = socket.socket(socket.AF_UNIX)
         try:
-            line.settimeout(self._silence)
+            # In this order, it waits for its turn when hundreds connect at once.
             line.connect(self._path)
+            line.settimeout(self._silence)
             # The folder is another user's, who could link its socket to one of root's.
             if self._uid is not None and hasattr(socket, "SO_PEERCRED"):
                 peer = line.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)

@@ -38,6 +38,11 @@ class Log:
         self._rest, self._open_at = _SOONEST, 0.0
         self._heard_at = self._opened_at = time.monotonic()
 
+    @property
+    def trouble(self) -> str | None:
+        complaint = self.transcript.complaint
+        return f"its output cannot be read: {complaint}" if complaint else None
+
     def tend(self, pod: Pod) -> None:
         """Opens its stream when that is due, and gives up on what cannot be had."""
         now, had_ended = time.monotonic(), self._pod.is_over or self._pod.is_removed

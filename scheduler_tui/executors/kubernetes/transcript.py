@@ -68,8 +68,8 @@ class Transcript:
             stamp = found[0] if (found := _STAMP.match(piece)) else b""
             piece = piece[len(stamp) :]
         self._stamp_of_line = None if piece.endswith(b"\n") else stamp
+        self.complaint = "" if stamp else piece[:300].decode(errors="replace").strip()
         if not stamp:
-            self.complaint = piece[:300].decode(errors="replace").strip()
             return
         if self.is_behind and not (piece := self._new_part(stamp, piece)):
             return
