@@ -253,7 +253,8 @@ def test_other_shells_serve_as_well(bench, sshd, shell, tmp_path):
     # With only these programs, and so without setsid, unless the shell brings its own.
     (bin_ := tmp_path / "bin").mkdir()
     (bin_ / "sh").symlink_to(program)
-    for name in ("cat", "date", "dd", "ls", "mkdir", "mkfifo", "rm", "sleep", "timeout", "printf"):
+    utilities = ("awk", "cat", "date", "dd", "ls", "mkdir", "mkfifo", "printf", "rm", "sleep")
+    for name in (*utilities, "timeout"):
         (bin_ / name).symlink_to(shutil.which(name))
     config = with_settings(sshd, tmp_path, SetEnv=f"FAR_PATH={bin_}")
     odd = "a\\n'b' é\n"

@@ -3,35 +3,30 @@
 # It needs no link to the scheduler. Its arguments are the folder, and the timeout in seconds or 0.
 cd "$1" || exit 0
 exec </dev/null >/dev/null 2>&1
-folder=$PWD timeout=$2 job='' how='' alarm=''
+folder=$PWD timeout=$2 job='' how='' alarm='' apart='' told=''
 
-# Each living process, with its parent and its session or, without /proc, its group.
-processes() {
-  if [ -r /proc/self/stat ]; then
-    for file in /proc/[0-9]*/stat; do
-      read -r line <"$file" || continue
-      set -- ${line##*) }
-      echo "${line%% *} $1 $2 $4"
-    done
-  else
-    ps -A -o pid= -o state= -o ppid= -o pgid=
-  fi
-}
-
-# Sets `family` to the living among these processes, their sessions and their descendants.
+# Sets `family` to the living among these processes, their sessions and their descendants, leaving
+# out the group `told`. A loop of the shell's own would be too slow when hundreds of jobs end at once.
 find_family() {
-  known=" $* " family=' ' before='' all=$(processes)
-  while [ "$family" != "$before" ]; do
-    before=$family
-    while read -r pid state parent session; do
-      case $state in Z*) continue ;; esac
-      case $family in *" $pid "*) continue ;; esac
-      case $known$family in *" $pid "* | *" $parent "* | *" $session "*) family="$family$pid " ;; esac
-    done <<END
-$all
-END
-  done
-  [ "$family" != ' ' ]
+  family=$(
+    if [ -r /proc/self/stat ]; then
+      cat /proc/[0-9]*/stat
+    else
+      ps -A -o pid= -o state= -o ppid= -o pgid= -o pgid=
+    fi | awk -v given="$*" -v told="$told" '
+      { sub(/ \(.*\)/, "") }
+      $2 !~ /^Z/ { parent[$1] = $3; group[$1] = $4; session[$1] = $5 }
+      END {
+        for (n = split(given, ids); n; n--) known[ids[n]]
+        do {
+          more = 0
+          for (pid in parent)
+            if (!(pid in known) && (parent[pid] in known || session[pid] in known)) known[pid] = more = 1
+        } while (more)
+        for (pid in known) if (pid in parent && group[pid] != told) print pid
+      }'
+  )
+  [ -n "$family" ]
 }
 
 # TERM at once, and KILL for whatever is left after ten seconds.
@@ -39,9 +34,12 @@ end_job() {
   how=${how:-$1}
   [ -n "$job" ] || return 0
   trap '' TERM ALRM
+  [ -n "$apart" ] && kill -TERM "-$job" && told=$job && kill -CONT "-$job"
   find_family "$job" && kill -TERM $family && kill -CONT $family
+  told=''
   for rest in 0 1 1 1 1 1 1 1 1 1 1; do
     sleep "$rest"
+    [ -n "$family" ] || kill -0 "-$job" || kill -0 "$job" || return 0
     find_family "$job" $family || return 0
   done
   for rest in 0 0 1 1 1 1 1; do
@@ -78,7 +76,7 @@ elif mkfifo pipe 2>refused; then
   # Through a pipe, since `>/dev/stderr` in the job would empty a plain file.
   (trap '' TERM; cat >>output || cat >/dev/null) <pipe &
   copier=$!
-  if command -v setsid; then apart=setsid; else apart=''; set -m; fi
+  if command -v setsid; then apart=setsid; else set -m; fi
   (trap - INT QUIT; exec $apart sh job "$folder") >pipe 2>&1 <stdin &
   job=$!
   set +m
