@@ -55,12 +55,15 @@ promises: $(VENV)/.test
 dist:
 	PYTHON=$(PYTHON) scripts/check_package.sh
 
+# vulture is told of the screens that are opened by name. It does not see the tests, so code that
+# only they use counts as dead.
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/vulture
+	sed -nE 's/.*"[a-z_.]+:([A-Za-z_]+)",$$/\1/p' screens/routes.py screens/home.py > $(VENV)/opened_by_name.py
+	$(BIN)/vulture scheduler_tui screens storage $(VENV)/opened_by_name.py
 
 # In an environment of its own, with the product installed as its users install it.
 bench:
