@@ -67,6 +67,8 @@ class Seen(NamedTuple):
     # What it wrote to SCHEDULER_OUTPUT, up to `RESULT_LIMIT`.
     report: str | None = None
     cpu_seconds: float | None = None
+    # Why its stop does not get through, although the far side tells of other attempts.
+    unstoppable: str | None = None
 
 
 class UnreachableError(Exception):

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from shlex import join, quote
-from urllib.parse import urlsplit
 
 from scheduler_tui.executors.clients import Clients, last_line
 from scheduler_tui.executors.executor import Executor, Launch, Seen, Target, UnreachableError
@@ -18,6 +17,8 @@ _LASTING = (
     "Permission denied|Host key verification failed|Too many authentication failures"
     "|Can't open user config|Bad owner or permissions|bad configuration option|no matching"
 )
+# ssh puts a jump host into a shell's command line as it is.
+_HOP = r"(ssh://)?(\w[\w.@-]*@)?(\w[\w.-]*|\[[\da-fA-F:.]+\])(:\d+)?"
 # Seconds for a watcher to claim its folder.
 _TO_CLAIM = 30.0
 
@@ -28,21 +29,25 @@ def connect(target: Target) -> Executor:
 
 def ssh_command(target: Target) -> list[str]:
     """Host keys are left to the user's configuration. In batch mode ssh accepts no unknown one."""
-    address = urlsplit(target.via)
+    address = _address(target)
     argv = ["ssh", "-T", "-o", "BatchMode=yes", "-o", "RemoteCommand=none"]
     # It may use a master connection, but must not become one: it is ended without warning.
     argv += ["-o", "ControlMaster=no", "-o", "ClearAllForwardings=yes"]
     for name, value in target.options:
+        if name == "jump" and not re.fullmatch(f"{_HOP}(,{_HOP})*", value, re.ASCII):
+            raise UnreachableError("jump must be like [user@]host[:port]", is_lasting=True)
         argv += [_FLAGS[name], value] if name in _FLAGS else []
-    argv += ["-l", address.username] if address.username else []
-    argv += ["-p", str(address.port)] if address.port else []
-    return [*argv, "--", _host(target), "sh"]
+    argv += ["-l", address["user"]] if address["user"] else []
+    argv += ["-p", address["port"]] if address["port"] else []
+    return [*argv, "--", address["host"], "sh"]
 
 
-def _host(target: Target) -> str:
-    """As it was typed, since ssh's aliases mind letter case."""
-    netloc = urlsplit(target.via).netloc.rpartition("@")[2]
-    return re.sub(r":\d+$", "", netloc).strip("[]")
+def _address(target: Target) -> re.Match[str]:
+    """As it was typed, for ssh to judge: its aliases mind letter case."""
+    form = r"ssh://(?:(?P<user>.*)@)?\[?(?P<host>.*?)\]?(?::(?P<port>\d+))?"
+    address = re.fullmatch(form, target.via)
+    assert address
+    return address
 
 
 class _SshFolders(Folders):
@@ -59,7 +64,7 @@ class _SshFolders(Folders):
 
 class Ssh:
     def __init__(self, target: Target) -> None:
-        self._host = _host(target)
+        self._host = _address(target)["host"]
         argv, clients = ssh_command(target), Clients(target)
         folders = self._folders = _SshFolders(target, lambda: clients.open(argv), is_beside=True)
         # When each was started or first looked at, until its watcher has shown itself.

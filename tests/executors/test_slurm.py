@@ -14,6 +14,7 @@ from scheduler_tui.engine.daemon.doctor import examine
 from scheduler_tui.executors.executor import Launch, Target, executor_for
 from scheduler_tui.executors.slurm import listing
 from scheduler_tui.keeper.processes import is_alive
+from scheduler_tui.workspace.runs.actions import stop_run
 from tests.support.far import jobs
 from tests.support.far.jobs import WAITING
 from tests.support.far.relays import kill_relay
@@ -164,6 +165,20 @@ def test_output_and_the_result_come_while_the_controller_is_silent(bench, slurm)
         bench.open_gate()
         run = only_run(bench)
     assert (run.exit_code, bench.output(run)) == (7, "before\nafter\n")
+
+
+def test_a_stop_that_the_controller_does_not_hear_holds_up_no_other_job(bench, slurm):
+    jobs.add(bench, slurm, WAITING, "other", options=BRIEF)
+    jobs.add(bench, slurm, "echo before; exec sleep 600", options=BRIEF)
+    bench.step_until(lambda: jobs.lines(bench, "starts") and jobs.attempts(bench)[0].started_at)
+    with slurm.silent():
+        stop_run(bench.ws, bench.runs("job")[0].id)
+        jobs.until_waiting(bench, "its stop is unconfirmed")
+        bench.open_gate()
+        bench.step_until(lambda: bench.runs("other")[0].exit_code == 7)
+    bench.settle()
+    assert bench.states() == ["cancelled"]
+    assert "unconfirmed" not in bench.runs("job")[0].error
 
 
 def test_a_relay_that_dies_after_sbatch_finds_the_job_by_its_name(bench, slurm, wrap, tmp_path):

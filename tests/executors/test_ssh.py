@@ -84,6 +84,13 @@ def test_the_loops_agent_and_a_jump_host_are_used(bench, sshd, tmp_path, monkeyp
     assert sshd.wire.connections - before == 2
 
 
+def test_a_jump_host_is_never_read_by_a_shell(bench, sshd, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    run = jobs.run(bench, sshd, "true", options={"jump": "gate$(cd;touch${IFS}read)"})
+    assert not (tmp_path / "read").exists()
+    assert "jump must be like" in run.error
+
+
 def test_a_host_that_is_down_is_waited_for_and_the_run_says_so(bench, sshd, cli):
     jobs.add(bench, sshd, "echo ran")
     with sshd.wire.down():
@@ -128,6 +135,18 @@ def test_a_stop_while_the_link_is_down_says_so_and_takes_effect_once_it_is_back(
     bench.settle()
     assert bench.states() == ["cancelled"]
     assert "unconfirmed" not in bench.runs()[0].error
+    assert not any(is_alive(int(pid)) for pid in jobs.lines(bench, "pids"))
+
+
+def test_an_unconfirmed_stop_is_taken_up_by_the_next_relay(bench, sshd):
+    jobs.add(bench, sshd, FAMILY, options={"patience": "1s"})
+    bench.step_until(lambda: len(jobs.lines(bench, "pids")) == 2)
+    with sshd.wire.down():
+        jobs.stop(bench)
+        bench.settle()
+        assert "unconfirmed" in bench.runs()[0].error
+        assert kill_relay(bench.loop.folder)
+    jobs.until_forgotten(bench, sshd)
     assert not any(is_alive(int(pid)) for pid in jobs.lines(bench, "pids"))
 
 

@@ -97,7 +97,7 @@ class Monitor:
         It gives the same results again until it hears that they are recorded.
         """
         self._read_journals()
-        if self.elsewhere:
+        if self.elsewhere or "_remote" in vars(self):
             self._remote.read(self._remote_attempts())
         left_out = self._ws.store.set_aside.runs
         attempts = [each for each in self.open.values() if each.run_id not in left_out]

@@ -49,11 +49,13 @@ class Remote:
         self._stopped: set[str] = set()
         self._never_left: set[str] = set()
         self._started_at = -_RESTART_AFTER
+        self._has_leftovers = False
         self._desk.make()
 
     def take_over(self, attempts: Iterable[Attempt], keepers: Collection[str]) -> None:
         """Makes the desk agree with the store. `keepers` are those that have a folder here."""
         desk, files = self._desk, self._desk.files()
+        desk.remove_drafts()
         for attempt in attempts:
             handle = _handle(attempt)
             is_left = WATCH in files.pop(handle, ()) or attempt.started_at or attempt.place
@@ -83,7 +85,10 @@ class Remote:
     def read(self, attempts: Collection[Attempt]) -> None:
         if (text := self._desk.news_text()) != self._text:
             self._text, self._news = text, read_news(text)
-        if not all(map(self.has_ended, attempts)):
+        if self._has_leftovers and not attempts:
+            # Ended runs that the relay has yet to stop, or to clear away, on the far side.
+            self._has_leftovers = any(DONE in kinds for kinds in self._desk.files().values())
+        if self._has_leftovers or not all(map(self.has_ended, attempts)):
             self._keep_relay()
 
     def has_ended(self, attempt: Attempt) -> bool:
@@ -140,8 +145,11 @@ class Remote:
 
     def _mark(self, handles: Collection[str], kind: str) -> None:
         for handle in handles:
-            self._desk.leave(handle, kind)
+            # Its age says for how long the relay has been trying.
+            if not self._desk.has(handle, kind):
+                self._desk.leave(handle, kind)
         if handles:
+            self._has_leftovers |= kind == DONE
             self._call()
 
     def _call(self) -> None:

@@ -100,6 +100,14 @@ class Desk:
         for kind in kinds:
             (self.path / f"{handle}.{kind}").unlink(missing_ok=True)
 
+    def has(self, handle: str, kind: str) -> bool:
+        return (self.path / f"{handle}.{kind}").exists()
+
+    def remove_drafts(self) -> None:
+        """Those that a crash or a full disk kept a loop from finishing. A job's holds secrets."""
+        for draft in self.path.glob("draft-*.*"):
+            draft.unlink(missing_ok=True)
+
     def sync(self) -> None:
         folder = os.open(self.path, os.O_RDONLY)
         try:

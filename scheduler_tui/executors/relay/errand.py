@@ -75,12 +75,17 @@ class Errand:
         assert self.end
         seen, self.is_over = self.end, True
         if not self.is_going:
+            # Only to close its file: nobody waits for the news.
+            self._close(self.news)
             return
         facts = {name: getattr(seen, name) for name in Seen._fields if name in News._fields}
         news = News(**facts)._replace(place=self.news.place, started_at=self.news.started_at)
         # One that was stopped while it waited has no record of its own.
         if seen.state == "gone" and self.is_told_to_stop:
             news = news._replace(stopped=True)
+        if news.report and self.copy is None:
+            why = "its report could not be masked: the far side has lost the list of its secrets"
+            news = news._replace(report=None, why=news.why or why)
         ended_at = max(_when(seen.ended_at), news.started_at or 0)
         self._close(news._replace(ended_at=ended_at))
 

@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -13,6 +14,9 @@ from scheduler_tui.executors.relay.desk import News, Watch
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.keeper.launch.order import LAUNCHER, Findings, order_for
 from scheduler_tui.keeper.masking.mask import Mask
+
+# A shell drops the first, and the others have no bytes.
+_NOT_TEXT = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 
 
 def needs_launcher(job: Job) -> bool:
@@ -34,6 +38,10 @@ def launch_for(handle: str, job: Job, watch: Watch) -> Launch | News:
             why = mask.whole(found.error or "its variables could not be read")
             return News("ended", start_error=why, may_pass=found.may_pass)
         env = {name: v for name, v in found.env.items() if name in env or local.get(name) != v}
+    texts = {"its command": "".join([*job.argv, job.script or "", job.cwd]), "its input": job.stdin}
+    for what, text in (texts | {f"the variable {name}": v for name, v in env.items()}).items():
+        if odd := _NOT_TEXT.search(text or ""):
+            return News("ended", start_error=f"{what} is not text: it holds {odd[0]!a}")
     same = {name: getattr(job, name) for name in ("argv", "script", "cwd", "stdin", "data")}
     return Launch(
         handle,

@@ -4,8 +4,16 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 
-from scheduler_tui.executors.executor import Launch, Seen, Target, UnreachableError, executor_for
+from scheduler_tui.executors.executor import (
+    Executor,
+    Launch,
+    Seen,
+    Target,
+    UnreachableError,
+    executor_for,
+)
 from scheduler_tui.executors.relay.desk import DONE, JOB, Desk, News, ring
 from scheduler_tui.executors.relay.errand import Errand
 from scheduler_tui.executors.relay.launches import launch_for, needs_launcher
@@ -33,7 +41,9 @@ class Link:
     def __init__(self, target: Target, desk: Desk, publish: Callable[[], object]) -> None:
         self._desk = desk
         self._publish = publish
-        self._executor = executor_for(target)
+        self._target = target
+        self._made: Executor | None = None
+        self._is_asleep = self._is_retired = False
         self._errands: dict[str, Errand] = {}
         self._woken = threading.Event()
         self._duds = 0
@@ -49,13 +59,32 @@ class Link:
             self.is_asked = False
             self._woken.set()
 
+    def retire(self) -> bool:
+        """Once it has no attempts. False while it keeps its connection for more."""
+        if self._is_asleep:
+            self._is_retired = True
+            self._woken.set()
+        return self._is_retired
+
+    @property
+    def _executor(self) -> Executor:
+        """Made within a round, so that a failure is only this target's."""
+        self._made = self._made or executor_for(self._target)
+        return self._made
+
+    def _disconnect(self) -> None:
+        if self._made:
+            self._made.close()
+
     def _serve(self) -> None:
         rest = _SOONEST
-        while True:
+        while not self._is_retired:
             is_idle = not any(each.has_work for each in self._errands.copy().values())
             if is_idle and not self._woken.wait(IDLE):
-                self._executor.close()
+                self._disconnect()
+                self._is_asleep = True
                 self._woken.wait()
+                self._is_asleep = False
             if self._woken.wait(rest):
                 self._woken.clear()
                 rest = _SOONEST
@@ -66,7 +95,7 @@ class Link:
                 rest = self._miss(errands, error, rest)
             except Exception as error:  # The thread's end would leave its jobs unwatched.
                 traceback.print_exc()
-                self._executor.close()
+                self._disconnect()
                 rest = self._miss(errands, UnreachableError(f"the relay failed: {error!r}"), rest)
             self._publish()
 
@@ -119,7 +148,9 @@ class Link:
                 ready.append((errand, launch))
         if ready:
             self._refuse(self._executor.prepare([launch for _, launch in ready]))
-        if not (ready := [(errand, launch) for errand, launch in ready if not errand.is_over]):
+        # Connecting can take long enough for a stop to come.
+        ready = [(each, made) for each, made in ready if not (each.is_over or each.stop_asked_at)]
+        if not ready:
             return False
         for errand, launch in ready:
             # From here on nobody starts it again, even after a power cut: they only look.
@@ -158,6 +189,8 @@ class Link:
             made = launch_for(errand.handle, job, errand.watch)
         except (OSError, UnreachableError) as error:
             made = News("ended", start_error=str(error))
+        except Exception as error:  # Otherwise it would wait for ever, or hold up the others.
+            made = News("ended", start_error=f"the relay failed: {type(error).__name__}")
         if isinstance(made, News):
             errand.end_unstarted(made)
         else:
@@ -169,7 +202,10 @@ class Link:
         seen = {each.handle: each.end or looked[each.handle] for each in errands}
         self._count_duds([each for each in errands if each.copy], seen)
         for errand in errands:
-            errand.see(seen[errand.handle])
+            if why := seen[errand.handle].unstoppable:
+                self._miss([errand], UnreachableError(why), _LATEST)
+            else:
+                errand.see(seen[errand.handle])
         going = [each for each in errands if each.is_going]
         has_more = self._copy_output(going, seen)
         for errand in errands:
@@ -191,7 +227,9 @@ class Link:
         has_text = (each for each in errands if seen[each.handle].size or each.end)
         if adopted := {each.handle: each for each in has_text if each.copy is None}:
             for handle, secrets in self._executor.secrets(list(adopted)).items():
-                adopted[handle].copy = OutputCopy(adopted[handle].watch, secrets)
+                # A power cut there may have left only a part of them.
+                with suppress(ValueError):
+                    adopted[handle].copy = OutputCopy(adopted[handle].watch, secrets)
         # Output whose secrets are no longer known is not read.
         copies = {each.handle: each.copy for each in errands if each.copy}
         printing = [handle for handle, copy in copies.items() if copy.wanted(seen[handle], 1)]

@@ -61,6 +61,10 @@ class Relay:
             for errand in [each for each in self._errands.values() if each.is_forgotten]:
                 self._desk.remove(errand.handle, JOB, STOP, WATCH, DONE)
                 del self._errands[errand.handle]
+            used = {each.watch.target for each in self._errands.values()}
+            for target in self._links.keys() - used:
+                if self._links[target].retire():
+                    del self._links[target]
             self._files = self._desk.files()
             for handle, kinds in self._files.items():
                 self._take_in(handle, kinds)
@@ -89,7 +93,9 @@ class Relay:
                 if DONE in kinds:
                     self._desk.remove(handle, JOB, STOP, WATCH, DONE)
                 return
-            errand = Errand(handle, watch, self._told.get(handle), is_sent=JOB not in kinds)
+            # Not by `kinds`: a listing may show a new file, and miss the one written before it.
+            is_sent = not self._desk.has(handle, JOB)
+            errand = Errand(handle, watch, self._told.get(handle), is_sent=is_sent)
             errand.hear(is_stopped=STOP in kinds, is_done=DONE in kinds)
             if watch.target not in self._links:
                 self._links[watch.target] = Link(watch.target, self._desk, self.publish)

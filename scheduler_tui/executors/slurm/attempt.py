@@ -33,7 +33,7 @@ class Attempt:
         # As last heard of, even if Slurm has forgotten it since.
         self.job: Job | None = None
         self.refusal: str | None = None
-        self.is_stopped = False
+        self.is_stopped = self.awaits_cancel = False
         self.record = Record("unclaimed")
         # What Slurm said before this time says nothing of the folder's present state.
         self.changed_at = time.monotonic()

@@ -54,23 +54,24 @@ class Slurm:
             listing.hurry()
         attempts = {handle: self._attempts[handle] for handle in handles}
         listing.refresh_if_due(handles)
+        trouble = self._cancel_stopped(handles) or listing.trouble
         self._hear(handles)
         self._read(handles, [handle for handle, each in attempts.items() if each.needs_fence])
         seen = {handle: each.seen(listing, self._folders.root) for handle, each in attempts.items()}
         # Output and results come through the folder. Only a stop depends on the controller.
-        stopped = [seen[handle].state for handle, each in attempts.items() if each.is_stopped]
-        if listing.trouble and stopped and set(stopped) <= {"waiting", "running"}:
-            raise UnreachableError(str(listing.trouble))
+        for handle, each in attempts.items():
+            if trouble and each.is_stopped and seen[handle].state in ("waiting", "running"):
+                seen[handle] = seen[handle]._replace(unstoppable=str(trouble))
         return seen
 
     def stop(self, handles: Sequence[str]) -> None:
         self._folders.stop(handles)
-        for handle in handles:
-            self._attempts[handle].is_stopped = True
         self._read(handles)
-        # The others cannot start any more, and `forget` takes them out of the queue.
-        may_run = ("running", "unclaimed")
-        self._cancel([each for each in handles if self._attempts[each].record.state in may_run])
+        for attempt in map(self._attempts.__getitem__, handles):
+            attempt.is_stopped = True
+            # The others cannot start any more, and `forget` takes them out of the queue.
+            attempt.awaits_cancel = attempt.record.state in ("running", "unclaimed")
+        self._cancel_stopped(handles)
 
     def forget(self, handles: Sequence[str]) -> None:
         self._folders.forget(handles)
@@ -93,6 +94,17 @@ class Slurm:
         for handle, record in self._folders.look(handles, to_fence).items():
             if self._attempts[handle].read(record):
                 self._listing.hurry()
+
+    def _cancel_stopped(self, handles: Sequence[str]) -> UnreachableError | None:
+        """Returns why not. Each look tries again, and serves the other attempts all the same."""
+        due = [each for each in handles if self._attempts[each].awaits_cancel]
+        try:
+            self._cancel(due)
+        except UnreachableError as error:
+            return error
+        for handle in due:
+            self._attempts[handle].awaits_cancel = False
+        return None
 
     def _cancel(self, handles: Sequence[str]) -> None:
         """By numbers that Slurm has just given for their names: it may reuse an old one."""
