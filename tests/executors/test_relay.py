@@ -85,6 +85,12 @@ def test_a_listing_that_missed_the_job_does_not_lose_it(post, monkeypatch):
     assert post.end().exit_code == 0
 
 
+def test_a_file_that_a_loop_is_still_writing_is_left_alone(post):
+    (draft := post.desk.path / f"draft-{post.handle}.{DONE}").touch()
+    post.relay.tend()
+    assert draft.exists()
+
+
 def test_a_stop_that_comes_while_it_connects_keeps_the_job_from_starting(post, monkeypatch):
     def connect(target):
         ssh = Ssh(target)

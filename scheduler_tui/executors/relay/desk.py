@@ -24,6 +24,7 @@ from scheduler_tui.keeper.files import create, file_mode, make_folder
 from scheduler_tui.keeper.job import Job
 
 JOB, WATCH, STOP, DONE = "job", "watch", "stop", "done"
+_DRAFT = "draft-"
 _Record = TypeVar("_Record", bound=NamedTuple)
 
 
@@ -89,7 +90,7 @@ class Desk:
         with suppress(FileNotFoundError):
             for name in os.listdir(self.path):
                 handle, _, kind = name.partition(".")
-                if kind in (JOB, WATCH, STOP, DONE):
+                if kind in (JOB, WATCH, STOP, DONE) and not name.startswith(_DRAFT):
                     found[handle].add(kind)
         return dict(found)
 
@@ -105,7 +106,7 @@ class Desk:
 
     def remove_drafts(self) -> None:
         """Those that a crash or a full disk kept a loop from finishing. A job's holds secrets."""
-        for draft in self.path.glob("draft-*.*"):
+        for draft in self.path.glob(f"{_DRAFT}*.*"):
             draft.unlink(missing_ok=True)
 
     def sync(self) -> None:
@@ -145,7 +146,7 @@ class Desk:
 
     def _write(self, name: str, value: object) -> None:
         """Whole or not at all."""
-        draft = f"{self.path}/draft-{name}"
+        draft = f"{self.path}/{_DRAFT}{name}"
         with open(create(draft), "w", encoding="ascii") as file:
             file.write(json.dumps(value))
         os.replace(draft, self.path / name)
