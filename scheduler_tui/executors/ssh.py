@@ -17,7 +17,7 @@ _LASTING = (
     "Permission denied|Host key verification failed|Too many authentication failures"
     "|Can't open user config|Bad owner or permissions|bad configuration option|no matching"
 )
-# ssh puts a jump host into a shell's command line as it is.
+# ssh puts a jump host into a shell's command line, and older releases do not check it first.
 _HOP = r"(ssh://)?(\w[\w.@-]*@)?(\w[\w.-]*|\[[\da-fA-F:.]+\])(:\d+)?"
 # Seconds for a watcher to claim its folder.
 _TO_CLAIM = 30.0
