@@ -32,6 +32,9 @@ from scheduler_tui.planner.slots import free_slots
 from scheduler_tui.planner.tasks import move_task
 from scheduler_tui.timing.durations import format_duration
 
+# Seconds. A job that ends within them has its start recorded with its end, in one write.
+SHORT_JOB = 0.05
+
 
 # In each result, the attempt carries what the keeper has said of its process.
 class Started(NamedTuple):

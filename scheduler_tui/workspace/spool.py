@@ -76,7 +76,8 @@ class HostFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.keepers = path / "keepers"
-        self.relay = path / "relay"
+        # One for each user, since a relay has the keys and the logins of whoever started it.
+        self.relay = path / f"relay-{os.geteuid()}"
         self.wakeup = path / "bell"
         self.log = path / "daemon.log"
         # What keeps the loop from working, for as long as it does.
@@ -95,6 +96,10 @@ class HostFolder:
             return os.readlink(self.path / "mark")
         except FileNotFoundError:
             return None
+
+    def other_relays(self) -> list[Path]:
+        """Those of teammates who have run this host's loop."""
+        return [each for each in self.path.glob("relay-*") if each != self.relay]
 
     def drain_seconds(self) -> float | None:
         try:

@@ -204,6 +204,30 @@ def test_a_job_that_the_far_sides_shutdown_ends_says_so(bench, sshd):
     assert (bench.runs()[0].state, bench.runs()[0].reason) == ("failed", "interrupted")
 
 
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_a_teammates_job_waits_for_a_loop_with_their_keys(bench, sshd, is_stopped):
+    jobs.add(bench, sshd, WAITING)
+    jobs.until_printed(bench)
+    kill_relay(folder := bench.loop.folder)
+    bench.restart_loop()
+    theirs = folder.relay.rename(folder.path / "relay-54321")
+    jobs.until_waiting(bench, "only a loop of theirs can follow it")
+    if is_stopped:
+        jobs.stop(bench)
+        bench.settle()
+        assert "unconfirmed: a teammate's loop" in bench.runs()[0].error
+    assert not kill_relay(folder)
+    bench.restart_loop()
+    shutil.rmtree(folder.relay)
+    theirs.rename(folder.relay)
+    if not is_stopped:
+        bench.open_gate()
+    bench.settle()
+    jobs.until_forgotten(bench, sshd)
+    assert bench.runs()[0].exit_code == (None if is_stopped else 7)
+    assert jobs.lines(bench, "starts") == ["1"]
+
+
 def test_this_machines_shutdown_leaves_it_running(bench, sshd):
     jobs.add(bench, sshd, WAITING)
     jobs.until_printed(bench)

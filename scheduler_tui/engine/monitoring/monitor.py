@@ -21,9 +21,6 @@ from scheduler_tui.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from scheduler_tui.engine.monitoring.remote import Remote
 
-# Seconds. A job that ends within them has its start recorded with its end, in one write.
-_SHORT_JOB = 0.05
-
 
 @dataclass
 class _Followed:
@@ -191,7 +188,7 @@ class Monitor:
             # A power cut may have taken the journal's last lines, so their absence proves nothing.
             return outcomes.Gone(attempt, "lost", "the machine restarted before its end was known")
         if started and started.pid and attempt.pid is None:
-            is_new = 0 <= time.time() + self._ws.skew() - started.at < _SHORT_JOB
+            is_new = 0 <= time.time() + self._ws.skew() - started.at < outcomes.SHORT_JOB
             if not (is_new and followed and followed.alive):
                 return outcomes.Started(_with_process(attempt, started))
         if followed and started is None and (followed.journal.closed or not followed.alive):

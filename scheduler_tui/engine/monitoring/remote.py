@@ -34,8 +34,6 @@ from scheduler_tui.workspace.workspace import Workspace
 _RELAY = (*PYTHON, "-m", "scheduler_tui.executors.relay")
 # Seconds between two starts of a relay that keeps dying.
 _RESTART_AFTER = 1.0
-# Seconds. A job that ends within them has its start recorded with its end, in one write.
-_SHORT_JOB = 0.05
 
 
 class Remote:
@@ -48,6 +46,8 @@ class Remote:
         self._text, self._news = b"", dict[str, News]()
         self._stopped: set[str] = set()
         self._never_left: set[str] = set()
+        # The desks of attempts that a teammate's loop started. Only their relay can follow those.
+        self._borrowed: dict[str, Desk] = {}
         self._started_at = -_RESTART_AFTER
         self._has_leftovers = False
         self._desk.make()
@@ -56,8 +56,12 @@ class Remote:
         """Makes the desk agree with the store. `keepers` are those that have a folder here."""
         desk, files = self._desk, self._desk.files()
         desk.remove_drafts()
+        others = map(Desk, self._folder.other_relays())
+        theirs = {h: each for each in others for h, has in each.files().items() if WATCH in has}
         for attempt in attempts:
-            handle = _handle(attempt)
+            if (handle := _handle(attempt)) in theirs:
+                self._borrowed[handle] = theirs[handle]
+                continue
             is_left = WATCH in files.pop(handle, ()) or attempt.started_at or attempt.place
             if not is_left and attempt.keeper in keepers:
                 # This is the folder of the loop that claimed it, which died before it left it here.
@@ -81,6 +85,7 @@ class Remote:
         """Once the store no longer has it as open. If it is still going, it is stopped."""
         self._stopped.discard(_handle(attempt))
         self._mark([_handle(attempt)], DONE)
+        self._borrowed.pop(_handle(attempt), None)
 
     def read(self, attempts: Collection[Attempt]) -> None:
         if (text := self._desk.news_text()) != self._text:
@@ -88,8 +93,25 @@ class Remote:
         if self._has_leftovers and not attempts:
             # Ended runs that the relay has yet to stop, or to clear away, on the far side.
             self._has_leftovers = any(DONE in kinds for kinds in self._desk.files().values())
-        if self._has_leftovers or not all(map(self.has_ended, attempts)):
+        for desk in set(self._borrowed.values()):
+            self._news |= self._news_from(desk)
+        own = (each for each in attempts if _handle(each) not in self._borrowed)
+        if self._has_leftovers or not all(map(self.has_ended, own)):
             self._keep_relay()
+
+    def _news_from(self, theirs: Desk) -> dict[str, News]:
+        told = read_news(theirs.news_text())
+        news = {h: told.get(h, News()) for h, desk in self._borrowed.items() if desk is theirs}
+        if (lock := theirs.take_lock()) is None:
+            return news
+        os.close(lock)
+        why = "a teammate's loop started it, and only a loop of theirs can follow it"
+        for handle in (handle for handle, each in news.items() if each.state == "going"):
+            if handle in self._stopped:
+                news[handle] = News("gone", why=f"unconfirmed: {why}", stopped=True)
+            else:
+                news[handle] = news[handle]._replace(why=why)
+        return news
 
     def has_ended(self, attempt: Attempt) -> bool:
         news = self._news.get(_handle(attempt))
@@ -105,7 +127,7 @@ class Remote:
         facts = {"place": news.place or attempt.place, "waits": waits, "started_at": started_at}
         if news.state == "going":
             is_known = all(getattr(attempt, name) == value for name, value in facts.items())
-            is_new = 0 <= time.time() - (news.started_at or 0) < _SHORT_JOB
+            is_new = 0 <= time.time() - (news.started_at or 0) < outcomes.SHORT_JOB
             return None if is_known or is_new else outcomes.Started(changed(attempt, facts))
         return self._end(changed(attempt, facts), news, stop_reason)
 
@@ -145,10 +167,12 @@ class Remote:
 
     def _mark(self, handles: Collection[str], kind: str) -> None:
         for handle in handles:
+            desk = self._borrowed.get(handle, self._desk)
             # Its age says for how long the relay has been trying.
-            if not self._desk.has(handle, kind):
-                self._desk.leave(handle, kind)
-        if handles:
+            if not desk.has(handle, kind):
+                desk.leave(handle, kind)
+        # A teammate's relay finds them within a second.
+        if not self._borrowed.keys() >= set(handles):
             self._has_leftovers |= kind == DONE
             self._call()
 

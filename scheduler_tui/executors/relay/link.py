@@ -26,6 +26,8 @@ IDLE = 10.0
 # It looks soon after a start or a stop, and then ever less often.
 _SOONEST, _LATEST, _SLOWING = 0.005, 1.0, 1.3
 _LATEST_RETRY = 15.0
+# Servers ban a machine whose logins fail a few times in ten minutes.
+_AFTER_REFUSAL = 180.0
 # So that a burst of starts holds up no stop and no result for long.
 _STARTS_A_ROUND = 50
 _BYTES_A_ROUND = 4 << 20
@@ -106,6 +108,8 @@ class Link:
             is_stale = self._desk.age(errand.handle, DONE, time.time()) > _TO_FORGET
             if errand.is_done and (is_stale or not errand.is_sent):
                 self._drop(errand)
+        if error.is_lasting:
+            return _AFTER_REFUSAL
         patience = [each.watch.patience / 4 for each in errands if each.is_going]
         return max(_LATEST / 4, min(_SLOWING * rest, _LATEST_RETRY, *patience))
 
