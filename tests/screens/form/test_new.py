@@ -152,7 +152,8 @@ async def test_every_setting_has_a_row(ws):
         await user.unfold("job")
         keys = set(user.form.sheet.rows)
         timed = ({"repeat": "c"}, {"mode": "i"}, {"mode": "o"}, {"mode": "a"})
-        for rows in ({"work": " "}, *timed, {"mode": "t", "trigger": "a"}, {"trigger": "o"}):
+        triggered = ({"mode": "t", "trigger": "a"}, {"trigger": "o"})
+        for rows in ({"via": "slurm"}, {"work": " "}, *timed, *triggered):
             await user.fill(**rows)
             keys |= set(user.form.sheet.rows)
     # The anchor is the moment of saving; a person sets the start. Manual is a choice of a row.
