@@ -13,6 +13,7 @@ from tests.support.cli import Cli, commands_built_once
 from tests.support.clock import FakeClock
 from tests.support.hosts import Fleet
 from tests.support.quick import is_quick
+from tests.support.skips import write_skips
 from tests.support.storage.postgres import PostgresServer, what_is_missing
 from tests.support.storage.templates import postgres_template, sqlite_template
 
@@ -81,6 +82,10 @@ def pytest_xdist_auto_num_workers(config):
 
 def pytest_collection_finish():
     gc.freeze()
+
+
+def pytest_terminal_summary(terminalreporter):
+    write_skips(terminalreporter)
 
 
 @pytest.fixture(scope="session", autouse=True)
