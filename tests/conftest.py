@@ -68,6 +68,8 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    # The longest first, or one worker would be left with them at the end.
+    items.sort(key=lambda test: not test.nodeid.startswith("tests/trial/"))
     if "quick" in config.option.markexpr:
         for test in filter(is_quick, items):
             test.add_marker("quick")
@@ -75,7 +77,7 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.hookimpl(optionalhook=True, wrapper=True)
 def pytest_xdist_auto_num_workers(config):
-    """All but the quick tests spend half their time waiting, for a process or for the app."""
+    """All but the quick tests spend much of their time waiting, for a process or for the app."""
     cores = yield
     return cores if config.option.markexpr == "quick" else cores + 2
 

@@ -11,7 +11,6 @@ import pytest
 
 from scheduler_tui.engine.triggers.watcher import look_once
 from storage.postgres.boundary.tables import GUARDS
-from tests.support.bench import GATED
 from tests.support.enforced import LOOPS, MEMBERS, new_team, not_root
 from tests.support.storage.postgres import OWNER
 
@@ -23,6 +22,8 @@ READERS = (*WRITERS, "staging_viewer")
 ROLES = (*READERS, "viewer", "staging_ci", "gone", "stranger")
 # A link names its sender, whom no loop of its own can see. The rest only look like references.
 NO_REFERENCES = ("triggers.environment", "hosts.boot_id", "attempts.boot_id")
+# It runs beside all these tests, so it looks for the gate seldom.
+LASTING = 'while [ ! -e gate ] && [ -d "$PWD" ]; do sleep 0.5; done'
 
 
 def fill(team, name):
@@ -34,7 +35,7 @@ def fill(team, name):
     team.deploy(name, "outer", 'flow = "inner"')
     team.test_flow(name, "outer", f'run = "echo tested in {name}"')
     team.add(name, "asks --flow outer --now")
-    team.add(name, f"slow --now --pool pool-{name}", GATED)
+    team.add(name, f"slow --now --pool pool-{name}", LASTING)
     team.add(name, "etl", f"echo printed in {name}")
     team.add(name, "next --after-success etl")
     team.add(name, f"files --on-file {folder}/* --settle 1s")
