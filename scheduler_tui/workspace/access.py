@@ -66,6 +66,18 @@ def is_admin(ws: Workspace) -> bool:
     return refusal(ws, ws.actor, "admin", None) is None
 
 
+def is_unclaimed_backup(ws: Workspace) -> bool:
+    """Whether no admin of it can log in here, as when its team were PostgreSQL's roles.
+
+    Whoever has the file may then restore it.
+    """
+    if ws.store.is_server or not ws.store.info().sealed:
+        return False
+    table = ws.store.people
+    admins = [each.name for each in table.all() if each.may("admin", None)]
+    return bool(admins) and not any(map(table.can_log_in, admins))
+
+
 def may_change(ws: Workspace) -> bool:
     """Whether there is any environment in which this person may."""
     team = ws.store.people.team_for(ws.actor)

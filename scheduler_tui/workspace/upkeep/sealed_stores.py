@@ -14,11 +14,12 @@ from scheduler_tui.planner.firing import pass_over
 from scheduler_tui.planner.flows.lookup import callers_of
 from scheduler_tui.planner.recovery import give_up
 from scheduler_tui.planner.stops import request_stop
-from scheduler_tui.workspace.access import require_role
+from scheduler_tui.workspace.access import is_unclaimed_backup, require_role
 from scheduler_tui.workspace.lookup import pauses_over
 from scheduler_tui.workspace.planning import carry_out, planning
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.runs.requests import refuse_request
+from scheduler_tui.workspace.team.people import make_admin
 from scheduler_tui.workspace.workspace import Workspace
 
 _PASSED_OVER = "it was passed over when a copy of the store was put to use"
@@ -63,6 +64,8 @@ def review_store(ws: Workspace) -> Review:
 def unseal(ws: Workspace, *, skip_past: bool = False) -> Review:
     """Lets loops work on the store. With `skip_past`, nothing that is already due runs."""
     with ws.transaction():
+        if is_unclaimed_backup(ws):
+            make_admin(ws, "add_user")
         require_role(ws, "admin")
         review = review_store(ws)
         if review.sealed is None:

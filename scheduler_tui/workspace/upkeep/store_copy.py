@@ -8,7 +8,7 @@ from scheduler_tui.keeper.output import read_output
 from scheduler_tui.model.limits import MIB
 from scheduler_tui.timing.text.instants import format_second
 from scheduler_tui.timing.text.phrases import counted
-from scheduler_tui.workspace.access import is_enforced, is_team, require_role
+from scheduler_tui.workspace.access import is_enforced, is_team, is_unclaimed_backup, require_role
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.team.boundary import enforce
 from scheduler_tui.workspace.team.people import make_admin
@@ -21,7 +21,8 @@ NOT_ENFORCED_THERE = (
 
 
 def require_movable(ws: Workspace) -> None:
-    require_role(ws, "admin")
+    if not is_unclaimed_backup(ws):
+        require_role(ws, "admin")
     info = ws.store.info()
     if info.moved:
         raise Conflict(info.sealed or "has moved", field="store")

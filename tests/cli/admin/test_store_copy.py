@@ -8,6 +8,7 @@ from scheduler_tui.workspace.runs.removal import remove_runs
 from tests.support.bench import GATED, Workbench
 from tests.support.cli import Cli
 from tests.support.flows import deploy
+from tests.support.release.kept_store import acting_as
 
 pytestmark = pytest.mark.databases("sqlite")
 FLOW = 'name = "nap"\n[[steps]]\nrun = "echo step"\n[[steps]]\nwait_for = "1h"\n'
@@ -119,3 +120,24 @@ def test_the_status_of_a_moved_store_promises_no_run(cli, tmp_path):
     cli("store copy", tmp_path / "new.db")
     assert "Next run" not in cli("status", code=1).out
     assert cli.json("status", code=1)["next_run"] is None
+
+
+@pytest.mark.parametrize("way", ["review --yes", "copy {folder}/new.db --yes"])
+def test_a_teams_backup_from_postgres_can_be_restored_by_whoever_has_it(
+    postgres_url, clock, tmp_path, way
+):
+    team, backup = Cli(postgres_url, clock), Cli(str(tmp_path / "backup.db"), clock)
+    team("team init")
+    team("add job --every 1m -- true")
+    team("backup", tmp_path / "backup.db")
+    assert "not in this store's team" in backup("off job", code=None).err
+    backup(f"store {way.format(folder=tmp_path)}")
+    (Cli(str(tmp_path / "new.db"), clock) if "copy" in way else backup)("off job")
+
+
+def test_a_backup_whose_admin_can_log_in_here_takes_that_admin(cli, clock, tmp_path):
+    cli("team init")
+    cli("backup", tmp_path / "backup.db")
+    with acting_as("nobody"):
+        refused = Cli(str(tmp_path / "backup.db"), clock)("store review --yes", code=None)
+    assert "not in this store's team" in refused.err
