@@ -1,4 +1,11 @@
-"""Writing a job's output within a limit: its head to a plain file, its tail to a ring beside it."""
+"""Writing a job's output within a limit: its head to a plain file, its tail to a ring beside it.
+
+Later versions must read these files. The ring's header is `SCHTAIL1` and five big-endian 64-bit
+numbers: `capacity`, `base`, `start`, `end`, and the sum of those four as a check. Byte `n` of all
+that was printed is at position `48 + (n - base) % capacity`. The writer raises `start` before it
+overwrites and `end` after it writes, so a reader that checks the header again after reading can
+follow a running job without a lock.
+"""
 
 import os
 

@@ -160,6 +160,7 @@ def _record_exit(plan: Plan, task: Task, exited: Exited) -> None:
 
 
 def _report_of(exited: Exited) -> Report:
+    """One that cannot be read fails the run, or its state would be lost unnoticed."""
     if not exited.masked_in_result:
         return read_report(exited.report)
     with suppress(BadInput):

@@ -1,5 +1,8 @@
 """Becoming a job that has limits, a user, an env file or an env command.
 
+In order, it sets the limits, changes user, enters the folder, reads the env file and runs the env
+command.
+
 `order.py` runs this and the modules that it imports from their text, in a new interpreter.
 """
 
