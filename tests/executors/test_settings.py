@@ -123,6 +123,18 @@ def test_a_files_defaults_reach_only_schedules_of_the_same_kind_of_place(cli, tm
     ]
 
 
+@pytest.mark.parametrize("folder", ["~/app", "app"])
+def test_a_far_folder_is_never_read_as_one_of_this_machine(bench, cli, tmp_path, folder):
+    with pytest.raises(BadInput, match="whole path on the far side"):
+        bench.add(every="1h", via="ssh://web1", cwd=folder)
+    (path := tmp_path / "jobs.toml").write_text(
+        '[[schedules]]\nname = "a"\ndaily = "9:00"\ncommand = ":"\n'
+        f'via = "ssh://web1"\ncwd = "{folder}"\n'
+    )
+    assert "whole path on the far side" in cli(f"apply {path}", code=2).err
+    assert bench.add(every="1h", via="slurm", cwd=folder).spec.job.cwd.endswith("/app")
+
+
 def test_a_flows_own_remote_schedule_does_not_take_the_flows_folder(bench):
     own = '[[schedules]]\nname = "s"\ndaily = "9:00"\nvia = "ssh://web1"'
     deploy(bench.ws, flow_of_steps('run = "true"', head=own), folder=bench.folder)

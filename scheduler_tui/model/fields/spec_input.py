@@ -17,7 +17,7 @@ from scheduler_tui.model.fields.spec_fields import (
     to_fields,
 )
 from scheduler_tui.model.fields.table import EDIT_ONLY, FIELDS
-from scheduler_tui.model.fields.values import read_list, read_pairs, suggestion
+from scheduler_tui.model.fields.values import read_list, read_pairs, read_text, suggestion
 from scheduler_tui.model.fields.via import LOCAL, check_via, kind_of, shares_files
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS, build_when, is_blank, is_none
 from scheduler_tui.model.spec import Spec
@@ -77,6 +77,8 @@ def build_spec(
             fields[name] = fields.get(name, {}) | kind.read(value, name, context)
         else:
             fields[name] = kind.read(value, name, context)
+    if not shares_files(fields.get("via")) and "cwd" in fields and "cwd" in typed:
+        _check_far_folder(typed["cwd"])
     if base is None and shares_files(fields.get("via")):
         fields.setdefault("cwd", origin.cwd)
     if "via_option" in fields:
@@ -129,6 +131,13 @@ def _change_place(fields: Fields, typed: object, context: Context) -> None:
         fields.pop("cwd", None)
     elif not shares_files(before):
         fields["cwd"] = context.cwd
+
+
+def _check_far_folder(typed: object) -> None:
+    """`~` or a relative path would be read as a folder of this machine."""
+    if not read_text(typed, "cwd").startswith("/"):
+        why = "must be a whole path on the far side, from /; without one, ssh starts in the home"
+        raise BadInput(why, field="cwd")
 
 
 def _check_work(fields: Fields) -> None:

@@ -19,6 +19,7 @@ from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, Fields, to_fi
 from scheduler_tui.model.fields.spec_input import Origin, as_whole, build_spec
 from scheduler_tui.model.fields.table import names_of
 from scheduler_tui.model.fields.values import read_text, read_words
+from scheduler_tui.model.fields.via import means_shared_files
 from scheduler_tui.model.fields.when_input import build_when, is_blank
 from scheduler_tui.model.names import FullName
 from scheduler_tui.model.schedule import Schedule, listed_as
@@ -177,7 +178,8 @@ class Wanted:
         if is_blank(typed.get("zone")):
             typed["zone"] = base.when.zone if base else self._zone
         for key in _PATHS:
-            if isinstance(path := typed.get(key), str):
+            is_here = key != "cwd" or means_shared_files(typed.get("via"))
+            if is_here and isinstance(path := typed.get(key), str):
                 typed[key] = _with_home(path, typed.get("user"))
         if not is_blank(after := typed.get("after_success")):
             names = read_words(after, "after_success")
