@@ -168,6 +168,11 @@ class Run:
         """By a pause, a full pool, or an earlier run of its schedule."""
         return not self.ended and self.reason in ("pause", "pool", "overlap")
 
+    @property
+    def error_beyond_exit_code(self) -> str | None:
+        """Its error, unless the exit code says it all."""
+        return None if self.exit_code and self.reason == "exit" else self.error
+
     def duration(self, now: datetime) -> timedelta | None:
         return (self.finished_at or now) - self.started_at if self.started_at else None
 

@@ -58,6 +58,6 @@ def last_words(ws: Workspace, run: Run) -> list[Text]:
         lines = [Text(each) for each in printed_lines(output_tail(ws, run.id))[-20:]]
     except OSError as error:
         lines = [line(f"its output cannot be read: {error.strerror}", QUIET)]
-    if run.error and not run.exit_code:
-        lines.append(line(run.error, BAD))
+    if error_words := run.error_beyond_exit_code:
+        lines.append(line(error_words, BAD))
     return lines or [Text("no output yet" if run.executing else "no output", QUIET)]

@@ -76,7 +76,7 @@ class Trial(Dialog[None]):
                 self.refresh_bindings()
 
     def _note(self, run: Run) -> Text:
-        if self._trouble or (run.error and not run.exit_code):
+        if self._trouble or run.error_beyond_exit_code:
             return line(self._trouble or run.error, BAD)
         if self._warnings and run.state == "queued":
             return line(self._warnings[0], WARNING)

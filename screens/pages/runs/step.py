@@ -25,7 +25,7 @@ from screens.base.lines import Drawing, Pane
 from screens.base.navigation import open_run
 from screens.base.page import Page
 from screens.base.text import dotted, line, printed_lines, state_text
-from screens.base.theme import QUIET
+from screens.base.theme import BAD, QUIET
 from screens.pages.flow_lines import step_text, step_title
 from screens.pages.frames import STYLES, FactSheet, ListPage
 from screens.pages.runs.run_facts import attempt_fact
@@ -156,7 +156,10 @@ class ItemsPage(ListPage[Task]):
     def details(self, item: Task) -> Drawing:
         attempts = attempts_at(self.ws, item)
         tail = printed_lines(attempt_tail(self.ws, attempts[-1], 4096)) if attempts else []
-        lines = [Text(f" {each}") for each in tail] or [Text(" no output", QUIET)]
+        lines = [Text(f" {each}") for each in tail]
+        if item.error and item.reason != "exit":
+            lines.append(line(f" {without_label(self._view, item.error)}", BAD))
+        lines = lines or [Text(" no output", QUIET)]
         return lambda width, height: [ruled(width, item_value(item)), *lines[-max(1, height - 1) :]]
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:

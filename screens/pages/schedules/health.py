@@ -101,7 +101,7 @@ class HealthPage(ListPage[Finding]):
     def _run_line(self, run: Run) -> Text:
         now = self.app.now()
         when = near_time(run.planned_at, now, self.zone)
-        note = f"attempt {run.attempt}" if run.attempt > 1 else None if run.exit_code else run.error
+        note = f"attempt {run.attempt}" if run.attempt > 1 else run.error_beyond_exit_code
         lead = line(f" run {run.id:<6} {when:>12}  ", QUIET)
         return Text.assemble(lead, dotted(outcome(run, now), note))
 
