@@ -77,7 +77,7 @@ class WaitQueries:
     def unstarted(self) -> list[tuple[str, int, datetime]]:
         rows = self._query(
             "SELECT host, COUNT(*), MIN(claimed_at) FROM attempts"
-            " WHERE finished_at IS NULL AND pid IS NULL GROUP BY host"
+            " WHERE finished_at IS NULL AND pid IS NULL AND via IS NULL GROUP BY host"
         )
         return [(host, int(count), instant(at)) for host, count, at in rows]
 

@@ -56,6 +56,9 @@ class _SshFolders(Folders):
             return super().ask(commands)
         except ShellEndedError as ended:
             why = last_line(str(ended)).removeprefix("ssh: ") or "the connection was closed"
+            if "closed by UNKNOWN" in why:
+                # The cause is what a jump host or a proxy command said before.
+                why = last_line(str(ended).rpartition("kex_exchange")[0]) or why
             if "Host key verification failed" in why:
                 why = "its host key is unknown or has changed; check it once with ssh itself"
             is_lasting = re.search(_LASTING, str(ended), re.IGNORECASE)

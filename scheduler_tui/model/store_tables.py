@@ -173,6 +173,8 @@ class Attempts(Rows[Attempt], Protocol):
     def remote_of(self, run_id: int) -> Attempt | None:
         """Of those that run elsewhere: one that waits, else one that is open, else the latest."""
 
+    def waiting_elsewhere(self) -> list[Attempt]: ...
+
     def open_on(self, host: str) -> list[Attempt]: ...
     def leased_elsewhere(self, host: str) -> list[Attempt]:
         """The open ones of all other hosts that have a lease."""

@@ -1,5 +1,6 @@
 """What is particular to ssh, and what the relay does alike for every far side."""
 
+import fcntl
 import os
 import shutil
 import signal
@@ -13,6 +14,7 @@ from scheduler_tui.engine.monitoring.monitor import Monitor
 from scheduler_tui.executors.relay.desk import JOB, Desk
 from scheduler_tui.keeper.output import read_tail
 from scheduler_tui.keeper.processes import all_pids, is_alive
+from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.runs.actions import try_out
 from tests.support.far import jobs
 from tests.support.far.jobs import FAMILY, WAITING
@@ -310,3 +312,27 @@ def test_other_shells_serve_as_well(bench, sshd, shell, tmp_path):
     (run,) = bench.runs()
     assert (run.state, bench.output(run)[: len(odd)]) == ("cancelled", odd)
     assert not any(is_alive(int(pid)) for pid in jobs.lines(bench, "pids"))
+
+
+def test_a_proxys_own_complaint_is_passed_on(bench, sshd, tmp_path):
+    options = with_settings(sshd, tmp_path, ProxyCommand="sh -c 'echo the gate is shut >&2'")
+    run = jobs.run(bench, sshd, "true", options=options | {"patience": "1s"})
+    assert run.error.endswith("the gate is shut")
+
+
+@pytest.mark.databases("sqlite", "postgres")
+def test_a_long_job_is_no_stall_until_its_far_side_stops_answering(bench, sshd):
+    def stalls_after(**span):
+        bench.clock.advance(**span)
+        bench.step()
+        return [(each.cause, each.needs_action) for each in find_stalls(bench.ws).found]
+
+    jobs.add(bench, sshd, WAITING)
+    jobs.until_printed(bench)
+    with bench.loop.folder.loop_lock.path.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert stalls_after(minutes=5) == []
+        with sshd.wire.down():
+            jobs.until_waiting(bench, "cannot reach")
+            assert stalls_after(minutes=5) == [("far_side", False)]
+            assert stalls_after(minutes=10) == [("far_side", True)]

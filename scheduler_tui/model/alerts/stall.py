@@ -15,6 +15,7 @@ StallCause = Literal[
     "host",
     "drained",
     "keeper",
+    "far_side",
     "crontab",
     "held",
     "stopped",

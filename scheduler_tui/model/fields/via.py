@@ -108,7 +108,10 @@ def check_via(job: JobSettings, *, is_filled: bool = True) -> None:
     """Without `is_filled`, it passes over values that may hold placeholders."""
     if job.via is None:
         if job.via_option:
-            raise BadInput("is only for a job with via", field="via_option")
+            raise BadInput(
+                "is only for a job with via; a step with its own via has its own via_option",
+                field="via_option",
+            )
         return
     _check_names(job.via, job.via_option)
     for name, value in job.via_option.items():

@@ -18,6 +18,9 @@ class AttemptTable(Table[Attempt]):
         order = "finished_at IS NOT NULL, waits IS NULL, id DESC"
         return self.first(f"WHERE run_id = ? AND via IS NOT NULL ORDER BY {order}", run_id)
 
+    def waiting_elsewhere(self) -> list[Attempt]:
+        return self.select("WHERE finished_at IS NULL AND waits IS NOT NULL")
+
     def count_by_step(self, run_id: int) -> dict[int, tuple[int, datetime | None]]:
         sql = "SELECT step, COUNT(*), MIN(started_at) FROM attempts WHERE run_id = ? GROUP BY step"
         rows = self.database.query(sql, (run_id,))

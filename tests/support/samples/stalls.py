@@ -5,6 +5,8 @@ import signal
 from dataclasses import dataclass
 
 from tests.support.bench import GATED
+from tests.support.far.jobs import until_waiting
+from tests.support.far.relays import kill_relay
 from tests.support.storage.constraints import refuse
 
 
@@ -191,6 +193,16 @@ def a_keeper_that_starts_nothing(scene):
     scene.stack.callback(os.kill, keeper, signal.SIGCONT)
     scene.bench.add(now=True)
     scene.work()
+    scene.work(seconds=100)
+
+
+@case("far_side", "cannot reach ssh://web1: no route", "scheduler stop 1", "warning", lags=False)
+def a_server_that_is_down(scene):
+    (ssh := scene.bench.folder / "ssh").write_text("#!/bin/sh\necho no route >&2\n")
+    ssh.chmod(0o700)
+    scene.stack.callback(kill_relay, scene.bench.loop.folder)
+    scene.bench.add(now=True, via="ssh://web1", path=str(ssh.parent), via_option="patience=1h")
+    until_waiting(scene.bench, "no route")
     scene.work(seconds=100)
 
 

@@ -11,6 +11,7 @@ from scheduler_tui.model.team.host import SILENT_AFTER
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.reports.stalls.loops import Loops
 from scheduler_tui.workspace.reports.stalls.queues import MOST, stalls_of_runs
+from scheduler_tui.workspace.reports.stalls.remote import stalls_elsewhere
 from scheduler_tui.workspace.reports.stalls.triggers import stalls_of_triggers
 from scheduler_tui.workspace.schedules.edits import CRON_NOT_SET
 from scheduler_tui.workspace.schedules.unfinished_handovers import cut_short
@@ -34,6 +35,7 @@ def find_stalls(ws: Workspace) -> Stalls:
     """A pause, a flow's wait, a retry's delay and jitter are none: nothing is due during them."""
     now, loops = ws.now(), Loops(ws)
     waits = [*stalls_of_runs(ws, loops), *_unfired(ws, loops), *loops.stalls()]
+    waits += stalls_elsewhere(ws)
     waits = [each for each in waits if each.since <= now]
     found = [each for each in waits if now - each.since >= PATIENCE] + list(_disarmed(ws))
     found += [
