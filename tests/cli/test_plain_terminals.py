@@ -32,6 +32,7 @@ def test_a_locale_that_is_not_utf8_gets_plain_signs_and_straight_columns(cli):
 
 
 @pytest.mark.parametrize("arguments", [["list"], ["show", "job"], ["history"], ["add", "--help"]])
+@pytest.mark.slow
 def test_commands_are_plain_on_a_dumb_terminal(cli, arguments):
     cli("add job --every 1h --command", "echo " + "long " * 60)
     with on_terminal(*arguments, TERM="dumb", PYTHONIOENCODING="ascii") as terminal:
@@ -46,6 +47,7 @@ def test_commands_are_plain_on_a_dumb_terminal(cli, arguments):
     ("variables", "cause"),
     [({"TERM": "dumb"}, b"TERM is dumb"), ({"PYTHONUTF8": "0", "LC_ALL": "C"}, b"needs UTF-8")],
 )
+@pytest.mark.slow
 def test_the_app_says_why_it_cannot_draw(home, arguments, variables, cause):
     with on_terminal(*arguments, **variables) as terminal:
         assert terminal.exit_code() == 2

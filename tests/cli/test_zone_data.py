@@ -62,6 +62,7 @@ def test_doctor_names_the_data_in_use(cli, install):
         pytest.param(8, "02T03:30", ["02T03", "03T04"], id="later, and run already"),
     ],
 )
+@pytest.mark.slow
 def test_an_update_neither_drops_nor_doubles_a_run(cli, clock, install, hours, updated_at, planned):
     install("2999a", 9)
     cli(f"{ADD} --daily 12:00")

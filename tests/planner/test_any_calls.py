@@ -79,6 +79,7 @@ def check(rows):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_every_run_ends_and_frees_its_slots(bench, seed):
     ws, dice, names = bench.ws, random.Random(seed), ["skip", "queue", "replace"]
     hosts = [DryHost(ws.store.location, bench.folder, bench.clock, name, 3) for name in "ab"]

@@ -87,6 +87,7 @@ def mangled(random, text):
 
 
 @pytest.mark.parametrize("use", SAMPLES, ids=lambda use: use.__name__)
+@pytest.mark.slow
 def test_mangled_text(use):
     random, errors = Random(0), []
     for _ in range(ROUNDS):

@@ -25,6 +25,7 @@ def apprise_url(web, scheme, path):
     return f"{web.url.replace('http', scheme)}{path}"
 
 
+@pytest.mark.slow
 def test_one_summary_stands_for_the_excess_of_a_flood(ws, cli, web, monkeypatch):
     monkeypatch.setattr(limits, "PENDING_MESSAGES", 10)
     cli("notify add --on overdue --one-by-one --url", web.url)
@@ -95,6 +96,7 @@ def test_a_dead_target_is_asked_ever_less_often_however_many_wait(ws, cli, clock
 
 @on_sqlite
 @pytest.mark.parametrize("mended", [False, True])
+@pytest.mark.slow
 def test_a_denied_topic_costs_the_other_no_copy_and_no_delay(ws, cli, clock, web, mended):
     denied, taken = {"denied"}, []
 
@@ -122,6 +124,7 @@ def test_a_denied_topic_costs_the_other_no_copy_and_no_delay(ws, cli, clock, web
 
 @on_sqlite
 @pytest.mark.parametrize(("scheme", "status"), [("http", 301), ("http", 302), ("json", 301)])
+@pytest.mark.slow
 def test_a_redirect_that_would_drop_the_message_is_a_failure(cli, web, scheme, status):
     web.replies["/old"] = (status, b"", {"location": "/new"})
     cli("notify add --on overdue --url", apprise_url(web, scheme, "/old"))

@@ -56,6 +56,7 @@ def while_the_loop_works(bench, command):
         return done.result()
 
 
+@pytest.mark.slow
 def test_every_other_command_is_refused_and_changes_nothing(ci, ws, tmp_path, monkeypatch):
     """Each is tried with its first example, with no program of the machine's in reach."""
     monkeypatch.setenv("PATH", str(tmp_path))

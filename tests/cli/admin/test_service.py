@@ -86,6 +86,7 @@ def test_print_names_the_store_that_install_would(capsys, monkeypatch, tmp_path)
     assert f"SCHEDULER_STORE={system.data}/scheduler.db" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_store_gets_no_second_service_of_the_other_kind(cli, unit, monkeypatch):
     cli("service install")
     monkeypatch.setattr(service, "_is_root", lambda: True)
@@ -93,12 +94,14 @@ def test_a_store_gets_no_second_service_of_the_other_kind(cli, unit, monkeypatch
     assert "service remove" in cli("service install --system", code=4).err
 
 
+@pytest.mark.slow
 def test_each_store_keeps_its_own_service(cli, unit, tmp_path):
     other = ("--store", tmp_path / "other.db")
     paths = [cli.json("service install", *flags)["path"] for flags in ((), other, (), other)]
     assert paths == [str(unit), str(unit.with_name("scheduler-2.service"))] * 2
 
 
+@pytest.mark.slow
 def test_with_no_user_manager_nothing_is_left_behind(cli, unit, monkeypatch, tmp_path):
     stand_in(monkeypatch, tmp_path / "bin", "systemctl", "echo Failed to connect >&2; exit 1")
     said = cli("service install", code=1).err
@@ -107,6 +110,7 @@ def test_with_no_user_manager_nothing_is_left_behind(cli, unit, monkeypatch, tmp
     assert list(unit.parent.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_refused_linger_is_told_by_install_and_by_doctor(cli, monkeypatch, tmp_path):
     def verdicts():
         checks = cli.json("doctor", code=None)

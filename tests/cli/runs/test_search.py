@@ -65,6 +65,7 @@ def test_a_terminal_sees_the_match_and_no_control_codes(cli, printed):
 
 
 @pytest.mark.parametrize("signs", ['abAB1.-"* \t\n\0éÉ日', "012012012a. \n"], ids=["any", "digits"])
+@pytest.mark.slow
 def test_the_index_never_changes_what_is_found(ws, printed, index, signs):
     dice = random.Random(1)
     outputs = ["".join(dice.choices(signs, k=dice.randrange(60))) for _ in range(40)]

@@ -73,7 +73,6 @@ async def test_a_viewer_is_offered_nothing_that_changes_anything(seeded, as_view
     assert (changes.count(ChangeFilter()), runs.find(RunFilter())) == before
 
 
-@pytest.mark.smoke
 async def test_an_empty_store_and_a_tiny_terminal_break_nothing(ws):
     async with using(ws) as user:
         for key, words in (
