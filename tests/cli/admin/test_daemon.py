@@ -78,9 +78,9 @@ def test_a_foreground_daemon_ends_cleanly_on_term(cli):
 
 
 @pytest.mark.databases("sqlite")
+@pytest.mark.slow
 def test_a_daemon_restarts_once_for_a_newer_store_and_does_not_spin(cli, store_location):
-    # Or it would not look at the store until its next heartbeat.
-    cli.process("add tick --every 1s --command true")
+    """It is idle, so it finds out at its next heartbeat."""
     with cli.start("daemon") as daemon:
         try:
             daemon.stderr.readline()
