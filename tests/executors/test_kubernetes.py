@@ -133,6 +133,7 @@ def test_a_pod_that_waits_says_why_and_can_be_stopped(bench, cluster, options, w
     jobs.stop(bench)
     run = ended(bench)
     assert (run.state, "unconfirmed" in run.error) == ("cancelled", False)
+    assert (bench.output(run), jobs.attempts(bench)[0].started_at) == ("", None)
     jobs.until_forgotten(bench, cluster)
 
 

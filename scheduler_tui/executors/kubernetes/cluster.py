@@ -230,13 +230,14 @@ class Cluster:
             why = f"its stop is unconfirmed: {doubt}" if is_stopped else cause
             if is_overdue := self._linked_for(attempt.ending_since) > pod.grace + self._silence:
                 log.give_up(doubt)
+        started_at = self._time(pod.started_at) if pod.has_started else None
         seen = Seen(
-            "running" if pod.has_started else "waiting",
+            "running" if started_at else "waiting",
             place,
             None if has_ended else why,
             size=log.transcript.size,
             is_partial=log.transcript.is_partial,
-            started_at=self._time(pod.started_at) if pod.has_started else None,
+            started_at=started_at,
             ended_at=self._time(pod.ended_at),
         )
         if is_overdue and attempt.undeletable:

@@ -87,7 +87,8 @@ class Log:
 
     def give_up(self, why: str) -> None:
         self.close()
-        if self._pod.has_started and not self.is_finished:
+        # A node gives no start time to a container that it lost, nor to one that it never made.
+        if (self._pod.started_at or self.transcript.size) and not self.is_finished:
             self.transcript.flush()
             self.transcript.remark(f"the end of its output may be missing: {why}")
         self.is_finished = True

@@ -245,7 +245,8 @@ class Node:
         if pod["status"]["phase"] in ("Succeeded", "Failed"):
             self._cluster.call("DELETE", f"{_path(pod)}?gracePeriodSeconds=0", may_fail=True)
         elif container is None:
-            self.tell(pod, {"phase": "Failed"})
+            unknown = {"reason": "ContainerStatusUnknown", "exitCode": 137}
+            self._tell_state(pod, "Failed", terminated=unknown)
         elif not container.is_deleted:
             container.is_deleted = True
             container.signal(signal.SIGTERM)
