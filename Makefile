@@ -83,9 +83,9 @@ MINUTES ?= 60
 soak: $(VENV)/.test
 	$(BIN)/python -m tests.soak --minutes $(MINUTES)
 
-# The product on Debian under qemu. It needs root, mmdebstrap and qemu-system-x86.
+# The product on Debian under qemu. It needs root, mmdebstrap, micromamba and qemu-system-x86.
 # `ONLY` names files in tests/machine/checks, as in ONLY="cron system".
-trial-machine: $(VENV)/.test
+trial-machine: $(VENV)/.test $(if $(filter kubernetes,$(or $(ONLY),kubernetes)),kubernetes)
 	$(BIN)/python -m pytest -v --timeout 0 \
 		$(if $(ONLY),$(ONLY:%=tests/machine/checks/%.py),tests/machine/checks/*.py)
 

@@ -18,10 +18,15 @@ def root_folder():
 
 
 @pytest.fixture(scope="module")
-def machine(root_folder):
+def network():
+    return "none"
+
+
+@pytest.fixture(scope="module")
+def machine(root_folder, network):
     machine = Machine(root_folder, debian.CACHE)
     try:
-        machine.boot()
+        machine.boot(network)
         yield machine
     finally:
         machine.cut_power()

@@ -1,4 +1,4 @@
-"""A whole computer under qemu, with one emulated processor and no network."""
+"""A whole computer under qemu, with one emulated processor and, unless asked, no network."""
 
 import json
 import select
@@ -30,12 +30,13 @@ class Machine:
         self._disk.unlink(missing_ok=True)
         call("mkfs.ext4", "-q", "-d", root, self._disk, "4G")
 
-    def boot(self) -> None:
+    def boot(self, network: str = "none") -> None:
+        """`network` is in qemu's words."""
         (kernel,) = self._root.glob("boot/vmlinuz-*")
         (initrd,) = self._root.glob("boot/initrd.img-*")
         argv = [
             *("nice", "qemu-system-x86_64", "-accel", "tcg", "-smp", "1", "-m", "1536"),
-            *("-nodefaults", "-nic", "none", "-display", "none", "-no-reboot"),
+            *("-nodefaults", "-nic", network, "-display", "none", "-no-reboot"),
             *("-serial", f"file:{self._console}", "-serial", "stdio"),
             *("-drive", f"file={self._disk},format=raw,if=virtio"),
             *("-kernel", kernel, "-initrd", initrd),

@@ -42,7 +42,7 @@ def what_is_missing():
     return f"{missing[0]} is not installed; `make kubernetes` installs it" if missing else None
 
 
-def _free_ports(count):
+def free_ports(count):
     with ExitStack() as held:
         probes = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
         return [each.getsockname()[1] for each in probes]
@@ -50,6 +50,9 @@ def _free_ports(count):
 
 class Cluster:
     """`with Cluster() as far: add(**far.fields())`. Its jobs run on this machine."""
+
+    def __init__(self, *, has_stand_in=True):
+        self._has_stand_in = has_stand_in
 
     def __enter__(self):
         with ExitStack() as self._stack:
@@ -154,8 +157,8 @@ class Cluster:
         logins = f"{self.admin_token},admin,1,system:masters\n{self.token},scheduler,2\n"
         (folder / "tokens").write_text(logins)
         (folder / "policy").write_text(json.dumps(_AUDIT))
-        self.port, *ports = _free_ports(3)
-        servers = [self._serve(*each) for each in servers_for(folder, self.port, *ports)]
+        self.port, *ports = free_ports(3)
+        servers = [self._serve(*each) for each in _servers_for(folder, self.port, *ports)]
 
         def is_ready():
             for server in servers:
@@ -169,10 +172,11 @@ class Cluster:
         self.kubeconfig = folder / "kubeconfig"
         self.kubeconfig.write_text(self.settings())
         self.add_namespace(NAMESPACE)
-        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(cert, key)
-        self.node = Node(self, tls)
-        self._stack.callback(self.node.close)
+        if self._has_stand_in:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(cert, key)
+            self.node = Node(self, tls)
+            self._stack.callback(self.node.close)
 
     def _serve(self, name, *flags):
         with (self.folder / "log").open("ab") as log:
@@ -182,7 +186,7 @@ class Cluster:
         return server
 
 
-def servers_for(folder, port, etcd_port, peer_port):
+def _servers_for(folder, port, etcd_port, peer_port):
     """The commands of etcd and of the API server. `folder` has cert, key, tokens and policy."""
     etcd, peer = (f"http://127.0.0.1:{each}" for each in (etcd_port, peer_port))
     cert, key = f"{folder}/cert", f"{folder}/key"
@@ -201,5 +205,5 @@ def servers_for(folder, port, etcd_port, peer_port):
         "--service-account-issuer=https://127.0.0.1",
         *(f"--token-auth-file={folder}/tokens", "--authorization-mode=RBAC"),
         *(f"--audit-policy-file={folder}/policy", f"--audit-log-path={folder}/audit"),
-        "--kubelet-preferred-address-types=InternalIP",
+        "--kubelet-preferred-address-types=Hostname,InternalIP",
     )
