@@ -110,8 +110,9 @@ def test_secrets_are_in_no_argument_list_and_not_left_here(bench, far):
     listed = set()
 
     def has_printed():
+        is_running = bench.runs() and "before" in bench.output(bench.runs()[0])
         listed.update(word for pid in all_pids() for word in arguments_of(pid))
-        return bench.runs() and "before" in bench.output(bench.runs()[0])
+        return is_running
 
     bench.step_until(has_printed)
     assert any("starts" in word for word in listed)

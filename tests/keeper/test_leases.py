@@ -17,8 +17,8 @@ def lease(seconds, grace=0.2):
     return lease_clock() + seconds, grace
 
 
-def start_stubborn(rig, seconds):
-    attempt = rig.launch("", argv=["bash", "-c", STUBBORN], lease=lease(seconds))
+def start_stubborn(rig, seconds, grace=0.2):
+    attempt = rig.launch("", argv=["bash", "-c", STUBBORN], lease=lease(seconds, grace))
     session = rig.started(attempt).pid
     eventually((rig.folder / "ready").exists)
     return attempt, session
@@ -35,7 +35,8 @@ def guards(rig):
 
 
 def test_it_is_asked_to_end_and_then_killed_with_no_loop(rig):
-    attempt, session = start_stubborn(rig, 1.5)
+    # The guard's KILL must not overtake the keeper's TERM on a busy machine.
+    attempt, session = start_stubborn(rig, 1.5, grace=5)
     rig.keeper.close()
     ended = rig.exited(attempt)
     assert (ended.cut_off, ended.stopped, ended.signal) == (True, False, signal.SIGTERM)

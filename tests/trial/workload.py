@@ -143,7 +143,9 @@ class Workload:
             "var": {"LEDGER": str(self.ledger), "KEY": key},
             **typed,
         }
-        add_schedule(self.ws, build_spec(typed, self.ws.now(), self._origin))
+        # At one instant, or a repeat's first time could pass before it is stored.
+        with self.ws.transaction() as now:
+            add_schedule(self.ws, build_spec(typed, now, self._origin))
 
 
 def _ledger_server(ledger):

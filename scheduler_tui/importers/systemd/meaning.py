@@ -75,7 +75,8 @@ def _kept(timer: Timer, service: Unit, needs: list[str], differences: list[str])
     ]
     words = ["run-unit", *(["--user", owner.name] if owner else []), service.name]
     return {
-        "command": shlex.join([*(["scheduler"] if own else SCHEDULER), *words]),
+        # Without a shell in between, a stopped run lasts until the unit has stopped.
+        "command": shlex.join(["exec", *(["scheduler"] if own else SCHEDULER), *words]),
         "path": ":".join([*dict.fromkeys(folders), SYSTEMD_PATH]),
         "cwd": "/",
     }
