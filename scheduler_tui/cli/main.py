@@ -16,11 +16,12 @@ def main() -> int:
         # A name that the locale cannot spell must not end a listing.
         sys.stdout.reconfigure(errors="backslashreplace")
     code = run(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-    except OSError:
-        # Already reported; Python would try the same write again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            # Python would try the same write again as it exits, and change the exit code.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     # Python would otherwise run the collector over every object once more as it exits.
     gc.freeze()
     return code

@@ -59,7 +59,10 @@ def on_terminal(*arguments, **variables):
     process = subprocess.Popen(
         [sys.executable, "-c", take_terminal, *command],
         stdin=theirs,
-        env=os.environ | {"TERM": "xterm-256color", "PYTHONUTF8": "1"} | variables,
+        # Buffered, as for users: what is left unwritten at a hang-up could change the exit code.
+        env=os.environ
+        | {"TERM": "xterm-256color", "PYTHONUTF8": "1", "PYTHONUNBUFFERED": ""}
+        | variables,
     )
     os.close(theirs)
     terminal = Terminal(process, ours)
