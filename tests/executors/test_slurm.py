@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -230,7 +230,9 @@ def requeue(slurm, job):
 
 def fail_node(slurm, job):
     slurm.ask("scontrol", "update", "NodeName=node", "State=DOWN", "Reason=test")
-    slurm.ask("scontrol", "update", "NodeName=node", "State=RESUME")
+    # Slurm refuses that if the node has come back by itself meanwhile.
+    with suppress(subprocess.CalledProcessError):
+        slurm.ask("scontrol", "update", "NodeName=node", "State=RESUME")
 
 
 def end_time(slurm, job):
