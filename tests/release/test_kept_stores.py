@@ -115,11 +115,11 @@ def old_fields(new, old):
 
 @each_store
 def test_its_schedules_stand_as_they_were_left(kept, bench, cli):
-    untimed = ("clean", "extract", "graph", "ingest", "load", "remote")
+    untimed = ("clean", "extract", "graph", "ingest", "load")
     since = {
         **dict.fromkeys((*untimed, "default/twin", "staging/twin"), ("active", None)),
         "rested": ("active", "2027-03-31T12:00:00Z"),
-        "timer": ("off", None),
+        **dict.fromkeys(("timer", "remote"), ("off", None)),
     }
     assert {each["ref"]: (each["status"], each["next_run"]) for each in cli.json("list")} == {
         **(since if kept in KEPT[1:] else {}),
