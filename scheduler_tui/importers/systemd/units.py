@@ -175,14 +175,13 @@ class Manager:
         if len(content) > limits.MIB:
             raise BadInput(f"{path} is over 1 MiB, too large for a unit")
         try:
-            utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
             # Comments may be in any encoding.
-            text = content.decode("utf-16") if utf16 else _without_comments(content).decode()
+            text = _without_comments(content).decode("utf-8-sig")
         except UnicodeError:
             raise BadInput(f"{path} is not UTF-8 text") from None
         if "\0" in text:
             raise BadInput(f"{path} is not text")
-        return text.removeprefix("\ufeff")
+        return text
 
     def _drop_ins(self, name: str) -> list[Path]:
         found: dict[str, Path] = {}

@@ -48,6 +48,16 @@ def test_one_bad_file_hides_no_other(units):
     assert [name for name, timer in found(units).items() if timer.next_run(START)] == ["hers.timer"]
 
 
+def test_a_unit_has_the_encodings_that_systemd_reads(units):
+    text = "[Timer]\nOnCalendar=13:00\n# café\n"
+    for encoding in ("utf-8-sig", "latin-1", "utf-16"):
+        units.add(encoding).write_text(text, encoding)
+    timers = found(units)
+    assert timers["utf-8-sig.timer"].when_words("UTC") == "Daily at 13:00"
+    assert timers["latin-1.timer"].when_words("UTC") == "Daily at 13:00"
+    assert "not UTF-8" in " ".join(timers["utf-16.timer"].problems)
+
+
 def test_words_and_lengths():
     assert words(r"""a"b c"d 'it\'s' \x41\101\s "" """) == ["ab cd", "it's", "AA ", ""]
     lengths = [time_span(text, "") for text in ("420", "1h 30min", "1.5 h", "2d1s", "infinity")]
