@@ -89,9 +89,19 @@ def last_day_of(year: int, month: int) -> date:
 
 def add_months(day: date, months: int) -> date:
     """The same day of the month, or the last of a month that is too short."""
-    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    last = last_day_of(year, month + 1)
-    return last.replace(day=min(day.day, last.day))
+    from dateutil.relativedelta import relativedelta
+
+    return day + relativedelta(months=months)
+
+
+def placed_in_month(day: date, place: int, weekday: int | None) -> date:
+    """Of that month's days, or of those on `weekday`: 1 is the first, and -1 the last."""
+    from dateutil.relativedelta import relativedelta
+    from dateutil.relativedelta import weekday as nth
+
+    if weekday is None:
+        return day + relativedelta(day=31 if place == -1 else place)
+    return day + relativedelta(day=31 if place == -1 else 1, weekday=nth(weekday, place))
 
 
 def add_weekdays(day: date, count: int) -> date:

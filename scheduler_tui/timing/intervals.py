@@ -7,13 +7,7 @@ from functools import lru_cache
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.frozen import frozen
-from scheduler_tui.timing.days import (
-    ONE_DAY,
-    add_months,
-    add_weekdays,
-    last_day_of,
-    next_weekday,
-)
+from scheduler_tui.timing.days import add_months, add_weekdays, next_weekday, placed_in_month
 from scheduler_tui.timing.durations import MAX_TEXT, SECONDS_IN, check_length, read_amounts
 from scheduler_tui.timing.text.phrases import POSITIONS, WEEKDAYS, find_name, quoted
 from scheduler_tui.timing.wall_clock import TIME_OF_DAY, fixed_instant, read_time_of_day, wall_time
@@ -70,18 +64,10 @@ class Step:
         if self.months:
             day = add_months(day, self.months * count)
         if self.place is not None:
-            return self._placed_in_month_of(day, self.place)
+            return placed_in_month(day, self.place, self.weekday)
         if self.weekday is not None:
             return next_weekday(day, self.weekday) + timedelta(weeks=count - 1)
         return day + timedelta(days=self.days * count)
-
-    def _placed_in_month_of(self, day: date, place: int) -> date:
-        first, last = day.replace(day=1), last_day_of(day.year, day.month)
-        if self.weekday is None:
-            return last if place == -1 else first.replace(day=place)
-        if place == -1:
-            return next_weekday(last - timedelta(weeks=1), self.weekday)
-        return next_weekday(first - ONE_DAY, self.weekday) + timedelta(weeks=place - 1)
 
 
 def clean_step(text: str) -> str:
