@@ -167,8 +167,11 @@ def test_json_is_read_as_json(apply):
 
 def test_long_work_shows_a_bar_only_on_a_terminal(cli, monkeypatch):
     monkeypatch.setattr("scheduler_tui.cli.output.progress_bar.QUIET_SECONDS", 0)
-    assert "0 of 1" in cli("apply -", stdin=entry(), terminal=True).err
-    assert "0 of 1" not in cli("apply -", stdin=entry()).err
+    monkeypatch.setenv("TERM", "xterm")
+    shown = cli("apply -", stdin=entry(), terminal=True)
+    assert "Applying" in shown.err
+    assert "job" in shown.out
+    assert "Applying" not in cli("apply -", stdin=entry()).err
 
 
 def test_an_export_holds_secrets_and_rules_and_says_so(apply, cli, bench):
