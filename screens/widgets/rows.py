@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
 
 from rich.text import Text
@@ -73,20 +74,15 @@ class PagedRows(Generic[Item]):
         self.every = every
         self.locate = locate
         self._count = count
-        self._fetch = fetch
         self._size = size
-        self._pages: dict[int, Sequence[Item | Heading]] = {}
+        self._page = lru_cache(_PAGES_KEPT)(fetch)
 
     def __len__(self) -> int:
         return self._count
 
     def __getitem__(self, index: int, /) -> Item | Heading | None:
-        number, place = divmod(index, self._size)
-        if number not in self._pages:
-            if len(self._pages) >= _PAGES_KEPT:
-                self._pages.clear()
-            self._pages[number] = self._fetch(self._size, number * self._size)
-        page = self._pages[number]
+        place = index % self._size
+        page = self._page(self._size, index - place)
         return page[place] if place < len(page) else None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -25,7 +26,6 @@ _CONTROL = re.compile(rf"({_COLOUR}|\t)|{UNSAFE.pattern}")
 _COLOUR_BYTES = re.compile(_COLOUR.encode())
 # How far back a colour that is still in force is looked for.
 _COLOUR_REACH = 2048
-_REMEMBERED = 256
 
 
 class Place(NamedTuple):
@@ -39,7 +39,6 @@ class OutputRows:
     def __init__(self, scrollback: Scrollback, width: int) -> None:
         self._scrollback = scrollback
         self.width = max(2, width)
-        self._laid_out: dict[tuple[bytes, bytes], tuple[Text, list[int]]] = {}
 
     def forwards(self, place: Place) -> Iterator[Place]:
         """From this row on."""
@@ -88,14 +87,13 @@ class OutputRows:
     def _layout(self, start: int) -> tuple[Text, list[int]]:
         kept = self._scrollback
         colours = b"".join(_COLOUR_BYTES.findall(kept.between(start - _COLOUR_REACH, start))[-8:])
-        key = colours, kept.between(start, kept.piece_at(start)[1])
-        if key not in self._laid_out:
-            if len(self._laid_out) > _REMEMBERED:
-                self._laid_out.clear()
-            text = _decoded(*key)
-            lengths = map(len, chop_cells(text.plain, self.width) or [""])
-            self._laid_out[key] = text, [0, *accumulate(lengths)]
-        return self._laid_out[key]
+        return _laid_out(colours, kept.between(start, kept.piece_at(start)[1]), self.width)
+
+
+@lru_cache(maxsize=256)
+def _laid_out(colours: bytes, piece: bytes, width: int) -> tuple[Text, list[int]]:
+    text = _decoded(colours, piece)
+    return text, [0, *accumulate(map(len, chop_cells(text.plain, width) or [""]))]
 
 
 def _decoded(colours: bytes, piece: bytes) -> Text:
