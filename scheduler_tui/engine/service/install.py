@@ -19,7 +19,7 @@ from scheduler_tui.engine.service.files import (
     launchd_plist,
     systemd_unit,
 )
-from scheduler_tui.engine.service.systemd import ask, failure_of, require
+from scheduler_tui.engine.service.manager_calls import ask, failure_of, require
 from scheduler_tui.errors import Conflict, NotAllowed, NotFound, SchedulerError
 from scheduler_tui.files import replacing
 from scheduler_tui.frozen import frozen
