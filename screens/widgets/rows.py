@@ -1,6 +1,6 @@
 """What a list shows: its columns, and rows that are read only when they come into view."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
@@ -129,54 +129,3 @@ def place_of(key: Hashable, keys: Sequence[Hashable]) -> int | None:
     with suppress(ValueError):
         return keys.index(key)
     return None
-
-
-def column_widths(columns: Sequence[Column], room: int) -> list[int]:
-    """0 for a column that is dropped."""
-    widths = [column.width for column in columns]
-
-    def spare() -> int:
-        return room + GAP - sum(width + GAP for width in widths if width)
-
-    for index in sorted(range(len(columns)), key=lambda index: -columns[index].drop):
-        if spare() < 0 and columns[index].drop:
-            widths[index] = 0
-    while spare() < 0 and max(widths, default=0) > 1:
-        widths[widths.index(max(widths))] -= 1
-    for _ in range(spare()):
-        growing = [
-            ((widths[index] - column.width) / column.grow, index)
-            for index, column in enumerate(columns)
-            if column.grow and 0 < widths[index] < column.most
-        ]
-        if growing:
-            widths[min(growing)[1]] += 1
-    return widths
-
-
-def after_lending(
-    columns: Sequence[Column], widths: list[int], needed: Sequence[int], alike: Collection[int] = ()
-) -> list[int]:
-    """`needed` is the widest cell of each column. No more is moved than is lacking.
-
-    If that is not enough, a column that may be dropped goes if its cells are all `alike`.
-    Names then take what other columns yield.
-    """
-    widths = list(widths)
-    lenders = [at for at, column in enumerate(columns) if column.lends and widths[at]]
-    for taker in (at for at, column in enumerate(columns) if column.grow and widths[at]):
-        for lender in reversed(lenders):
-            unused = widths[lender] - max(needed[lender], len(columns[lender].title), 1)
-            if (moved := min(unused, needed[taker] - widths[taker])) > 0:
-                widths[lender] -= moved
-                widths[taker] += moved
-        for dull in sorted(alike, key=lambda at: -columns[at].drop) if taker not in alike else ():
-            if columns[dull].drop and widths[dull] and needed[taker] > widths[taker]:
-                widths[taker] += widths[dull] + GAP
-                widths[dull] = 0
-        for at, column in enumerate(columns) if columns[taker].holds_names else ():
-            spare = widths[at] - (column.yields_to or widths[at])
-            if (moved := min(spare, min(needed[taker], columns[taker].most) - widths[taker])) > 0:
-                widths[at] -= moved
-                widths[taker] += moved
-    return widths

@@ -8,7 +8,8 @@ from scheduler_tui.timing.text.words import describe
 from scheduler_tui.workspace.schedules.enable import delete_schedule
 from scheduler_tui.workspace.schedules.pauses import open_window
 from screens.tabs import schedules, status_filter
-from screens.widgets.rows import GAP, Column, column_widths
+from screens.widgets.measures import column_widths
+from screens.widgets.rows import GAP, Column
 from tests.support.app.pilot import HOSTILE, LARGE, SIZES, using
 from tests.support.app.seeded import add, add_run, seed
 from tests.support.app.seeded_flows import seed_with_flows
