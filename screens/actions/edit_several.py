@@ -19,7 +19,7 @@ from scheduler_tui.workspace.schedules.several import Edit, make_edits, plan_edi
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.changes import Marked, perform
 from screens.base.dialogs import Confirm, Prompt
-from screens.base.drawn import fitted
+from screens.base.fitting import fitted
 from screens.base.text import full_time, line
 from screens.base.theme import QUIET
 from screens.runtime.base_app import BaseApp

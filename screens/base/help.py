@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from screens.base.drawn import fitted
+from screens.base.fitting import fitted
 from screens.base.key_bar import offers
 from screens.base.page import Dialog, Page
 from screens.base.text import RUN_MARKS, state_text

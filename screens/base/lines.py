@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from rich.text import Text
 from textual.strip import Strip
 
-from screens.base.drawn import Drawn, fitted, segments_of
+from screens.base.drawn import Drawn
+from screens.base.fitting import fitted, segments_of
 
 # Draws for a width and a height.
 Drawing = Callable[[int, int], Iterable[Text]]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from rich.segment import Segment
 from textual.strip import Strip
 
-from screens.base.drawn import Drawn, layered
+from screens.base.drawn import Drawn
+from screens.base.fitting import layered
 from screens.form.spans import STYLES, Line, filling
 
 

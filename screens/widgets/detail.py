@@ -11,7 +11,7 @@ from scheduler_tui.frozen import frozen
 from scheduler_tui.model.run import Run
 from scheduler_tui.workspace.runs.output import output_tail
 from scheduler_tui.workspace.workspace import Workspace
-from screens.base.drawn import fitted
+from screens.base.fitting import fitted
 from screens.base.text import line, outcome, printed_lines
 from screens.base.theme import BAD, QUIET
 from screens.widgets.facts import ruled

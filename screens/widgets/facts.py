@@ -9,7 +9,7 @@ from rich.text import Text
 
 from scheduler_tui.formats.field_words import Wording
 from scheduler_tui.formats.short_names import joined, shorten_names
-from screens.base.drawn import fitted
+from screens.base.fitting import fitted
 from screens.base.text import NOTHING, full_time, one_line
 from screens.base.theme import QUIET
 

@@ -8,7 +8,8 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
-from screens.base.drawn import Drawn, segments_of
+from screens.base.drawn import Drawn
+from screens.base.fitting import segments_of
 from screens.base.text import one_line
 from screens.base.theme import KEY, QUIET
 from screens.widgets.rows import GAP, Column, Heading

@@ -14,7 +14,7 @@ from scheduler_tui.timing.text.words import describe
 from scheduler_tui.timing.wall_clock import wall_time
 from scheduler_tui.workspace.reports.week import Day, Entry, Week
 from scheduler_tui.workspace.reports.week_load import Hour, Load
-from screens.base.drawn import fitted
+from screens.base.fitting import fitted
 from screens.base.text import clock_words, dotted, line, relative
 from screens.base.theme import ACCENT, QUIET, WARNING
 from screens.tabs.week.agenda import AgendaRow
