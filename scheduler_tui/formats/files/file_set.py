@@ -12,11 +12,11 @@ from scheduler_tui.formats.files.flow_file import parse_flow, with_commit
 from scheduler_tui.formats.files.input_files import (
     STANDARD_INPUT,
     file_label,
-    parse_table,
     read_file,
     read_start,
 )
 from scheduler_tui.formats.files.schedule_file import FILE_KEYS, schedule_file
+from scheduler_tui.formats.files.tables import parse_table
 from scheduler_tui.model.fields.file_entries import Source
 from scheduler_tui.model.fields.locations import located
 from scheduler_tui.workspace.files.file_set import FileSet

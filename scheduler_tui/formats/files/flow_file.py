@@ -5,7 +5,8 @@ import subprocess
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from scheduler_tui.formats.files.input_files import file_label, parse_table, read_file
+from scheduler_tui.formats.files.input_files import file_label, read_file
+from scheduler_tui.formats.files.tables import parse_table
 from scheduler_tui.model.fields.locations import located
 from scheduler_tui.model.flows.checks.document import clean_document
 from scheduler_tui.workspace.flows.deploys import FlowFile

@@ -7,7 +7,7 @@ from typing import Any
 
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.formats.files.defaults import plain_defaults, with_defaults
-from scheduler_tui.formats.files.input_files import plain_keys, read_tables
+from scheduler_tui.formats.files.tables import plain_keys, read_tables
 from scheduler_tui.model.fields.file_entries import Entry, ScheduleFile, Source, entry_place
 from scheduler_tui.model.fields.kinds import read_name
 from scheduler_tui.model.fields.locations import at_place, located
