@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
+from scheduler_tui.model.commands.data_variables import data_variables
 from scheduler_tui.model.commands.report import Report
 from scheduler_tui.model.commands.script import interpreter_of, script_of
-from scheduler_tui.model.data import Data, data_variables
+from scheduler_tui.model.data import Data
 from scheduler_tui.model.fields.values import read_text
 from scheduler_tui.model.fields.via import LOCAL, check_via, moved, read_options, read_via
 from scheduler_tui.model.flows.flow import Step
