@@ -24,7 +24,7 @@ def read_ping(url: str | None) -> str | None:
 
 
 def _ping(url: str) -> None:
-    from scheduler_tui.model.alerts.rule import mask_url
+    from scheduler_tui.model.fields.masks import mask_url
     from scheduler_tui.workspace.alerts.senders import failure_words, request
 
     signal.alarm(_DEADLINE)

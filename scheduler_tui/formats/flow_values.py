@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 from scheduler_tui.formats.records import Record, instant
 from scheduler_tui.model.fields.job_table import OF_A_STEP
-from scheduler_tui.model.fields.spec_fields import mask_credentials, masked
+from scheduler_tui.model.fields.masks import mask_credentials
+from scheduler_tui.model.fields.spec_fields import masked
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.flows.flow import MOST_ITEMS, Flow, Step
 from scheduler_tui.model.flows.stored import flow_of

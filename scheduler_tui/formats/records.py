@@ -5,13 +5,8 @@ from typing import Any
 
 from scheduler_tui.model.alerts.event import Event
 from scheduler_tui.model.change import Change
-from scheduler_tui.model.fields.spec_fields import (
-    FIELD_NAMES,
-    default_field,
-    mask_credentials,
-    masked,
-    to_fields,
-)
+from scheduler_tui.model.fields.masks import mask_credentials
+from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, default_field, masked, to_fields
 from scheduler_tui.model.pause import Pause
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.starts.run_key import key_of

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flows.placeholders import as_text
 from scheduler_tui.model.run import FAILURES
 from scheduler_tui.model.task import Task

@@ -5,7 +5,7 @@ from typing import Any
 
 from scheduler_tui.model import limits
 from scheduler_tui.model.alerts.event import EventKind
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.run import FAILURES, Reason, Run, RunState
 from scheduler_tui.model.schedule import Schedule, timing_after_end, timing_from_now
 from scheduler_tui.planner.plan import Plan

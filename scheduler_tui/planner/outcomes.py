@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.commands.report import Report, not_passed_on, read_report
-from scheduler_tui.model.fields.spec_fields import MASK, mask_credentials
+from scheduler_tui.model.fields.masks import MASK, mask_credentials
 from scheduler_tui.model.reports.usage import usage_with
 from scheduler_tui.model.run import Reason, Run, RunState
 from scheduler_tui.model.spec import JobSettings

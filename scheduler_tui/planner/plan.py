@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.event import Event, EventKind
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.pause import Pause, pauses_of
 from scheduler_tui.model.plans.snapshot import Snapshot

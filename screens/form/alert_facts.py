@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scheduler_tui.model.alerts.rule import mask_url
+from scheduler_tui.model.fields.masks import mask_url
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
 from scheduler_tui.timing.when import When

@@ -13,7 +13,7 @@ from textual.events import Key
 
 from scheduler_tui.errors import SchedulerError
 from scheduler_tui.formats.add_line import add_line
-from scheduler_tui.model.fields.spec_fields import MASK
+from scheduler_tui.model.fields.masks import MASK
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from scheduler_tui.formats.flow_graph import GraphLine, graph_lines, manner_words
 from scheduler_tui.formats.step_words import step_note
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.model.flows.flow import Step
 from scheduler_tui.model.flows.stored import flow_of

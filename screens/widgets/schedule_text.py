@@ -7,7 +7,8 @@ from itertools import islice
 from rich.text import Text
 
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.fields.spec_fields import mask_credentials, masked
+from scheduler_tui.model.fields.masks import mask_credentials
+from scheduler_tui.model.fields.spec_fields import masked
 from scheduler_tui.model.names import ref_of
 from scheduler_tui.model.pause import FOREVER
 from scheduler_tui.model.run import FAILURES

@@ -9,7 +9,7 @@ import pytest
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.add_line import add_line
 from scheduler_tui.formats.files.flow_file import parse_flow
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flows.flow import flow_from
 from scheduler_tui.planner.work import step_settings
 from tests.support.flows import deploy, flow_of_steps

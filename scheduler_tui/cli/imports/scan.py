@@ -12,7 +12,7 @@ from scheduler_tui.formats.records import Record, instant
 from scheduler_tui.importers.machine.job import Job
 from scheduler_tui.importers.machine.machine import Machine
 from scheduler_tui.importers.machine.scan import Scan, scan_machine
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.wall_clock import wall_time
 

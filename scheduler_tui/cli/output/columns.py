@@ -8,7 +8,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.output.tables import Column
 from scheduler_tui.formats.field_words import Wording
 from scheduler_tui.model.alerts.mute import Mute
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import SortKey
 from scheduler_tui.model.spec import Spec

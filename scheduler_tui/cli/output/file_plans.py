@@ -8,7 +8,7 @@ from scheduler_tui.cli.call import Call
 from scheduler_tui.cli.output import text
 from scheduler_tui.formats.flow_values import deploy_record
 from scheduler_tui.formats.records import instant
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.text.words import describe
 from scheduler_tui.workspace.files.applied import Applied

@@ -10,7 +10,7 @@ from scheduler_tui.cli.output.tables import Column, print_details, print_table
 from scheduler_tui.formats.flow_graph import GraphLine, graph_lines, manner_words
 from scheduler_tui.formats.flow_values import deploy_record
 from scheduler_tui.formats.step_words import item_value, step_note, without_label
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.inputs import Input
 from scheduler_tui.model.flows.placeholders import as_text

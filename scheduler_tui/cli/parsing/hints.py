@@ -6,7 +6,7 @@ These are hints and not aliases, since every spelling that works has to go on wo
 from collections.abc import Collection, Iterable, Sequence
 
 from scheduler_tui.errors import BadInput
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.fields.values import suggestion
 
 _HABITS = {

@@ -20,7 +20,7 @@ from scheduler_tui.cli.parsing.typer_private import (
     answer_completion,
     taking_text_as_typed,
 )
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.workspace.workspace import Clock
 
 _HELP = ["--help", "-h"]

@@ -21,7 +21,7 @@ from scheduler_tui.engine.flows.secrets import Secrets
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data, check_data
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flows.requests import Request, build_request
 from scheduler_tui.workspace.network import trust_system_store
 

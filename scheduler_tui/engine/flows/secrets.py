@@ -7,7 +7,7 @@ from typing import Any
 from scheduler_tui.keeper.masking.names import SHORTEST
 from scheduler_tui.keeper.masking.spellings import spellings
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.fields.spec_fields import MASK
+from scheduler_tui.model.fields.masks import MASK
 from scheduler_tui.model.flows.placeholders import placeholders_in
 
 # What the scheduler tells each job about its run is no secret.

@@ -1,13 +1,12 @@
 """A rule sends chosen events somewhere. A delivery is one of its messages, on its way."""
 
-import re
 from datetime import datetime
 from typing import Literal
 
 from scheduler_tui.frozen import frozen
 from scheduler_tui.model.alerts.event import EventKind
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.fields.spec_fields import MASK, mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials, mask_url
 from scheduler_tui.model.spec import Spec
 
 Via = Literal["url", "mail", "command", "flow", "run"]
@@ -27,13 +26,6 @@ RUN_KINDS: tuple[EventKind, ...] = (
     "started",
 )
 LOOP_KINDS: tuple[EventKind, ...] = ("clock_changed", "loop_started", "loop_stopped", "host_silent")
-
-# In other schemes the place of the host holds a token, or a topic that is as good as one.
-_WITH_HOST = re.compile(
-    r"((?:http|json|form|xml|mailto)s?://)([^/?#]*@)?"
-    r"((?:[\w.-]*|\[[\da-f:]+\])(?::\d+)?)(?=[/?#]|$)(.*)",
-    re.I | re.S,
-)
 
 
 @frozen(kw_only=True)
@@ -110,16 +102,3 @@ class DeliveryFilter:
     since: datetime | None = None
     due_by: datetime | None = None
     after_id: int | None = None
-
-
-def mask_url(url: str) -> str:
-    """Any part of a notification URL but its scheme and host may be a secret."""
-    if match := _WITH_HOST.fullmatch(url):
-        scheme, user, host, rest = match.groups()
-        # An @ further on may end a password that holds a slash.
-        if user or "@" not in rest:
-            return (
-                f"{scheme}{MASK + '@' if user else ''}{host}{'/' + MASK if rest.strip('/') else ''}"
-            )
-    scheme = re.match(r"\w{1,20}://", url)
-    return (scheme[0] if scheme else "") + MASK

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from scheduler_tui.model.failures.group import gist
 from scheduler_tui.model.failures.telling_line import Weight, telling_line
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 
 # How much of the end of the output is read. A Java trace alone can fill most of it.
 TAIL = 16 * 1024

@@ -4,13 +4,13 @@ The store, history, exports and the form all use this one shape. `spec_input` re
 same fields as people type them.
 """
 
-import re
 from collections.abc import Mapping
 from dataclasses import fields as dataclass_fields
 from datetime import datetime, timedelta
 from typing import Any
 
 from scheduler_tui.model.fields.kinds import TIME, VARIABLES, VIA_OPTIONS
+from scheduler_tui.model.fields.masks import MASK, mask_credentials
 from scheduler_tui.model.fields.table import FIELDS, names_of
 from scheduler_tui.model.fields.when_input import TRIGGER_FIELDS
 from scheduler_tui.model.spec import JobSettings, Policy, Spec
@@ -20,7 +20,6 @@ from scheduler_tui.timing.when import When, WhenKind
 
 Fields = dict[str, Any]
 
-MASK = "***"
 INSTANT_FIELDS = frozenset(names_of(TIME))
 VARIABLE_FIELDS = frozenset(names_of(VARIABLES))
 # Those that are typed and shown as KEY=VALUE.
@@ -141,14 +140,6 @@ def masked(fields: Mapping[str, Any]) -> Fields:
         name: dict.fromkeys(value, MASK) if name in VARIABLE_FIELDS else _mask_within(value)
         for name, value in fields.items()
     }
-
-
-def mask_credentials(text: str) -> str:
-    if "://" not in text:
-        return text
-    # What stands before an ssh host is only a login's name.
-    text = re.sub(r"(?<=://)(?!(?<=\bssh://)[^/\s:]+@)[^/\s]+@", MASK + "@", text)
-    return re.sub(r"(?i)([?&]\w{0,9}password=)[^&\s'\"]+", rf"\1{MASK}", text)
 
 
 def _mask_within(value: Any) -> Any:

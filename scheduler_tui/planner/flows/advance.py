@@ -10,7 +10,7 @@ from typing import Any
 from scheduler_tui.errors import BadInput
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data, check_data
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.graph import decide, spoils
 from scheduler_tui.model.reports.usage import usage_with

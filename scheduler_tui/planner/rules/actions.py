@@ -12,7 +12,7 @@ from scheduler_tui.model.alerts.rule import (
     Rule,
 )
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.run import Run
 from scheduler_tui.model.schedule import Schedule
 from scheduler_tui.model.spec import Spec

@@ -9,9 +9,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scheduler_tui.errors import BadInput, SchedulerError
-from scheduler_tui.model.alerts.rule import Rule, mask_url
+from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.data import Data
-from scheduler_tui.model.fields.spec_fields import MASK
+from scheduler_tui.model.fields.masks import MASK, mask_url
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
 from scheduler_tui.workspace.alerts.apprise_services import notify, service_for
 from scheduler_tui.workspace.alerts.summaries import ref_in, tally_words

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from scheduler_tui.frozen import frozen
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flows.flow import Flow, Step
 from scheduler_tui.model.flows.graph import decide
 from scheduler_tui.model.flows.stored import flow_of

@@ -8,7 +8,7 @@ from itertools import islice
 from scheduler_tui.errors import BadInput, Conflict, NotAllowed
 from scheduler_tui.frozen import frozen
 from scheduler_tui.model.data import Data, check_data
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.fields.spec_input import with_values
 from scheduler_tui.model.fields.values import suggestion
 from scheduler_tui.model.flows.flow import Step

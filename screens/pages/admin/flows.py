@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.frozen import frozen
-from scheduler_tui.model.fields.spec_fields import MASK
+from scheduler_tui.model.fields.masks import MASK
 from scheduler_tui.model.flow_records import Deployment, FlowVersion
 from scheduler_tui.model.schedule import ScheduleFilter
 from scheduler_tui.timing.text.phrases import counted

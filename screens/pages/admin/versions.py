@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from scheduler_tui.errors import Conflict
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flow_records import FlowVersion
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.flows.catalog import versions_of

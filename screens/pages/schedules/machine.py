@@ -14,7 +14,7 @@ from scheduler_tui.importers.machine.machine import Machine
 from scheduler_tui.importers.machine.reviews import review_job
 from scheduler_tui.importers.machine.scan import Scan, scan_machine
 from scheduler_tui.importers.review import Candidate, Review, import_jobs
-from scheduler_tui.model.fields.spec_fields import mask_credentials
+from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.workspace.workspace import Workspace
 from screens.base.changes import perform, perform_in_background

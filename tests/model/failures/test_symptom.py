@@ -3,7 +3,7 @@
 import pytest
 
 from scheduler_tui.model.failures.symptom import symptom_of
-from scheduler_tui.model.fields.spec_fields import MASK
+from scheduler_tui.model.fields.masks import MASK
 
 REFUSED = 'connection to server at "db-1" (10.0.4.12), port 5432 failed: Connection refused'
 FRAMES = "\tat java.base/java.io.FileInputStream.open(FileInputStream.java:216)\n" * 60

@@ -12,7 +12,8 @@ import pytest
 from scheduler_tui.cli.schedules.flags import OPTIONS, WHAT, WHEN
 from scheduler_tui.formats.add_line import add_line
 from scheduler_tui.model.fields import kinds, table
-from scheduler_tui.model.fields.spec_fields import FIELD_NAMES, MASK
+from scheduler_tui.model.fields.masks import MASK
+from scheduler_tui.model.fields.spec_fields import FIELD_NAMES
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.fields.table import FIELDS
 from scheduler_tui.model.fields.when_input import WHEN_FIELDS

@@ -4,8 +4,9 @@ from dataclasses import replace
 import pytest
 
 from scheduler_tui.errors import BadInput, NotAllowed, NotFound
-from scheduler_tui.model.alerts.rule import DeliveryFilter, mask_url
+from scheduler_tui.model.alerts.rule import DeliveryFilter
 from scheduler_tui.model.change import ChangeFilter
+from scheduler_tui.model.fields.masks import mask_url
 from scheduler_tui.model.team.people import Person
 from scheduler_tui.workspace.alerts.rules import add_rule, draft_rule, remove_rule
 from scheduler_tui.workspace.runs.actions import run_now
