@@ -108,8 +108,8 @@ def _count_in_months(when: When, first: date, months: int) -> int:
     crons = patterns_of(when)
     if len(crons) == 1 and not (when.weekdays or when.holidays):
         # A preview asks at each key. Over a year, what clock changes add and take evens out.
-        starts = (add_months(first, n) for n in range(months))
-        days = sum(len(days_in_month(crons[0].dates, at.year, at.month, None)) for at in starts)
+        every = (divmod(first.year * 12 + first.month - 1 + n, 12) for n in range(months))
+        days = sum(len(days_in_month(crons[0].dates, y, m + 1, None)) for y, m in every)
         return days * crons[0].times_a_day
     start, end = (start_of_day(add_months(first, n), when.zone) - _JUST for n in (0, months))
     return count_between(when, start, end)
