@@ -1,29 +1,16 @@
 """Opens a file with sqlite-utils, leaving out whatever else that library would pick up."""
 
 import sqlite3
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+
+from scheduler_tui.optional_imports import hidden
 
 # It imports these if they are installed. The first two would slow every command down, and the
 # last would replace Python's SQLite with one that raises other exceptions.
 _UNWANTED = ("pandas", "numpy", "pysqlite3")
 
 
-@contextmanager
-def _hidden(*names: str) -> Iterator[None]:
-    """A None in `sys.modules` makes the import of that name fail."""
-    absent = [name for name in names if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        for name in absent:
-            del sys.modules[name]
-
-
-with _hidden(*_UNWANTED):
+with hidden(*_UNWANTED):
     import sqlite_utils
 
 

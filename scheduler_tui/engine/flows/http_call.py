@@ -14,8 +14,6 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-import httpx
-
 from scheduler_tui import __version__
 from scheduler_tui.engine.flows.secrets import Secrets
 from scheduler_tui.errors import BadInput, SchedulerError
@@ -23,7 +21,12 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.data import Data, check_data
 from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.model.flows.requests import Request, build_request
+from scheduler_tui.optional_imports import hidden
 from scheduler_tui.workspace.network import trust_system_store
+
+# Given click, httpx loads its own command line too, with Rich and Pygments.
+with hidden("click"):
+    import httpx
 
 _REDIRECTS = 5
 _RETRY_FULL_DISK = 0.25

@@ -2,6 +2,8 @@ import gzip
 import itertools
 import json
 import socket
+import subprocess
+import sys
 import time
 from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -167,3 +169,9 @@ def test_a_secret_that_is_not_set_is_named(bench, web):
     run = call(bench, web, ', headers.X-Key = "{env.TOKEN}"')
     assert "{env.TOKEN} has no value" in run.error
     assert web.seen == []
+
+
+def test_a_step_loads_nothing_for_drawing():
+    probe = "import sys, scheduler_tui.engine.flows.http_call; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-P", "-c", probe], text=True).split()
+    assert {"httpx", "click", "rich", "pygments"}.intersection(loaded) == {"httpx"}
