@@ -106,7 +106,7 @@ def job_advice(ws: Workspace, spec: Spec) -> list[str]:
 def _missing_here(spec: Spec) -> list[str]:
     job, advice = spec.job, []
     if (tool := _first_word(job.env_command or "")) and not _is_found(tool, spec):
-        advice.append(_not_found(tool, spec))
+        advice.append(_not_found(tool))
     if job.env_file and not os.path.exists(job.env_file):
         advice.append(f"The env file {job.env_file} does not exist; make it before the first run.")
     if not shares_files(job.via):
@@ -123,7 +123,7 @@ def _missing_here(spec: Spec) -> list[str]:
     programs = _started_by(interpreter) if interpreter else [_first_word(command)]
     for program in dict.fromkeys(filter(None, (*programs, own))):
         if not _is_found(program, spec):
-            advice.append(_not_found(program, spec))
+            advice.append(_not_found(program))
     return advice
 
 
@@ -134,7 +134,7 @@ def _host_advice(ws: Workspace, wanted: str) -> list[str]:
     return [f"No host is named or labelled {wanted}; its runs will wait for one."]
 
 
-def _not_found(program: str, spec: Spec) -> str:
+def _not_found(program: str) -> str:
     if "/" in program:
         return f"{program} is not a program; install it, or give its full path."
     words = f"{program} is not on the job's PATH"
