@@ -1,4 +1,7 @@
-"""Prometheus's text format."""
+"""Prometheus's text format.
+
+prometheus_client is slow to load, and would write a count of 3 as 3.0.
+"""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby

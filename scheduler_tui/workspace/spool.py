@@ -36,7 +36,10 @@ def write_file(path: Path, content: bytes) -> None:
 
 
 class FileLock:
-    """Held until it is released or its process ends, so it never goes stale."""
+    """Held until it is released or its process ends, so it never goes stale.
+
+    The filelock package has no shared lock to probe with, and is slow to load.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path

@@ -1,4 +1,7 @@
-"""Bars made of block characters."""
+"""Bars made of block characters.
+
+Textual's Sparkline starts at the least value, not at zero, and has no gaps.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,7 @@
-"""Tables and labelled lines for people. On a terminal they fit its width."""
+"""Tables and labelled lines for people. On a terminal they fit its width.
+
+Not Rich's tables: loading Rich would slow every listing down.
+"""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence

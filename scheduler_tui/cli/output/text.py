@@ -73,6 +73,7 @@ def shortened(text: str, room: int) -> str:
     return set_cell_size(text, room - len(ellipsis)) + ellipsis
 
 
+# textwrap counts characters, and not the cells that they take.
 def wrapped(text: str, room: int | None, indent: str = "") -> list[str]:
     """`indent` goes before what is carried over. Paths stay whole, so that they can be copied."""
     if room is None:

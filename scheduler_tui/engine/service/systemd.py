@@ -23,6 +23,7 @@ def tell_restarting() -> None:
 
 
 def _notify(state: str) -> None:
+    """It is one datagram, and systemd's own bindings would have to be compiled."""
     if address := os.environ.get("NOTIFY_SOCKET"):
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as link:
             # A leading @ stands for the NUL of an abstract address.

@@ -1,4 +1,7 @@
-"""What can be told of a job's shell text without running it."""
+"""What can be told of a job's shell text without running it.
+
+shlex gives up at an open quote, and cannot tell a quoted `>` from a redirection.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""How systemd writes settings, words, lengths of time and environment files."""
+"""How systemd writes settings, words, lengths of time and environment files.
+
+configparser keeps one value of a repeated key, and shlex lacks C's escapes.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""`{name.path}` in text. Only the flow's own text is searched, so no value is expanded again."""
+"""`{name.path}` in text. Only the flow's own text is searched, so no value is expanded again.
+
+Not `str.format`, which would let a flow reach into Python's objects.
+"""
 
 import json
 import re

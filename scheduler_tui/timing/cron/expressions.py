@@ -1,4 +1,7 @@
-"""Cron expressions: reading them, and the days and times of day that they name."""
+"""Cron expressions: reading them, and the days and times of day that they name.
+
+croniter gives one time after another, where previews and catching up count whole days at once.
+"""
 
 from dataclasses import dataclass
 from datetime import date, time

@@ -1,4 +1,7 @@
-"""Cron expressions in plain words."""
+"""Cron expressions in plain words.
+
+cron-descriptor words one expression at a time, and calls `*/7` every 7 minutes, which it is not.
+"""
 
 from collections.abc import Collection
 from datetime import time

@@ -1,4 +1,7 @@
-"""Editing one line of text, with the keys of a shell's prompt."""
+"""Editing one line of text, with the keys of a shell's prompt.
+
+Textual's `Input` costs twice as much at each key; see docs/reference/architecture.md.
+"""
 
 import re
 
