@@ -23,7 +23,8 @@ def status_of(
         return halted
     if pause := pause_at(pauses, now):
         return "paused", pause.words_with_end
-    if schedule.start_failures:
+    # Without a next time nothing tries again, and it is a failure like any other.
+    if schedule.start_failures and schedule.next_at:
         return "retrying", "its last run could not start"
     if awaits_retry:
         return "retrying", "a run awaits another attempt"

@@ -23,6 +23,7 @@ _STATUS_KEY = (
     " || CASE WHEN deleted_at IS NULL THEN '' ELSE ' deleted' END"
     " || CASE WHEN finished_at IS NULL THEN '' ELSE ' finished' END"
     " || CASE WHEN held IS NULL THEN '' ELSE ' held' END"
+    " || CASE WHEN next_at IS NULL THEN ' untimed' ELSE '' END"
     " || CASE WHEN failure_streak = 0 THEN '' ELSE ' failing' END"
 )
 _RESULTS = ("succeeded", *FAILURES)

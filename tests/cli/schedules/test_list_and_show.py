@@ -160,3 +160,12 @@ def test_status_without_a_loop(cli, bench):
     assert (status["running"], status["inbox"], status["schedules"]) == (False, 1, 2)
     assert (status["next_schedule"], status["next_run"]) == ("soonest", "2027-03-01T12:20:00Z")
     assert "scheduler daemon --detach" in cli("status", code=1).out
+
+
+def test_a_schedule_that_nothing_will_start_again_is_not_called_retrying(bench, cli):
+    bench.add("by-hand", manual=True, cwd="gone")
+    bench.add("timed", every="1m", cwd="gone")
+    cli("run by-hand")
+    bench.settle(minutes=1)
+    assert "active (failed)" in cli("show by-hand").out
+    assert [each["name"] for each in cli.json("list --status retrying")] == ["timed"]

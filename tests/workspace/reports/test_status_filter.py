@@ -25,6 +25,7 @@ def varied(ws):
         {"finished_at": now},
         {"deleted_at": now},
         {"start_failures": 1},
+        {"start_failures": 1, "next_at": None},
         {"start_failures": limits.START_FAILURES},
         {"failure_streak": 2},
         {"environment": "elsewhere"},
@@ -55,7 +56,7 @@ def test_a_filter_agrees_with_the_status_of_each(varied, window):
 
 def test_running_and_failing_go_by_the_runs(varied):
     ids = ids_in_condition(varied, ALL, ["running", "failing"])
-    assert [varied.store.schedules.get(id).name for id in ids] == ["a-running", "job-14", "job-15"]
+    assert [varied.store.schedules.get(id).name for id in ids] == ["a-running", "job-16", "job-17"]
 
 
 @pytest.mark.parametrize("damaged", [1, 2])
