@@ -163,11 +163,11 @@ def _act(
     tally = action(call.ws, chosen)
     for id, error in tally.errors.items():
         text.note(f"Run {id}: {error}", "red")
-    counts = ", ".join(f"{name} {count:,}" for name, count in tally.counts.items())
+    some = f"{tally.succeeded:,} of " if tally.succeeded < tally.matched else ""
     made = f" as run {tally.new_runs[0]}" if len(tally.new_runs) == 1 else ""
     call.report(
         {**tally.counts, "runs": tally.new_runs},
-        f"{done} {counted(tally.succeeded, 'run')}{made} ({counts}).",
+        f"{done} {some}{counted(tally.matched, 'run')}{made}.",
     )
     if report := os.environ.get("SCHEDULER_OUTPUT"):
         add_counts(Path(report), tally.counts)

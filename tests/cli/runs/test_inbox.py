@@ -61,6 +61,11 @@ def test_one_that_cannot_be_dealt_with_stops_no_other(cli, failures):
     assert (done["processed"], done["succeeded"], done["failed"]) == (2, 1, 1)
 
 
+def test_it_tells_what_it_did_and_promises_no_success(cli, failures):
+    assert cli("inbox resubmit 1").out == "Resubmitted 1 run as run 4.\n"
+    assert cli("inbox dismiss 1 2 3", code=1).out == "Dismissed 2 of 3 runs.\n"
+
+
 def test_a_scheduled_clean_up_has_the_counts_as_its_own(bench, cli, failures):
     dismiss = shlex.join([*PROGRAM, "inbox", "dismiss", "--schedule"])
     bench.add("tidy", now=True, command=f"{dismiss} sync && {dismiss} report")
