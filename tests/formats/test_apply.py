@@ -186,6 +186,14 @@ def test_an_export_holds_secrets_and_rules_and_says_so(apply, cli, bench):
     jsonschema.validate(cli.json("export"), SCHEMA)
 
 
+@pytest.mark.parametrize("format", ["toml", "crontab"])
+def test_an_empty_variable_is_no_secret_to_warn_of(cli, format):
+    cli("add job --daily 03:00 --var MAILTO= -- true")
+    assert "unmasked" not in cli(f"export --format {format}").err
+    cli("edit job --var KEY=secret")
+    assert "unmasked" in cli(f"export --format {format}").err
+
+
 def test_the_schema_names_exactly_what_apply_reads(cli):
     jsonschema.Draft202012Validator.check_schema(cli("schema").json)
     schedule, rule = (SCHEMA["$defs"][name]["properties"] for name in ("schedule", "rule"))

@@ -8,7 +8,7 @@ from scheduler_tui.model import limits
 from scheduler_tui.model.alerts.rule import Rule
 from scheduler_tui.model.fields.spec_fields import Fields, masked, to_fields
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter, why_over
-from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
+from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT, Spec
 from scheduler_tui.timing.text.phrases import counted, listed
 from scheduler_tui.workspace.alerts.rules import rule_fields
 from scheduler_tui.workspace.reports.selections import all_rules, select_schedules
@@ -51,8 +51,7 @@ def export_file(ws: Workspace, as_json: bool) -> Exported:
 
 def secrets_notes(schedules: list[Schedule], rules: list[Rule]) -> list[str]:
     """An export must restore what it holds, so nothing in it is masked."""
-    every = map(to_fields, (schedule.spec for schedule in schedules))
-    holders = sum(masked(fields) != fields for fields in every)
+    holders = sum(_may_hold_secrets(schedule.spec) for schedule in schedules)
     secret_rules = sum(rule.shown_target != rule.target for rule in rules)
     parts = [counted(n, noun) for n, noun in ((holders, "schedule"), (secret_rules, "rule")) if n]
     if not parts:
@@ -61,6 +60,12 @@ def secrets_notes(schedules: list[Schedule], rules: list[Rule]) -> list[str]:
         f"The variables or credentials of {listed(parts)} stand in it unmasked."
         " Keep it private, or move secrets to an env file."
     ]
+
+
+def _may_hold_secrets(spec: Spec) -> bool:
+    """An empty variable, such as a crontab's `MAILTO=""`, gives nothing away."""
+    fields = to_fields(spec) | {"var": {key: text for key, text in spec.job.var.items() if text}}
+    return masked(fields) != fields
 
 
 def _why_left_out(schedule: Schedule, now: datetime) -> str | None:
