@@ -55,6 +55,7 @@ def deploy(
     """Check a flow's file, and make it the version that runs in an environment.
 
     If anything is wrong, nothing changes. Give flows that remind each other together.
+    `flow check` only looks for mistakes; --dry-run also shows which schedules would be held.
     """
     files = [with_commit(read_flow_file(path), path) for path in paths]
     files = [replace(file, message=message or file.message) for file in files]
@@ -65,7 +66,11 @@ def deploy(
 
 @command("flow check", REPORT, examples=["scheduler flow check booking.toml"])
 def check(call: Call, paths: Files, env: Env = DEFAULT_ENVIRONMENT) -> None:
-    """Check a flow's file as a deploy would, and change nothing."""
+    """Check a flow's file for mistakes, and change nothing.
+
+    A viewer may run it. `flow deploy --dry-run` needs the right to deploy, and also names the
+    schedules that would be held.
+    """
     files, env = [read_flow_file(path) for path in paths], read_label(env, "env")
     report_deploys(call, deploys.check_flows(call.ws, files, env), only_checked=True)
 
