@@ -23,7 +23,7 @@ class Declared:
     default: bool
     # The options that `--help` shows if not all fit a screen. Without any, all but the common ones.
     everyday: Sequence[str]
-    # Shared options that still work, but that help leaves out: they add nothing to this command.
+    # Options that still work, but that help leaves out: they add nothing to this command.
     hidden: Sequence[str]
 
     @property

@@ -56,6 +56,8 @@ def test_what_a_command_shows_first_or_hides_is_an_option_of_it():
 def test_the_second_way_to_do_a_thing_is_hidden_and_still_works(cli):
     assert "--tags" not in flags_in(cli("help add").out)
     assert "--off" not in flags_in(cli("help edit").out)
+    assert "--drain" not in flags_in(cli("help daemon").out)
+    assert "another name" in cli("daemon --grace 5 --drain 5", code=2).err
     assert cli.json("add job --every 1h --tags a,b -- true")["tags"] == ["a", "b"]
     assert cli.json("edit job --off")["status"] == "off"
 

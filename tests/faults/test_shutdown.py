@@ -1,4 +1,4 @@
-"""A host that goes in order: under systemd, with `--drain`, and as a container's first process."""
+"""A host that goes in order: under systemd, with `--grace`, and as a container's first process."""
 
 import json
 import os
@@ -75,11 +75,11 @@ def test_a_flows_step_is_retried_too(cli, daemons, tmp_path):
     eventually(lambda: cli.json("runs job")[0]["state"] == "succeeded")
 
 
-def test_stop_waits_out_a_long_drain_and_says_what_became_of_jobs(
+def test_stop_waits_out_a_long_grace_and_says_what_became_of_jobs(
     cli, daemons, monkeypatch, tmp_path
 ):
     cli("add job --now --cwd", tmp_path, "--command", ONCE)
-    daemon = daemons.start("--drain", "900")
+    daemon = daemons.start("--grace", "900")
     eventually((tmp_path / "began").exists)
     daemon.process.terminate()
     daemon.until_it_says("shutting down")

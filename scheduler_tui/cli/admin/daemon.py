@@ -54,15 +54,16 @@ _MANNER = (
     Flag("apply", "PATH", "First apply this file or folder, with --prune.", section=_CONTAINER),
     Flag("crontab", "FILE", "Run the jobs of this crontab.", section=_CONTAINER),
     Flag(
-        "drain",
+        "grace",
         "DURATION",
         "When stopped, wait this long for jobs, then end them (as PID 1: 25s).",
         section=_CONTAINER,
     ),
-    Flag("log_output", None, "Also log what jobs print.", section=_CONTAINER),
-    Flag("log_format", "FORMAT", "text or json.", section=_CONTAINER),
+    Flag("drain", "DURATION", "Another name for --grace.", section=_CONTAINER),
+    Flag("log_output", None, "Copy jobs' output into the daemon's log.", section=_CONTAINER),
+    Flag("log_format", "FORMAT", "Of the daemon's log: text or json.", section=_CONTAINER),
 )
-_DRAIN = "25s"
+_GRACE = "25s"
 _RESTARTED = "SCHEDULER_RESTARTED"
 
 
@@ -73,6 +74,7 @@ _RESTARTED = "SCHEDULER_RESTARTED"
     _MANNER,
     REPORT,
     everyday=["--detach", "--stop", "--restart", "--host", "--label", "--ping"],
+    hidden=["--drain"],
     examples=[
         "scheduler daemon --detach",
         "scheduler daemon --host web-1 --label gpu",
@@ -101,7 +103,7 @@ def daemon(call: Call) -> None:
         _start_or_restart(call, given, more, may_restart=action == "restart")
     else:
         if is_first := os.getpid() == 1:
-            more.setdefault("drain", _DRAIN)
+            more.setdefault(_grace_flag(more), _GRACE)
             leave_a_reaper_behind()
         _run(call, given, more, is_first)
 
@@ -127,14 +129,20 @@ def remembered_words(given: Options, options: Options) -> list[str]:
     return [f"As last time: {' '.join(flags)}; --forget leaves that out."] if flags else []
 
 
+def _grace_flag(more: dict[str, Any]) -> str:
+    if "drain" in more and "grace" in more:
+        raise BadInput("is another name for --grace; give only one of them", field="drain")
+    return "drain" if "drain" in more else "grace"
+
+
 def _read_manner(more: dict[str, Any]) -> Manner:
-    log_format, drain = more.get("log_format", "text").strip().lower(), more.get("drain")
+    log_format, flag = more.get("log_format", "text").strip().lower(), _grace_flag(more)
     if log_format not in ("text", "json"):
         raise BadInput("use text or json", field="log_format")
-    if drain is not None:
-        drain = f"{drain.strip()}s" if drain.strip().isdecimal() else drain
-        drain = 0.0 if drain == "0s" else parse_duration(drain, "drain").total_seconds()
-    return Manner(drain, "log_output" in more, log_format == "json")
+    if (grace := more.get(flag)) is not None:
+        grace = f"{grace.strip()}s" if grace.strip().isdecimal() else grace
+        grace = 0.0 if grace == "0s" else parse_duration(grace, flag).total_seconds()
+    return Manner(grace, "log_output" in more, log_format == "json")
 
 
 def _flags(more: dict[str, Any]) -> list[str]:
