@@ -51,7 +51,8 @@ def _keys(app: BaseApp) -> Iterator[Command]:
 def _places(app: BaseApp, home: Home) -> Iterator[Command]:
     for index, title in enumerate(TITLES):
         go = partial(_at_home, app, home, partial(home.action_tab, index))
-        yield Option(go, f"Go to {title}", str(index + 1))
+        holds = ": reminders" if title == "Scheduled" else ""
+        yield Option(go, f"Go to {title}{holds}", str(index + 1))
     for name, place in PLACES.items():
         yield Option(partial(app.open, name), f"Go to {name.capitalize()}", place.key)
 

@@ -20,6 +20,8 @@ from screens.widgets.schedule_text import name_cell, next_cell, status_cell, wor
 
 
 class OneTimeTab(SchedulesTab):
+    HEADINGS: ClassVar[tuple[str, str]] = ("To come", "Started")
+
     def __init__(
         self, name: Column, origin: Column, made_by: Callable[[Row], str], empty: Callable[[], Text]
     ) -> None:
@@ -35,9 +37,10 @@ class OneTimeTab(SchedulesTab):
         self._made_by = made_by
 
     def _by_progress(self, where: ScheduleFilter) -> list[Group]:
+        to_come, started = self.HEADINGS
         parts = {
-            "To come": replace(where, finished=False, soonest_first=True),
-            "Started": replace(where, finished=True, newest_first=True),
+            to_come: replace(where, finished=False, soonest_first=True),
+            started: replace(where, finished=True, newest_first=True),
         }
         return [
             Group(title, part, select_schedules(self.ws, part).count())
@@ -76,6 +79,7 @@ class OneOffTab(OneTimeTab):
 
 class ScheduledTab(OneTimeTab):
     WHERE = ScheduleFilter(kinds=("reminder",))
+    HEADINGS = ("Reminders to come", "Reminders that have started")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("b", "booking_run", "booked by", tooltip="the run that booked it")
     ]
@@ -97,8 +101,8 @@ class ScheduledTab(OneTimeTab):
 
     def _nothing_yet(self) -> Text:
         return self.empty_words(
-            "No job has scheduled a follow-up.",
-            "This tab holds reminders: later runs that a job books for itself, with"
+            "No job has booked a reminder.",
+            "A reminder is a later run that a job books for itself, with"
             " `scheduler remind` or a flow's remind step. What you schedule is under Repeats and"
             " One-off, and Next 7 days shows it all.",
         )
