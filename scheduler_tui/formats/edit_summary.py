@@ -27,7 +27,7 @@ def edit_lines(
     names: dict[str, list[str]] = {}
     for edit in edits:
         for field, was, now in wording.differences(*_sides(edit)) if edit.changes else ():
-            change = f"{field.replace('_', '-')}: {now if was is None else f'{was} → {now}'}"
+            change = f"{wording.label(field)}: {now if was is None else f'{was} → {now}'}"
             names.setdefault(change, []).append(edit.schedule.ref)
     changes = sorted(names, key=lambda change: -len(names[change]))
     for change in changes[:most]:

@@ -10,10 +10,16 @@ from scheduler_tui.model.fields.spec_fields import INSTANT_FIELDS, PAIR_FIELDS, 
 _TIMES = INSTANT_FIELDS | {"skips", "paused_from", "paused_until", "muted_until"}
 
 
+def _as_flag(name: str) -> str:
+    return name.replace("_", "-")
+
+
 class Wording(NamedTuple):
     # Is told whether to show seconds.
     time: Callable[[datetime, bool], str]
     nothing: str
+    # What a changed field is called: on the command line, by the flag that changes it.
+    label: Callable[[str], str] = _as_flag
 
     def field(self, name: str, value: Any) -> str:
         if name == "environments" and value == []:

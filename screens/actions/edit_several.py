@@ -8,7 +8,6 @@ from rich.text import Text
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.formats.edit_summary import edit_lines
-from scheduler_tui.formats.field_words import Wording
 from scheduler_tui.model.fields.field import Field
 from scheduler_tui.model.fields.kinds import SWITCH, read_tags
 from scheduler_tui.model.fields.spec_input import Origin
@@ -20,10 +19,11 @@ from scheduler_tui.workspace.workspace import Workspace
 from screens.base.changes import Marked, perform
 from screens.base.dialogs import Confirm, Prompt
 from screens.base.fitting import fitted
-from screens.base.text import full_time, line
+from screens.base.text import line
 from screens.base.theme import QUIET
 from screens.runtime.base_app import BaseApp
 from screens.widgets.chooser import Chooser
+from screens.widgets.facts import wording
 from screens.widgets.options import Option, matching
 
 Typed = dict[str, Any]
@@ -38,7 +38,6 @@ _LABELS = {
     "unset_var": "Remove a variable",
     "set": "Set a value of the data",
     "data": "Replace the data",
-    "env": "Environment",
 }
 _NOT_OFFERED = ("name", "now", "in", "anchor")
 # What fits in a dialog on 24 lines.
@@ -93,12 +92,12 @@ class EditSeveral:
 
     def _plan(self, typed: Typed, then: Callable[[Plan], None]) -> None:
         app = self._app
-        wording = Wording(lambda at, seconds: full_time(at, app.zone, seconds), "none")
+        words = wording(app.zone)._replace(nothing="none")
 
         def plan(ws: Workspace) -> Plan:
             edits = plan_edits(ws, schedules_by_id(ws, self._ids), typed, Origin.here())
             edits = [each for each in edits if each.changes]
-            return edits, list(edit_lines(edits, wording, _MOST_SHOWN))
+            return edits, list(edit_lines(edits, words, _MOST_SHOWN))
 
         def planned(made: Plan) -> None:
             if made[0]:

@@ -31,7 +31,7 @@ _KEYS = [
     Binding("t", "tag", "add or remove tags", show=False),
     Binding("B", "backfill", "backfill past times", show=False),
     Binding("S", "unskip", "take back a skip", show=False),
-    Binding("L", "switch_log", "turn its log on or off", show=False),
+    Binding("L", "switch_log", "keep successes, or not", show=False),
 ]
 _ACTIONS = {key.action for key in _KEYS}
 _READING = {"output", "why", "history"}

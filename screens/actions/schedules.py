@@ -122,8 +122,8 @@ class ScheduleActions:
             for id in self._ids:
                 edit_schedule(ws, id, {"log": log}, Origin.here())
             if log:
-                return f"The log of {self._names} is on: every run is kept."
-            return f"The log of {self._names} is off: of its successes, only the latest is kept."
+                return f"Every run of {self._names} is kept."
+            return f"Only the failures and the latest success of {self._names} are kept."
 
         perform(self._app, change, str, marked=self._marked)
 

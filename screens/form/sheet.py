@@ -214,7 +214,7 @@ def _row_lines(
     row: Row, title: str, error: str, width: int, caret: Caret | None, brief: bool = False
 ) -> tuple[Line, ...]:
     room = max(width - _MARGIN - 2, 8)
-    label = clipped(row.label, _LABEL - 2) + "*" * row.required
+    label = clipped(row.label, _LABEL - row.required) + "*" * row.required
     if isinstance(row, FoldRow):
         label += " ▾" if row.value else " ▸"
     margin: Line = (

@@ -9,6 +9,7 @@ from rich.text import Text
 
 from scheduler_tui.formats.field_words import Wording
 from scheduler_tui.formats.short_names import joined, shorten_names
+from scheduler_tui.model.fields.table import FIELDS
 from screens.base.fitting import fitted
 from screens.base.text import NOTHING, full_time, one_line
 from screens.base.theme import QUIET
@@ -58,11 +59,19 @@ def at_most(lines: list[Text], height: int, hint: str) -> list[Text]:
 
 
 def wording(zone: str) -> Wording:
-    return Wording(lambda at, seconds: full_time(at, zone, seconds), NOTHING)
+    return Wording(lambda at, seconds: full_time(at, zone, seconds), NOTHING, field_label)
 
 
 def field_facts(fields: Mapping[str, object], zone: str) -> list[Fact]:
-    return [(label_of(name), wording(zone).field(name, value)) for name, value in fields.items()]
+    return [(field_label(name), wording(zone).field(name, each)) for name, each in fields.items()]
+
+
+def field_label(name: str) -> str:
+    """As the form calls it, with a small letter unless its capitals mean something."""
+    if name not in FIELDS:
+        return label_of(name)
+    title = FIELDS[name].title
+    return title.lower() if title[1:].islower() else title
 
 
 def label_of(field: str) -> str:

@@ -115,7 +115,7 @@ def schedule_detail(ws: Workspace, row: Row, zone: str) -> Detail:
         f"in {spec.env}" if spec.env != DEFAULT_ENVIRONMENT else None,
         f"booked by run {schedule.booked_by}" if schedule.booked_by else None,
         f"tagged {', '.join(spec.tags)}" if spec.tags else None,
-        None if spec.policy.log else "log off",
+        None if spec.policy.log else "keeps one success",
     )
     title = dotted(line(schedule.ref, "bold"), line(spec.description, QUIET))
     work = dotted(work, row.version, " ".join(data_entries(spec.data)))

@@ -17,6 +17,7 @@ INSTEAD = {
     r"one-time": "one-off",
     r"\bdrop (a tag|tags|a variable)": "remove",
     r"\bmend\b": "fix",
+    r"\blog (is )?(on|off)\b|\bkeeps? (no )?log\b|\bevent log\b": "keep successes, or events",
     r"unless given": "(default: …)",
 }
 

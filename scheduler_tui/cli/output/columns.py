@@ -117,7 +117,7 @@ def difference_words(
 ) -> list[str]:
     """A line for each field that differs."""
     return [
-        f"{name.replace('_', '-')}: {now if was is None else f'{was} → {now}'}"
+        f"{wording(call).label(name)}: {now if was is None else f'{was} → {now}'}"
         for name, was, now in wording(call).differences(before, after)
     ]
 

@@ -1,4 +1,4 @@
-"""`events`: the log of what an operator may want to hear of."""
+"""`events`: what an operator may want to hear of."""
 
 from typing import Annotated
 

@@ -36,7 +36,7 @@ def history(
     ] = None,
     search: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="In the name, action, person, reference or reason."),
+        typer.Option(metavar="TEXT", help="In the name, action, person, change ref or reason."),
     ] = None,
 ) -> None:
     """Show who changed what, when and why, newest first."""

@@ -65,7 +65,7 @@ def _details(call: Call, listed: Listed, reveal: bool) -> Iterator[tuple[str, ob
     yield "Last run", _last_run(call, listed)
     yield "Overlap", fields.pop("overlap", spec.policy.overlap)
     can_miss = schedule.kind == "repeat" and is_timed
-    yield "Missed", fields.pop("missed", spec.policy.missed if can_miss else None)
+    yield FIELDS["missed"].title, fields.pop("missed", spec.policy.missed if can_miss else None)
     for name, value in fields.items():
         if name not in (*WHEN_FIELDS, "name", "env"):
             label = FIELDS[name].title if name in FIELDS else name.replace("_", " ").capitalize()

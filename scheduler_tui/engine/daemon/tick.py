@@ -112,7 +112,7 @@ def wait_for_run(
     def current() -> Run:
         if run := ws.store.runs.get(run_id):
             return run
-        raise NotFound(f"run {run_id} succeeded, and its schedule keeps no log of it")
+        raise NotFound(f"run {run_id} succeeded, and its schedule keeps only its latest success")
 
     def need(ids: Iterable[int]) -> None:
         found = filter(None, map(ws.store.runs.get, set(ids) - needed))

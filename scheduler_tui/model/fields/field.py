@@ -16,8 +16,6 @@ class FormRow(NamedTuple):
     hint: str | Mapping[str, str] = ""
     # Shown while it is empty; else the default, or "none".
     blank: str = ""
-    # Else the field's own.
-    label: str = ""
     only_repeats: bool = False
 
 
@@ -31,7 +29,7 @@ class Field(NamedTuple):
     help: str
     # Without one, the form lays it out by hand.
     row: FormRow | None = None
-    # What `show` and the form call it; else its name.
+    # What `show` and the app call it; else its name.
     label: str = ""
     # False if it means nothing to a run that is already made.
     used_by_run: bool = True

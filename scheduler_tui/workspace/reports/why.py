@@ -259,7 +259,7 @@ def _unlogged(ws: Workspace, due: datetime) -> Finding:
             pruned = f"{change.actor} pruned the runs of that time, {shown(ws, change.at)}"
             return "pruned", f"its record is gone, as {pruned}"
     kept = "a success is kept only until the next, and any other result until it is pruned"
-    return "not_logged", f"its record is gone; with its log off, {kept}"
+    return "not_logged", f"its record is gone; with --no-log, {kept}"
 
 
 def _unarmed(ws: Workspace, past: _Past, due: datetime) -> Finding | None:

@@ -15,6 +15,7 @@ from screens.base.page import Dialog
 from screens.base.text import block, line
 from screens.base.theme import BAD, GOOD, WARNING
 from screens.runtime.textual_private import bind
+from screens.widgets.facts import field_label
 
 
 class Notice(Dialog[bool]):
@@ -53,7 +54,7 @@ class RefusedSave(Notice):
             if name not in ("deleted", "owner"):
                 both = "  you changed this too; yours is in the form" if name in mine else ""
                 parts += [
-                    Text.assemble(line(name, "bold"), (both, WARNING)),
+                    Text.assemble(line(field_label(name), "bold"), (both, WARNING)),
                     line(f"  - {_shown(old)}", BAD),
                     line(f"  + {_shown(new)}", GOOD),
                 ]

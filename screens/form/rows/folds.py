@@ -6,7 +6,7 @@ from scheduler_tui.model.fields.field import Field, FormRow
 from scheduler_tui.model.fields.kinds import LONG_TEXT, SWITCH, TIME
 from scheduler_tui.model.fields.spec_fields import PAIR_FIELDS, VARIABLE_FIELDS, default_field
 from scheduler_tui.model.fields.table import FIELDS
-from scheduler_tui.model.fields.via import means_shared_files
+from scheduler_tui.model.fields.via import kind_of, means_shared_files
 from screens.form.draft import Draft
 from screens.form.rows.kinds import Row, TextRow
 from screens.form.rows.makers import choice, list_keys, switch, text
@@ -15,6 +15,7 @@ from screens.form.values import items_of, unset_text
 FOLDS = {"fold.policies": "Policies", "fold.job": "Job settings"}
 
 _OFF = "Save as off"
+_VIA_EXAMPLES = {"ssh": "jump=gateway", "slurm": "partition=gpu", "kubernetes": "image=debian:12"}
 _ROWS = sorted(
     ((field, field.row) for field in FIELDS.values() if field.row), key=lambda each: each[1].place
 )
@@ -31,7 +32,7 @@ def fold_rows(draft: Draft, key: str) -> Iterator[Row]:
 
 def summary(draft: Draft, key: str) -> str:
     """What is set, or else what could be. Each key asks, so it makes no rows."""
-    labels = {field.name: row.label or field.title for field, row in _fields(draft, key)}
+    labels = {field.name: field.title for field, _ in _fields(draft, key)}
     labels |= {"off": _OFF} if _offers_off(draft, key) else {}
     named: list[str] = []
     for name, label in labels.items():
@@ -56,19 +57,20 @@ def _offers_off(draft: Draft, key: str) -> bool:
 
 
 def _rows(draft: Draft, field: Field, row: FormRow) -> Iterator[Row]:
-    name, kind, label = field.name, field.kind, row.label or field.title
+    name, kind, label = field.name, field.kind, field.title
     hint = row.hint if isinstance(row.hint, str) else row.hint[draft[name]]
     if kind.choices:
         yield choice(draft, name, label, kind.choices, hint)
     elif kind is SWITCH:
         yield switch(draft, name, label, hint)
     elif name in PAIR_FIELDS:
+        example = name == "via_option" and _VIA_EXAMPLES.get(kind_of(draft["via"].strip().lower()))
+        blank = f"{row.blank}, such as {example}" if example else row.blank
         for index, key in enumerate(list_keys(draft, name)):
             is_hidden = name in VARIABLE_FIELDS and not draft.revealed
             masked = bool(draft.saved.get(key) and draft[key]) and is_hidden
-            yield TextRow(
-                key, "" if index else label, draft[key], placeholder=row.blank, masked=masked
-            )
+            title, empty = ("", row.blank) if index else (label, blank)
+            yield TextRow(key, title, draft[key], placeholder=empty, masked=masked)
     else:
         inherited = vars(draft.origin).get(name) if draft.base is None else None
         if name == "cwd" and not means_shared_files(draft["via"]):

@@ -53,7 +53,7 @@ def when_rows(draft: Draft) -> Iterator[Row]:
     yield SearchRow("zone", "Zone", draft["zone"], "type to search", search=_zones)
     if not draft.repeats:
         hint = "run however late; or a limit, such as 30m"
-        yield text(draft, "max_late", "If late", hint, "later than this, it is missed", short=True)
+        yield text(draft, "max_late", "Max late", hint, "later than this, it is missed", short=True)
         return
     start = "one step from now" if mode == INTERVAL else "now"
     yield text(draft, "start", "Start", start, "such as monday 09:00", opens="calendar")

@@ -1,4 +1,4 @@
-"""The event log."""
+"""The list of events."""
 
 from typing import ClassVar, get_args
 

@@ -6,7 +6,7 @@ from scheduler_tui.model.change import Change
 from scheduler_tui.model.fields.spec_fields import Fields
 from screens.base.text import NOTHING, block, full_time, line
 from screens.base.theme import BAD, GOOD, QUIET
-from screens.widgets.facts import Fact, label_of, wording
+from screens.widgets.facts import Fact, field_label, label_of, wording
 
 _ACTION_STYLES = {"create": GOOD, "restore": GOOD, "delete": BAD}
 _TELLING = ("command", "flow", "cron", "calendar", "every", "at", "on_file", "after_success")
@@ -28,7 +28,7 @@ def gist(change: Change, zone: str) -> str:
         return ""
     rows.pop("paused_from", None)
     return ", ".join(
-        f"{label_of(name)} {'' if old is None or old == NOTHING else old[:60] + ' → '}{new[:60]}"
+        f"{field_label(name)} {'' if old is None or old == NOTHING else old[:60] + ' → '}{new[:60]}"
         for name, (old, new) in rows.items()
     )
 
@@ -40,25 +40,25 @@ def difference_facts(
     facts: list[Fact] = []
     for name, was, now in wording(zone).differences(before, after):
         if was is None:
-            facts.append((label_of(name), block(now, limit=_LONGEST) if whole else now))
+            facts.append((field_label(name), block(now, limit=_LONGEST) if whole else now))
         elif whole:
-            facts.append((label_of(name), block(f"- {was}", BAD, _LONGEST)))
+            facts.append((field_label(name), block(f"- {was}", BAD, _LONGEST)))
             facts.append(("", block(f"+ {now}", GOOD, _LONGEST)))
         elif len(was) + len(now) > 56:
             # Long values mostly differ far from their start, which would be all that is seen.
             differing = (at for at, (a, b) in enumerate(zip(was, now, strict=False)) if a != b)
             same = max(0, next(differing, min(len(was), len(now))) - 20)
             cut = "…" if same else ""
-            facts.append((label_of(name), line(f"- {cut}{was[same:]}", BAD)))
+            facts.append((field_label(name), line(f"- {cut}{was[same:]}", BAD)))
             facts.append(("", line(f"+ {cut}{now[same:]}", GOOD)))
         else:
             arrow = Text.assemble(line(was, BAD), (" → ", QUIET), line(now, GOOD))
-            facts.append((label_of(name), arrow))
+            facts.append((field_label(name), arrow))
     return facts
 
 
 def note_facts(change: Change) -> list[Fact]:
-    notes = (("reference", change.change_ref), ("reason", change.reason))
+    notes = (("change ref", change.change_ref), ("reason", change.reason))
     return [(label, words) for label, words in notes if words]
 
 

@@ -50,7 +50,7 @@ class HistoryPage(ListPage[Change]):
     ]
 
     def __init__(self, schedule_id: int | None = None) -> None:
-        hint = "name, person, action, reference or reason"
+        hint = "name, person, action, change ref or reason"
         super().__init__("History", RowList(_COLUMNS, self._cells, filter_hint=hint))
         self._schedule_id = schedule_id
         self.scope = Scope(SCHEDULES, schedule_id)

@@ -49,7 +49,7 @@ async def test_off_on_and_log(ws, bench):
         await user.press("o", "L")
         assert "Active" in user.line_with("› job")
         assert not bench.schedule().spec.policy.log
-        assert "log off" in user.text
+        assert "keeps one success" in user.text
 
 
 async def test_a_pause_keeps_what_was_typed_until_it_is_right(ws, bench):

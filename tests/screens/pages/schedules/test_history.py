@@ -66,7 +66,7 @@ async def test_a_protected_environment_asks_for_a_reference(ws):
     edit_environment(ws, "default", protected=True)
     async with using(ws) as user:
         await user.press("H", "D", "r", "y", *"CHG-1", "enter", "D")
-        assert "CHG-1" in user.line_with("reference")
+        assert "CHG-1" in user.line_with("change ref")
         assert ws.store.schedules.named("job").deleted_at is None
 
 

@@ -1,9 +1,11 @@
 from datetime import timedelta
 
+from scheduler_tui.model.fields.spec_input import Origin
 from scheduler_tui.workspace.records import record_event
+from scheduler_tui.workspace.schedules.edits import edit_schedule
 from screens.pages.schedules.schedule import SchedulePage
 from screens.pages.schedules.why import WhyDialog
-from tests.support.app.pilot import using
+from tests.support.app.pilot import LARGE, using
 from tests.support.app.seeded import add, add_run
 
 
@@ -19,6 +21,18 @@ async def test_settings_are_masked(ws):
         assert f"Run {run.id}" in seen
         assert "KEY" in seen
         assert "secret" not in seen
+
+
+async def test_settings_and_their_changes_are_named_as_in_the_form(ws):
+    job = add(ws, "job", every="1h", var=["A=b"], log=False, ok_exit="24", weekdays=True)
+    edit_schedule(ws, job.id, {"cwd": "/srv"}, Origin("/"))
+    async with using(ws, LARGE) as user:
+        await user.open(SchedulePage(job.id))
+        assert "folder" in user.line_with("→ /srv")
+        await user.press("v")
+        for label in ("folder", "variables", "keep successes", "OK exit", "Mon–Fri only"):
+            assert f" {label}  " in user.text
+        assert "cwd" not in user.text
 
 
 async def test_runs_changes_and_events_share_one_timeline(ws, clock):
