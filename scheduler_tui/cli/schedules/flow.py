@@ -49,13 +49,15 @@ def deploy(
         str | None, typer.Option(metavar="TEXT", help="About this version (default: its commit's).")
     ] = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")
+        bool,
+        typer.Option(
+            "--dry-run", help="As `flow check`, but also name the schedules that would be held."
+        ),
     ] = False,
 ) -> None:
     """Check a flow's file, and make it the version that runs in an environment.
 
     If anything is wrong, nothing changes. Give flows that remind each other together.
-    `flow check` only looks for mistakes; --dry-run also shows which schedules would be held.
     """
     files = [with_commit(read_flow_file(path), path) for path in paths]
     files = [replace(file, message=message or file.message) for file in files]
