@@ -60,3 +60,9 @@ def write_at(descriptor: int, data: bytes, position: int) -> None:
     while data:
         written = os.pwrite(descriptor, data, position)
         data, position = data[written:], position + written
+
+
+def ring(fifo: "os.PathLike[str]", message: bytes = b".") -> None:
+    """Wake whoever reads it. If nobody does, or it is full, nothing happens."""
+    with best_effort, open(os.open(fifo, os.O_WRONLY | os.O_NONBLOCK), "wb", 0) as bell:
+        bell.write(message)

@@ -9,7 +9,7 @@ from io import FileIO
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, StoreUnavailable
-from scheduler_tui.keeper.files import create, file_mode, make_folder
+from scheduler_tui.keeper.files import create, file_mode, make_folder, ring
 
 LOOK = b"."
 STOP_DAEMON = b"q"
@@ -143,12 +143,7 @@ class HostFolder:
 
     def wake(self, message: bytes = LOOK) -> None:
         """Wakes this host's loop, if there is one. Unheard, it looks within a second anyway."""
-        with suppress(OSError):
-            descriptor = os.open(self.wakeup, os.O_WRONLY | os.O_NONBLOCK)
-            try:
-                os.write(descriptor, message)
-            finally:
-                os.close(descriptor)
+        ring(self.wakeup, message)
 
 
 class Spool:

@@ -9,18 +9,9 @@ from datetime import UTC, datetime
 
 from scheduler_tui.engine.children import PYTHON
 from scheduler_tui.executors.executor import Target
-from scheduler_tui.executors.relay.desk import (
-    DONE,
-    JOB,
-    STOP,
-    WATCH,
-    Desk,
-    News,
-    Watch,
-    read_news,
-    ring,
-)
+from scheduler_tui.executors.relay.desk import DONE, JOB, STOP, WATCH, Desk, News, Watch, read_news
 from scheduler_tui.frozen import changed
+from scheduler_tui.keeper.files import ring
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.model import limits
 from scheduler_tui.model.fields.via import split_options, wait_of

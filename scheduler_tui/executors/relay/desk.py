@@ -167,11 +167,6 @@ def read_news(text: bytes) -> dict[str, News]:
     return {handle: _known(News, fields) or News() for handle, fields in told.items()}
 
 
-def ring(fifo: Path) -> None:
-    with suppress(OSError), open(os.open(fifo, os.O_WRONLY | os.O_NONBLOCK), "wb", 0) as bell:
-        bell.write(b".")
-
-
 def _known(kind: type[_Record], fields: dict[str, Any] | None) -> _Record | None:
     known = {name: fields[name] for name in kind._fields if name in fields} if fields else None
     return kind(**known) if known else None  # type: ignore[call-overload]

@@ -14,10 +14,11 @@ from scheduler_tui.executors.executor import (
     UnreachableError,
     executor_for,
 )
-from scheduler_tui.executors.relay.desk import DONE, JOB, Desk, News, ring
+from scheduler_tui.executors.relay.desk import DONE, JOB, Desk, News
 from scheduler_tui.executors.relay.errand import Errand
 from scheduler_tui.executors.relay.launches import launch_for, needs_launcher
 from scheduler_tui.executors.relay.output import OutputCopy
+from scheduler_tui.keeper.files import ring
 from scheduler_tui.keeper.job import Job
 from scheduler_tui.keeper.output import remove_output
 

@@ -10,9 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from scheduler_tui.executors.executor import Target
-from scheduler_tui.executors.relay.desk import DONE, JOB, STOP, WATCH, Desk, read_news, ring
+from scheduler_tui.executors.relay.desk import DONE, JOB, STOP, WATCH, Desk, read_news
 from scheduler_tui.executors.relay.errand import Errand
 from scheduler_tui.executors.relay.link import IDLE, Link
+from scheduler_tui.keeper.files import ring
 
 _LOOK_EVERY = 1.0
 
