@@ -12,7 +12,7 @@ from scheduler_tui.keeper.launch.program import enter, explain, find_program
 from scheduler_tui.keeper.launch.room import SHORTAGES
 from scheduler_tui.keeper.launch.spawn import start_process
 from scheduler_tui.keeper.leases import Lease, Leases
-from scheduler_tui.keeper.masking.mask import Mask
+from scheduler_tui.keeper.masking.mask import Mask, mask_report
 from scheduler_tui.keeper.masking.output import MaskedOutput
 
 TYPE_CHECKING = False
@@ -179,10 +179,8 @@ class Run:
             fields["signal" if code < 0 else "exit_code"] = abs(code)
             fields["output_bytes"] = self.capture.total
             fields["cpu_seconds"], fields["peak_memory"] = self.usage or (None, None)
-            fields["result"] = result = self._exchange.read_result()
-            if result and self._secrets:
-                mask = Mask([each for each in self._secrets if each not in self._stored])
-                fields |= {"result": mask.in_report(result), "masked_in_result": mask.met}
+            report, met = mask_report(self._exchange.read_result(), self._secrets, self._stored)
+            fields |= {"result": report, "masked_in_result": met}
         self._exchange.remove()
         return fields | {"timed_out": self.timed_out, "stopped": self.stopped}
 

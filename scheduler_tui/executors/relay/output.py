@@ -9,7 +9,7 @@ import json
 from scheduler_tui.executors.executor import Seen
 from scheduler_tui.executors.relay.desk import News, Watch
 from scheduler_tui.keeper.capture import Capture
-from scheduler_tui.keeper.masking.mask import Mask
+from scheduler_tui.keeper.masking.mask import Mask, mask_report
 from scheduler_tui.keeper.output import read_output
 
 _GAP = b"\n[the far side had dropped older output, so some lines may be missing or repeated here]\n"
@@ -20,8 +20,10 @@ class OutputCopy:
 
     def __init__(self, watch: Watch, secrets: str) -> None:
         self._path = watch.output
-        self._secrets = json.loads(secrets)
-        self._mask = Mask([(name, value) for name, value, _ in self._secrets])
+        listed = json.loads(secrets)
+        self._secrets = [(name, value) for name, value, _ in listed]
+        self._stored = {(name, value) for name, value, may_hold in listed if may_hold}
+        self._mask = Mask(self._secrets)
         self._capture = Capture(watch.output, watch.output_limit, overwrites=True)
         self._offset = 0
 
@@ -48,10 +50,8 @@ class OutputCopy:
         news = news._replace(output_bytes=self._capture.total, masked_in_output=self._mask.met)
         if news.start_error:
             return news._replace(start_error=self._mask.whole(news.start_error))
-        if news.report and self._secrets:
-            mask = Mask([(name, value) for name, value, may_hold in self._secrets if not may_hold])
-            return news._replace(report=mask.in_report(news.report), masked_in_result=mask.met)
-        return news
+        report, met = mask_report(news.report, self._secrets, self._stored)
+        return news._replace(report=report, masked_in_result=met)
 
     def _go_past_kept(self) -> None:
         """The far side's first byte is a later one now, so it must overwrite nothing."""

@@ -45,20 +45,6 @@ class Mask:
     def whole(self, text: str) -> str:
         return self.feed(text.encode(errors="replace"), is_last=True).decode(errors="replace")
 
-    def in_report(self, text: str) -> str:
-        """JSON has many ways to escape a letter, and whoever reads the report undoes them all."""
-        if "\\" in text:
-            import json
-
-            try:
-                plain = json.dumps(json.loads(text.removeprefix("\ufeff")), ensure_ascii=False)
-            except (ValueError, RecursionError):
-                return self.whole(text)
-            masked = self.whole(plain)
-            if self.met:
-                return masked
-        return self.whole(text)
-
     def _places(self, data: bytes, before: int) -> list[tuple[int, int]]:
         """All of them, because replacing one secret could leave a part of another."""
         places = []
@@ -79,3 +65,26 @@ class Mask:
                 start = data.find(secret[0], start + 1, first)
             first = first if start < 0 else start
         return first
+
+
+def mask_report(
+    report: str | None, secrets: list[tuple[str, str]], stored: set[tuple[str, str | None]]
+) -> tuple[str | None, str | None]:
+    """Also returns the name of a secret that was in it. It may hold those that are `stored`."""
+    if not (report and secrets):
+        return report, None
+    mask = Mask([each for each in secrets if each not in stored])
+    masked = mask.whole(_unescaped(report))
+    return masked if mask.met else mask.whole(report), mask.met
+
+
+def _unescaped(report: str) -> str:
+    """JSON has many ways to escape a letter, and whoever reads the report undoes them all."""
+    if "\\" not in report:
+        return report
+    import json
+
+    try:
+        return json.dumps(json.loads(report.removeprefix("\ufeff")), ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return report
