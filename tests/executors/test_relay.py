@@ -1,6 +1,9 @@
 """The relay's own guards: one attempt's trouble stays its own, and nothing is left behind."""
 
 import os
+import re
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -160,3 +163,13 @@ def test_a_new_loop_clears_half_written_jobs_and_does_not_renew_the_week(bench, 
     os.utime(done, (5, 5))
     remote.take_over([], [])
     assert (draft.exists(), done.stat().st_mtime) == (False, 5)
+
+
+@pytest.mark.parametrize(("command", "used"), [("tick", "monitor"), ("doctor", "doctor")])
+def test_with_only_local_jobs_no_executor_is_loaded(bench, command, used):
+    bench.add(now=True)
+    probe = "import sys; from scheduler_tui.cli.main import main; main(); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-P", "-c", probe, command], capture_output=True)
+    loaded = done.stdout.decode().split()
+    assert any(re.fullmatch(rf"scheduler_tui\.engine\..*\.{used}", each) for each in loaded)
+    assert "scheduler_tui.executors" not in loaded

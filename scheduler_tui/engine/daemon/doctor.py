@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from scheduler_tui.engine.monitoring.far_sides import try_far_sides
 from scheduler_tui.engine.service.install import installed_service, service_faults
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.frozen import frozen
@@ -23,6 +22,7 @@ from scheduler_tui.workspace.access import is_enforced, is_team
 from scheduler_tui.workspace.alerts.mutes import list_mutes, muted_words
 from scheduler_tui.workspace.alerts.rules import list_rules, unheard_failures
 from scheduler_tui.workspace.alerts.senders import find_sendmail
+from scheduler_tui.workspace.flows.remote_jobs import remote_jobs
 from scheduler_tui.workspace.loops import dropped_on, jobs_run_elsewhere, running_loops, trouble_on
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.reports.stalls.search import find_stalls
@@ -205,11 +205,16 @@ def _via(ws: Workspace) -> Findings:
     own = ws.store.hosts.named(host_name())
     names = (None, host_name(), *(own.labels if own else ()))
     ours = (each for each in _live(ws) if not each.off and each.spec.job.host in names)
-    answers = [] if jobs_run_elsewhere(ws) else try_far_sides(ws, ours)
+    jobs = [(each.ref, job) for each in ours for job in remote_jobs(ws, each.spec)]
+    if not jobs or jobs_run_elsewhere(ws):
+        return
+    from scheduler_tui.engine.monitoring.far_sides import try_far_sides
+
+    answers = try_far_sides(jobs)
     troubled = [each for each in answers if each.trouble]
     for via, refs, trouble in troubled:
         yield "failed", f"{via}, for {some_of(refs, 3)}: {trouble}"
-    if answers and not troubled:
+    if not troubled:
         places = list(dict.fromkeys(each.via for each in answers))
         yield "ok", f"{some_of(places, 3)} would take jobs"
 

@@ -50,7 +50,9 @@ class Monitor:
         self._followed: dict[str, _Followed] = {}
         for name in journal_names(folder.keepers):
             self.follow(name)
-        if self.elsewhere or any(folder.relay.glob("*.*")):
+        # Until this is true, nothing of the executors is loaded.
+        self._uses_relay = bool(self.elsewhere) or any(folder.relay.glob("*.*"))
+        if self._uses_relay:
             self._remote.take_over(self._remote_attempts(), self._followed)
 
     @cached_property
@@ -94,7 +96,7 @@ class Monitor:
         It gives the same results again until it hears that they are recorded.
         """
         self._read_journals()
-        if self.elsewhere or "_remote" in vars(self):
+        if self._uses_relay:
             self._remote.read(self._remote_attempts())
         left_out = self._ws.store.set_aside.runs
         attempts = [each for each in self.open.values() if each.run_id not in left_out]
@@ -110,6 +112,7 @@ class Monitor:
             self.open[attempt.id] = attempt
             if attempt.via:
                 self.elsewhere.add(attempt.id)
+                self._uses_relay = True
             if self._copier:
                 self._copier.begin(attempt.id)
 
