@@ -114,6 +114,11 @@ class Attempt:
             return self.waits
         return f"{place}: {self.waits}" if self.waits else place
 
+    @property
+    def is_in_slurms_queue(self) -> bool:
+        is_slurms = self.via is not None and self.via["via"] == "slurm"
+        return is_slurms and (self.waits or "").startswith("queued")
+
 
 def leading_task(open_tasks: Collection[Task]) -> Task | None:
     """The one that says most about its run. A process leads, and a plain wait comes last."""

@@ -14,6 +14,7 @@ from scheduler_tui.engine.daemon.doctor import examine
 from scheduler_tui.executors.executor import Launch, Target, executor_for
 from scheduler_tui.executors.slurm import listing
 from scheduler_tui.keeper.processes import is_alive
+from scheduler_tui.workspace.reports.stalls.remote import stalls_elsewhere
 from scheduler_tui.workspace.runs.actions import stop_run
 from tests.support.far import jobs
 from tests.support.far.jobs import WAITING
@@ -97,9 +98,12 @@ def test_another_users_client_finds_the_cluster_and_gets_no_token_of_the_loops(m
 
 def test_a_queued_job_says_why_and_a_stop_takes_it_out_of_the_queue(bench, slurm):
     jobs.add(bench, slurm, COUNTED, options={"partition": "closed"})
-    jobs.until_waiting(bench, "queued in Slurm: PartitionDown")
+    jobs.until_waiting(bench, "PartitionDown")
     (attempt,) = jobs.attempts(bench)
-    assert (attempt.place, attempt.started_at) == (f"Slurm job {number(bench)}", None)
+    assert attempt.whereabouts == f"Slurm job {number(bench)}: queued (PartitionDown)"
+    assert attempt.started_at is None
+    bench.clock.advance(hours=1)
+    assert [stall.needs_action for stall in stalls_elsewhere(bench.ws)] == [False]
     jobs.stop(bench)
     assert only_run(bench).state == "cancelled"
     jobs.until_forgotten(bench, slurm)
@@ -354,7 +358,7 @@ def test_one_squeue_serves_all_jobs_at_a_bounded_rate(slurm, monkeypatch):
             if is_hurried:
                 executor.start([])
             seen = executor.look(handles)
-        assert {each.why for each in seen.values()} == {"queued in Slurm: JobHeldUser"}
+        assert {each.why for each in seen.values()} == {"queued (JobHeldUser)"}
         assert set(slurm.calls()[before:]) == {"squeue"}
         return len(slurm.calls()) - before
 

@@ -129,7 +129,7 @@ class Attempt:
         if self._left_at is None:
             return seen._replace(why=job and _wait_of(job, has_begun=seen.state == "running"))
         if time.monotonic() - max(self._left_at, self.changed_at) < self._lag:
-            why = "it has left Slurm's queue, and its folder has no result yet"
+            why = "it has left the queue, and its folder has no result yet"
             return seen._replace(why=why if seen.state == "running" else None)
         if self.is_stopped:
             return seen._replace(state="gone", why="unconfirmed: it left no result on its node")
@@ -144,11 +144,12 @@ class Attempt:
 
 
 def _wait_of(job: Job, *, has_begun: bool) -> str | None:
+    """They are shown after its place. `Attempt.is_in_slurms_queue` in the model reads them too."""
     if job.is_queued and not has_begun:
-        return "queued in Slurm" + (job.reason and f": {job.reason}")
+        return "queued" + (job.reason and f" ({job.reason})")
     return {
-        "COMPLETING": "Slurm is ending it",
-        "CONFIGURING": None if has_begun else "Slurm is getting its nodes ready",
-        "SUSPENDED": "suspended by Slurm",
-        "STOPPED": "suspended by Slurm",
+        "COMPLETING": "ending",
+        "CONFIGURING": None if has_begun else "its nodes are getting ready",
+        "SUSPENDED": "suspended",
+        "STOPPED": "suspended",
     }.get(job.state)

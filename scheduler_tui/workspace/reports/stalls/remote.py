@@ -21,12 +21,11 @@ def stalls_elsewhere(ws: Workspace) -> Iterator[Stall]:
     for run in ws.store.runs.several(list(of_run)[:MOST]):
         first, *others = of_run[run.id]
         more = f" (and {counted(len(others), 'more job')})" if others else ""
-        is_queued = (first.waits or "").startswith("queued in Slurm")
         yield Stall(
             "far_side",
             f"run {run.id} of {run.ref} waits: {first.whereabouts}{more}",
             f"see to that there, or run `scheduler stop {run.id}`",
             first.claimed_at,
-            needs_action=not is_queued and ws.now() - first.claimed_at > _TOO_LONG,
+            needs_action=not first.is_in_slurms_queue and ws.now() - first.claimed_at > _TOO_LONG,
             lags=False,
         )
