@@ -18,6 +18,7 @@ _LASTING = (
     "|Can't open user config|Bad owner or permissions|bad configuration option|no matching"
 )
 # ssh puts a jump host into a shell's command line, and older releases do not check it first.
+# It is checked as it is typed too, but a store may hold one from before that.
 _HOP = r"(ssh://)?(\w[\w.@-]*@)?(\w[\w.-]*|\[[\da-fA-F:.]+\])(:\d+)?"
 # Seconds for a watcher to claim its folder.
 _TO_CLAIM = 30.0

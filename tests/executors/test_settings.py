@@ -7,6 +7,8 @@ import jsonschema
 import pytest
 
 from scheduler_tui.errors import BadInput
+from scheduler_tui.executors.executor import Target
+from scheduler_tui.executors.ssh import ssh_command
 from scheduler_tui.formats.add_line import add_line
 from scheduler_tui.formats.files.flow_file import parse_flow
 from scheduler_tui.model.fields.masks import mask_credentials
@@ -23,6 +25,9 @@ pytestmark = pytest.mark.databases("sqlite")
         ("ssh://web1", "ssh://web1"),
         (" SSH://Deploy@Web-1.example:2222/ ", "ssh://Deploy@Web-1.example:2222"),
         ("ssh://me@corp@[::1]:22", "ssh://me@corp@[::1]:22"),
+        ("ssh://[2001:DB8::1]", "ssh://[2001:DB8::1]"),
+        ("ssh://[::ffff:192.0.2.1]:22/", "ssh://[::ffff:192.0.2.1]:22"),
+        ("ssh://me@[fe80::1%eth0]", "ssh://me@[fe80::1%eth0]"),
         ("Slurm", "slurm"),
         ("local", None),
         ("none", None),
@@ -41,6 +46,11 @@ def test_a_place_is_read_as_people_type_it(bench, typed, stored):
         ({"via": "ssh://a b"}, "is not ssh://"),
         ({"via": "ssh://web1/srv"}, "is not ssh://"),
         ({"via": "ssh://web1:70000"}, "is not ssh://"),
+        ({"via": "ssh://[1:2]"}, "is not ssh://"),
+        ({"via": "ssh://[::1::2]:22"}, "is not ssh://"),
+        ({"via": "ssh://[web1]"}, "is not ssh://"),
+        ({"via": "ssh://me@2001:db8::1"}, "did you mean ssh://me@[2001:db8::1]?"),
+        ({"via": "::1"}, "did you mean ssh://[::1]?"),
         ({"via": "ssh://me:hunter2@web1"}, "cannot hold a password"),
         ({"via_option": "mem=1G"}, "only for a job with via"),
         ({"via": "ssh://a", "via_option": "StrictHostKeyChecking=no"}, "ssh has no option"),
@@ -63,6 +73,22 @@ def test_a_mistake_is_named(bench, typed, words):
         bench.spec(now=True, **typed)
     assert words in str(refused.value)
     assert "hunter2" not in str(refused.value)
+
+
+@pytest.mark.parametrize("jump", ["gate", "me@gate:2222", "a,me@[::1]:22,ssh://b", "none"])
+def test_a_jump_that_is_accepted_reaches_ssh_as_it_was_typed(bench, jump):
+    options = bench.spec(now=True, via="ssh://a", via_option=f"jump={jump}").job.via_option
+    assert f" -J {jump} " in " ".join(ssh_command(Target("ssh://a", tuple(options.items()))))
+
+
+@pytest.mark.parametrize(
+    "jump",
+    ["a b", "a, b", "a,", "-v", "a:0", "a:70000", "::1", "[1:2]", "a$b@c", "[::1%lo]", "me:pw@a"],
+)
+def test_a_jump_that_ssh_could_not_use_is_refused_as_it_is_typed(cli, jump):
+    said = cli(f"add a --daily 09:00 --via ssh://a --via-option 'jump={jump}' -- true", code=2).err
+    assert "jump must be like gate, me@gate:2222 or [2001:db8::1]" in said
+    assert "me:pw" not in said
 
 
 def test_a_logins_name_is_shown_and_a_password_is_not():
@@ -147,6 +173,7 @@ def test_a_flows_own_remote_schedule_does_not_take_the_flows_folder(bench):
         ('run = ":"\nvia = "web1"', "did you mean ssh://web1"),
         ('run = ":"\nvia = "kubernetes"', "needs an image"),
         ('run = ":"\nvia = "ssh://{item}"\nvia_option = {mem = "1G"}', "ssh has no option mem"),
+        ('run = ":"\nvia = "ssh://a"\nvia_option = {jump = "a b"}', "jump must be like"),
         ('run = ":"\nvia = "slurm"\nnice = 5', "only on the loop's own host"),
         ('run = ":"\nvia = "ssh://a"\nvia_option = {config = "cfg"}', "a whole path"),
         ('wait_for = "1h"\nvia = "slurm"', "only for a step with run"),

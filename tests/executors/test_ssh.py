@@ -86,8 +86,18 @@ def test_the_loops_agent_and_a_jump_host_are_used(bench, sshd, tmp_path, monkeyp
     assert sshd.wire.connections - before == 2
 
 
-def test_a_jump_host_is_never_read_by_a_shell(bench, sshd, tmp_path, monkeypatch):
+@pytest.mark.parametrize("via", ["ssh://[::1]", "ssh://[fe80::1%lo]"])
+def test_ssh_takes_ipv6_hosts_as_they_are_typed(bench, sshd, via):
+    """The rig's configuration leads each of them to its own server."""
+    run = jobs.run(bench, sshd, "true", via=via, options={"jump": f"[::1]:{sshd.wire.port},gate"})
+    assert (run.state, jobs.attempts(bench)[0].place) == ("succeeded", via[7:-1])
+
+
+def test_a_jump_host_that_was_stored_unchecked_is_never_read_by_a_shell(
+    bench, sshd, tmp_path, monkeypatch
+):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("scheduler_tui.model.fields.via._check_jump", lambda _: None)
     run = jobs.run(bench, sshd, "true", options={"jump": "gate$(cd;touch${IFS}read)"})
     assert not (tmp_path / "read").exists()
     assert "jump must be like" in run.error

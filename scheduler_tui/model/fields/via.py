@@ -37,9 +37,8 @@ _NOT_FOR_SBATCH = (
 )
 # Files of this machine.
 FILE_OPTIONS = ("config", "identity", "kubeconfig", "pod")
-_SSH = re.compile(
-    r"(?i:ssh)://(?P<address>(?:\w[\w.@$-]*@)?(?:\w[\w.-]*|\[[\da-fA-F:.]+\])(?::(?P<port>\d{1,5}))?)/?",
-    re.ASCII,
+_ADDRESS = re.compile(
+    r"(?:\w[\w.@$-]*@)?(?:\w[\w.-]*|\[(?P<ipv6>[\w:.%-]+)\])(?::(?P<port>\d{1,5}))?", re.ASCII
 )
 
 
@@ -65,15 +64,45 @@ def read_via(value: object, field: str = "via") -> str:
     word = "kubernetes" if text.lower() == "k8s" else text.lower()
     if word in (LOCAL, "slurm", "kubernetes"):
         return word
-    if (ssh := _SSH.fullmatch(text)) and 0 < int(ssh["port"] or 22) < 1 << 16:
-        return f"ssh://{ssh['address']}"
+    address = re.sub(r"(?i)^ssh://|/$", "", text)
+    if word.startswith("ssh://") and _is_address(address):
+        return f"ssh://{address}"
     if re.match(r"(?i)ssh://[^/]*:[^/]*@", text):
         raise BadInput("cannot hold a password; give ssh a key", field=field)
     hint = suggestion(word, ("slurm", "kubernetes"))
-    if not hint and _SSH.fullmatch(f"ssh://{text}"):
-        hint = f"; did you mean ssh://{text}?"
+    if not hint and (meant := _meant_address(address)):
+        hint = f"; did you mean ssh://{meant}?"
     forms = "ssh://[user@]host[:port], slurm or kubernetes"
     raise BadInput(f"{quoted(text)} is not {forms}{hint}", field=field)
+
+
+def _is_address(text: str) -> bool:
+    """Whether it is [user@]host[:port], with an IPv6 host in brackets."""
+    if not (parts := _ADDRESS.fullmatch(text)):
+        return False
+    if parts["ipv6"]:
+        # Not at the top: every command would load it.
+        from ipaddress import IPv6Address
+
+        try:
+            IPv6Address(parts["ipv6"])
+        except ValueError:
+            return False
+    return 0 < int(parts["port"] or 22) < 1 << 16
+
+
+def _meant_address(text: str) -> str | None:
+    """The address, if it lacks no more than the brackets of an IPv6 host."""
+    user, at, host = text.rpartition("@")
+    return next(filter(_is_address, (text, f"{user}{at}[{host}]")), None)
+
+
+def _check_jump(hops: str) -> None:
+    for hop in (each.removeprefix("ssh://") for each in hops.split(",")):
+        # ssh puts a hop into a shell's command line, and fills in $ and % there.
+        if not _is_address(hop) or "$" in hop or "%" in hop:
+            why = "jump must be like gate, me@gate:2222 or [2001:db8::1], or several with commas"
+            raise BadInput(f"{why} and no spaces", field="via_option")
 
 
 def read_options(value: object, field: str = "via_option") -> dict[str, str]:
@@ -122,6 +151,8 @@ def check_via(job: JobSettings, *, is_filled: bool = True) -> None:
         elif "signal".startswith(name) and re.match(r"(?i)R?BR?:", value):
             why = "signal with B: would end the shell that watches the job; use srun, without B:"
             raise BadInput(why, field="via_option")
+        elif name == "jump":
+            _check_jump(value)
         elif name in FILE_OPTIONS and not value.startswith("/"):
             raise BadInput(f"{name} must be a whole path, from /", field="via_option")
         elif job.via == "kubernetes" and name in _FORMS_IN_KUBERNETES:
