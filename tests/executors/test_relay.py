@@ -113,6 +113,21 @@ def test_a_stop_that_comes_while_it_connects_keeps_the_job_from_starting(post, m
     assert post.desk.files()[post.handle] == {JOB, WATCH, STOP}
 
 
+def test_a_stop_after_a_refused_login_keeps_to_its_patience_and_tries_no_more_logins(post, sshd):
+    (config := post.folder / "config").write_text(sshd.settings(IdentityFile=sshd.folder / "none"))
+    post.target = post.target._replace(options=(("config", str(config)),))
+    before = sshd.wire.connections
+    post.desk.leave(post.handle, WATCH, post.papers()[1]._replace(patience=2.0))
+    post.desk.leave(post.handle, STOP)
+    try:
+        news = post.end()
+        assert sshd.wire.connections - before == 1
+    finally:
+        config.write_text(sshd.settings())
+    assert (news.state, news.stopped) == ("gone", True)
+    assert "Permission denied" in news.why
+
+
 def test_any_failure_to_read_its_variables_ends_it(post, monkeypatch):
     monkeypatch.setattr(link, "launch_for", lambda *_: int("nonsense"))
     post.send(env_command="true")

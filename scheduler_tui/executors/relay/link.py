@@ -96,6 +96,8 @@ class Link:
                 rest = _SOONEST if self._round(errands) else min(rest * _SLOWING, _LATEST)
             except UnreachableError as error:
                 rest = self._miss(errands, error, rest)
+                if error.is_lasting:
+                    rest = self._sit_out(errands, error)
             except Exception as error:  # The thread's end would leave its jobs unwatched.
                 traceback.print_exc()
                 self._disconnect()
@@ -109,10 +111,19 @@ class Link:
             is_stale = self._desk.age(errand.handle, DONE, time.time()) > _TO_FORGET
             if errand.is_done and (is_stale or not errand.is_sent):
                 self._drop(errand)
-        if error.is_lasting:
-            return _AFTER_REFUSAL
         patience = [each.watch.patience / 4 for each in errands if each.is_going]
         return max(_LATEST / 4, min(_SLOWING * rest, _LATEST_RETRY, *patience))
+
+    def _sit_out(self, errands: list[Errand], refusal: UnreachableError) -> float:
+        """Tries no login, but lets stops and timeouts run out. Returns how much longer to rest."""
+        until = time.monotonic() + _AFTER_REFUSAL
+        while any(each.is_going for each in errands) and time.monotonic() < until:
+            self._publish()
+            if self._woken.wait(_LATEST):
+                break
+            for errand in errands:
+                errand.miss(str(refusal), is_lasting=True)
+        return max(_SOONEST, until - time.monotonic())
 
     def _round(self, errands: list[Errand]) -> bool:
         """Returns whether to look again at once."""
