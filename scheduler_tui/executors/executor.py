@@ -83,8 +83,11 @@ class UnreachableError(Exception):
 class Executor(Protocol):
     """One thread uses it. Each call serves many attempts, and may raise `UnreachableError`."""
 
+    def connect(self) -> None:
+        """Makes sure that the far side is there, before anything of a job is sent."""
+
     def prepare(self, launches: Sequence[Launch]) -> dict[str, str]:
-        """Puts there what they need, and starts nothing. It may be repeated.
+        """After `connect`, puts there what they need, and starts nothing. It may be repeated.
 
         Returns why not, by handle, for those that are refused.
         """

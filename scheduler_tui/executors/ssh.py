@@ -74,7 +74,7 @@ class Ssh:
         # When each was started or first looked at, until its watcher has shown itself.
         self._since: dict[str, float] = {}
         self.prepare, self.read, self.secrets = folders.prepare, folders.read, folders.secrets
-        self.stop, self.close = folders.stop, folders.close
+        self.connect, self.stop, self.close = folders.connect, folders.stop, folders.close
 
     def start(self, launches: Sequence[Launch]) -> dict[str, str]:
         def command(launch: Launch) -> str:

@@ -193,6 +193,7 @@ def test_a_full_quota_is_waited_for_and_a_new_relay_knows_that_it_never_ran(benc
     cluster.call("PATCH", f"{quotas}/few/status", {"status": hard | {"used": {"pods": "1"}}})
     job = launch()
     with executor(cluster, namespace="small") as dead, executor(cluster, namespace="small") as new:
+        dead.connect()
         assert dead.prepare([job]) == dead.start([job]) == {}
         assert new.look([job.handle])[job.handle].state == "never"
         new.forget([job.handle])
@@ -314,6 +315,7 @@ def test_a_pod_that_went_while_no_relay_watched_is_lost(bench, cluster):
 def test_one_that_was_only_prepared_never_ran_and_cannot_start_any_more(cluster):
     job = launch()
     with executor(cluster) as first, executor(cluster) as second:
+        first.connect()
         assert first.prepare([job]) == first.prepare([job._replace(secrets='["new"]')]) == {}
         assert second.secrets([job.handle]) == {job.handle: '["new"]'}
         assert second.look([job.handle])[job.handle].state == "never"
@@ -333,6 +335,7 @@ def test_a_create_whose_answer_is_lost_is_found_and_adopted(cluster, monkeypatch
 
     monkeypatch.setattr(Api, "call", without_answer)
     with executor(cluster) as far:
+        far.connect()
         far.prepare([job])
         with pytest.raises(UnreachableError):
             far.start([job])
@@ -344,6 +347,7 @@ def test_a_create_whose_answer_is_lost_is_found_and_adopted(cluster, monkeypatch
 def test_a_pod_ends_also_if_nobody_wants_its_output(cluster):
     job = launch("head -c 9000000 /dev/zero; exit 3")
     with executor(cluster) as far:
+        far.connect()
         far.prepare([job])
         far.start([job])
         seen = final(far, job.handle)

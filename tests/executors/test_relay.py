@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -126,6 +127,50 @@ def test_a_stop_after_a_refused_login_keeps_to_its_patience_and_tries_no_more_lo
         config.write_text(sshd.settings())
     assert (news.state, news.stopped) == ("gone", True)
     assert "Permission denied" in news.why
+
+
+def test_secrets_that_were_sent_for_a_start_that_never_came_are_removed(post, sshd, monkeypatch):
+    def connect(target):
+        ssh = Ssh(target)
+        prepare = ssh.prepare
+
+        def and_lose_the_link(launches):
+            prepare(launches)
+            outage.enter_context(sshd.wire.down())
+            return prepare(launches)
+
+        ssh.prepare = and_lose_the_link
+        return ssh
+
+    monkeypatch.setattr(link, "executor_for", connect)
+    with ExitStack() as outage:
+        post.send(env={"TOKEN": "a secret"}, secret=("TOKEN",))
+        assert post.end().unreachable
+        post.desk.leave(post.handle, DONE)
+        eventually(lambda: not (post.relay.tend() and post.desk.has(post.handle, JOB)))
+        assert post.handle in sshd.traces()
+    eventually(lambda: not (post.relay.tend() or post.desk.files()))
+    assert post.handle not in sshd.traces()
+    assert not (post.folder / "ran").exists()
+
+
+def test_the_next_relay_removes_them_too(post, sshd):
+    job, watch = post.papers()
+    with closing(Ssh(post.target)) as ssh:
+        assert ssh.prepare([launch_for(post.handle, job, watch)]) == {}
+    post.desk.leave(post.handle, WATCH, watch)
+    post.desk.leave(post.handle, DONE)
+    eventually(lambda: not (post.relay.tend() or post.desk.files()))
+    assert post.handle not in sshd.traces()
+    assert not (post.folder / "ran").exists()
+
+
+def test_a_far_side_that_was_never_reached_is_not_tried_for_a_week(post, sshd):
+    with sshd.wire.down():
+        post.send()
+        assert post.end().unreachable
+        post.desk.leave(post.handle, DONE)
+        eventually(lambda: not (post.relay.tend() or post.desk.files()))
 
 
 def test_any_failure_to_read_its_variables_ends_it(post, monkeypatch):

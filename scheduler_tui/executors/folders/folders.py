@@ -60,6 +60,10 @@ class Folders:
             self.close()
             raise
 
+    def connect(self) -> None:
+        if self._shell is None:
+            self.ask(["true"])
+
     def close(self) -> None:
         if self._shell:
             self._shell.close()

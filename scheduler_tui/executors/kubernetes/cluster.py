@@ -46,9 +46,11 @@ class Cluster:
         self._prepared: dict[str, Manifest] = {}
         self._attempts: dict[str, _Attempt] = {}
 
-    def prepare(self, launches: Sequence[Launch]) -> dict[str, str]:
+    def connect(self) -> None:
         # No pod is made that could not be followed.
         self._pods.refresh()
+
+    def prepare(self, launches: Sequence[Launch]) -> dict[str, str]:
         refusals, secrets, template_of = {}, [], cache(self._kubectl.manifest)
         for launch in launches:
             try:

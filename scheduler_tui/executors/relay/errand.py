@@ -21,6 +21,8 @@ class Errand:
         self.news = told or News()
         # Whether it may have been started, by this relay or an earlier one.
         self.is_sent = is_sent
+        # Whether the far side may hold its files, and so its secrets, started or not.
+        self.may_be_there = is_sent
         self.launch: Launch | None = None
         self.is_being_made = False
         self.copy: OutputCopy | None = None

@@ -109,8 +109,11 @@ class Link:
         for errand in errands:
             errand.miss(str(error), is_lasting=error.is_lasting)
             is_stale = self._desk.age(errand.handle, DONE, time.time()) > _TO_FORGET
-            if errand.is_done and (is_stale or not errand.is_sent):
+            if errand.is_done and (is_stale or not errand.may_be_there):
                 self._drop(errand)
+            elif errand.is_done:
+                # Without this file, a later relay too knows that there is something to clear.
+                self._desk.remove(errand.handle, JOB)
         patience = [each.watch.patience / 4 for each in errands if each.is_going]
         return max(_LATEST / 4, min(_SLOWING * rest, _LATEST_RETRY, *patience))
 
@@ -163,6 +166,9 @@ class Link:
             if len(ready) < _STARTS_A_ROUND and (launch := errand.launch or self._make(errand)):
                 ready.append((errand, launch))
         if ready:
+            self._executor.connect()
+            for errand, _ in ready:
+                errand.may_be_there = True
             self._refuse(self._executor.prepare([launch for _, launch in ready]))
         # Connecting can take long enough for a stop to come.
         ready = [(each, made) for each, made in ready if not (each.is_over or each.stop_asked_at)]

@@ -21,12 +21,13 @@ class Slurm:
         self._listing = Listing(self._commands, target.silence)
         folders = self._folders = Folders(target, self._commands.shell, is_beside=False)
         self._attempts = defaultdict[str, Attempt](lambda: Attempt(target.silence))
-        self.read, self.secrets, self.close = folders.read, folders.secrets, folders.close
+        self.prepare, self.read, self.secrets = folders.prepare, folders.read, folders.secrets
+        self.close = folders.close
 
-    def prepare(self, launches: Sequence[Launch]) -> dict[str, str]:
+    def connect(self) -> None:
         # A controller that is down is waited for here, where nothing can have been sent yet.
         self._listing.refresh(after=time.monotonic() - _RECENT)
-        return self._folders.prepare(launches)
+        self._folders.connect()
 
     def start(self, launches: Sequence[Launch]) -> dict[str, str]:
         """sbatch may fail and yet submit, so even a refusal is left for `look` to confirm."""
