@@ -143,7 +143,7 @@ class PreviewPane(LineView):
     def _lines_at(self, width: int, roomy: bool) -> list[Line]:
         faults = [line for text in self._faults for line in wrapped(text, "error", width, "✗ ")]
         if self._outlook is None:
-            return faults or [(("The runs show here once When has no error.", "faint"),)]
+            return faults or [(("The runs show here once the errors are fixed.", "faint"),)]
         advice = [*self._glob_advice, *self._advice]
         return [*faults, *preview_lines(self._outlook, advice, width, roomy=roomy)]
 

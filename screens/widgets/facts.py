@@ -63,7 +63,10 @@ def wording(zone: str) -> Wording:
 
 
 def field_facts(fields: Mapping[str, object], zone: str) -> list[Fact]:
-    return [(field_label(name), wording(zone).field(name, each)) for name, each in fields.items()]
+    """A time names its zone if the schedule's, which stands beside it, is another."""
+    named = "" if fields.get("zone", zone) == zone else f" {zone}"
+    words = wording(zone)._replace(time=lambda at, seconds: full_time(at, zone, seconds) + named)
+    return [(field_label(name), words.field(name, each)) for name, each in fields.items()]
 
 
 def field_label(name: str) -> str:

@@ -262,7 +262,7 @@ JOB = (
         kinds.VARIABLES,
         "KEY=VALUE",
         "An environment variable. Repeatable.",
-        FormRow("job", 50, blank="NAME=VALUE"),
+        FormRow("job", 50, blank="KEY=VALUE"),
         label="Variables",
     ),
     Field(

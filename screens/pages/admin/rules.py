@@ -55,13 +55,13 @@ class RulesPage(ListPage[Item]):
 
     def __init__(self) -> None:
         rows = RowList(_COLUMNS, self._cells, key=_key)
-        super().__init__("Rules", rows)
+        super().__init__("Alert rules", rows)
 
     def reload(self) -> None:
         self.rows.empty = _EMPTY + ("" if self.app.read_only else " Press n to add one.")
         rules, mutes = list_rules(self.ws), list_mutes(self.ws)
         self.rows.show([*rules, *(_MUTED if mutes else ()), *mutes])
-        self.entitle("Rules", str(len(rules)))
+        self.entitle("Alert rules", str(len(rules)))
         self.show_details()
 
     def details(self, item: Item) -> Drawing:

@@ -262,4 +262,4 @@ class RunPage(Page[None]):
     def _go_to_retry(self, run: Run) -> str:
         self.finish(None)
         open_run(self.app, run.id)
-        return f"Run {self._run_id} is resubmitted as run {run.id}."
+        return f"Run {self._run_id} is retried as run {run.id}."

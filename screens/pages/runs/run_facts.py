@@ -17,7 +17,7 @@ _CAUSES = {
     "schedule": "on schedule",
     "manual": "run by hand",
     "backfill": "backfilled",
-    "retry": "resubmitted",
+    "retry": "retried",
     "event": "started by an event",
     "test": "tried out",
     "hook": "started by a hook",
@@ -77,7 +77,7 @@ def run_facts(run: Run, now: datetime, zone: str) -> list[Fact]:
             late_words(run, timedelta()),
             f"ended {time(run.finished_at)}" if run.finished_at else None,
         ),
-        "process" if run.pid else "host": run.host
+        _host_label(run): run.host
         and dotted(
             f"{run.pid} on {run.host}" if run.pid else run.host,
             exit_words(run) if run.state != "waiting" else None,
@@ -88,6 +88,13 @@ def run_facts(run: Run, now: datetime, zone: str) -> list[Fact]:
         "data": "data" in settings and wording(zone).field("data", settings["data"]),
     }
     return [(label, words) for label, words in facts.items() if words]
+
+
+def _host_label(run: Run) -> str:
+    """A remote job's host is only that of its loop. A flow's steps may each run elsewhere."""
+    if run.spec.job.via and not run.spec.flow:
+        return "sent from"
+    return "process" if run.pid else "host"
 
 
 def _version_words(number: int | None) -> str | None:

@@ -58,7 +58,8 @@ def coming_lines(coming: Sequence[Coming], now: datetime, zone: str, width: int)
                 f"◆ {each.note if len(each.note) + 21 <= width else 'clocks change'}", WARNING
             )
         else:
-            note = Text(f"{clock_words(each.at, 'UTC')} UTC  {relative(each.at, now)}", QUIET)
+            in_utc = "" if zone == "UTC" else f"{clock_words(each.at, 'UTC')} UTC  "
+            note = Text(in_utc + relative(each.at, now), QUIET)
         lines.append(
             Text.assemble(" ", (f"{day_words(each.at, zone):10} {start}", style), "  ", note)
         )

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from screens.pages.runs.run import RunPage
+from screens.pages.runs.run_facts import run_facts
 from tests.support.app.page_scenes import latest_run
 from tests.support.app.pilot import using
 from tests.support.app.seeded import add, add_run
@@ -141,3 +144,10 @@ async def test_a_run_that_is_no_longer_kept_says_so(ws):
         await user.open(RunPage(99))
         await user.press("R", "v", "s")
         assert "no longer kept" in user.text
+
+
+def test_a_remote_run_does_not_seem_to_run_on_its_loops_host(ws):
+    run = add_run(ws, add(ws, "job", every="1h", via="ssh://db-1"), ws.now())
+    facts = dict(run_facts(replace(run, pid=None), ws.now(), "UTC"))
+    assert "host" not in facts
+    assert run.host in facts["sent from"].plain

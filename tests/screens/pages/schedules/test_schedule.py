@@ -35,6 +35,16 @@ async def test_settings_and_their_changes_are_named_as_in_the_form(ws):
         assert "cwd" not in user.text
 
 
+async def test_times_say_their_zone_only_where_there_are_two(ws):
+    job = add(ws, "job", at="2027-06-01 12:00", zone="UTC")
+    async with using(ws, LARGE, zone="Europe/Rome") as user:
+        await user.open(SchedulePage(job.id))
+        assert "1 Jun 2027 14:00 Europe/Rome" in user.text
+    async with using(ws, LARGE, zone="UTC") as user:
+        await user.open(SchedulePage(job.id))
+        assert "12:00 UTC" not in user.text.partition("Settings")[2]
+
+
 async def test_runs_changes_and_events_share_one_timeline(ws, clock):
     job = add(ws, "job", cron="0 9 * * *")
     for seconds in (10, 40, 20):
