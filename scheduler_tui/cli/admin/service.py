@@ -17,7 +17,7 @@ from scheduler_tui.cli.command import command
 from scheduler_tui.cli.flags import REPORT, Flag
 from scheduler_tui.cli.output import text
 from scheduler_tui.cli.workspace import is_usual_store
-from scheduler_tui.engine.daemon.options import Options, usual_host
+from scheduler_tui.engine.daemon.options import Options
 from scheduler_tui.engine.daemon.process import daemon_comes_up
 from scheduler_tui.engine.service.accounts import (
     Account,
@@ -28,6 +28,7 @@ from scheduler_tui.engine.service.accounts import (
 )
 from scheduler_tui.engine.service.install import (
     Service,
+    in_place_of_daemon,
     install_service,
     is_system,
     plan_service,
@@ -129,9 +130,8 @@ def _as_its_user(call: Call) -> Iterator[None]:
 
 def _planned(call: Call) -> tuple[Service, Options]:
     given = named = given_options(call)
-    # It takes the place of the daemon that is running, and so its name.
-    if not (given.host or "forget" in call.given(OPTIONS)):
-        named = given._replace(host=usual_host(call.ws.spool))
+    if "forget" not in call.given(OPTIONS):
+        named = in_place_of_daemon(call.ws, given)
     options = with_remembered(call, named)
     for note in remembered_words(given, options):
         text.note(note)

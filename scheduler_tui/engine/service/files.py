@@ -83,6 +83,34 @@ def launchd_plist(label: str, argv: list[str], variables: dict[str, str], log: P
     return plistlib.dumps(agent).decode()
 
 
+def read_service(path: Path) -> tuple[list[str], dict[str, str]]:
+    """The command and the variables in a file that any version of this program wrote."""
+    if path.suffix == ".plist":
+        return _read_plist(path)
+    unit = path.read_text("utf-8", errors="replace")
+    argv = [word.replace("$$", "$") for word in _words(unit, "ExecStart")]
+    return argv, dict(word.partition("=")[::2] for word in _words(unit, "Environment"))
+
+
+def _read_plist(path: Path) -> tuple[list[str], dict[str, str]]:
+    import plistlib
+    from xml.parsers.expat import ExpatError
+
+    try:
+        agent = plistlib.loads(path.read_bytes())
+        return agent["ProgramArguments"], agent["EnvironmentVariables"]
+    except (ExpatError, KeyError, ValueError):
+        # Installing again must still replace a damaged file.
+        return [], {}
+
+
+def _words(unit: str, key: str) -> list[str]:
+    """Undoes `_quoted`."""
+    values = " ".join(re.findall(f"^{key}=(.*)", unit, re.MULTILINE))
+    words = (word.strip('"').replace("%%", "%") for word in re.findall(r'"[^"]*"|\S+', values))
+    return [re.sub(r"\\x([0-9a-f]{2})", lambda found: chr(int(found[1], 16)), w) for w in words]
+
+
 def _quoted(word: str) -> str:
     if re.fullmatch(r"[\w/.=-]+", word, re.ASCII):
         return word

@@ -1,15 +1,16 @@
 """Has systemd or launchd keep a store's daemon running, across logins and boots."""
 
 import os
+import shlex
 import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from hashlib import sha256
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
 from scheduler_tui.engine.children import SCHEDULER, eventually
-from scheduler_tui.engine.daemon.options import Options
+from scheduler_tui.engine.daemon.options import Options, remembered, usual_host
 from scheduler_tui.engine.daemon.process import prepare_host, stop_daemon
 from scheduler_tui.engine.ping import PING_VARIABLE
 from scheduler_tui.engine.service.accounts import acting_as, find_account
@@ -17,6 +18,7 @@ from scheduler_tui.engine.service.files import (
     SERVICE_VARIABLE,
     environment_file,
     launchd_plist,
+    read_service,
     systemd_unit,
 )
 from scheduler_tui.engine.service.manager_calls import ask, failure_of, require
@@ -54,6 +56,28 @@ def installed_service(ws: Workspace) -> Path | None:
     return None
 
 
+def in_place_of_daemon(ws: Workspace, given: Options) -> Options:
+    """A service takes the daemon's place, and so its name.
+
+    A daemon of 0.1 remembered nothing, so its options are only in its service's file.
+    """
+    host, old = given.host or usual_host(ws.spool), _installed_options(ws)
+    if old and given.host in (None, old.name) and not remembered(ws.spool, old.name):
+        return Options(old.host or host, given.labels or old.labels, given.ping or old.ping)
+    return given._replace(host=host)
+
+
+def _installed_options(ws: Workspace) -> Options | None:
+    """What the service's file gives its daemon, apart from a system service's secret ping."""
+    path = installed_service(ws)
+    if path is None:
+        return None
+    argv, variables = read_service(path)
+    host = dict(pairwise(argv)).get("--host")
+    labels = tuple(word for flag, word in pairwise(argv) if flag == "--label")
+    return Options(host, labels, variables.get(PING_VARIABLE))
+
+
 def is_system(path: Path) -> bool:
     return path.parent == places.SYSTEM_UNITS
 
@@ -88,7 +112,7 @@ def install_service(ws: Workspace, service: Service, host: str) -> list[str]:
     prepare_host(ws, host)
     path = service.path
     warnings = [] if _is_launchd() or is_system(path) else _turn_linger_on()
-    with _as_its_owner(path, "install"):
+    with _as_its_owner(ws, path, "install"):
         earlier = _read(path)
         _write(service)
         try:
@@ -101,11 +125,11 @@ def install_service(ws: Workspace, service: Service, host: str) -> list[str]:
             require(*_systemctl(path), "enable", path.name)
         except SchedulerError as error:
             _write(earlier)
-            other_ways = f"`{_sudo('install')}` needs no login. " if warnings else ""
+            other_ways = f"`{_sudo(ws, 'install')}` needs no login. " if warnings else ""
             words = f"no service was installed: {error}. {other_ways}{_OTHER_WAYS}"
             raise SchedulerError(words) from None
     stop_daemon(ws, host)
-    with _as_its_owner(path, "install"):
+    with _as_its_owner(ws, path, "install"):
         # The service is there, and goes on trying.
         failure = failure_of(*_systemctl(path), "restart", path.name)
     return [*warnings, failure] if failure else warnings
@@ -116,7 +140,7 @@ def remove_service(ws: Workspace) -> tuple[Path, list[str]]:
     path = installed_service(ws)
     if path is None:
         raise NotFound("no service is installed for this store; --user names another user's")
-    with _as_its_owner(path, "remove"):
+    with _as_its_owner(ws, path, "remove"):
         if _is_launchd():
             failure = failure_of("launchctl", "bootout", f"{_domain()}/{path.stem}")
         else:
@@ -159,14 +183,16 @@ def _linger_advice() -> str:
     return f"Without linger it stops when you log out; run `{fix}`"
 
 
-def _as_its_owner(path: Path, verb: str) -> AbstractContextManager[None]:
+def _as_its_owner(ws: Workspace, path: Path, verb: str) -> AbstractContextManager[None]:
     if is_system(path) and os.getresuid()[2] != 0:
-        raise NotAllowed(f"only root can {verb} a service of the system; run `{_sudo(verb)}`")
+        raise NotAllowed(f"only root can {verb} a service of the system; run `{_sudo(ws, verb)}`")
     return acting_as(find_account("root") if is_system(path) else None)
 
 
-def _sudo(verb: str) -> str:
-    return f"sudo scheduler service {verb} --user {find_account().pw_name}"
+def _sudo(ws: Workspace, verb: str) -> str:
+    """It names the store, because sudo drops the variables that may have chosen it."""
+    whose = ["--user", find_account().pw_name, "--store", ws.store.location]
+    return f"sudo scheduler service {verb} {shlex.join(whose)}"
 
 
 def _is_root() -> bool:

@@ -1,8 +1,11 @@
 import os
 import plistlib
+import re
+import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -122,6 +125,32 @@ def test_refused_linger_is_told_by_install_and_by_doctor(cli, monkeypatch, tmp_p
     stand_in(monkeypatch, tmp_path / "bin", "loginctl", "echo Access denied; exit 1")
     assert "sudo loginctl enable-linger" in cli("service install").err
     assert verdicts() == ["failed"]
+
+
+def test_the_advice_to_use_sudo_keeps_to_the_store(cli, monkeypatch, tmp_path):
+    for name in ("systemctl", "loginctl"):
+        stand_in(monkeypatch, tmp_path / "bin", name, "exit 1")
+    store = tmp_path / "the team's.db"
+    said = cli("service install --store", store, code=1).err
+    (advice,) = (each for each in said.split("`") if each.startswith("sudo scheduler"))
+    assert shlex.split(advice)[-2:] == ["--store", str(store)]
+
+
+@pytest.mark.parametrize("is_launchd", [False, True])
+def test_options_that_no_daemon_remembered_are_kept(cli, monkeypatch, is_launchd):
+    """As after an upgrade from 0.1. Another name would leave running jobs with no loop."""
+    monkeypatch.setattr(service, "_is_launchd", lambda: is_launchd)
+    ping = 'http://127.0.0.1/a%20%%b$$c"d'
+    first = cli.json("service install --host web-1 --label gpu --label ssd --ping", ping)
+    written = Path(first["path"]).read_text()
+    assert "--host web-1 --label gpu --label ssd --ping" in cli("service install").err
+    assert Path(first["path"]).read_text() == written
+    relabelled = cli("service print --label fast").out
+    assert [word in relabelled for word in ("web-1", "fast", "gpu")] == [True, True, False]
+    for flags in ("--forget", "--host web-2"):
+        assert not re.search("web-1|gpu|PING", cli(f"service print {flags}").out)
+    Path(first["path"]).write_text(written[:-20])
+    cli("service install")
 
 
 def test_launchd(cli, calls, monkeypatch, tmp_path):
