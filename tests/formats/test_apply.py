@@ -28,7 +28,7 @@ from scheduler_tui.model.spec import Missed, Overlap
 from scheduler_tui.workspace.files.apply import apply_files
 from scheduler_tui.workspace.schedules.edits import add_schedule
 
-SCHEMA = schedules_schema()
+SCHEMA = jsonschema.Draft202012Validator(schedules_schema())
 RULE = '[[rules]]\non = "failed"\nschedule = "job"\nmail = "ops"\n'
 
 
@@ -183,7 +183,7 @@ def test_an_export_holds_secrets_and_rules_and_says_so(apply, cli, bench):
     assert "unmasked" in result.err
     assert "stale is left out" in result.err
     assert len(apply(result.out, file="copy.toml")["rules"]["unchanged"]) == 1
-    jsonschema.validate(cli.json("export"), SCHEMA)
+    SCHEMA.validate(cli.json("export"))
 
 
 @pytest.mark.parametrize("format", ["toml", "crontab"])
@@ -196,8 +196,8 @@ def test_an_empty_variable_is_no_secret_to_warn_of(cli, format):
 
 def test_the_schema_names_exactly_what_apply_reads(cli):
     jsonschema.Draft202012Validator.check_schema(cli("schema").json)
-    schedule, rule = (SCHEMA["$defs"][name]["properties"] for name in ("schedule", "rule"))
-    assert set(SCHEMA["properties"]) == set(FILE_KEYS)
+    schedule, rule = (SCHEMA.schema["$defs"][name]["properties"] for name in ("schedule", "rule"))
+    assert set(SCHEMA.schema["properties"]) == set(FILE_KEYS)
     assert (set(schedule), set(rule)) == (set(SCHEDULE_KEYS), {*RULE_FIELDS, *LATER_RULE_FIELDS})
     assert schedule["missed"]["enum"] == list(Missed.__args__)
     assert schedule["overlap"]["enum"] == list(Overlap.__args__)
@@ -252,7 +252,7 @@ def test_export_then_apply_gives_the_same_schedules(tmp_path, clock):
                 add_schedule(old, spec, off=off)
         clock.advance(seconds=1.5)
         text = export_file(old, as_json).text
-        jsonschema.validate(json.loads(text) if as_json else tomllib.loads(text), SCHEMA)
+        SCHEMA.validate(json.loads(text) if as_json else tomllib.loads(text))
         (folder / "file").write_bytes(text.encode())
         for ws in (new, new, old):
             apply_files(ws, read_files([str(folder / "file")]))

@@ -170,14 +170,15 @@ def play(bench, hosts, dice, run, reference):
     return run
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_graph_goes_as_the_reference_says(bench, seed):
     ws, dice = bench.ws, random.Random(seed)
     hosts = [DryHost(ws.store.location, bench.folder, bench.clock, name) for name in "ab"]
     set_pool(ws, "own", 100)
     deploy(ws, flow_of_steps('run = "true"'))
     bench.add(flow="f", cron="0 0 1 1 *", pool="shared")
-    for _ in range(8 if ws.store.is_server else 25):
+    # Few to a store, since each check reads all of it.
+    for _ in range(2 if ws.store.is_server else 7):
         nodes = random_graph(dice)
         deploy(ws, flow_of_steps(*(node.text(number) for number, node in enumerate(nodes))))
         reference = Reference(nodes)

@@ -1,7 +1,5 @@
 """A store, a loop and real jobs, under a clock that the test moves."""
 
-import time
-
 from scheduler_tui.engine.loop import Loop
 from scheduler_tui.model.alerts.event import EventFilter
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
@@ -10,6 +8,7 @@ from scheduler_tui.workspace.lookup import find_schedule
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.runs.output import OutputReader
 from scheduler_tui.workspace.schedules.edits import add_schedule, edit_schedule
+from tests.support.keeper import eventually
 
 # A job that runs until the test calls `open_gate`.
 GATED = "while [ ! -e gate ]; do sleep 0.02; done"
@@ -56,12 +55,11 @@ class Workbench:
         self.loop.step()
 
     def step_until(self, condition, seconds=60):
-        deadline = time.monotonic() + seconds
-        self.step()
-        while not condition():
-            assert time.monotonic() < deadline, f"gave up; the runs are {self.states(None)}"
-            time.sleep(0.005)
+        def holds_after_a_step():
             self.step()
+            return condition()
+
+        eventually(holds_after_a_step, seconds, lambda: f"the runs are {self.states(None)}")
 
     def settle(self, **span):
         """Moves the clock on by `span`, then works until nothing is running or due."""

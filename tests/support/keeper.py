@@ -13,11 +13,13 @@ from scheduler_tui.keeper.processes import is_same_process, process_start
 from scheduler_tui.keeper.sessions import kill
 
 
-def eventually(probe, seconds=60):
-    deadline = time.monotonic() + seconds
+def eventually(probe, seconds=60, complaint=lambda: "it never happened"):
+    began = time.monotonic()
     while not (found := probe()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+        waited = time.monotonic() - began
+        assert waited < seconds, complaint()
+        # Less often as the wait goes on, which leaves the processor to other tests.
+        time.sleep(min(0.005 + waited / 10, 0.06))
     return found
 
 

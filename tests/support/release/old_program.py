@@ -1,5 +1,6 @@
 """Version 0.1, taken from the history, and an install of this version over it."""
 
+import compileall
 import io
 import os
 import shutil
@@ -7,7 +8,9 @@ import sqlite3
 import subprocess
 import sys
 import tarfile
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -20,12 +23,22 @@ def unpack_old(folder):
     """With its own tests' support. Outside CI, skips where there is no history, as in an sdist."""
     if sqlite3.sqlite_version_info < (3, 35):
         pytest.skip("version 0.1 needs SQLite 3.35")
+    shutil.copytree(_compiled().name, folder, dirs_exist_ok=True)
+    return folder
+
+
+@cache
+def _compiled():
+    """Once for all tests: each copy would otherwise be compiled anew as it runs."""
     archive = ["git", "-C", ROOT, "archive", _RELEASE, *PACKAGES, "tests/support"]
     done = subprocess.run(archive, capture_output=True) if shutil.which("git") else None
     if done is None or done.returncode:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the whole git history")
+    folder = TemporaryDirectory(prefix="scheduler-old-")
     with tarfile.open(fileobj=io.BytesIO(done.stdout)) as files:
-        files.extractall(folder, **{"filter": "data"} if hasattr(tarfile, "data_filter") else {})
+        safely = {"filter": "data"} if hasattr(tarfile, "data_filter") else {}
+        files.extractall(folder.name, **safely)
+    compileall.compile_dir(folder.name, quiet=1)
     return folder
 
 
