@@ -88,7 +88,7 @@ class HostFolder:
         # How many lines the daemon's log has had no room for, for as long as it has none.
         self.dropped = path / "dropped"
         # The seconds that the latest daemon gave its jobs, if its stop was to end them.
-        self.drain = path / "drain"
+        self.grace = path / "drain"
         self.loop_lock = FileLock(path / "loop.lock")
         # Held by a daemon for all its life: an app that sees it steps back.
         self.daemon_lock = FileLock(path / "daemon.lock")
@@ -104,9 +104,9 @@ class HostFolder:
         """Those of teammates who have run this host's loop."""
         return [each for each in self.path.glob("relay-*") if each != self.relay]
 
-    def drain_seconds(self) -> float | None:
+    def grace_seconds(self) -> float | None:
         try:
-            return float(self.drain.read_bytes())
+            return float(self.grace.read_bytes())
         except (OSError, ValueError):
             return None
 

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from scheduler_tui.engine.daemon.doctor import examine
-from scheduler_tui.engine.daemon.drain import drain
+from scheduler_tui.engine.daemon.grace import see_jobs_out
 from scheduler_tui.engine.monitoring.monitor import Monitor
 from scheduler_tui.executors.relay.desk import JOB, Desk
 from scheduler_tui.keeper.output import read_tail
@@ -243,7 +243,7 @@ def test_a_teammates_job_waits_for_a_loop_with_their_keys(bench, sshd, is_stoppe
 def test_this_machines_shutdown_leaves_it_running(bench, sshd):
     jobs.add(bench, sshd, WAITING)
     jobs.until_printed(bench)
-    drain(bench.loop, bench.step, 0)
+    see_jobs_out(bench.loop, bench.step, 0)
     bench.restart_loop()
     bench.open_gate()
     bench.settle()

@@ -155,7 +155,7 @@ def _stop(call: Call, host: str | None) -> None:
     name = host or running_host(spool)
     folder = spool.host(name)
     stopped = stop_daemon_in(folder)
-    jobs = "running jobs go on" if folder.drain_seconds() is None else "its jobs have ended"
+    jobs = "running jobs go on" if folder.grace_seconds() is None else "its jobs have ended"
     words = f"has stopped; {jobs}" if stopped else "was not running"
     call.report({"host": name, "stopped": stopped}, f"The daemon on {name} {words}.")
     if not stopped:

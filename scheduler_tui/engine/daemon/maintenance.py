@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from scheduler_tui.engine import ping
 from scheduler_tui.engine.children import PYTHON, SCHEDULER, start_apart
-from scheduler_tui.engine.daemon.drain import drain
+from scheduler_tui.engine.daemon.grace import see_jobs_out
 from scheduler_tui.engine.daemon.pruner import Pruner
 from scheduler_tui.engine.indexer import start_indexer
 from scheduler_tui.engine.loop import Loop
@@ -99,7 +99,7 @@ class Maintenance:
             last = Loop(loop.ws, loop.heartbeat.name, "tick", loop.heartbeat.labels)
             last.step(only=called)
             if host_ends:
-                drain(last, lambda: last.step(only=called), _LAST_WORDS)
+                see_jobs_out(last, lambda: last.step(only=called), _LAST_WORDS)
             last.let_keeper_go()
         self._sender = start_sender(loop.ws, self.log) or self._sender
 

@@ -42,7 +42,7 @@ class Manner(NamedTuple):
     """How one daemon logs and stops. The next does not remember it."""
 
     # Seconds that jobs get at a stop, before they are ended. With None they go on.
-    drain: float | None = None
+    grace: float | None = None
     log_output: bool = False
     log_json: bool = False
     starts_a_container: bool = False
@@ -72,11 +72,11 @@ def run_daemon(ws: Workspace, options: Options, manner: Manner, notes: Sequence[
         runner.stop()
 
     def time_for_jobs() -> float | None:
-        seconds = 0.0 if manner.drain is None and systemd.is_shutting_down() else manner.drain
+        seconds = 0.0 if manner.grace is None and systemd.is_shutting_down() else manner.grace
         if seconds is None:
             return None
         with suppress(OSError):
-            write_file(folder.drain, str(seconds).encode())
+            write_file(folder.grace, str(seconds).encode())
         if running := len(runner.loop.running):
             wait = f"waiting up to {seconds:g}s for" if seconds else "ending"
             say(f"shutting down: {wait} {counted(running, 'job')}")
@@ -105,7 +105,7 @@ def run_daemon(ws: Workspace, options: Options, manner: Manner, notes: Sequence[
             say(note)
         remember(ws.spool, options)
         with suppress(OSError):
-            folder.drain.unlink()
+            folder.grace.unlink()
         runner = Runner(ws, host, "daemon", options.labels, tell_of)
         program = ProgramMonitor(say, runner.is_stopping)
         runner.before_step, runner.time_for_jobs = before_step, time_for_jobs
@@ -126,7 +126,7 @@ def run_daemon(ws: Workspace, options: Options, manner: Manner, notes: Sequence[
             say("the store has been upgraded; restarting into the installed program")
             raise
         runner.maintenance.see_messages_off()
-        say("the daemon has stopped" + ("" if runner.has_drained else "; running jobs go on"))
+        say("the daemon has stopped" + ("" if runner.has_seen_jobs_out else "; running jobs go on"))
 
 
 def start_detached(ws: Workspace, options: Options, arguments: Sequence[str] = ()) -> int:
@@ -194,7 +194,7 @@ def stop_daemon_in(folder: HostFolder) -> bool:
     if not folder.daemon_lock.is_held():
         return False
     if not (
-        eventually(has_stopped, _PATIENCE) or eventually(has_stopped, folder.drain_seconds() or 0)
+        eventually(has_stopped, _PATIENCE) or eventually(has_stopped, folder.grace_seconds() or 0)
     ):
         raise SchedulerError(f"the daemon on {folder.path.name} does not answer; see {folder.log}")
     return True

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from datetime import datetime, timedelta
 
-from scheduler_tui.engine.daemon.drain import drain
+from scheduler_tui.engine.daemon.grace import see_jobs_out
 from scheduler_tui.engine.daemon.maintenance import Maintenance
 from scheduler_tui.engine.isolation import unforeseen
 from scheduler_tui.engine.loop import LEAD, Loop
@@ -52,7 +52,7 @@ class Runner:
         self.before_step: Callable[[], None] = lambda: None
         # Asked at a stop: how many seconds jobs get before they are ended. With None they go on.
         self.time_for_jobs: Callable[[], float | None] = lambda: None
-        self.has_drained = False
+        self.has_seen_jobs_out = False
         # Set to wait no longer for them.
         self.is_hurried = False
         self.is_asked_to_restart = False
@@ -89,7 +89,7 @@ class Runner:
                     finally:
                         self.is_leading = False
                         with suppress(Exception):
-                            self.maintenance.sign_off(host_ends=self.has_drained)
+                            self.maintenance.sign_off(host_ends=self.has_seen_jobs_out)
                         self._report(None)
                         lock.release()
         finally:
@@ -111,8 +111,8 @@ class Runner:
             if not self._stopping:
                 self._step()
         if self._stopping and (seconds := self.time_for_jobs()) is not None:
-            self.has_drained = True
-            drain(self.loop, self._step, seconds, lambda: self.is_hurried)
+            self.has_seen_jobs_out = True
+            see_jobs_out(self.loop, self._step, seconds, lambda: self.is_hurried)
 
     def _step(self) -> None:
         try:

@@ -12,7 +12,7 @@ _POLL = 0.1
 _TO_END = 13.0
 
 
-def drain(
+def see_jobs_out(
     loop: Loop, step: Callable[[], None], seconds: float, is_hurried: Callable[[], bool] = bool
 ) -> None:
     """Starts nothing more, waits for so long, and then ends the jobs that are left.
