@@ -124,7 +124,7 @@ class Call:
     def report(self, value: Record | Sequence[Record], words: str | Callable[[], None]) -> None:
         """Prints `value` for `--json`; otherwise says `words`, or lets them print."""
         if self.json:
-            print(_json(value, indent=2))
+            print(json.dumps(value, indent=2))
         elif isinstance(words, str):
             text.say(words)
         else:
@@ -192,15 +192,11 @@ class Call:
             )
 
 
-def _json(value: object, indent: int | None = None) -> str:
-    return json.dumps(value, indent=indent)
-
-
 def _print_json_list(records: Iterable[Record]) -> None:
     """One record a line, so that a listing of any length takes little memory."""
     opening = "[\n"
     for record in records:
-        sys.stdout.write(f"{opening}  {_json(record)}")
+        sys.stdout.write(f"{opening}  {json.dumps(record)}")
         opening = ",\n"
     print("[]" if opening == "[\n" else "\n]")
 

@@ -8,10 +8,12 @@ import psycopg
 
 from scheduler_tui.errors import StoreUnavailable
 from storage.postgres.clock import NOW, ServerClock
-from storage.postgres.link import Link, failure, incoming, numbered, one_message, outgoing
+from storage.postgres.failures import failure
+from storage.postgres.link import Link
 from storage.postgres.login import from_environment
 from storage.postgres.session import open_session, settings
 from storage.postgres.url import PostgresUrl
+from storage.postgres.wire import incoming, numbered, one_message, outgoing
 from storage.trip import Answer, Row, Statement
 
 Value = TypeVar("Value")

@@ -6,7 +6,8 @@ import re
 import psycopg
 
 from scheduler_tui.errors import StoreUnavailable
-from storage.postgres.link import NO_OPTIONS, Link, connect, failure
+from storage.postgres.failures import NO_OPTIONS, failure
+from storage.postgres.link import Link, connect
 from storage.postgres.url import PostgresUrl
 
 _FACTS = "SELECT pg_backend_pid(), current_setting('transaction_read_only'), current_schema()"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from storage.postgres.link import outgoing
+from storage.postgres.wire import outgoing
 from storage.trip import Statement
 from storage.where import quoted
 

@@ -9,7 +9,7 @@ from dataclasses import field
 from typing import NamedTuple
 
 from scheduler_tui.frozen import frozen
-from storage.postgres.link import REFUSED
+from storage.postgres.failures import REFUSED
 
 # The column that names a row's environment, in a table that has none of its own for that.
 LIES_IN = "lies_in"

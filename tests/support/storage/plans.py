@@ -2,7 +2,7 @@
 
 import re
 
-from storage.postgres.link import numbered
+from storage.postgres.wire import numbered
 from storage.sqlite.statements import spread
 
 GROWING = "schedules|runs|attempts|output|slots|pauses|changes|events|deliveries|tasks"
