@@ -48,10 +48,10 @@ async def test_a_runs_page_says_why_it_waits_and_then_where_it_ran(bench, sshd):
         with sshd.wire.down():
             jobs.until_waiting(bench, "cannot reach")
             await user.open(RunPage(bench.runs()[0].id))
-            assert "where    cannot reach ssh://far" in user.text
+            assert "where      cannot reach ssh://far" in user.text
         bench.settle()
         await user.refresh()
-        await user.until(lambda: "hello" in user.text and "where    far" in user.text)
+        await user.until(lambda: "hello" in user.text and "where      far" in user.text)
 
 
 async def test_the_list_and_a_trial_say_why_the_far_side_could_not_start_it(bench, sshd):

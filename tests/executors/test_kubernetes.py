@@ -421,6 +421,7 @@ def test_many_pods_are_followed_with_one_list_and_no_poll(cluster):
     many = [launch("echo up; exec sleep 600") for _ in range(10)]
     handles, before = [each.handle for each in many], len(cluster.calls())
     with executor(cluster, silence="10m") as far:
+        far.connect()
         assert far.prepare(many) == far.start(many) == {}
         eventually(lambda: all(seen.size for seen in far.look(handles).values()))
         for _ in range(200):
