@@ -1,5 +1,6 @@
 """The crash trial: bursts of real jobs, under loops that are killed at random instants."""
 
+import math
 import os
 import signal
 import subprocess
@@ -77,9 +78,7 @@ class Trial:
             self._await_daemons(self._daemons)
             self.done.update(f"commands: {change.verb}" for change in person.changes)
             changes = person.changes + self._work.stop_repeats()
-            # What never ends is for the audit to name.
-            with suppress(AssertionError):
-                eventually(self._is_quiet, 120)
+            self._await_quiet()
             ledger = self._work.ledger
             audit = Audit(self.ws, ledger, self._killed_keepers, self._full_disks, changes)
             audit.faults["wrong result"] += person.mishaps
@@ -168,6 +167,14 @@ class Trial:
             capture_output=True,
             text=True,
         )
+
+    def _await_quiet(self):
+        """For as long as the backlog shrinks. What never ends is for the audit to name."""
+        fewest, since = math.inf, time.monotonic()
+        while not self._is_quiet() and time.monotonic() - since < 120:
+            if (left := self.ws.store.runs.count(_UNFINISHED)) < fewest:
+                fewest, since = left, time.monotonic()
+            time.sleep(0.06)
 
     def _is_quiet(self):
         """Asks twice, since between two answers a flow can book a reminder, and that can fire."""
