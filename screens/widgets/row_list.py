@@ -84,6 +84,8 @@ class RowList(Drawn, Generic[Item], can_focus=True):
         # When the cells of all rows in view were last made, and the rows that had changed then.
         self._all_at: datetime | None = None
         self._counting: set[int] = set()
+        # When any were last made. Within a second of that, a countdown may look like a still row.
+        self._any_at: datetime | None = None
         self._widths: list[int] = []
         self._measures = Measures()
         self._cells_at: dict[int, Sequence[Cell] | Heading] = {}
@@ -130,7 +132,7 @@ class RowList(Drawn, Generic[Item], can_focus=True):
                 if row is not None and not isinstance(row, Heading):
                     self.index, self.current = place, row
                     break
-        self._all_at = None
+        self._all_at, self._any_at = None, self.app.now()
         self._redraw()
         old, new = (None if each is None else self._key(each) for each in (before, self.current))
         if old != new:
@@ -145,9 +147,10 @@ class RowList(Drawn, Generic[Item], can_focus=True):
             stale = before.keys() if takes_all else self._counting
             self._cells_at = {place: cells for place, cells in before.items() if place not in stale}
             self._redraw()
-        if takes_all:
+        if takes_all and self._any_at and abs(now - self._any_at).total_seconds() >= 1:
             self._all_at = now
             self._counting = {at for at, cells in self._cells_at.items() if cells != before.get(at)}
+        self._any_at = now
 
     def set_filter(self, text: str) -> None:
         if text != self.filter:

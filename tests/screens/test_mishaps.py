@@ -108,6 +108,8 @@ async def test_seconds_are_counted_and_still_rows_catch_up(ws, clock):
     async with using(ws) as user:
         rows = user.app.home.tab.rows
         for seconds, name, words in (
+            # The first tick may come within the second in which the rows were drawn.
+            (0, "near", "in 50s"),
             (1, "near", "in 49s"),
             (1, "near", "in 48s"),
             (1, "near", "in 47s"),
