@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scheduler_tui.errors import StoreUnavailable, WriteRefused
+from scheduler_tui.errors import StoreBusy, StoreUnavailable, WriteRefused
 from storage.database import Database
 from storage.migrations.upgrade import migrate
 from storage.sqlite import failures, statements
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # As RHEL 9 and Debian 11 have it. `make test-old-sqlite` runs the tests on this version.
 _LOWEST = (3, 34)
+# Seconds between two tries for the write lock.
+_RETRY = 0.002
 
 
 class SqliteDatabase(Database):
@@ -245,23 +247,33 @@ class SqliteDatabase(Database):
         self.query("PRAGMA foreign_keys = ON")
         # Savepoints would otherwise spill to a file, on a disk that may be the full one.
         self.query("PRAGMA temp_store = MEMORY")
-        # Entering WAL mode does not wait for other processes, which may be doing the same.
-        deadline = time.monotonic() + self._patience
-        while True:
-            try:
-                self._connection.execute("PRAGMA journal_mode = WAL")
-                # The first read makes the -wal and the -shm.
-                self._connection.execute("PRAGMA schema_version").fetchall()
-                return
-            except sqlite3.Error as error:
-                if not failures.is_busy(error) or time.monotonic() > deadline:
-                    raise self._unavailable(error) from None
-                time.sleep(0.01)
+        self._when_free("PRAGMA journal_mode = WAL")
+        # The first read makes the -wal and the -shm.
+        self._when_free("PRAGMA schema_version")
 
     def _begin(self) -> None:
         self._check_files()
         # A deferred transaction that reads first fails at once if another writer got in.
-        self.query("BEGIN IMMEDIATE")
+        self._when_free("BEGIN IMMEDIATE")
+
+    def _when_free(self, statement: str) -> None:
+        """SQLite's own wait tries ever more rarely, and so misses a busy loop's short breaks.
+
+        It does not wait at all to enter WAL mode.
+        """
+        deadline = time.monotonic() + self._patience
+        self.query("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    self.query(statement)
+                    return
+                except StoreBusy:
+                    if time.monotonic() > deadline:
+                        raise
+                    time.sleep(_RETRY)
+        finally:
+            self.query(f"PRAGMA busy_timeout = {round(self._patience * 1000)}")
 
     def _answer(self, trip: Trip) -> list[Answer]:
         connection, answers = self._connection, []

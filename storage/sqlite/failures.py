@@ -19,12 +19,8 @@ _ADVICE = {
 
 def explained(path: Path, error: sqlite3.Error) -> StoreUnavailable:
     advice = _ADVICE.get(_code(error), f"failed: {error}")
-    kind = StoreBusy if is_busy(error) else StoreUnavailable
+    kind = StoreBusy if _code(error) == "SQLITE_BUSY" else StoreUnavailable
     return kind(f"{path} {advice}", field="store")
-
-
-def is_busy(error: sqlite3.Error) -> bool:
-    return _code(error) == "SQLITE_BUSY"
 
 
 def _code(error: sqlite3.Error) -> str:

@@ -2,7 +2,9 @@ import sqlite3
 import stat
 import subprocess
 import sys
+import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +13,7 @@ from scheduler_tui.errors import StoreTooNew, StoreUnavailable
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.schedule import ScheduleFilter
 from storage.migrations.upgrade import FORMATS, migrate
+from storage.sqlite import connection
 from storage.sqlite.connection import SqliteDatabase
 from storage.table import Table
 
@@ -39,6 +42,22 @@ def test_a_store_is_private_to_its_user(bench, home):
     bench.add(now=True, command="echo secret")
     bench.settle()
     assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (home, *home.iterdir())} == {0}
+
+
+def test_a_writer_that_waits_tries_often_enough_to_find_a_short_break(ws, monkeypatch):
+    holder, rests = sqlite3.connect(ws.store.location, isolation_level=None), []
+
+    def rest(seconds):
+        rests.append(seconds)
+        if len(rests) == 100:
+            holder.close()
+
+    holder.execute("BEGIN IMMEDIATE")
+    monkeypatch.setattr(connection, "time", SimpleNamespace(sleep=rest, monotonic=time.monotonic))
+    with ws.transaction():
+        assert rests == [0.002] * 100
+    # Statements outside a transaction are still left to SQLite's own wait.
+    assert ws.store.database.query("PRAGMA busy_timeout") == [(20_000,)]
 
 
 def test_several_processes_make_and_write_one_store_at_once(home):
