@@ -11,6 +11,8 @@ from scheduler_tui.errors import BadInput, Conflict, NotAllowed, NotFound, Store
 
 _SHARED_FOLDER = stat.S_ISGID | stat.S_IRWXG
 _SHARED_FILE = stat.S_IRGRP | stat.S_IWGRP
+# What a daemon remembers for its user, which may hold a secret ping URL.
+_PRIVATE = "hosts/*/options-*.json"
 
 
 def account_of(name: str) -> pwd.struct_passwd | None:
@@ -76,8 +78,7 @@ def group_for(path: Path, typed: str | None) -> int | None:
     import grp
 
     if typed is None:
-        folder = path.parent.stat()
-        return folder.st_gid if folder.st_mode & _SHARED_FOLDER == _SHARED_FOLDER else None
+        return _group_sharing(path.parent)
     try:
         group = int(typed) if typed.isdecimal() else grp.getgrnam(typed).gr_gid
     except (KeyError, ValueError):
@@ -92,8 +93,7 @@ def group_for(path: Path, typed: str | None) -> int | None:
 def share(path: Path, group: int) -> list[str]:
     """Opens the store, its spool and its folder to the group. Returns warnings."""
     folder, spool = path.parent, Path(f"{path}.d")
-    status = folder.stat()
-    if status.st_gid != group or status.st_mode & _SHARED_FOLDER != _SHARED_FOLDER:
+    if _group_sharing(folder) != group:
         for entry in folder.iterdir():
             if not entry.name.startswith((path.name, "config.")):
                 raise Conflict(
@@ -102,9 +102,9 @@ def share(path: Path, group: int) -> list[str]:
                 )
         _open_to(folder, group)
     spool.mkdir(mode=0o700, exist_ok=True)
-    # The store itself comes last: until then, a failure has let nobody write to it.
-    for each in (spool, *spool.rglob("*"), Path(f"{path}-wal"), Path(f"{path}-shm"), path):
-        with suppress(FileNotFoundError):
+    inside = () if _group_sharing(spool) == group else spool.rglob("*")
+    for each in (*inside, spool, *_files_of(path)):
+        if not each.match(_PRIVATE):
             _open_to(each, group)
     return [
         f"the group cannot pass through {above}; move the store with `scheduler store copy`"
@@ -113,11 +113,33 @@ def share(path: Path, group: int) -> list[str]:
     ][:1]
 
 
+def share_again(path: Path) -> None:
+    """A backup is private. Put in a team's place, it finds the spool still open to their group."""
+    spool = Path(f"{path}.d")
+    if spool.exists() and (group := _group_sharing(spool)) is not None:
+        for each in _files_of(path):
+            _open_to(each, group)
+
+
+def _files_of(path: Path) -> tuple[Path, ...]:
+    """The store itself comes last: until it is opened, a failure has let nobody write to it."""
+    return Path(f"{path}-wal"), Path(f"{path}-shm"), path
+
+
+def _group_sharing(folder: Path) -> int | None:
+    status = folder.stat()
+    return status.st_gid if status.st_mode & _SHARED_FOLDER == _SHARED_FOLDER else None
+
+
 def _open_to(path: Path, group: int) -> None:
-    mode = path.lstat().st_mode
-    if not stat.S_ISLNK(mode):
-        os.chown(path, -1, group)
-        path.chmod(mode & 0o700 | (_SHARED_FOLDER if stat.S_ISDIR(mode) else _SHARED_FILE))
+    with suppress(FileNotFoundError):
+        status = path.lstat()
+        shared = _SHARED_FOLDER if stat.S_ISDIR(status.st_mode) else _SHARED_FILE
+        # What a teammate has made is open already, and only they could change it.
+        is_open = status.st_gid == group and status.st_mode & (shared | stat.S_IRWXO) == shared
+        if not (is_open or stat.S_ISLNK(status.st_mode)):
+            os.chown(path, -1, group)
+            path.chmod(status.st_mode & 0o700 | shared)
 
 
 def _lets_through(status: os.stat_result, group: int) -> bool:

@@ -157,10 +157,6 @@ def _permissions(ws: Workspace) -> Findings:
             faults.append(("warning", f"others can read {path}; {fix}"))
         if not os.access(path, os.W_OK):
             faults.append(("warning" if shared else "failed", f"you cannot write {path}"))
-    # A restored backup is private, and the folder beside it is still the team's.
-    if shared and [bool(path.stat().st_mode & stat.S_IWGRP) for path in paths] == [False, True]:
-        fix = f"run `scheduler team init --group {ws.spool.path.stat().st_gid}`"
-        faults.append(("warning", f"the team's group cannot write {store}; {fix}"))
     if store in paths and (store.parent.stat().st_mode & (stat.S_ISVTX | 0o002)) == 0o002:
         faults.append(("failed", f"others can replace the store; run `chmod o-w {store.parent}`"))
     yield from faults or [("ok", f"the files are private to {'the team' if shared else 'you'}")]

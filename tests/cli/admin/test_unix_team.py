@@ -65,6 +65,36 @@ def test_a_team_of_unix_users_shares_a_store_its_loop_and_its_output(store, cloc
     assert set(modes.values()) == {0o660, 0o2770}
 
 
+def test_a_restored_backup_is_open_to_the_team_again(store):
+    admin, member = user(store, 61_001), user(store, 61_002)
+    backup = store.with_name("scheduler.db.backup")
+    admin(f"team init --group {TEAM_GROUP}")
+    admin(f"user add {member.name}")
+    admin(f"backup {backup}")
+    admin(f"--store {backup} store review --yes")
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+    admin(f"backup {backup} --force")
+    backup.replace(store)
+    member("list", code=5)
+    admin("store review --yes")
+    member("add job --every 1d --command true")
+
+
+def test_opening_a_store_leaves_alone_what_is_private_or_a_teammates(store):
+    admin, member = user(store, 61_001), user(store, 61_002)
+    admin("daemon --detach")
+    admin("daemon --stop")
+    admin(f"team init --group {TEAM_GROUP}")
+    admin(f"user add {member.name}")
+    member("daemon --detach")
+    try:
+        admin(f"team init --group {TEAM_GROUP}")
+    finally:
+        member("daemon --stop")
+    remembered = store.parent.rglob("options-*.json")
+    assert [stat.S_IMODE(each.stat().st_mode) for each in remembered] == [0o600, 0o600]
+
+
 def test_somebody_who_can_only_read_leaves_no_file_that_locks_the_others_out(store):
     admin = user(store, 61_001)
     admin(f"team init --group {TEAM_GROUP}")
