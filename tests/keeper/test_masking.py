@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from urllib.parse import quote, quote_plus
 
 import pytest
@@ -99,6 +101,14 @@ def test_an_env_command_that_fails_keeps_the_job_from_starting(rig, command, wor
     ended = rig.run("echo ran", env_command=command, **WITH_SECRET)
     assert words in ended.start_error
     assert (ended.may_pass, rig.printed(ended.attempt)) == (True, b"")
+
+
+def test_what_an_env_command_prints_past_the_limit_is_not_read():
+    asked = "print(call(['yes'], {'PATH': os.defpath}, 60))"
+    script = f"import os; from scheduler_tui.keeper.launch.calls import call; {asked}"
+    assert subprocess.check_output([sys.executable, "-c", script]) == (
+        b"('it printed over 1 MiB', b'')\n"
+    )
 
 
 def test_an_env_command_may_print_much_json_and_leave_an_agent_behind(rig, tmp_path):

@@ -36,6 +36,8 @@ def call(
         os.close(writer)
     if failure := _listen(said, end, seconds, most_bytes):
         os.killpg(pid, signal.SIGKILL)
+        # It is not whole, and making sense of megabytes would hold up the refusal.
+        said[out].clear()
     elif (code := said[end].strip().decode()) != "0":
         last_line = said[err].decode(errors="replace").strip().rpartition("\n")[2]
         failure = f"exit code {code}" if code else "it was killed"
