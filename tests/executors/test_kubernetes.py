@@ -324,6 +324,16 @@ def test_one_that_was_only_prepared_never_ran_and_cannot_start_any_more(cluster)
         second.forget([job.handle])
 
 
+def test_the_calls_after_one_that_broke_the_link_name_its_cause(cluster, tmp_path):
+    (settings := tmp_path / "config").write_text(cluster.settings(token="expired"))
+    with executor(cluster, kubeconfig=str(settings)) as far:
+        with pytest.raises(UnreachableError):
+            far.connect()
+        with pytest.raises(UnreachableError, match="does not accept the login") as raised:
+            far.prepare([launch()])
+    assert raised.value.is_lasting
+
+
 def test_a_create_whose_answer_is_lost_is_found_and_adopted(cluster, monkeypatch):
     call, job = Api.call, launch("exit 3")
 

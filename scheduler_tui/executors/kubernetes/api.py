@@ -79,7 +79,8 @@ class Api:
         self._kubectl = kubectl
         self._silence = silence
         self._proxy: Proxy | None = None
-        self._is_broken = False
+        # What broke the link. Calls that were to follow fail with the same cause.
+        self._fault: UnreachableError | None = None
         self.namespace = ""
         # Time without a link is held against no pod.
         self.connected_at = 0.0
@@ -89,11 +90,11 @@ class Api:
 
     def connect(self) -> Proxy:
         """After a failure it starts afresh, with a new connection and the kubeconfig as it is."""
-        if self._proxy and (self._is_broken or not self._proxy.is_alive):
+        if self._proxy and (self._fault or not self._proxy.is_alive):
             self.close()
         if self._proxy is None:
             self.namespace = self._kubectl.namespace()
-            self._proxy, self._is_broken = self._kubectl.proxy(), False
+            self._proxy, self._fault = self._kubectl.proxy(), None
             self.connected_at = time.monotonic()
         return self._proxy
 
@@ -148,7 +149,9 @@ class Api:
             list(threads.map(act, items))
 
     def _line(self) -> socket.socket:
-        if self._proxy is None or self._is_broken:
+        if self._fault:
+            raise UnreachableError(str(self._fault), is_lasting=self._fault.is_lasting)
+        if self._proxy is None:
             raise UnreachableError("the connection was closed")
         try:
             return self._proxy.connect()
@@ -161,8 +164,8 @@ class Api:
         return f"{path}?{urlencode(query)}" if query else path
 
     def _broken(self, why: str, *, is_lasting: bool = False) -> UnreachableError:
-        self._is_broken = True
-        return UnreachableError(why, is_lasting=is_lasting)
+        self._fault = UnreachableError(why, is_lasting=is_lasting)
+        return self._fault
 
     def _note_time(self, date: str | None) -> None:
         self.heard_at = time.monotonic()
