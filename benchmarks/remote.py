@@ -35,7 +35,9 @@ def remote(session: Session) -> Iterator[Row]:
     with Slurm() as slurm:
         yield from in_flight(session, "Slurm", slurm.fields(partition="closed"), slurm.calls)
     with Cluster() as cluster:
-        yield from in_flight(session, "Kubernetes", cluster.fields(), cluster.calls)
+        # Its one node starts them slowly, and each start costs one call, to open the pod's log.
+        started = cluster.node.started
+        yield from in_flight(session, "Kubernetes", cluster.fields(), cluster.calls, started)
 
 
 def one_job(session: Session, sshd: Sshd) -> Iterator[Row]:
@@ -65,7 +67,11 @@ def one_job(session: Session, sshd: Sshd) -> Iterator[Row]:
 
 
 def in_flight(
-    session: Session, name: str, fields: dict[str, Any], calls: Callable[[], Sized]
+    session: Session,
+    name: str,
+    fields: dict[str, Any],
+    calls: Callable[[], Sized],
+    started: Sized = range(MANY),
 ) -> Iterator[Row]:
     """One round, of one step with as many items. It is stopped at the end."""
     product = Product(scratch(session))
@@ -78,7 +84,7 @@ def in_flight(
     try:
         began = time.monotonic()
         product.apply([{"name": "many", "now": True, "flow": "many", **fields}])
-        m.wait_until(lambda: placed(product) == MANY, 600, 0.5)
+        m.wait_until(lambda: placed(product) == len(started) == MANY, 600, 0.5)
         took = f"all there in {time.monotonic() - began:.0f} s"
         time.sleep(SETTLING)
         before = len(calls())
