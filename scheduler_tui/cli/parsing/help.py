@@ -76,7 +76,7 @@ def root_help(parameters: Iterable[Any], ctx: Any) -> str:
             for title, entries in SECTIONS.items()
         }
         _write_sections(_aligned(commands) | sections(parameters), page)
-        more = "`scheduler help COMMAND` explains one, and `man scheduler` all of them."
+        more = "`scheduler help COMMAND` explains one."
     else:
         _write_sections(_aligned(EVERYDAY), page)
         more = "`scheduler help` lists every command, and `scheduler COMMAND -h` explains one."
