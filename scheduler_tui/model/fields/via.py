@@ -54,7 +54,7 @@ def shares_files(via: str | None) -> bool:
 def means_shared_files(typed: object) -> bool:
     """As `shares_files`, for what may be blank or mistyped."""
     try:
-        return shares_files(read_via(typed))
+        return typed is None or shares_files(read_via(typed))
     except BadInput:
         return True
 
