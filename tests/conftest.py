@@ -79,7 +79,7 @@ def pytest_collection_modifyitems(config, items):
 def pytest_xdist_auto_num_workers(config):
     """All but the quick tests spend much of their time waiting, for a process or for the app."""
     cores = yield
-    return cores if config.option.markexpr == "quick" else 3 * cores
+    return cores if config.option.markexpr == "quick" else cores + 4
 
 
 def pytest_collection_finish():
