@@ -3,11 +3,14 @@ import itertools
 import os
 import re
 import signal
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
 from scheduler_tui.cli.workspace import open_workspace
+from scheduler_tui.keeper.files import ring
+from scheduler_tui.workspace.spool import STOP_DAEMON
 from tests.support.bench import Workbench
 from tests.support.cli import Cli, commands_built_once
 from tests.support.clock import FakeClock
@@ -86,6 +89,16 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """A test that failed may not have got as far as stopping a daemon that it detached."""
+    report = yield
+    if report.failed and report.when == "call":
+        for bell in item.funcargs["tmp_path"].rglob("hosts/*/bell"):
+            ring(bell, STOP_DAEMON)
+    return report
+
+
 def pytest_terminal_summary(terminalreporter):
     write_skips(terminalreporter)
 
@@ -110,21 +123,38 @@ def like_a_new_store(postgres, tmp_path_factory):
     return postgres_template(postgres, tmp_path_factory.mktemp("template"))
 
 
-@pytest.fixture
-def postgres_url(postgres, request):
-    """An empty database, unless it is for `ws` or `cli`, which would only make a store in it."""
+@pytest.fixture(scope="session")
+def reused_store(postgres, like_a_new_store):
+    from tests.support.storage.reused import ReusedStore
+
+    with closing(ReusedStore(postgres, like_a_new_store)) as store:
+        yield store
+
+
+def _template_for(request):
+    """`ws` and `cli` would only make a store in an empty database, so they get a copy of one."""
     is_store = "database" in request.fixturenames and {"ws", "cli"} & {*request.fixturenames}
     is_store = is_store and request.getfixturevalue("database") == "postgres"
-    url = postgres.new_database(request.getfixturevalue("like_a_new_store") if is_store else "")
+    return request.getfixturevalue("like_a_new_store") if is_store else ""
+
+
+@pytest.fixture
+def postgres_url(postgres, request):
+    url = postgres.new_database(_template_for(request))
     yield url
     postgres.drop_database(url)
 
 
 @pytest.fixture
 def store_location(database, home, request):
-    if database == "postgres":
-        return request.getfixturevalue("postgres_url")
-    return str(home / "scheduler.db")
+    """A test that asks for the server itself gets a database, and sessions, of its own."""
+    if database != "postgres":
+        yield str(home / "scheduler.db")
+    elif "postgres" in request.fixturenames or not _template_for(request):
+        yield request.getfixturevalue("postgres_url")
+    else:
+        with request.getfixturevalue("reused_store").as_new() as url:
+            yield url
 
 
 @pytest.fixture
