@@ -9,12 +9,19 @@ from io import FileIO
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, StoreUnavailable
-from scheduler_tui.keeper.files import create, file_mode, make_folder, ring
+from scheduler_tui.keeper.files import AWAY_SUFFIX, create, file_mode, make_folder, ring
 
 LOOK = b"."
 STOP_DAEMON = b"q"
 RESTART_DAEMON = b"r"
 MACHINE, GIVEN = "machine", "given"
+# What stays its user's own in a team's spool, because it may hold secrets: the backups of their
+# crontab, their daemon's ping URL, and what a running job is given and hands back.
+_PRIVATE = (
+    "crontabs-*",
+    "hosts/*/*options-*.json*",
+    *(f"keepers/*/*{ending}" for ending in (".json", ".script", AWAY_SUFFIX, "nameless")),
+)
 
 
 def host_name(given: str | None = None) -> str:
@@ -186,6 +193,10 @@ class Spool:
             raise StoreUnavailable(f"{folder.path}: {error.strerror}", field="store") from None
         return folder
 
+    def team_paths(self) -> Iterator[Path]:
+        """All that a team shares. The spool itself comes last."""
+        return _all_but_private(self.path)
+
     def output_path(self, attempt_id: int) -> str:
         return f"{self._output}/{attempt_id // 1000}/{attempt_id}"
 
@@ -198,6 +209,15 @@ class Spool:
         with suppress(OSError):
             for name in os.listdir(self._hosts):
                 self.host(name).wake()
+
+
+def _all_but_private(folder: Path) -> Iterator[Path]:
+    with suppress(FileNotFoundError):
+        for each in folder.iterdir():
+            if not any(map(each.match, _PRIVATE)):
+                is_folder = each.is_dir() and not each.is_symlink()
+                yield from _all_but_private(each) if is_folder else [each]
+    yield folder
 
 
 def _numbers_in(folder: str) -> list[int]:

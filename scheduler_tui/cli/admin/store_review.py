@@ -1,7 +1,6 @@
 """`store review`: putting a sealed copy of a store to use."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -16,10 +15,8 @@ from scheduler_tui.errors import Conflict
 from scheduler_tui.formats.records import instant, run_record
 from scheduler_tui.model.run import Run
 from scheduler_tui.timing.text.phrases import counted
-from scheduler_tui.workspace.access import is_team
-from scheduler_tui.workspace.reports.selections import is_server_store, store_info, store_location
+from scheduler_tui.workspace.reports.selections import store_info
 from scheduler_tui.workspace.upkeep.sealed_stores import Owed, Review, review_store, unseal
-from storage.sqlite.file_access import share_again
 
 
 @command(
@@ -56,10 +53,7 @@ def review(
         words = "It is still sealed. --yes unseals it; --skip-past --yes runs nothing that is due."
         call.report(_record(found, False), words)
         return
-    with call.ws.transaction():
-        found = unseal(call.ws, skip_past=skip_past)
-        if is_team(call.ws) and not is_server_store(call.ws):
-            share_again(Path(store_location(call.ws)))
+    found = unseal(call.ws, skip_past=skip_past)
     words = "Unsealed; " + ("it goes on from now." if skip_past else "the next loop catches up.")
     call.report(_record(found, True), words)
     call.warn_if_no_loop()

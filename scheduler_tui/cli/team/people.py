@@ -1,7 +1,6 @@
 """`team`, `user` and `chown`."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -21,14 +20,11 @@ from scheduler_tui.workspace.access import require_role
 from scheduler_tui.workspace.reports.listings import Lister
 from scheduler_tui.workspace.reports.selections import (
     all_people,
-    is_server_store,
     select_schedules,
-    store_location,
 )
 from scheduler_tui.workspace.team import people
 from scheduler_tui.workspace.team.people import PersonChange, Stopping
 from scheduler_tui.workspace.team.runners import may_run
-from storage.sqlite import file_access
 
 Name = Annotated[str, typer.Argument(help="Their Unix user or, on PostgreSQL, database role.")]
 Environments = Annotated[
@@ -57,23 +53,12 @@ def init(
 
     Whoever can write to a store can run anything as the user of its loop.
     """
-    ws = call.ws
-    if group and is_server_store(ws):
-        raise BadInput("is for SQLite; on PostgreSQL, people are database roles", field="group")
-    path = Path(store_location(ws))
-    group_id = None if is_server_store(ws) else file_access.group_for(path, group)
-    warnings = []
-    with ws.transaction():
-        founder = people.open_team_to_group(ws) if group else people.found_team(ws)
-        if group_id is not None:
-            warnings = file_access.share(path, group_id)
+    founder, warnings = people.init_team(call.ws, group)
     call.report(
         _record(call, founder),
         f"This is a team's store now, and {founder.name} is an admin."
         " Add people with `scheduler user add`.",
     )
-    if group_id is None and not is_server_store(ws):
-        warnings = ["its files are still private; `scheduler team init --group NAME` opens them"]
     for warning in warnings:
         text.warn(warning)
     call.warn_if_no_loop()

@@ -26,6 +26,7 @@ from scheduler_tui.workspace.records import record_change, record_schedule_chang
 from scheduler_tui.workspace.schedules.enable import changeable
 from scheduler_tui.workspace.team.boundary import refused_loops, unheld_people
 from scheduler_tui.workspace.team.runners import may_run
+from scheduler_tui.workspace.team.sharing import group_for, share
 from scheduler_tui.workspace.upkeep.keep_days import days_kept
 from scheduler_tui.workspace.workspace import Workspace
 
@@ -69,12 +70,19 @@ def found_team(ws: Workspace) -> Person:
         return founder
 
 
-def open_team_to_group(ws: Workspace) -> Person:
-    """The check before a store's files are shared. It founds the team if there is none yet."""
-    if not is_team(ws):
-        return found_team(ws)
-    require_role(ws, "admin")
-    return find_person(ws, ws.actor)
+def init_team(ws: Workspace, group: str | None) -> tuple[Person, list[str]]:
+    """The admin, and warnings. With a group, it may be repeated to open the files again."""
+    group_id = group_for(ws, group)
+    with ws.transaction():
+        if group and is_team(ws):
+            require_role(ws, "admin")
+            admin = find_person(ws, ws.actor)
+        else:
+            admin = found_team(ws)
+        if group_id is not None:
+            return admin, share(ws, group_id)
+    private = "its files are still private; `scheduler team init --group NAME` opens them"
+    return admin, [] if ws.store.is_server else [private]
 
 
 def make_admin(ws: Workspace, action: str) -> Person:

@@ -20,6 +20,7 @@ from scheduler_tui.workspace.planning import carry_out, planning
 from scheduler_tui.workspace.records import record_change
 from scheduler_tui.workspace.runs.requests import refuse_request
 from scheduler_tui.workspace.team.people import make_admin
+from scheduler_tui.workspace.team.sharing import share_again
 from scheduler_tui.workspace.workspace import Workspace
 
 _PASSED_OVER = "it was passed over when a copy of the store was put to use"
@@ -87,6 +88,7 @@ def unseal(ws: Workspace, *, skip_past: bool = False) -> Review:
         record_change(
             ws, "unseal", "the store", {"sealed": review.sealed}, {"skip_past": skip_past}
         )
+        share_again(ws)
         return review
 
 

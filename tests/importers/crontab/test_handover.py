@@ -219,3 +219,21 @@ def test_a_crontab_export_names_what_it_cannot_express(
     crontab = parse_crontab(result.raw)
     assert words in result.err
     assert ([job.times for job in crontab.jobs], crontab.bad) == ([times] if times else [], [])
+
+
+@pytest.mark.databases("sqlite")
+def test_sharing_the_store_leaves_the_backup_and_a_running_jobs_files_private(cli, bench):
+    StandInCrontab(TABLE)
+    taking_over(bench)
+    script = "#!/bin/sh\ntouch began\nuntil [ -e gate ]; do sleep 0.01; done"
+    cli("add job --now --cwd", bench.folder, "--command", script)
+    bench.step_until((bench.folder / "began").exists)
+    spool = bench.ws.spool.path
+    for _ in range(2):
+        cli(f"team init --group {os.getegid()}")
+        files = [each for each in spool.rglob("*") if not each.is_symlink()]
+        private = {each.suffix or each.name for each in files if not each.stat().st_mode & 0o070}
+        assert private == {f"crontabs-{os.geteuid()}", ".crontab", ".json", ".script"}
+        # Repeating it mends what was closed by hand.
+        (spool / "hosts").chmod(0o700)
+    bench.open_gate()
