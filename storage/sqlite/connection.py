@@ -309,10 +309,11 @@ class SqliteDatabase(Database):
         return StoreUnavailable(f"{self.path} {words}", field="store")
 
     def _unavailable(self, error: sqlite3.Error) -> StoreUnavailable:
-        if words := self._damage or self._change:
+        explained = failures.explained(self.path, error)
+        if (words := self._damage or self._change) and not isinstance(explained, StoreBusy):
             return self._failure(words)
         refused = isinstance(error, sqlite3.IntegrityError | sqlite3.DataError)
         # A refusal that ended the whole transaction cannot be worked round inside it.
         if refused and self._connection.in_transaction:
             return WriteRefused(self.location, str(error))
-        return failures.explained(self.path, error)
+        return explained

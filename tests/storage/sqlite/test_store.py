@@ -60,6 +60,19 @@ def test_a_writer_that_waits_tries_often_enough_to_find_a_short_break(ws, monkey
     assert ws.store.database.query("PRAGMA busy_timeout") == [(20_000,)]
 
 
+def test_a_file_that_took_the_stores_place_is_waited_for_too(ws, home, monkeypatch):
+    ws.store.database.query("VACUUM INTO ?", [str(home / "copy")])
+    (home / "copy").replace(ws.store.location)
+    with pytest.raises(StoreUnavailable, match="while in use"):
+        ws.store.generation()
+    holder = sqlite3.connect(ws.store.location, isolation_level=None)
+    holder.execute("BEGIN IMMEDIATE")
+    resting = SimpleNamespace(sleep=lambda _: holder.close(), monotonic=time.monotonic)
+    monkeypatch.setattr(connection, "time", resting)
+    with pytest.raises(StoreUnavailable, match="has been opened"):
+        ws.store.generation()
+
+
 def test_several_processes_make_and_write_one_store_at_once(home):
     writers = [
         subprocess.Popen(
