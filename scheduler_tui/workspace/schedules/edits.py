@@ -157,7 +157,9 @@ def change_schedule(ws: Workspace, schedule: Schedule, action: str, **facts: Any
     facts |= trigger_facts(ws, schedule, frozen.changed(schedule, facts))
     changed = frozen.changed(schedule, facts)
     facts |= timing_from_now(changed, now)
-    if not (changed.deleted_at or facts.get("finished_at", changed.finished_at)):
+    is_live = not (changed.deleted_at or facts.get("finished_at", changed.finished_at))
+    had_name = not (schedule.deleted_at or schedule.finished_at)
+    if is_live and not (had_name and changed.full_name == schedule.full_name):
         require_free_name(ws, changed.name, changed.environment, schedule)
     changed = ws.store.schedules.update(schedule, revision=schedule.revision + 1, **facts)
     if changed.full_name != schedule.full_name:
