@@ -147,14 +147,19 @@ def postgres_url(postgres, request):
 
 @pytest.fixture
 def store_location(database, home, request):
-    """A test that asks for the server itself gets a database, and sessions, of its own."""
+    """A test with `postgres` as an argument, or marked `new_database`, shares no database."""
+    is_apart = "postgres" in request.fixturenames or request.node.get_closest_marker("new_database")
     if database != "postgres":
         yield str(home / "scheduler.db")
-    elif "postgres" in request.fixturenames or not _template_for(request):
+    elif is_apart or not _template_for(request):
         yield request.getfixturevalue("postgres_url")
     else:
-        with request.getfixturevalue("reused_store").as_new() as url:
+        store, failures = request.getfixturevalue("reused_store"), request.session.testsfailed
+        with store.as_new() as url:
             yield url
+        if request.session.testsfailed > failures:
+            # What it left running must not write into the next test's store.
+            store.close()
 
 
 @pytest.fixture

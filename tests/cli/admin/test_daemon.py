@@ -98,6 +98,7 @@ def test_refusals(cli):
     assert "--host:" in cli("daemon --host ../elsewhere", code=2).err
 
 
+@pytest.mark.new_database
 def test_a_daemon_can_be_stopped_while_its_store_is_out_of_reach(cli, detached, database, request):
     if database == "sqlite":
         settings = request.getfixturevalue("home") / "config.toml"

@@ -48,6 +48,7 @@ def test_an_open_pass_leaves_other_schedules_to_other_hosts(bench, clock, hosts)
     assert meanwhile
 
 
+@pytest.mark.new_database
 @pytest.mark.parametrize("has_statistics", [False, True])
 def test_an_open_pass_locks_no_more_queued_runs_than_it_has_room_for(bench, hosts, has_statistics):
     one, two = hosts

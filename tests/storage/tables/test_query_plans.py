@@ -12,6 +12,8 @@ from screens.app import SchedulerApp
 from tests.support.bench import GATED
 from tests.support.storage.plans import Statements
 
+pytestmark = pytest.mark.new_database
+
 
 @pytest.fixture
 def sent(ws, monkeypatch):

@@ -12,10 +12,10 @@ from psycopg import pq
 from storage.postgres.link import Link
 from tests.support.storage.postgres import database_of
 
-# Whatever is made, altered, granted or dropped changes a row of these.
-_CATALOGS = ("class", "attribute", "constraint", "namespace", "policy", "proc", "trigger")
+# Whatever is made, altered, granted, analysed or dropped changes a row of these.
+_CATALOGS = "class attribute constraint namespace policy proc statistic trigger"
 _SHAPE = " UNION ALL ".join(
-    f"SELECT COUNT(*), SUM(xmin::text::bigint) FROM pg_{name}" for name in _CATALOGS
+    f"SELECT COUNT(*), SUM(xmin::text::bigint) FROM pg_{name}" for name in _CATALOGS.split()
 )
 _OTHERS = """SELECT pid FROM pg_stat_activity
     WHERE datname = current_database() AND pid != pg_backend_pid() AND pid != ALL(%s::int[])"""
