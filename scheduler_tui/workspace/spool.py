@@ -16,9 +16,9 @@ STOP_DAEMON = b"q"
 RESTART_DAEMON = b"r"
 MACHINE, GIVEN = "machine", "given"
 # What stays its user's own in a team's spool, because it may hold secrets: the backups of their
-# crontab, their daemon's ping URL, and what a running job is given and hands back.
+# crontab, their daemon's ping URL, and a local job's data, script and result files.
 _PRIVATE = (
-    "crontabs-*",
+    "*.d/crontabs-*",
     "hosts/*/*options-*.json*",
     *(f"keepers/*/*{ending}" for ending in (".json", ".script", AWAY_SUFFIX, "nameless")),
 )

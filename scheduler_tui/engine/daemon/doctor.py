@@ -160,7 +160,7 @@ def _permissions(ws: Workspace) -> Findings:
             faults.append(("warning" if shared else "failed", f"you cannot write {path}"))
     if (group := group_shut_out(ws)) is not None:
         fix = f"run `scheduler team init --group {group}`"
-        faults.append(("warning", f"the team's group cannot write {store}; {fix}"))
+        faults.append(("warning", f"{store} is not open to the team's group alone; {fix}"))
     if store in paths and (store.parent.stat().st_mode & (stat.S_ISVTX | 0o002)) == 0o002:
         faults.append(("failed", f"others can replace the store; run `chmod o-w {store.parent}`"))
     yield from faults or [("ok", f"the files are private to {'the team' if shared else 'you'}")]

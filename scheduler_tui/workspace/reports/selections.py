@@ -160,10 +160,6 @@ def store_location(ws: Workspace) -> str:
     return ws.store.location
 
 
-def is_server_store(ws: Workspace) -> bool:
-    return ws.store.is_server
-
-
 def store_info(ws: Workspace) -> StoreInfo:
     """Fails while the store cannot be read."""
     return ws.store.info()

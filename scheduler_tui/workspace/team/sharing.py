@@ -16,7 +16,7 @@ _SHARED_FILE = stat.S_IRGRP | stat.S_IWGRP
 
 def group_for(ws: Workspace, typed: str | None) -> int | None:
     """The group that is named, or else that of a folder which is already set up for sharing."""
-    if not typed:
+    if typed is None:
         return None if ws.store.is_server else _group_sharing(Path(ws.store.location).parent)
     if ws.store.is_server:
         raise BadInput("is for SQLite; on PostgreSQL, people are database roles", field="group")
@@ -57,8 +57,8 @@ def group_shut_out(ws: Workspace) -> int | None:
     """The team's group, if it has the spool but not the store, as when a backup was put there."""
     if ws.store.is_server or not (is_team(ws) and ws.spool.path.exists()):
         return None
-    is_open = os.stat(ws.store.location).st_mode & stat.S_IWGRP
-    return None if is_open else _group_sharing(ws.spool.path)
+    group = _group_sharing(ws.spool.path)
+    return None if group is None or _is_open(os.stat(ws.store.location), group) else group
 
 
 def share_again(ws: Workspace) -> None:
@@ -80,12 +80,20 @@ def _group_sharing(folder: Path) -> int | None:
 def _open_to(path: Path, group: int) -> None:
     with suppress(FileNotFoundError):
         status = path.lstat()
-        shared = _SHARED_FOLDER if stat.S_ISDIR(status.st_mode) else _SHARED_FILE
         # What a teammate has made is open already, and only they could change it.
-        is_open = status.st_gid == group and status.st_mode & (shared | stat.S_IRWXO) == shared
-        if not (is_open or stat.S_ISLNK(status.st_mode)):
+        if not (_is_open(status, group) or stat.S_ISLNK(status.st_mode)):
             os.chown(path, -1, group)
-            path.chmod(status.st_mode & 0o700 | shared)
+            path.chmod(status.st_mode & 0o700 | _shared(status))
+
+
+def _is_open(status: os.stat_result, group: int) -> bool:
+    """To this group, and to no others."""
+    bits = _shared(status)
+    return status.st_gid == group and status.st_mode & (bits | stat.S_IRWXO) == bits
+
+
+def _shared(status: os.stat_result) -> int:
+    return _SHARED_FOLDER if stat.S_ISDIR(status.st_mode) else _SHARED_FILE
 
 
 def _lets_through(status: os.stat_result, group: int) -> bool:

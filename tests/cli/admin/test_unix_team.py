@@ -65,7 +65,8 @@ def test_a_team_of_unix_users_shares_a_store_its_loop_and_its_output(store, cloc
     assert set(modes.values()) == {0o660, 0o2770}
 
 
-def test_a_restored_backup_is_open_to_the_team_again(store):
+@pytest.mark.parametrize("mode", [0o600, 0o660])
+def test_a_restored_backup_is_open_to_the_team_again(store, mode):
     admin, member = user(store, 61_001), user(store, 61_002)
     backup = store.with_name("scheduler.db.backup")
     admin(f"team init --group {TEAM_GROUP}")
@@ -75,6 +76,8 @@ def test_a_restored_backup_is_open_to_the_team_again(store):
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
     admin(f"backup {backup} --force")
     backup.replace(store)
+    os.chown(store, -1, admin.uid)
+    store.chmod(mode)
     member("list", code=5)
     admin("store review --yes")
     member("add job --every 1d --command true")

@@ -229,6 +229,8 @@ def test_sharing_the_store_leaves_the_backup_and_a_running_jobs_files_private(cl
     cli("add job --now --cwd", bench.folder, "--command", script)
     bench.step_until((bench.folder / "began").exists)
     spool = bench.ws.spool.path
+    bench.ws.spool.prepare("crontabs-1")
+    cli("team init --group ''", code=3)
     for _ in range(2):
         cli(f"team init --group {os.getegid()}")
         files = [each for each in spool.rglob("*") if not each.is_symlink()]
