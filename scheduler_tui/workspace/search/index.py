@@ -34,7 +34,11 @@ def trigrams(folded: bytes) -> list[str]:
     """Those that a run's words, with spaces around each, have if its output holds this text."""
     spaced = folded.translate(_SPACED).decode()
     found = (spaced[at : at + 3] for at in range(len(spaced) - 2) if spaced[at + 1] != " ")
-    return list(dict.fromkeys((*_joints(spaced.encode()), *found)))[:_MOST_TRIGRAMS]
+    # A joint of four digits stands for its two trigrams, which most runs have and are slow to read.
+    fours = [b"".join(pair).decode() for pair in _FOUR_DIGITS.findall(spaced.encode())]
+    implied = {four[at : at + 3] for four in fours for at in (0, 1)}
+    wanted = (*_joints(spaced.encode()), *(each for each in found if each not in implied))
+    return list(dict.fromkeys(wanted))[:_MOST_TRIGRAMS]
 
 
 def _joints(spaced: bytes) -> list[str]:
