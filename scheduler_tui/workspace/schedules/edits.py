@@ -251,14 +251,14 @@ def require_free_name(
     use = ws.store.schedules.use_of(name, environment)
     if use.holder and not (holder and holder.id == use.holder):
         where = f" in {environment}" if use.is_shared or environment != DEFAULT_ENVIRONMENT else ""
-        words = f"{name!r} is taken{where} by schedule {use.holder}; choose another"
-        raise Conflict(words, field="name")
+        advice = "rename that one first" if holder and holder.deleted_at else "choose another"
+        raise Conflict(f"{name!r} is taken{where} by schedule {use.holder}; {advice}", field="name")
     return use
 
 
 def require_not_deleted(schedule: Schedule) -> None:
     if schedule.deleted_at:
-        raise Conflict(f"{schedule.ref} is deleted; `scheduler restore` brings it back")
+        raise Conflict(f"{schedule.ref} is deleted; `scheduler restore NAME` brings it back")
 
 
 def require_own_settings(schedule: Schedule) -> None:

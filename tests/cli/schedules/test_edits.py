@@ -154,3 +154,13 @@ def test_bad_input_names_the_field_and_the_fix_and_writes_nothing(cli, ws, flags
     assert named in result.err
     assert fix in result.err
     assert (result.out, cli.json("list"), ws.store.changes.count(ChangeFilter())) == ("", [], 0)
+
+
+def test_a_deleted_schedule_whose_name_was_taken_says_how_to_get_it_back(cli):
+    old = cli.json("add job --every 1h -- true")
+    cli("delete job --yes")
+    deletion = cli.json("history job")[0]["id"]
+    cli("add job --every 2h -- true")
+    assert "rename that one first" in cli(f"restore {deletion}", code=4).err
+    cli("edit job --name other")
+    assert cli.json(f"restore {deletion}")["id"] == old["id"]
