@@ -29,7 +29,7 @@ from scheduler_tui.workspace.reports.stalls.search import find_stalls
 from scheduler_tui.workspace.schedules.advice import job_advice
 from scheduler_tui.workspace.spool import host_name
 from scheduler_tui.workspace.team.boundary import what_is_not_held, what_stops
-from scheduler_tui.workspace.team.sharing import group_shut_out
+from scheduler_tui.workspace.team.sharing import sharing_warnings
 from scheduler_tui.workspace.workspace import Workspace
 
 Verdict = Literal["ok", "warning", "failed"]
@@ -158,9 +158,7 @@ def _permissions(ws: Workspace) -> Findings:
             faults.append(("warning", f"others can read {path}; {fix}"))
         if not os.access(path, os.W_OK):
             faults.append(("warning" if shared else "failed", f"you cannot write {path}"))
-    if (group := group_shut_out(ws)) is not None:
-        fix = f"run `scheduler team init --group {group}`"
-        faults.append(("warning", f"{store} is not open to the team's group alone; {fix}"))
+    faults += [("warning", words) for words in sharing_warnings(ws)]
     if store in paths and (store.parent.stat().st_mode & (stat.S_ISVTX | 0o002)) == 0o002:
         faults.append(("failed", f"others can replace the store; run `chmod o-w {store.parent}`"))
     yield from faults or [("ok", f"the files are private to {'the team' if shared else 'you'}")]

@@ -46,25 +46,41 @@ def share(ws: Workspace, group: int) -> list[str]:
     ws.spool.make()
     for each in (*ws.spool.team_paths(), *_files_of(path)):
         _open_to(each, group)
-    return [
-        f"the group cannot pass through {above}; move the store with `scheduler store copy`"
-        for above in folder.parents
-        if not _lets_through(above.stat(), group)
-    ][:1]
-
-
-def group_shut_out(ws: Workspace) -> int | None:
-    """The team's group, if it has the spool but not the store, as when a backup was put there."""
-    if ws.store.is_server or not (is_team(ws) and ws.spool.path.exists()):
-        return None
-    group = _group_sharing(ws.spool.path)
-    return None if group is None or _is_open(os.stat(ws.store.location), group) else group
+    return _barrier(path, group)
 
 
 def share_again(ws: Workspace) -> None:
-    if (group := group_shut_out(ws)) is not None:
+    """A backup is private. Put in a team's place, it finds the spool still open to their group."""
+    if (group := _team_group(ws)) is not None:
         for each in _files_of(Path(ws.store.location)):
             _open_to(each, group)
+
+
+def sharing_warnings(ws: Workspace) -> list[str]:
+    """What keeps the team's group from a store that was once shared."""
+    if (group := _team_group(ws)) is None:
+        return []
+    path = Path(ws.store.location)
+    # The review of a sealed store sees to its mode.
+    if _is_open(path.stat(), group) or ws.store.info().sealed:
+        return _barrier(path, group)
+    fix = f"run `scheduler team init --group {group}`"
+    return [f"{path} needs the team's group and mode 660; {fix}"]
+
+
+def _team_group(ws: Workspace) -> int | None:
+    if ws.store.is_server or not (is_team(ws) and ws.spool.path.exists()):
+        return None
+    return _group_sharing(ws.spool.path)
+
+
+def _barrier(path: Path, group: int) -> list[str]:
+    return [
+        f"the group cannot pass through {above}; move the store with `scheduler store copy`,"
+        f" and run `scheduler team init --group {group}` there"
+        for above in path.parent.parents
+        if not _lets_through(above.stat(), group)
+    ][:1]
 
 
 def _files_of(path: Path) -> tuple[Path, ...]:

@@ -1,4 +1,3 @@
-import os
 import re
 import shutil
 from dataclasses import replace
@@ -82,19 +81,6 @@ def test_a_failing_message_fails(bench, cli, running):
 def test_a_store_that_others_can_write_fails(cli, running, home):
     (home / "scheduler.db").chmod(0o666)
     assert "chmod go=" in failed(cli)["permissions"]
-
-
-@on_sqlite
-def test_a_teams_store_that_is_private_again_warns_until_it_is_opened(cli, running, home):
-    def permissions():
-        return next(each for each in cli.json("doctor") if each["name"] == "permissions")
-
-    opening = f"team init --group {os.getegid()}"
-    cli(opening)
-    (home / "scheduler.db").chmod(0o600)
-    assert f"`scheduler {opening}`" in permissions()["message"]
-    cli(opening)
-    assert permissions()["status"] == "ok"
 
 
 @on_sqlite

@@ -83,6 +83,22 @@ def test_a_restored_backup_is_open_to_the_team_again(store, mode):
     member("add job --every 1d --command true")
 
 
+def test_doctor_warns_of_what_keeps_the_group_out(store):
+    def permissions():
+        checks = admin("doctor --json", code=1).json
+        return next(each["message"] for each in checks if each["name"] == "permissions")
+
+    admin, opening = user(store, 61_001), f"team init --group {TEAM_GROUP}"
+    admin(opening)
+    store.chmod(0o600)
+    assert f"`scheduler {opening}`" in permissions()
+    admin(opening)
+    assert permissions() == "the files are private to the team"
+    os.chown(top := store.parent.parent, admin.uid, admin.uid)
+    top.chmod(0o700)
+    assert f"cannot pass through {top}" in permissions()
+
+
 def test_opening_a_store_leaves_alone_what_is_private_or_a_teammates(store):
     admin, member = user(store, 61_001), user(store, 61_002)
     admin("daemon --detach")
