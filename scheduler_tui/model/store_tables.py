@@ -198,7 +198,10 @@ class Output(Protocol):
 
     def append(self, attempt_id: int, start: int, data: bytes) -> None: ...
     def keep(self, pieces: Mapping[int, Sequence[Piece]], limit: int) -> None:
-        """By the attempt's id, in one round trip and with no lock. Keeps `limit` bytes of each."""
+        """By the attempt's id, in one round trip and with no lock.
+
+        Keeps `limit` bytes of each, and the rest of the piece in which its tail begins.
+        """
 
     def end(self, attempt_id: int) -> int: ...
     def read(self, attempt_id: int, offset: int, limit: int) -> Piece:

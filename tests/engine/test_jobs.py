@@ -113,7 +113,18 @@ def test_output_past_the_cap_keeps_head_and_tail_and_says_so(bench):
     assert output.startswith("first\n")
     assert output.endswith("xlast\n")
     assert "bytes of output were not kept" in output
-    assert len(output) < 2**20 + 100
+    # A copy that was made while the job printed keeps whole the piece in which the tail begins.
+    assert len(output) < 2**20 + 100 + (2**18 if bench.ws.store.is_server else 0)
+
+
+def test_the_stores_copy_drops_each_piece_that_lies_between_head_and_tail(bench):
+    bench.add(now=True, command="true")
+    bench.settle()
+    (attempt,) = bench.ws.store.attempts.of_run(bench.runs()[0].id)
+    output = bench.ws.store.output
+    for piece in [(0, b"head"), (4, b"ab"), (6, b"cde"), (9, b"ft"), (11, b"ail")]:
+        output.keep({attempt.id: [piece]}, 8)
+    assert output.whole([attempt.id])[attempt.id] == [(0, b"head"), (9, b"ft"), (11, b"ail")]
 
 
 def test_output_that_found_no_room_is_owned_up_to(bench):
