@@ -21,6 +21,8 @@ _VERSION = 2
 _SPACED = bytes(c if c > 127 or chr(c).isalnum() or chr(c) == "." else 32 for c in range(256))
 _JOINT = re.compile(rb" (?<=([a-z]{2}) )([a-z]{2})")
 _FOUR_DIGITS = re.compile(rb"(?=(\d\d)(\d\d))")
+# Not those within four digits: most runs have them, and the digits' joint stands for them.
+_TRIGRAM = re.compile(r"(?!\d{4}|(?<=\d)\d{3})(?=(.[^ ].))", re.ASCII)
 _MOST_TRIGRAMS = 64
 _IDS_CHECKED = 1000
 
@@ -32,12 +34,8 @@ def words_in(folded: bytes) -> set[bytes]:
 
 def trigrams(folded: bytes) -> list[str]:
     """Those that a run's words, with spaces around each, have if its output holds this text."""
-    spaced = folded.translate(_SPACED).decode()
-    found = (spaced[at : at + 3] for at in range(len(spaced) - 2) if spaced[at + 1] != " ")
-    # A joint of four digits stands for its two trigrams, which most runs have and are slow to read.
-    fours = [b"".join(pair).decode() for pair in _FOUR_DIGITS.findall(spaced.encode())]
-    implied = {four[at : at + 3] for four in fours for at in (0, 1)}
-    wanted = (*_joints(spaced.encode()), *(each for each in found if each not in implied))
+    spaced = folded.translate(_SPACED)
+    wanted = (*_joints(spaced), *_TRIGRAM.findall(spaced.decode()))
     return list(dict.fromkeys(wanted))[:_MOST_TRIGRAMS]
 
 
