@@ -171,7 +171,7 @@ def _move(kind: str, place: Place, sources: list[str], result: str, again: list[
 
 
 def _is_on(schedule: Schedule) -> bool:
-    return not (schedule.off or schedule.deleted_at or schedule.finished_at)
+    return schedule.is_live and not schedule.off
 
 
 def _lost_in_handing_back(ws: Workspace, place: Place, schedule: Schedule) -> list[str]:

@@ -116,8 +116,13 @@ class Schedule:
         return self.start_failures >= limits.START_FAILURES
 
     @property
+    def is_live(self) -> bool:
+        """Only a live schedule holds its name."""
+        return not (self.deleted_at or self.finished_at)
+
+    @property
     def armed(self) -> bool:
-        return not (self.deleted_at or self.finished_at or self.off or self.held or self.stopped)
+        return self.is_live and not (self.off or self.held or self.stopped)
 
     @property
     def has_had_its_one_run(self) -> bool:

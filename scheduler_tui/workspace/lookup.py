@@ -51,7 +51,7 @@ def schedule_named(ws: Workspace, text: str, environment: str | None = None) -> 
     in_full = schedules.named(tail, head) if tail else None
     needing = in_full if in_full and in_full.qualifier else None
     live = schedules.live_named(text)
-    if needing and not (needing.finished_at or needing.deleted_at):
+    if needing and needing.is_live:
         live.append(needing)
     if live:
         return _one_of(ws, text, live, environment)

@@ -124,7 +124,7 @@ def _planned(ws: Workspace, spec: Spec, namesakes: list[Schedule], released: boo
         for each in namesakes:
             if each.finished_at and each.spec.when.at == at:
                 return Planned(spec.name, "unchanged", each)
-        if existing and (existing.finished_at or existing.deleted_at):
+        if existing and not existing.is_live:
             existing = None
         if released and not (existing and existing.spec.when.at == at):
             return Planned(spec.name, "passed")

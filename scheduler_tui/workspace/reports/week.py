@@ -201,7 +201,7 @@ class Week:
         if isinstance(subject, Run):
             pattern = Pattern(When("once", "UTC", at=subject.wake_at))
             return Source("wait", subject.id, subject.ref, subject.environment, pattern)
-        if subject.deleted_at or subject.finished_at or subject.spec.fault:
+        if not subject.is_live or subject.spec.fault:
             return None
         pattern = pattern_of(subject, self._pauses)
         try:

@@ -59,7 +59,7 @@ def _refs(schedule: Schedule) -> tuple[str, ...]:
 
 def _require_on(ws: Workspace, schedule: Schedule) -> None:
     """Unlike a person, a caller overrules no switch. A body may give a held flow its inputs."""
-    if schedule.deleted_at or schedule.finished_at:
+    if not schedule.is_live:
         raise NotFound(f"{schedule.ref} is {'deleted' if schedule.deleted_at else 'finished'}")
     if schedule.off or schedule.stopped:
         raise Conflict(f"{schedule.ref} is {'off' if schedule.off else 'stopped'}")

@@ -155,11 +155,9 @@ def change_schedule(ws: Workspace, schedule: Schedule, action: str, **facts: Any
         run = replace(schedule, **facts).armed and loop_is_running(ws)
         schedule = carry_out(ws, settle_before_change, schedule, ws.actor, run=run)
     facts |= trigger_facts(ws, schedule, frozen.changed(schedule, facts))
+    facts |= timing_from_now(frozen.changed(schedule, facts), now)
     changed = frozen.changed(schedule, facts)
-    facts |= timing_from_now(changed, now)
-    is_live = not (changed.deleted_at or facts.get("finished_at", changed.finished_at))
-    had_name = not (schedule.deleted_at or schedule.finished_at)
-    if is_live and not (had_name and changed.full_name == schedule.full_name):
+    if changed.is_live and not (schedule.is_live and changed.full_name == schedule.full_name):
         require_free_name(ws, changed.name, changed.environment, schedule)
     changed = ws.store.schedules.update(schedule, revision=schedule.revision + 1, **facts)
     if changed.full_name != schedule.full_name:

@@ -40,7 +40,7 @@ def add_hook(ws: Workspace, ref: Ref) -> tuple[ListedHook, str]:
     with ws.transaction() as now:
         schedule = find_schedule(ws, ref)
         authorize(ws, schedule.spec)
-        if schedule.deleted_at or schedule.finished_at:
+        if not schedule.is_live:
             over = "deleted" if schedule.deleted_at else "finished"
             raise Conflict(f"{schedule.ref} is {over}, so no hook could start it")
         hook = ws.store.hooks.add(
