@@ -38,7 +38,6 @@ from scheduler_tui.workspace.schedules.edits import change_schedule
 from scheduler_tui.workspace.schedules.enable import changeable
 from scheduler_tui.workspace.schedules.unfinished_handovers import (
     Move,
-    backup_folder,
     moving,
     set_unfinished,
     unfinished_at,
@@ -232,7 +231,7 @@ class _Switch:
         return result, backup
 
     def _back_up(self, now: datetime) -> Path:
-        folder = backup_folder(self.ws)
+        folder = self.ws.spool.crontab_backups
         ending = ".crontab" if self.place.runner == "cron" else f".{self.place.runner}"
         try:
             folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

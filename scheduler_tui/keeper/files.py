@@ -8,6 +8,12 @@ STOP = "stop"
 LOG = "log"
 AWAY_SUFFIX = ".away"
 AWAY_PREFIX = "/tmp/scheduler-job-"
+DATA_SUFFIX = ".data.json"
+RESULT_SUFFIX = ".output.json"
+SCRIPT_SUFFIX = ".script"
+NAMELESS = "nameless"
+# The endings of a job's own files, which may hold secrets.
+JOB_FILES = (DATA_SUFFIX, RESULT_SUFFIX, SCRIPT_SUFFIX, AWAY_SUFFIX, NAMELESS)
 
 
 class BestEffort:

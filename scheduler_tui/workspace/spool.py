@@ -1,6 +1,7 @@
 """The folder beside a store: each host's locks and journals, and jobs' output."""
 
 import fcntl
+import fnmatch
 import os
 import re
 from collections.abc import Iterator
@@ -9,19 +10,14 @@ from io import FileIO
 from pathlib import Path
 
 from scheduler_tui.errors import BadInput, StoreUnavailable
-from scheduler_tui.keeper.files import AWAY_SUFFIX, create, file_mode, make_folder, ring
+from scheduler_tui.keeper.files import JOB_FILES, create, file_mode, make_folder, ring
 
 LOOK = b"."
 STOP_DAEMON = b"q"
 RESTART_DAEMON = b"r"
 MACHINE, GIVEN = "machine", "given"
-# What stays its user's own in a team's spool, because it may hold secrets: the backups of their
-# crontab, their daemon's ping URL, and a local job's data, script and result files.
-_PRIVATE = (
-    "*.d/crontabs-*",
-    "hosts/*/*options-*.json*",
-    *(f"keepers/*/*{ending}" for ending in (".json", ".script", AWAY_SUFFIX, "nameless")),
-)
+# Each user has their own, by id, because a crontab or a daemon's ping URL may hold a secret.
+_CRONTABS, _OPTIONS = "crontabs-{}", "options-{}.json"
 
 
 def host_name(given: str | None = None) -> str:
@@ -88,6 +84,7 @@ class HostFolder:
         self.keepers = path / "keepers"
         # One for each user, since a relay has the keys and the logins of whoever started it.
         self.relay = path / f"relay-{os.geteuid()}"
+        self.options = path / _OPTIONS.format(os.geteuid())
         self.wakeup = path / "bell"
         self.log = path / "daemon.log"
         # What keeps the loop from working, for as long as it does.
@@ -162,6 +159,10 @@ class Spool:
         self._hosts = path / "hosts"
         self._output = str(path / "output")
         self.search_index = path / "search" / "index.db"
+        self.crontab_backups = path / _CRONTABS.format(os.geteuid())
+
+    def everyones_crontab_backups(self) -> list[Path]:
+        return sorted(self.path.glob(_CRONTABS.format("*")))
 
     def host(self, name: str) -> HostFolder:
         return HostFolder(self._hosts / name)
@@ -195,7 +196,14 @@ class Spool:
 
     def team_paths(self) -> Iterator[Path]:
         """All that a team shares. The spool itself comes last."""
-        return _all_but_private(self.path)
+        private = (
+            _CRONTABS.format("*"),
+            # With the draft that a crash may have left.
+            f"hosts/*/*{_OPTIONS.format('*')}*",
+            *(f"hosts/*/keepers/*/*{ending}" for ending in JOB_FILES),
+        )
+        # One pattern, since there may be a million files of output.
+        return _all_but(re.compile("|".join(map(fnmatch.translate, private))), self.path)
 
     def output_path(self, attempt_id: int) -> str:
         return f"{self._output}/{attempt_id // 1000}/{attempt_id}"
@@ -211,12 +219,15 @@ class Spool:
                 self.host(name).wake()
 
 
-def _all_but_private(folder: Path) -> Iterator[Path]:
-    with suppress(FileNotFoundError):
-        for each in folder.iterdir():
-            if not any(map(each.match, _PRIVATE)):
-                is_folder = each.is_dir() and not each.is_symlink()
-                yield from _all_but_private(each) if is_folder else [each]
+def _all_but(private: re.Pattern[str], folder: Path, within: str = "") -> Iterator[Path]:
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for each in entries:
+            if private.match(name := within + each.name):
+                continue
+            if each.is_dir(follow_symlinks=False):
+                yield from _all_but(private, folder / each.name, f"{name}/")
+            else:
+                yield folder / each.name
     yield folder
 
 

@@ -52,7 +52,7 @@ def recall(spool: Spool, given: Options) -> Options:
 
 def remembered(spool: Spool, host: str) -> Options | None:
     try:
-        known = json.loads(_file(spool, host).read_bytes())
+        known = json.loads(spool.host(host).options.read_bytes())
         return Options(host, tuple(known["labels"]), known["ping"])
     except (OSError, ValueError, KeyError, TypeError):
         return None
@@ -61,7 +61,7 @@ def remembered(spool: Spool, host: str) -> Options | None:
 def remember(spool: Spool, options: Options) -> None:
     """A full disk must not keep a daemon from starting."""
     name = options.name
-    with suppress(OSError), replacing(_file(spool, name)) as draft:
+    with suppress(OSError), replacing(spool.host(name).options) as draft:
         draft.write_text(json.dumps({"labels": options.labels, "ping": options.ping}))
     others = (each for each in spool.host(name).path.parent.iterdir() if each.name != name)
     is_alone = not any(spool.host(each.name).daemon_lock.is_held() for each in others)
@@ -70,11 +70,6 @@ def remember(spool: Spool, options: Options) -> None:
             _usual(spool).unlink(missing_ok=True)
         if is_alone and name != host_name() and spool.host(name).naming() != MACHINE:
             _usual(spool).symlink_to(name)
-
-
-def _file(spool: Spool, host: str) -> Path:
-    """One for each user of a team's store: a ping URL is a secret."""
-    return spool.host(host).path / f"options-{os.geteuid()}.json"
 
 
 def _usual(spool: Spool) -> Path:

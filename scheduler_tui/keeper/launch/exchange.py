@@ -3,7 +3,8 @@
 import os
 import stat
 
-from scheduler_tui.keeper.files import AWAY_PREFIX, AWAY_SUFFIX, best_effort, write_at
+from scheduler_tui.keeper import files
+from scheduler_tui.keeper.files import best_effort, write_at
 
 RESULT_LIMIT = 2 << 20
 
@@ -20,7 +21,7 @@ def _write_private(path: str, content: bytes) -> int:
 
 def nameless_file(folder: str, content: bytes) -> int:
     """A descriptor from which to read `content`. Unlike a pipe, it needs no feeding."""
-    path = f"{folder}/nameless"
+    path = f"{folder}/{files.NAMELESS}"
     try:
         return _write_private(path, content)
     finally:
@@ -32,9 +33,9 @@ class Exchange:
     """SCHEDULER_DATA, SCHEDULER_OUTPUT and the job's script, in the keeper's folder."""
 
     def __init__(self, folder: str, attempt: int) -> None:
-        self.data_path = f"{folder}/{attempt}.data.json"
-        self.result_path = f"{folder}/{attempt}.output.json"
-        self.script_path = f"{folder}/{attempt}.script"
+        self.data_path = f"{folder}/{attempt}{files.DATA_SUFFIX}"
+        self.result_path = f"{folder}/{attempt}{files.RESULT_SUFFIX}"
+        self.script_path = f"{folder}/{attempt}{files.SCRIPT_SUFFIX}"
         self._to_remove = [self.data_path, self.result_path]
 
     def write_data(self, data: bytes) -> None:
@@ -73,8 +74,8 @@ class AwayExchange(Exchange):
 
     def __init__(self, folder: str, attempt: int) -> None:
         token = os.urandom(12).hex()
-        self._marker = f"{folder}/{token}{AWAY_SUFFIX}"
-        self._outer = AWAY_PREFIX + token
+        self._marker = f"{folder}/{token}{files.AWAY_SUFFIX}"
+        self._outer = files.AWAY_PREFIX + token
         self._inner = f"{self._outer}/files"
         super().__init__(self._inner, attempt)
 

@@ -26,33 +26,30 @@ class Move:
     remedy: str = "repeat `scheduler import crontab --take-over` or `scheduler export --hand-back`"
 
 
-def backup_folder(ws: Workspace) -> Path:
-    return ws.spool.path / f"crontabs-{os.geteuid()}"
-
-
 @contextmanager
 def moving(ws: Workspace) -> Iterator[None]:
     """While this lock is held, the note is of a move that is still under way."""
-    with _locked(backup_folder(ws), fcntl.LOCK_EX):
+    with _locked(ws.spool.crontab_backups, fcntl.LOCK_EX):
         yield
 
 
 def cut_short(ws: Workspace) -> list[tuple[Move, datetime]]:
     """The moves of every user whose notes we may read, and when they were noted."""
     found = []
-    for path in sorted(ws.spool.path.glob(f"crontabs-*/{_FILE}")):
-        with suppress(OSError), _locked(path.parent, fcntl.LOCK_SH | fcntl.LOCK_NB):
-            noted = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-            found += [(move, noted) for move in _read(path.parent)]
+    for folder in ws.spool.everyones_crontab_backups():
+        with suppress(OSError), _locked(folder, fcntl.LOCK_SH | fcntl.LOCK_NB):
+            noted = datetime.fromtimestamp((folder / _FILE).stat().st_mtime, UTC)
+            found += [(move, noted) for move in _read(folder)]
     return found
 
 
 def unfinished_at(ws: Workspace, place: str) -> Move | None:
-    return next((move for move in _read(backup_folder(ws)) if move.place in (place, None)), None)
+    moves = _read(ws.spool.crontab_backups)
+    return next((move for move in moves if move.place in (place, None)), None)
 
 
 def set_unfinished(ws: Workspace, place: str, move: Move | None) -> None:
-    folder = backup_folder(ws)
+    folder = ws.spool.crontab_backups
     moves = [each for each in _read(folder) if each.place not in (place, None)]
     moves += [move] if move else []
     if not moves:
