@@ -21,15 +21,8 @@ from typing import TypeVar
 from scheduler_tui.engine.service.install import installed_service
 from scheduler_tui.errors import Conflict, NotAllowed, SchedulerError
 from scheduler_tui.frozen import frozen
-from scheduler_tui.importers.place import WRITE_SECONDS, Place
-from scheduler_tui.importers.review import (
-    PART,
-    Candidate,
-    Review,
-    import_jobs,
-    imported_as,
-    unix_user,
-)
+from scheduler_tui.importers.place import WRITE_SECONDS, Place, unix_user
+from scheduler_tui.importers.review import PART, Candidate, Review, import_jobs, imported_as
 from scheduler_tui.model.change import ChangeFilter
 from scheduler_tui.model.schedule import Schedule, ScheduleFilter
 from scheduler_tui.workspace.loops import running_loops

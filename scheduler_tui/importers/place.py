@@ -1,12 +1,25 @@
 """What a take-over and a hand-back need of whatever runs jobs now: a crontab, a timer, `at`."""
 
+import os
+import pwd
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Protocol
 
 from scheduler_tui.model.schedule import Schedule
 
 # A handover counts on a write being over within this many seconds.
 WRITE_SECONDS = 8
+
+
+@dataclass(frozen=True, order=True)
+class BadLine:
+    # 0 for a job that is no line of a file.
+    number: int
+    cause: str
+
+    def __str__(self) -> str:
+        return f"line {self.number}: {self.cause}" if self.number else self.cause
 
 
 class Place(Protocol):
@@ -46,3 +59,10 @@ class Place(Protocol):
         self, content: bytes, sources: Collection[str], schedules: Mapping[str, Schedule]
     ) -> bytes:
         """The inverse. `schedules` has those that the store knows, by their sources."""
+
+
+def unix_user() -> str | None:
+    try:
+        return pwd.getpwuid(os.geteuid()).pw_name
+    except KeyError:
+        return None

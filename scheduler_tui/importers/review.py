@@ -1,7 +1,5 @@
 """Another program's jobs as the schedules that they would become, and their import."""
 
-import os
-import pwd
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -11,7 +9,7 @@ from typing import Any
 from scheduler_tui.errors import BadInput, SchedulerError
 from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import DEBIAN
-from scheduler_tui.importers.place import Place
+from scheduler_tui.importers.place import BadLine, Place
 from scheduler_tui.model.fields.locations import located
 from scheduler_tui.model.fields.spec_fields import Fields
 from scheduler_tui.model.fields.spec_input import Origin
@@ -55,16 +53,6 @@ class Candidate:
     def mark(self) -> str:
         """What its place knows it by."""
         return self.source.partition(PART)[0]
-
-
-@dataclass(frozen=True, order=True)
-class BadLine:
-    # 0 for a job that is no line of a file.
-    number: int
-    cause: str
-
-    def __str__(self) -> str:
-        return f"line {self.number}: {self.cause}" if self.number else self.cause
 
 
 @dataclass
@@ -173,10 +161,3 @@ class Names:
             name = f"{stem}-{self._tried[stem] + 1}"
         self._given.add(name)
         return name
-
-
-def unix_user() -> str | None:
-    try:
-        return pwd.getpwuid(os.geteuid()).pw_name
-    except KeyError:
-        return None

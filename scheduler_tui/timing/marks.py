@@ -56,7 +56,7 @@ def next_clock_change(when: When, after: datetime, display_zone: str) -> Occurre
     if first is None or first.clock_change:
         return first
     found = [next_moved(when, after)]
-    for change in _changes(first.at, when.zone, display_zone):
+    for change in _changes(first.at.year, when.zone, display_zone):
         if change.at > first.at:
             crossing = next(marked(when, change.at - _JUST, display_zone), None)
             if crossing and crossing.clock_change:
@@ -69,10 +69,9 @@ def next_clock_change(when: When, after: datetime, display_zone: str) -> Occurre
 @zone_cache(1)
 def next_moved(when: When, after: datetime) -> Occurrence | None:
     """The next occurrence at a fixed time that the clocks skip or repeat."""
-    first = next_occurrence(when, after)
-    if first is None or not _has_fixed_times(when):
+    if not _has_fixed_times(when) or (first := next_occurrence(when, after)) is None:
         return None
-    for change in _changes(first, when.zone):
+    for change in _changes(first.year, when.zone):
         opens = change.at - max(change.before - change.after, timedelta())
         if change.at > after and _may_cover_a_time(change, when):
             near = occurrences(when, max(after, opens - _JUST))
@@ -122,8 +121,9 @@ def _previous(when: When, after: datetime) -> datetime | None:
     return earlier[0] if earlier else None
 
 
-def _changes(since: datetime, *zones: str) -> list[ClockChange]:
-    years = range(since.year, since.year + 3)
+@zone_cache(16)
+def _changes(since: int, *zones: str) -> list[ClockChange]:
+    years = range(since, since + 3)
     changes = {change for zone in zones for year in years for change in changes_in(year, zone)}
     return sorted(changes, key=lambda change: change.at)
 

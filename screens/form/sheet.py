@@ -189,6 +189,7 @@ class Sheet(LineView, can_focus=True):
         self.show(shown)
 
 
+@lru_cache(maxsize=8)
 def _signed(line: Line, sign: str, width: int) -> Line:
     return (*filling(line, width - len(sign) - 1), (" ", "plain"), (sign, "sign"))
 

@@ -93,8 +93,9 @@ def wrapped(text: str, room: int | None, indent: str = "") -> list[str]:
 
 
 def styled(text: str, style: str | None, stream: TextIO) -> str:
-    colourless = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    if not (style and text and stream.isatty()) or colourless:
+    if not (style and text and stream.isatty()):
+        return text
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
         return text
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m"
 

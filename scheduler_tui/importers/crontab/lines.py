@@ -9,7 +9,7 @@ from scheduler_tui.errors import BadInput
 from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import DEBIAN, Dialect
 from scheduler_tui.importers.crontab.other_files import ANACRON_JOB, other_kind
-from scheduler_tui.importers.review import BadLine
+from scheduler_tui.importers.place import BadLine
 from scheduler_tui.model import limits
 from scheduler_tui.model.data import is_variable_name
 from scheduler_tui.model.fields.values import read_text

@@ -9,14 +9,8 @@ from scheduler_tui.importers.crontab.dialects import DEBIAN, Dialect, find_diale
 from scheduler_tui.importers.crontab.lines import JobLine, cause_of, parse_crontab
 from scheduler_tui.importers.crontab.meaning import meaning_of
 from scheduler_tui.importers.crontab.places import CrontabPlace
-from scheduler_tui.importers.review import (
-    BadLine,
-    Names,
-    Review,
-    candidate_for,
-    imported_as,
-    unix_user,
-)
+from scheduler_tui.importers.place import BadLine, unix_user
+from scheduler_tui.importers.review import Names, Review, candidate_for, imported_as
 from scheduler_tui.model.fields.locations import located
 from scheduler_tui.model.spec import Spec
 from scheduler_tui.timing.zones import find_zone, system_zone

@@ -14,7 +14,7 @@ from scheduler_tui.importers.machine.guards import stopping_guard
 from scheduler_tui.importers.machine.job import Job
 from scheduler_tui.importers.machine.machine import SYSTEMD_RUNS, Machine
 from scheduler_tui.importers.machine.programs import program_problem
-from scheduler_tui.importers.review import BadLine
+from scheduler_tui.importers.place import BadLine
 from scheduler_tui.model.fields.when_input import build_when
 from scheduler_tui.timing.text.words import describe
 from scheduler_tui.timing.when import When

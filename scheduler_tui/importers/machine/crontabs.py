@@ -12,7 +12,7 @@ from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.dialects import CRONIE
 from scheduler_tui.importers.crontab.places import CrontabFile, CrontabPlace, OwnCrontab
 from scheduler_tui.importers.machine.machine import Machine
-from scheduler_tui.importers.review import unix_user
+from scheduler_tui.importers.place import unix_user
 
 # Debian's, SUSE's, Red Hat's and Alpine's.
 _SPOOLS = ("/var/spool/cron/crontabs", "/var/spool/cron/tabs", "/var/spool/cron", "/etc/crontabs")

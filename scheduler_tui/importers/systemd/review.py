@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any
 
 from scheduler_tui.errors import BadInput, NotAllowed, SchedulerError
-from scheduler_tui.importers.review import BadLine, Names, Review, candidate_for
+from scheduler_tui.importers.place import BadLine
+from scheduler_tui.importers.review import Names, Review, candidate_for
 from scheduler_tui.importers.systemd.meaning import meaning_of
 from scheduler_tui.importers.systemd.place import TimerPlace
 from scheduler_tui.importers.systemd.timers import Timer

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from functools import cache
 
 from scheduler_tui.errors import BadInput
 from scheduler_tui.importers.systemd.units import ROOT, Manager, Unit
@@ -27,6 +28,19 @@ class OnlySystemdKnows(BadInput):
 
 
 def expander(unit: Unit, manager: Manager) -> Callable[[str], str]:
+    values = cache(lambda: _values(unit, manager))
+
+    def value(match: re.Match[str]) -> str:
+        if match[1] in values():
+            return values()[match[1]]
+        if match[1] in _CHANGING:
+            raise OnlySystemdKnows(f"the specifier {match[0]}")
+        raise BadInput(f"{unit.name} has {match[0]}, which is no specifier; a percent sign is %%")
+
+    return lambda text: re.sub(r"%([%a-zA-Z0-9])", value, text)
+
+
+def _values(unit: Unit, manager: Manager) -> dict[str, str]:
     """As in systemd, `%h` and `%u` are the manager's, whatever `User=` says."""
     owner, stem = manager.owner or ROOT, unit.name.rpartition(".")[0]
     prefix, host = stem.partition("@")[0], os.uname().nodename
@@ -39,15 +53,7 @@ def expander(unit: Unit, manager: Manager) -> Callable[[str], str]:
     known |= {"y": str(unit.file), "Y": str(unit.file.parent)}
     for code, (system, user) in _FOLDERS.items():
         known[code] = user.format(home=owner.home, uid=owner.uid) if manager.owner else system
-
-    def value(match: re.Match[str]) -> str:
-        if match[1] in known:
-            return known[match[1]]
-        if match[1] in _CHANGING:
-            raise OnlySystemdKnows(f"the specifier {match[0]}")
-        raise BadInput(f"{unit.name} has {match[0]}, which is no specifier; a percent sign is %%")
-
-    return lambda text: re.sub(r"%([%a-zA-Z0-9])", value, text)
+    return known
 
 
 def _unescaped(name: str) -> str:

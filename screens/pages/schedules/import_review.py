@@ -13,7 +13,8 @@ from scheduler_tui.importers.crontab.dialects import DIALECTS
 from scheduler_tui.importers.crontab.places import OwnCrontab
 from scheduler_tui.importers.crontab.review import review_crontab
 from scheduler_tui.importers.handover import runs_unattended, take_over, take_over_refusal
-from scheduler_tui.importers.review import BadLine, Candidate, Review, import_jobs
+from scheduler_tui.importers.place import BadLine
+from scheduler_tui.importers.review import Candidate, Review, import_jobs
 from scheduler_tui.model.fields.masks import mask_credentials
 from scheduler_tui.timing.text.phrases import counted
 from scheduler_tui.timing.text.words import describe

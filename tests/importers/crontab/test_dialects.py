@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from scheduler_tui.importers.review import unix_user
+from scheduler_tui.importers.place import unix_user
 from tests.support.system.crontab import StandInCrontab
 
 pytestmark = pytest.mark.databases("sqlite")

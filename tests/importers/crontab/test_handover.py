@@ -13,7 +13,7 @@ from scheduler_tui.importers.crontab.lines import parse_crontab
 from scheduler_tui.importers.crontab.places import CrontabFile, OwnCrontab
 from scheduler_tui.importers.crontab.review import review_crontab
 from scheduler_tui.importers.handover import hand_back, take_over
-from scheduler_tui.importers.review import unix_user
+from scheduler_tui.importers.place import unix_user
 from tests.support.system.crontab import StandInCrontab, as_daemon
 
 TABLE = "# Beat\n* * * * * true\n\nMAILTO=ops@example.com\n0 3 * * * tidy\n"

@@ -7,7 +7,7 @@ import signal
 
 import pytest
 
-from scheduler_tui.importers.review import unix_user
+from scheduler_tui.importers.place import unix_user
 from tests.support.cli import PROGRAM
 from tests.support.system.crontab import StandInCrontab
 

@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 
 from scheduler_tui.importers.handover import hand_back, take_over
-from scheduler_tui.importers.review import import_jobs, unix_user
+from scheduler_tui.importers.place import unix_user
+from scheduler_tui.importers.review import import_jobs
 from scheduler_tui.importers.systemd.naming import timers_named
 from scheduler_tui.importers.systemd.review import review_timer
 from scheduler_tui.importers.systemd.units import Manager

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from scheduler_tui.importers.review import unix_user
+from scheduler_tui.importers.place import unix_user
 
 ME = unix_user()
 SPOOL = "/var/spool/cron/crontabs"

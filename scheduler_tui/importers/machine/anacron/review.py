@@ -14,7 +14,8 @@ from scheduler_tui.importers.crontab.lines import JobLine
 from scheduler_tui.importers.crontab.meaning import Meaning, meaning_of
 from scheduler_tui.importers.machine.anacron.syntax import SETTINGS, Entry, Plan, parse_anacrontab
 from scheduler_tui.importers.machine.anacron.table import AnacronTable
-from scheduler_tui.importers.review import BadLine, Names, Review, candidate_for
+from scheduler_tui.importers.place import BadLine
+from scheduler_tui.importers.review import Names, Review, candidate_for
 from scheduler_tui.importers.systemd.timers import SYSTEMD_PATH
 from scheduler_tui.model.fields.locations import located
 from scheduler_tui.model.fields.spec_input import Origin, build_spec

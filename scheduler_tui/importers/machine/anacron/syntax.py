@@ -9,7 +9,7 @@ from scheduler_tui.errors import BadInput
 from scheduler_tui.frozen import frozen
 from scheduler_tui.importers.crontab.lines import lines_of, unmarked, with_variable
 from scheduler_tui.importers.crontab.other_files import other_kind
-from scheduler_tui.importers.review import BadLine
+from scheduler_tui.importers.place import BadLine
 from scheduler_tui.timing.days import add_months
 from scheduler_tui.timing.text.phrases import counted, quoted
 from scheduler_tui.timing.wall_clock import readings, wall_time

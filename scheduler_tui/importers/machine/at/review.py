@@ -4,7 +4,8 @@ import re
 
 from scheduler_tui.errors import BadInput, NotAllowed
 from scheduler_tui.importers.machine.at.queue import AtJob, AtQueue
-from scheduler_tui.importers.review import BadLine, Names, Review, candidate_for, unix_user
+from scheduler_tui.importers.place import BadLine, unix_user
+from scheduler_tui.importers.review import Names, Review, candidate_for
 from scheduler_tui.model.data import is_variable_name
 from scheduler_tui.model.fields.spec_input import Origin, build_spec
 from scheduler_tui.model.spec import Spec
