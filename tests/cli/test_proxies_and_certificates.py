@@ -85,6 +85,37 @@ def test_a_test_and_a_ping_take_the_daemons_proxy(cli, daemon):
         assert target.seen == []
 
 
+@pytest.mark.parametrize(
+    ("variables", "is_proxied"),
+    [
+        ({"HTTP_PROXY": "{proxy}", "NO_PROXY": "fd00::/8"}, True),
+        ({"HTTP_PROXY": "{proxy}", "no_proxy": "fd00::/8, 127.0.0.0/8"}, False),
+        ({"http_proxy": "{address}", "ALL_PROXY": "socks5://{address}"}, True),
+        ({"HTTPS_PROXY": "{proxy}"}, False),
+    ],
+)
+def test_webhooks_apprise_and_http_steps_choose_the_same_way(cli, bench, variables, is_proxied):
+    with web_server() as proxy, web_server() as target:
+        names = {"proxy": proxy.url, "address": proxy.url.removeprefix("http://")}
+        env = {name: value.format(**names) for name, value in variables.items()}
+        for scheme in ("http", "json"):
+            cli("notify add --on overdue --url", target.url.replace("http", scheme))
+        cli.process("notify test", env=env)
+        var = [f"{name}={value}" for name, value in env.items()]
+        assert run_steps(bench, f'http = {{ url = "{target.url}" }}', var=var).state == "succeeded"
+        assert (len(proxy.seen), len(target.seen)) == ((3, 0) if is_proxied else (0, 3))
+
+
+def test_a_proxy_that_fails_is_named_without_its_password(cli):
+    with web_server() as proxy, web_server() as target:
+        # This server knows no CONNECT.
+        cli("notify add --on overdue --url", target.url.replace("http", "https"))
+        env = {"HTTPS_PROXY": proxy.url.replace("//", "//me:hunter2@")}
+        said = cli.process("notify test", env=env, code=1).out
+    assert f"through the proxy {proxy.url.removeprefix('http://')}" in said
+    assert "hunter2" not in said
+
+
 def test_the_service_gets_the_shells_proxy_and_certificates(cli, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))

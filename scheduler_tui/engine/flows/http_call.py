@@ -28,6 +28,8 @@ from scheduler_tui.workspace.network import trust_system_store
 with hidden("click"):
     import httpx
 
+    from scheduler_tui.workspace.proxies import ProxyChooser
+
 _REDIRECTS = 5
 _RETRY_FULL_DISK = 0.25
 _SHOWN_OF_A_FAILURE = 2000
@@ -75,7 +77,7 @@ def hand_back(path: Path, result: bytes) -> None:
 def _exchange(wanted: Request) -> tuple[int, str]:
     headers = {name.encode(): text.encode() for name, text in (_HEADERS | wanted.headers).items()}
     trust_system_store()
-    with httpx.Client(timeout=None) as client:
+    with httpx.Client(transport=ProxyChooser(httpx.create_ssl_context()), timeout=None) as client:
         request = client.build_request(
             wanted.method, wanted.url, headers=headers, content=wanted.content
         )

@@ -61,10 +61,14 @@ def send(rule: Rule, event: Data, reached: set[str]) -> str | None:
 def request(method: str, url: str, content: Data | None = None) -> None:
     import httpx
 
+    from scheduler_tui.workspace.proxies import ProxyChooser
+
     trust_system_store()
-    options = {"timeout": PATIENCE, "follow_redirects": content is None, "verify": _certificates()}
-    # Streamed, so that a reply is never read, however long it is.
-    with httpx.stream(method, url, json=content, **options) as reply:
+    with (
+        httpx.Client(transport=ProxyChooser(_certificates()), timeout=PATIENCE) as client,
+        # Streamed, so that a reply is never read, however long it is.
+        client.stream(method, url, json=content, follow_redirects=content is None) as reply,
+    ):
         if not reply.is_success:
             moved = "; give the address that it leads to" if reply.is_redirect else ""
             raise SchedulerError(f"it answered {reply.status_code} {reply.reason_phrase}{moved}")
