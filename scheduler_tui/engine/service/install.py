@@ -1,6 +1,7 @@
 """Has systemd or launchd keep a store's daemon running, across logins and boots."""
 
 import os
+import re
 import shlex
 import sys
 from collections.abc import Mapping
@@ -25,8 +26,9 @@ from scheduler_tui.engine.service.manager_calls import ask, failure_of, require
 from scheduler_tui.errors import Conflict, NotAllowed, NotFound, SchedulerError
 from scheduler_tui.files import replacing
 from scheduler_tui.frozen import frozen
+from scheduler_tui.timing.text.phrases import listed
 from scheduler_tui.workspace import places
-from scheduler_tui.workspace.network import network_variables
+from scheduler_tui.workspace.network import NETWORK_VARIABLES, network_variables
 from scheduler_tui.workspace.workspace import Workspace
 
 _OTHER_WAYS = "`scheduler daemon --detach` runs without one, and so does `scheduler tick` from cron"
@@ -44,6 +46,12 @@ class Service:
     @property
     def secrets_path(self) -> Path:
         return self.path.with_suffix(".env")
+
+    @property
+    def network_names(self) -> set[str]:
+        """Those that it sets, in any of the three kinds of file."""
+        names = re.findall(r"(\w+)(?:=|</key>)", self.text + self.secrets)
+        return set(names) & set(NETWORK_VARIABLES)
 
 
 def installed_service(ws: Workspace) -> Path | None:
@@ -120,7 +128,7 @@ def install_service(ws: Workspace, service: Service, host: str) -> list[str]:
                 failure_of("launchctl", "bootout", f"{_domain()}/{path.stem}")
                 stop_daemon(ws, host)
                 require("launchctl", "bootstrap", _domain(), str(path))
-                return []
+                return _dropped(earlier, service)
             require(*_systemctl(path), "daemon-reload")
             require(*_systemctl(path), "enable", path.name)
         except SchedulerError as error:
@@ -132,7 +140,16 @@ def install_service(ws: Workspace, service: Service, host: str) -> list[str]:
     with _as_its_owner(ws, path, "install"):
         # The service is there, and goes on trying.
         failure = failure_of(*_systemctl(path), "restart", path.name)
+    warnings += _dropped(earlier, service)
     return [*warnings, failure] if failure else warnings
+
+
+def _dropped(old: Service, new: Service) -> list[str]:
+    """Without its proxy, a daemon's alerts would stop in silence."""
+    if not (names := sorted(old.network_names - new.network_names)):
+        return []
+    fix = "if alerts need that, set it in this shell and install again"
+    return [f"the service no longer has {listed(names, 'or')}; {fix}"]
 
 
 def remove_service(ws: Workspace) -> tuple[Path, list[str]]:

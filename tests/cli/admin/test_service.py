@@ -136,6 +136,20 @@ def test_the_advice_to_use_sudo_keeps_to_the_store(cli, monkeypatch, tmp_path):
     assert shlex.split(advice)[-2:] == ["--store", str(store)]
 
 
+@pytest.mark.parametrize("kind", ["login", "system", "launchd"])
+def test_installing_again_names_the_proxy_that_it_drops(cli, monkeypatch, kind):
+    if kind == "system" and os.geteuid() != 0:
+        pytest.skip("it needs root")
+    monkeypatch.setattr(service, "_is_launchd", lambda: kind == "launchd")
+    monkeypatch.setattr(service, "_is_root", lambda: kind == "system")
+    monkeypatch.setenv("no_proxy", "near")
+    monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:3128")
+    for _ in range(2):
+        assert "no longer" not in cli("service install").err
+    monkeypatch.delenv("HTTPS_PROXY")
+    assert "no longer has HTTPS_PROXY;" in cli("service install").err
+
+
 @pytest.mark.parametrize("is_launchd", [False, True])
 def test_options_that_no_daemon_remembered_are_kept(cli, monkeypatch, is_launchd):
     """As after an upgrade from 0.1. Another name would leave running jobs with no loop."""
