@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -159,6 +160,13 @@ def test_a_user_with_no_home_can_be_process_1(daemons, as_first_process, tmp_pat
     )
     daemon.until_it_says(" | /\n")
     assert "you have no home, so the store is in /var/tmp/scheduler-tui-61500" in daemon.said
+
+
+def test_a_file_that_is_passed_over_in_a_mounted_folder_is_logged(daemons, tmp_path):
+    (jobs := tmp_path / "jobs").mkdir()
+    (jobs / "none.toml").write_text("schedules = []\n")
+    (jobs / "typo.toml").write_text("bad = \n")
+    assert re.search("Passed over.*typo.toml", daemons.start("--apply", jobs).said)
 
 
 def test_a_mounted_file_is_followed_at_each_start(cli, daemons, tmp_path):

@@ -207,7 +207,8 @@ def _follow_files(ws: Workspace, more: dict[str, Any]) -> list[str]:
             from scheduler_tui.formats.files.file_set import read_files
             from scheduler_tui.workspace.files.apply import apply_files
 
-            done = apply_files(ws, read_files([file]), prune=True, skip_past=True)
+            done = apply_files(ws, files := read_files([file]), prune=True, skip_past=True)
+            notes += [files.passed_over_words()] if files.passed_over else []
             counts = f"{len(done.created)} created, {len(done.changed)} changed"
             notes += [*done.notes, f"applied {file}: {counts}, {len(done.pruned)} pruned"]
         if file := more.get("crontab"):

@@ -24,7 +24,6 @@ from scheduler_tui.cli.output.progress_bar import with_progress
 from scheduler_tui.formats.files.file_set import read_files
 from scheduler_tui.model.fields.values import read_label
 from scheduler_tui.timing.text.advice import advise
-from scheduler_tui.timing.text.phrases import some_of
 from scheduler_tui.workspace.files.applied import Applied
 from scheduler_tui.workspace.files.apply import apply_files
 from scheduler_tui.workspace.files.drift import check_files
@@ -125,10 +124,9 @@ def _check(call: Call, files: FileSet, skip_past: bool) -> int:
 
 
 def _report(call: Call, files: FileSet, record: dict[str, Any], words: Callable[[], None]) -> None:
-    passed_over = list(files.passed_over.values())
-    if passed_over and call.for_people:
-        text.note(f"Passed over, with no schedules or steps: {some_of(passed_over, 5)}.", "dim")
-    call.report(record | {"passed_over": passed_over}, words)
+    if files.passed_over and call.for_people:
+        text.note(files.passed_over_words(), "dim")
+    call.report(record | {"passed_over": list(files.passed_over.values())}, words)
 
 
 def _advice(ws: Workspace, applied: Applied, is_elsewhere: bool) -> Iterator[str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from scheduler_tui.model.fields.file_entries import Entry, ScheduleFile, Source
 from scheduler_tui.model.spec import DEFAULT_ENVIRONMENT
+from scheduler_tui.timing.text.phrases import some_of
 from scheduler_tui.workspace.flows.deploys import FlowFile
 
 
@@ -44,6 +45,10 @@ class FileSet:
         for _, entry in self.entries:
             names.setdefault(entry.env, set()).add(entry.name)
         return names
+
+    def passed_over_words(self) -> str:
+        names = some_of(list(self.passed_over.values()), 5)
+        return f"Passed over, with no schedules or steps: {names}."
 
     def label(self, env: str, name: str) -> str:
         """A schedule's name, with its environment where the files have it in another too."""
