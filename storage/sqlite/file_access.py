@@ -38,7 +38,8 @@ def require_writable(path: Path) -> None:
     if os.access(path.parent, os.W_OK) and not os.access(path, os.W_OK):
         raise StoreUnavailable(
             f"{path} is read-only for you, or private; even a viewer has to be in its group,"
-            " and its mode has to be 660, which `scheduler team init --group NAME` sets",
+            f" and its mode has to be 660. Its owner, user {path.stat().st_uid}, sets that with"
+            " `scheduler team init --group NAME`; if that is no admin, first `chown` it to one",
             field="store",
         )
 
