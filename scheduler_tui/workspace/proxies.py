@@ -1,13 +1,17 @@
-"""Sends each of httpx's requests through the proxy that Apprise would take.
+"""Sends each of httpx's requests through the proxy that Apprise's library, requests, chooses.
 
-httpx's own reading of the variables ignores ranges of addresses in `NO_PROXY`, and fails for every
-URL at an IPv6 range, or at a SOCKS proxy that the URL would not take.
+httpx's own reading of the variables ignores an IPv4 range in `NO_PROXY`. It fails for every URL at
+an IPv6 range, or at a SOCKS proxy that the URL would not take.
 """
 
+import re
 from ssl import SSLContext
-from urllib.request import getproxies
+from urllib.request import proxy_bypass
 
 import httpx
+from requests.utils import get_environ_proxies, select_proxy
+
+from scheduler_tui.errors import SchedulerError
 
 
 class ProxyChooser(httpx.BaseTransport):
@@ -32,11 +36,12 @@ class ProxyChooser(httpx.BaseTransport):
 
 
 def _proxy_for(url: httpx.URL) -> httpx.Proxy | None:
-    if not getproxies():
+    address = select_proxy(str(url), get_environ_proxies(str(url)))
+    # requests overlooks an IPv4 address that `NO_PROXY` gives with a port.
+    if not address or proxy_bypass(url.netloc.decode()):
         return None
-    # Not at the top: it is slow to load, and most machines have no proxy.
-    from requests.utils import get_environ_proxies, select_proxy
-
-    if not (address := select_proxy(str(url), get_environ_proxies(str(url)))):
-        return None
-    return httpx.Proxy(address if "://" in address else f"http://{address}")
+    scheme, _, rest = address.rpartition("://")
+    # Part of the password would be taken for the host, and so be shown.
+    if re.search(r"[/?#].*@", rest):
+        raise SchedulerError("the proxy's address is not valid; percent-encode its password")
+    return httpx.Proxy(f"{scheme or 'http'}://{rest}")

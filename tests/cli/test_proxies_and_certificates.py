@@ -106,13 +106,24 @@ def test_webhooks_apprise_and_http_steps_choose_the_same_way(cli, bench, variabl
         assert (len(proxy.seen), len(target.seen)) == ((3, 0) if is_proxied else (0, 3))
 
 
+def test_a_webhook_goes_direct_to_an_address_that_is_exempt_with_its_port(cli):
+    with web_server() as proxy, web_server() as target:
+        cli("notify add --on overdue --url", target.url)
+        env = {"HTTP_PROXY": proxy.url, "NO_PROXY": target.url.removeprefix("http://")}
+        cli.process("notify test", env=env)
+        assert (len(proxy.seen), len(target.seen)) == (0, 1)
+
+
 def test_a_proxy_that_fails_is_named_without_its_password(cli):
     with web_server() as proxy, web_server() as target:
         # This server knows no CONNECT.
         cli("notify add --on overdue --url", target.url.replace("http", "https"))
         env = {"HTTPS_PROXY": proxy.url.replace("//", "//me:hunter2@")}
         said = cli.process("notify test", env=env, code=1).out
+        env = {"HTTPS_PROXY": proxy.url.replace("//", "//me:hunter2/x@")}
+        said += cli.process("notify test", env=env, code=1).out
     assert f"through the proxy {proxy.url.removeprefix('http://')}" in said
+    assert "percent-encode its password" in said
     assert "hunter2" not in said
 
 

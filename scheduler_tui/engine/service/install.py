@@ -49,9 +49,9 @@ class Service:
 
     @property
     def network_names(self) -> set[str]:
-        """Those that it sets, in any of the three kinds of file."""
+        """Those that it sets, in capitals, from any of the three kinds of file."""
         names = re.findall(r"(\w+)(?:=|</key>)", self.text + self.secrets)
-        return set(names) & set(NETWORK_VARIABLES)
+        return {name.upper() for name in names if name in NETWORK_VARIABLES}
 
 
 def installed_service(ws: Workspace) -> Path | None:
