@@ -39,7 +39,8 @@ def require_writable(path: Path) -> None:
         raise StoreUnavailable(
             f"{path} is read-only for you, or private; even a viewer has to be in its group,"
             f" and its mode has to be 660. Its owner, user {path.stat().st_uid}, sets that with"
-            " `scheduler team init --group NAME`; if that is no admin, first `chown` it to one",
+            " `scheduler team init --group NAME`; unless they are an admin, first `chown` the file"
+            " to one",
             field="store",
         )
 
