@@ -118,7 +118,8 @@ def test_somebody_who_can_only_read_leaves_no_file_that_locks_the_others_out(sto
     admin = user(store, 61_001)
     admin(f"team init --group {TEAM_GROUP}")
     store.chmod(0o640)
-    assert "has to be 660. Its owner, user 61001," in user(store, 61_002)("list", code=5).err
+    said = user(store, 61_002)("list", code=5).err
+    assert "mode has to be 660. Its owner, user 61001," in said
     assert not Path(f"{store}-shm").exists()
     admin("add job --every 1d --command true")
 
